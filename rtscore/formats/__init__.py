@@ -1,0 +1,1 @@
+"""Readers and writers. Each format is one module that yields the types of `rtscore.model`."""

@@ -1,0 +1,91 @@
+"""CTM: `recording channel start duration word [confidence [type [speaker]]]`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rtscore.formats.fields import SHIFTED, Records, mostly, read_records
+from rtscore.formats.numbers import MISSING, is_number, read_numbers, read_spans
+from rtscore.formats.source import Source
+from rtscore.model import limits
+from rtscore.model.errors import LimitError
+from rtscore.model.table import Labels
+from rtscore.model.times import UNTIMED
+from rtscore.model.transcript import CLOSE, OPEN, OR, Kind, Transcript
+
+MARKS = {"<ALT_BEGIN>": OPEN, "<ALT>": OR, "<ALT_END>": CLOSE}
+
+
+def recognises(head: str) -> bool:
+    return mostly(head, _fits)
+
+
+def _fits(row: list[str]) -> bool:
+    if not 5 <= len(row) <= 8:
+        return False
+    scored = len(row) == 5 or is_number(row[5]) or row[5].lower() in MISSING
+    return row[4].upper() in MARKS or (is_number(row[2]) and is_number(row[3]) and scored)
+
+
+def read(source: Source) -> Transcript:
+    words = Transcript.join(map(_read_batch, read_records(source, 8)))
+    return _with_alternatives(words, source) if (words.start == UNTIMED).any() else words
+
+
+def _read_batch(records: Records) -> Transcript:
+    records = records.with_widths(5, 8, "CTM, which has 5 to 8")
+    source, lines = records.source, records.lines
+    word = Labels.of(records[4])
+    is_mark = word.lookup(lambda text: text.upper() in MARKS, bool)
+    times = [np.where(is_mark, "0", np.array(records[index], object)).tolist() for index in (2, 3)]
+    start, end = read_spans(source, lines, times[0], times[1], durations=True, hint=SHIFTED)
+    (confidence,) = read_numbers(source, lines, {"confidence": records[5]}, optional=True, hint=SHIFTED)
+    return Transcript.build(
+        len(records),
+        kind=Kind.WORD,
+        recording=records[0],
+        channel=records[1],
+        start=np.where(is_mark, UNTIMED, start),
+        end=np.where(is_mark, UNTIMED, end),
+        text=word.lookup(lambda text: MARKS.get(text.upper(), text), object),
+        confidence=confidence,
+        markup=True,
+        word_type=Labels.of(records[6]).renamed(lambda name: "" if name.lower() in MISSING else name.lower()),
+        speaker=Labels.of(records[7]).renamed(
+            lambda name: "" if name.lower() in {*MISSING, "unknown"} else name
+        ),
+        line=lines,
+    )
+
+
+def _with_alternatives(words: Transcript, source: Source) -> Transcript:
+    """Tie each block of alternatives together, and give its marks the block's span and speaker."""
+    start, end, speaker = words.start.copy(), words.end.copy(), words.speaker.codes.copy()
+    follows, kept = np.zeros(len(words), bool), words.start != UNTIMED
+    opened: list[int] = []
+    for row in np.flatnonzero(words.start == UNTIMED).tolist():
+        mark, line = words.text[row], int(words.line[row])
+        if mark == OPEN:
+            opened.append(row)
+            if len(opened) > limits.ALTERNATION_DEPTH:
+                message = (
+                    f"alternatives are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them"
+                )
+                raise LimitError(message, source.name, line)
+        elif not opened:
+            source.problem(line, "this mark has no <ALT_BEGIN> before it. Add one, or remove the mark")
+        elif mark == CLOSE and (first := opened.pop()) >= 0 and not opened:
+            block = np.arange(first, row + 1)
+            timed, marks = block[kept[block]], block[~kept[block]]
+            if any(len(labels.take(block).used()) > 1 for labels in (words.recording, words.channel)):
+                source.problem(
+                    line, "these alternatives span several recordings or channels. Close each block"
+                )
+            elif len(timed):
+                start[marks], end[marks] = start[timed].min(), end[timed].max()
+                speaker[block], follows[block[1:]], kept[block] = speaker[timed[0]], True, True
+    for row in opened:
+        source.problem(int(words.line[row]), "this <ALT_BEGIN> is never closed. Add <ALT_END>")
+    return replace(
+        words, start=start, end=end, follows=follows, speaker=Labels(speaker, words.speaker.names)
+    ).take(kept)

@@ -1,0 +1,109 @@
+"""Lines of fields separated by white space, read a column at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress, islice, zip_longest
+
+import numpy as np
+
+from rtscore.formats.source import Source
+from rtscore.model.times import Flags, Integers
+
+COMMENT_MARKS = (";", "#")
+SHIFTED = "A space inside an id or a name shifts the columns: replace it with _"
+
+
+@dataclass(frozen=True)
+class Records:
+    """Some lines of a file. Fields that a line lacks are empty."""
+
+    source: Source
+    lines: Integers
+    widths: Integers
+    columns: Sequence[Sequence[str]]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, index: int) -> Sequence[str]:
+        return self.columns[index] if index < len(self.columns) else [""] * len(self)
+
+    def keep(self, kept: Flags) -> "Records":
+        if kept.all():
+            return self
+        columns = [list(compress(column, kept.tolist())) for column in self.columns]
+        return Records(self.source, self.lines[kept], self.widths[kept], columns)
+
+    def report(self, bad: Flags, message: Callable[[int], str]) -> None:
+        for row in np.flatnonzero(bad).tolist():
+            self.source.problem(int(self.lines[row]), message(row))
+
+    def with_widths(self, fewest: int, most: int, layout: str) -> "Records":
+        """The lines that have a possible number of fields. The others are reported."""
+        bad = (self.widths < fewest) | (self.widths > most)
+        self.report(
+            bad,
+            lambda row: (
+                f"this line has {'too many' if self.widths[row] > most else 'too few'} fields for {layout}. "
+                + (
+                    SHIFTED
+                    if self.widths[row] > most
+                    else "Complete it, or begin it with ;; if it is a comment"
+                )
+            ),
+        )
+        return self.keep(~bad)
+
+
+def _uniform_columns(block: str, most: int) -> list[list[str]] | None:
+    """The columns of a block whose lines all have the same few fields: several times faster than line by line."""
+    if any(mark in block for mark in COMMENT_MARKS):
+        return None
+    fields, lines = block.replace("\n", " \0 ").split(), block.count("\n")
+    stride = len(fields) // lines
+    if (
+        not 1 < stride <= most + 1
+        or stride * lines != len(fields)
+        or fields[stride - 1 :: stride].count("\0") != lines
+    ):
+        return None
+    return [fields[index::stride] for index in range(stride - 1)]
+
+
+def read_records(
+    source: Source, most: int, *, ends_in_text: bool = False, comments: list[str] | None = None
+) -> Iterator[Records]:
+    """Every line but blanks and comments, in batches. What follows `most` fields stays together as one more."""
+    for first, block in source.blocks():
+        if not ends_in_text and (columns := _uniform_columns(block, most)):
+            size = len(columns[0])
+            yield Records(source, np.arange(first, first + size), np.full(size, len(columns)), columns)
+            continue
+        numbers, rows = [], []
+        for number, line in enumerate(block.split("\n"), first):
+            if not ends_in_text:
+                line = line.partition(" ;;")[0]
+            if not (row := line.split(None, most)):
+                continue
+            if not row[0].startswith(COMMENT_MARKS):
+                numbers.append(number)
+                rows.append(row)
+            elif comments is not None:
+                comments.append(line)
+        if rows:
+            widths = np.fromiter(map(len, rows), np.int64, len(rows))
+            yield Records(source, np.array(numbers), widths, list(zip_longest(*rows, fillvalue="")))
+
+
+def sample_rows(head: str, most: int = 20) -> list[list[str]]:
+    """The fields of the first lines that are neither blank nor comments, for recognising a format."""
+    lines = (
+        line for line in head.split("\n") if line.strip() and not line.lstrip().startswith(COMMENT_MARKS)
+    )
+    return [line.split() for line in islice(lines, most)]
+
+
+def mostly(head: str, fits: Callable[[list[str]], bool]) -> bool:
+    """Whether most of the first lines fit a format. A few bad ones are for its reader to report."""
+    rows = sample_rows(head)
+    return bool(rows) and 2 * sum(map(fits, rows)) >= len(rows) + (len(rows) > 2)

@@ -1,0 +1,109 @@
+"""STM: `recording channel speaker start end [<labels>] words`."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from rtscore.formats.fields import SHIFTED, Records, mostly, read_records
+from rtscore.formats.numbers import is_number, parse_number, read_spans
+from rtscore.formats.source import Source
+from rtscore.model.table import Labels
+from rtscore.model.transcript import Kind, Transcript
+
+IGNORE = "IGNORE_TIME_SEGMENT_IN_SCORING"
+GAP_SPEAKER = "inter_segment_gap"
+
+_LEADING_TAG = re.compile(r"<([^<>]*)>(?:\s+|$)")
+_DECLARATION = re.compile(r';;\s*(CATEGORY|LABEL)\s+"([^"]*)"\s+"([^"]*)"', re.IGNORECASE)
+_SPOKEN_TAG = re.compile(
+    r"unk|.*noise|laugh.*|cough|breath|inaudible|crosstalk|sil|s|unin/?|unsure", re.IGNORECASE
+)
+
+
+def recognises(head: str) -> bool:
+    return mostly(head, lambda row: len(row) >= 5 and parse_number(row[3]) <= parse_number(row[4]))
+
+
+def read(source: Source) -> Transcript:
+    comments: list[str] = []
+    segments = Transcript.join(
+        map(_read_batch, read_records(source, 5, ends_in_text=True, comments=comments))
+    )
+    categories = _categories(comments)
+    texts = segments.text.tolist()
+    labels = _take_labels(texts, {label.casefold() for _, members in categories for label in members})
+    kind = np.where(
+        segments.speaker.lookup(lambda name: name.lower() == GAP_SPEAKER, bool), Kind.GAP, Kind.SEGMENT
+    )
+    for row, text in enumerate(texts):
+        if "_" in text and IGNORE in text.upper():
+            kind[row], texts[row] = Kind.IGNORED, ""
+    return replace(
+        segments,
+        kind=kind.astype(np.int8),
+        text=np.array(texts, object),
+        labels=Labels.of(labels),
+        categories=tuple(categories),
+    )
+
+
+def _read_batch(records: Records) -> Transcript:
+    records = records.with_widths(5, 6, "STM, which has recording, channel, speaker, start, end and words")
+    start, end = read_spans(
+        records.source, records.lines, records[3], records[4], durations=False, hint=SHIFTED
+    )
+    _report_shifted_times(records)
+    return Transcript.build(
+        len(records),
+        recording=records[0],
+        channel=records[1],
+        speaker=records[2],
+        start=start,
+        end=end,
+        text=[text.rstrip() for text in records[5]],
+        markup=True,
+        line=records.lines,
+    )
+
+
+def _report_shifted_times(records: Records) -> None:
+    """With a speaker called `Speaker 1`, the 1 reads as the start and the real end as the first word."""
+    suspects, plain = np.zeros(len(records), bool), np.zeros(len(records), bool)
+    for row, (start, end, text) in enumerate(zip(records[3], records[4], records[5], strict=True)):
+        if text[:1].isdigit() and start.isdigit() and is_number(word := text.split(None, 1)[0]):
+            suspects[row] = parse_number(word) > parse_number(end)
+            plain[row] = suspects[row] and "." in end and "." in word
+    records.report(
+        suspects if len(records) > 1 and suspects.all() else plain,
+        lambda _: (
+            f"three numbers follow the speaker, where STM has two times. {SHIFTED}. "
+            "If the third is a word, write the start with a decimal point"
+        ),
+    )
+
+
+def _categories(comments: list[str]) -> list[tuple[str, tuple[str, ...]]]:
+    members: dict[str, list[str]] = {}
+    title = ""
+    for declared in filter(None, map(_DECLARATION.match, map(str.strip, comments))):
+        if declared[1].upper() == "CATEGORY":
+            title = declared[3] or declared[2]
+        else:
+            members.setdefault(title, []).append(declared[2])
+    return [(title, tuple(labels)) for title, labels in members.items()]
+
+
+def _take_labels(texts: list[str], declared: set[str]) -> list[str]:
+    """Move each segment's label list out of its text. A leading token such as <unk> is a word and stays."""
+    tags = [_LEADING_TAG.match(text) if text[:1] == "<" else None for text in texts]
+    on_every_row = all(tag or not text for tag, text in zip(tags, texts, strict=True))
+    labels = [""] * len(texts)
+    for row, tag in enumerate(tags):
+        if tag and (
+            "," in tag[1]
+            or tag[1].casefold() in {"", "o", "na", *declared}
+            or (on_every_row and not _SPOKEN_TAG.fullmatch(tag[1]))
+        ):
+            labels[row], texts[row] = tag[1].replace(" ", ""), texts[row][tag.end() :]
+    return labels

@@ -1,0 +1,24 @@
+"""UEM: `recording channel start end`."""
+
+from rtscore.formats.fields import SHIFTED, Records, mostly, read_records
+from rtscore.formats.numbers import is_number, read_spans
+from rtscore.formats.source import Source
+from rtscore.model.transcript import Regions
+
+
+def recognises(head: str) -> bool:
+    return mostly(head, lambda row: len(row) == 4 and len(row[1]) <= 2 and all(map(is_number, row[2:])))
+
+
+def read(source: Source) -> Regions:
+    return Regions.join(map(_read_batch, read_records(source, 4)))
+
+
+def _read_batch(records: Records) -> Regions:
+    records = records.with_widths(4, 4, "UEM, which has recording, channel, start and end")
+    start, end = read_spans(
+        records.source, records.lines, records[2], records[3], durations=False, hint=SHIFTED
+    )
+    return Regions.build(
+        len(records), recording=records[0], channel=records[1], start=start, end=end, line=records.lines
+    )

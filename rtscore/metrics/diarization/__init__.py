@@ -1,0 +1,1 @@
+"""Metrics of who spoke when. All of them read one `Sweep`."""

@@ -1,0 +1,154 @@
+"""Diarization as a clustering of time.
+
+Every combination of speakers, silence included, is a class, and recordings share no classes. Let n[i, j] be
+the time in reference class i and hypothesis class j, with row sums r[i], column sums h[j] and total N.
+
+    B-cubed precision = Σ n² / h[j] / N        B-cubed recall = Σ n² / r[i] / N
+    H(reference | hypothesis) = (Σ h log₂ h - Σ n log₂ n) / N
+    MI = H(reference) - H(reference | hypothesis)        NMI = MI / √(H(reference) H(hypothesis))
+    Goodman-Kruskal tau(reference → hypothesis) = (B-cubed recall - Σ h² / N²) / (1 - Σ h² / N²)
+
+Purity and coverage are about speakers, not classes. Purity is the time that each hypothesis speaker shares with
+their main reference speaker, over the time that they share with any. Coverage swaps the sides.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.metrics.settings import TurnSettings
+from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.pairing import Pair
+from rtscore.model.result import Score
+from rtscore.model.times import SECOND, Floats, Integers
+from rtscore.model.transcript import Transcript
+
+_NO_TIME = "no time was scored"
+_ONE_CLASS = "a side has only one class"
+_NOTHING_SHARED = "the two sides share no speech"
+
+
+def _clean(value: Any) -> Any:
+    """Sums that cancel leave rounding noise, which must not pass for entropy."""
+    return value * (value > 1e-9)
+
+
+@dataclass(frozen=True)
+class ClusteringCounts(Counts):
+    """The sums in the definitions, in seconds."""
+
+    scored: float = 0.0
+    precision_sum: float = 0.0
+    recall_sum: float = 0.0
+    reference_squares: float = 0.0
+    hypothesis_squares: float = 0.0
+    reference_log_sum: float = 0.0
+    hypothesis_log_sum: float = 0.0
+    joint_log_sum: float = 0.0
+    shared: float = 0.0
+    pure: float = 0.0
+    covered: float = 0.0
+
+    @measure(_NO_TIME, higher_is_better=True)
+    def b3_precision(self) -> float | None:
+        return ratio(self.precision_sum, self.scored)
+
+    @measure(_NO_TIME, higher_is_better=True)
+    def b3_recall(self) -> float | None:
+        return ratio(self.recall_sum, self.scored)
+
+    @measure(_NO_TIME, higher_is_better=True)
+    def b3_f1(self) -> float | None:
+        return ratio(
+            2 * self.precision_sum * self.recall_sum, self.scored * (self.precision_sum + self.recall_sum)
+        )
+
+    @measure(_NOTHING_SHARED, higher_is_better=True)
+    def purity(self) -> float | None:
+        return ratio(self.pure, self.shared)
+
+    @measure(_NOTHING_SHARED, higher_is_better=True)
+    def coverage(self) -> float | None:
+        return ratio(self.covered, self.shared)
+
+    @measure(_ONE_CLASS, higher_is_better=True, unit="")
+    def tau_reference_to_hypothesis(self) -> float | None:
+        return ratio(
+            self.recall_sum * self.scored - self.hypothesis_squares,
+            _clean(self.scored**2 - self.hypothesis_squares),
+        )
+
+    @measure(_ONE_CLASS, higher_is_better=True, unit="")
+    def tau_hypothesis_to_reference(self) -> float | None:
+        return ratio(
+            self.precision_sum * self.scored - self.reference_squares,
+            _clean(self.scored**2 - self.reference_squares),
+        )
+
+    @measure(_NO_TIME, unit="bits")
+    def entropy_reference_given_hypothesis(self) -> float | None:
+        return ratio(_clean(self.hypothesis_log_sum - self.joint_log_sum), self.scored)
+
+    @measure(_NO_TIME, unit="bits")
+    def entropy_hypothesis_given_reference(self) -> float | None:
+        return ratio(_clean(self.reference_log_sum - self.joint_log_sum), self.scored)
+
+    def _information(self, log_sum: float) -> Any:
+        """N times the entropy of the classes whose Σ n log₂ n is given."""
+        logarithm = np.log2(np.maximum(self.scored, 1e-300))
+        return _clean(self.scored * (logarithm if np.ndim(logarithm) else float(logarithm)) - log_sum)
+
+    def _mutual(self) -> Any:
+        return self._information(self.reference_log_sum + self.hypothesis_log_sum - self.joint_log_sum)
+
+    @measure(_NO_TIME, higher_is_better=True, unit="bits")
+    def mi(self) -> float | None:
+        return ratio(self._mutual(), self.scored)
+
+    @measure(_ONE_CLASS, higher_is_better=True, unit="")
+    def nmi(self) -> float | None:
+        both = self._information(self.reference_log_sum) * self._information(self.hypothesis_log_sum)
+        return ratio(self._mutual(), both**0.5)
+
+
+def _classes(sweep: Sweep, side: Speech) -> Integers:
+    """A number for each scored cell's set of speakers, from the sum of 64 random bits for each of them."""
+    bits = np.random.default_rng(0).integers(0, 1 << 64, len(side.names), np.uint64)[side.speaker]
+    steps = np.zeros(len(sweep.times), np.uint64)
+    steps[side.first], steps[side.last] = bits, -bits
+    return np.unique(steps.cumsum()[:-1][sweep.scored > 0], return_inverse=True)[1]
+
+
+def _log_sum(times: Floats) -> float:
+    return float(times @ np.log2(times))
+
+
+def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
+    sweep = Sweep(pair, settings)
+    ours, theirs = _classes(sweep, sweep.reference), _classes(sweep, sweep.hypothesis)
+    time = sweep.scored[sweep.scored > 0]
+    _, example, joint_class = np.unique(ours * len(time) + theirs, return_index=True, return_inverse=True)
+    joint, reference, hypothesis = (np.bincount(each, time) / SECOND for each in (joint_class, ours, theirs))
+
+    shared = sweep.shared_time(sweep.scored)
+    longest: tuple[dict[int, int], dict[int, int]] = {}, {}
+    for speakers, together in shared.items():
+        for side, speaker in zip(longest, speakers, strict=True):
+            side[speaker] = max(side.get(speaker, 0), together)
+    return Score(
+        ClusteringCounts(
+            scored=int(time.sum()) / SECOND,
+            precision_sum=float((joint**2 / hypothesis[theirs[example]]).sum()),
+            recall_sum=float((joint**2 / reference[ours[example]]).sum()),
+            reference_squares=float(reference @ reference),
+            hypothesis_squares=float(hypothesis @ hypothesis),
+            reference_log_sum=_log_sum(reference),
+            hypothesis_log_sum=_log_sum(hypothesis),
+            joint_log_sum=_log_sum(joint),
+            shared=sum(shared.values()) / SECOND,
+            pure=sum(longest[1].values()) / SECOND,
+            covered=sum(longest[0].values()) / SECOND,
+        )
+    )

@@ -1,0 +1,68 @@
+"""Jaccard error rate.
+
+Each reference speaker scores 1 - (time shared with their hypothesis speaker) / (time either one speaks), or 1
+if unmapped. The mapping minimises the sum. JER is the mean over all reference speakers of all recordings.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rtscore.align.matching import best_matching
+from rtscore.metrics.diarization.der import NO_SPEECH
+from rtscore.metrics.diarization.sweep import Sweep
+from rtscore.metrics.settings import TurnSettings
+from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.pairing import Pair
+from rtscore.model.result import Score
+from rtscore.model.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class JerCounts(Counts):
+    reference_speakers: int = 0
+    jaccard_errors: float = 0.0
+
+    @measure(NO_SPEECH)
+    def error_rate(self) -> float | None:
+        return ratio(self.jaccard_errors, self.reference_speakers)
+
+
+@dataclass(frozen=True)
+class SpeakerErrors:
+    mapping: dict[str, str]
+    speakers: dict[str, JerCounts]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "mapping": self.mapping,
+            "speakers": {name: each.as_dict() for name, each in self.speakers.items()},
+        }
+
+    def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], JerCounts]:
+        return {(name,) * len(facets): counts for name, counts in self.speakers.items()}
+
+
+def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
+    sweep = Sweep(pair, settings)
+    ours, theirs = (
+        side.time_by_speaker(sweep.scored).tolist() for side in (sweep.reference, sweep.hypothesis)
+    )
+    shared = sweep.shared_time(sweep.scored)
+    jaccard = {(r, h): time / (ours[r] + theirs[h] - time) for (r, h), time in shared.items()}
+
+    if settings.identify:
+        mapping = sweep.same_names()
+    else:
+        # pyannote maps as for DER, by shared time; the Jaccard index then only breaks ties.
+        weights = {
+            each: int(jaccard[each] * 2**52) + settings.map_after_collar * (shared[each] << 80)
+            for each in shared
+        }
+        mapping = best_matching((*speakers, weight) for speakers, weight in weights.items())
+    speakers = {
+        name: JerCounts(1, 1 - jaccard.get((speaker, mapping.get(speaker, -1)), 0.0))
+        for speaker, name in enumerate(sweep.reference.names)
+        if ours[speaker]
+    }
+    return Score(JerCounts.pool(speakers.values()), SpeakerErrors(sweep.named(mapping), speakers))

@@ -1,0 +1,113 @@
+"""Speaker time taken apart: for each scored cell, who is right, missed, confused or a false alarm."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.model.facets import share_out
+from rtscore.model.table import Labels, ranges
+from rtscore.model.times import SECOND, Flags, Integers
+
+
+class Outcome(IntEnum):
+    CORRECT = 0
+    MISSED = 1
+    FALSE_ALARM = 2
+    CONFUSION = 3
+
+
+class ErrorInterval(NamedTuple):
+    """A stretch of one error, in seconds. `kind` is missed, false_alarm or confusion."""
+
+    kind: str
+    start: float
+    end: float
+    reference_speaker: str | None
+    hypothesis_speaker: str | None
+
+
+class Pieces(NamedTuple):
+    """One entry for each cell and speaker. A speaker of -1 is nobody."""
+
+    cell: Integers
+    reference: Integers
+    hypothesis: Integers
+    outcome: Integers
+
+
+def active(side: Speech, counted: Flags) -> tuple[Integers, Integers]:
+    """(cell, speaker) for all speech in the counted cells, by cell and then by who began first."""
+    cell, turn = ranges(side.first, side.last - side.first)
+    kept = np.flatnonzero(counted[cell])
+    kept = kept[np.argsort(cell[kept], kind="stable")]
+    return cell[kept], side.speaker[turn[kept]]
+
+
+def take_apart(sweep: Sweep) -> Pieces:
+    """Speakers who are left over in a cell are confused with one another in the order in which they began."""
+    meetings, mapped, counted = sweep.meetings, sweep.is_mapped_meeting, sweep.scored > 0
+    cell, meeting = ranges(meetings.first[mapped], (meetings.last - meetings.first)[mapped])
+    cell, meeting = cell[counted[cell]], meeting[counted[cell]]
+    right = meetings.reference[mapped][meeting], meetings.hypothesis[mapped][meeting]
+
+    width = max(len(sweep.reference.names), len(sweep.hypothesis.names), 1)
+    left_over = []
+    for side, partnered in zip((sweep.reference, sweep.hypothesis), right, strict=True):
+        cells, speakers = active(side, counted)
+        alone = ~np.isin(cells * width + speakers, cell * width + partnered, assume_unique=True)
+        cells = cells[alone]
+        left_over.append(
+            (cells * width + np.arange(len(cells)) - np.searchsorted(cells, cells), speakers[alone])
+        )
+    seats = np.union1d(left_over[0][0], left_over[1][0])
+    seated = np.full((2, len(seats)), -1)
+    for row, (taken, speakers) in zip(seated, left_over, strict=True):
+        row[np.searchsorted(seats, taken)] = speakers
+    wrong = np.select(
+        [seated[1] < 0, seated[0] < 0], [Outcome.MISSED, Outcome.FALSE_ALARM], Outcome.CONFUSION
+    )
+    return Pieces(
+        np.concatenate([cell, seats // width]),
+        np.concatenate([right[0], seated[0]]),
+        np.concatenate([right[1], seated[1]]),
+        np.concatenate([np.full(len(cell), Outcome.CORRECT), wrong]),
+    )
+
+
+def error_intervals(sweep: Sweep, pieces: Pieces) -> list[ErrorInterval]:
+    wrong = np.flatnonzero(pieces.outcome != Outcome.CORRECT)
+    wrong = wrong[np.lexsort((pieces.cell[wrong], pieces.hypothesis[wrong], pieces.reference[wrong]))]
+    cell, ours, theirs, outcome = (column[wrong] for column in pieces)
+    start, end = sweep.times[cell], sweep.times[cell + 1]
+    apart = np.ones(len(cell) + 1, bool)
+    apart[1:-1] = (start[1:] != end[:-1]) | (np.diff(ours) != 0) | (np.diff(theirs) != 0)
+    first, last = apart[:-1], apart[1:]
+    our_names, their_names = [*sweep.reference.names, None], [*sweep.hypothesis.names, None]
+    kinds = [each.name.lower() for each in Outcome]
+    columns = (outcome[first], start[first] / SECOND, end[last] / SECOND, ours[first], theirs[first])
+    errors = (
+        ErrorInterval(kinds[kind], begin, finish, our_names[reference], their_names[hypothesis])
+        for kind, begin, finish, reference, hypothesis in zip(
+            *(each.tolist() for each in columns), strict=True
+        )
+    )
+    return sorted(errors, key=lambda error: (error.start, error.end))
+
+
+def by_facets(
+    sweep: Sweep, facets: Sequence[str], cell: Integers, speaker: Integers, owner: Integers
+) -> dict[tuple[str, ...], Integers]:
+    """Group entries by facets. `speaker` is the reference speaker who is talking; `owner`, the one who is charged."""
+    turns, cuts = sweep.reference_turns, len(sweep.times)
+    number = {name: index for index, name in enumerate(sweep.reference.names)}
+    onsets = (
+        turns.speaker.lookup(lambda name: number.get(name, -1), np.int64) * cuts + sweep.reference_cells[0]
+    )
+    order = np.argsort(onsets)
+    latest = np.searchsorted(onsets[order], speaker * cuts + cell, side="right") - 1
+    rows = np.where(speaker >= 0, np.append(order, -1)[latest], -1)
+    owners = Labels(owner.astype(np.int32), sweep.reference.names)
+    return share_out(facets, turns, rows, owners, sweep.talkers(sweep.reference)[cell])

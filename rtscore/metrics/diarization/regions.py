@@ -1,0 +1,110 @@
+"""Which time of a recording is evaluated, and which of that is scored. The rules are md-eval's."""
+
+import numpy as np
+
+from rtscore.metrics.settings import TurnSettings
+from rtscore.model.pairing import Pair
+from rtscore.model.table import Labels, ranges
+from rtscore.model.times import FOREVER, SECOND, Intervals, microseconds
+from rtscore.model.transcript import Kind, Transcript
+
+_NON_LEX_MARGIN = SECOND // 2
+_EXTENT = (Kind.TURN, Kind.SEGMENT, Kind.WORD, Kind.NON_LEX, Kind.OTHER)
+
+
+def evaluated_region(pair: Pair[Transcript], settings: TurnSettings) -> Intervals | None:
+    """The UEM's intervals, else the extent of the reference or of both sides. None if nothing lies outside."""
+    if pair.region is not None:
+        return pair.region
+    if (
+        settings.region == "both"
+        and not settings.collar
+        and pair.reference.kinds | pair.hypothesis.kinds <= {Kind.TURN}
+    ):
+        return None
+    sides = [_speech_and_noise(pair.reference)] + (
+        [pair.hypothesis.turns] if settings.region == "both" else []
+    )
+    if not any(map(len, sides)):
+        sides = [pair.hypothesis.turns]
+    start, end = (np.concatenate(times) for times in zip(*(side.intervals for side in sides), strict=True))
+    return Intervals.between(start.min(), end.max()) if len(start) else Intervals(start, end)
+
+
+def _speech_and_noise(reference: Transcript) -> Transcript:
+    rows = reference.of_kind(*_EXTENT)
+    return rows.take((rows.kind != Kind.SEGMENT) | (rows.text != "")) if Kind.SEGMENT in rows.kinds else rows
+
+
+def excluded(reference: Transcript) -> list[Intervals]:
+    """Time that counts neither for the speaker mapping nor for the score."""
+    if reference.kinds.isdisjoint((Kind.NOSCORE, Kind.IGNORED)):
+        return []
+    return [reference.of_kind(Kind.NOSCORE, Kind.IGNORED).intervals]
+
+
+def forgiven(pair: Pair[Transcript], settings: TurnSettings) -> list[Intervals]:
+    """Time that counts for the speaker mapping but not for the score: collars, laughs and skipped overlap."""
+    zones = [_around_non_lex(pair.reference)] if Kind.NON_LEX in pair.reference.kinds else []
+    if not (settings.collar or settings.skip_overlap):
+        return zones
+    turns = pair.reference.turns
+    spans = _as_dscore_sees(turns, pair.region) if settings.merge_turns else turns.intervals
+    if collar := microseconds(settings.collar):
+        boundaries = np.concatenate(spans)
+        zones.append(Intervals(boundaries - collar, boundaries + collar))
+    if settings.skip_overlap:
+        zones.append(
+            _covered_twice(spans if settings.merge_turns else _without_repeats(spans, turns.speaker))
+        )
+    return zones
+
+
+def on_frames(spans: Intervals, frame: float) -> Intervals:
+    """The frames that begin within each interval.
+
+    dscore decides that in floating point, which moves its published figures in the second decimal.
+    """
+    start = spans.start / SECOND
+    seconds = np.array([start, start + (spans.end - spans.start) / SECOND])
+    closest = np.rint(seconds / frame)
+    return Intervals(*(closest + (closest * frame < seconds)).astype(np.int64) * microseconds(frame))
+
+
+def _without_repeats(spans: Intervals, speaker: Labels) -> Intervals:
+    keys = (speaker.codes, spans.end, spans.start)
+    order = np.lexsort(keys)
+    kept = order[np.any([np.diff(key[order], prepend=-FOREVER) != 0 for key in keys], axis=0)]
+    return Intervals(spans.start[kept], spans.end[kept])
+
+
+def _covered_twice(spans: Intervals) -> Intervals:
+    """Like md-eval, this counts turns rather than speakers."""
+    start, end = np.sort(spans.start)[1:], np.sort(spans.end)[:-1]
+    return Intervals(start[start < end], end[start < end])
+
+
+def _as_dscore_sees(turns: Transcript, region: Intervals | None) -> Intervals:
+    start, end, speaker = turns.start, turns.end, turns.speaker.codes
+    if region is not None:
+        first = np.searchsorted(region.end, start, side="right")
+        part, turn = ranges(first, np.maximum(np.searchsorted(region.start, end) - first, 0))
+        start, end = np.maximum(start[turn], region.start[part]), np.minimum(end[turn], region.end[part])
+        speaker = speaker[turn]
+    merged = [
+        Intervals(start[speaker == each], end[speaker == each]).union(join_touching=False)
+        for each in np.unique(speaker)
+    ]
+    return Intervals(*map(np.concatenate, zip(*merged, strict=True))) if merged else Intervals(start, end)
+
+
+def _around_non_lex(reference: Transcript) -> Intervals:
+    """A laugh or cough takes up to half a second more on each side, but stops at any word or turn boundary."""
+    sounds, words = reference.of_kind(Kind.NON_LEX), reference.of_kind(Kind.WORD).intervals
+    stops = np.sort(np.concatenate([[-FOREVER, FOREVER], *reference.turns.intervals, *words]))
+    before = stops[np.searchsorted(stops, sounds.start, side="right") - 1]
+    after = stops[np.searchsorted(stops, sounds.end)]
+    return Intervals(
+        np.where(words.holds(sounds.start), sounds.start, np.maximum(sounds.start - _NON_LEX_MARGIN, before)),
+        np.where(words.holds(sounds.end), sounds.end, np.minimum(sounds.end + _NON_LEX_MARGIN, after)),
+    )

@@ -1,0 +1,192 @@
+"""One recording cut into cells at every boundary, so that nothing changes within a cell."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.align.matching import best_matching
+from rtscore.metrics.diarization import regions
+from rtscore.metrics.settings import TurnSettings
+from rtscore.model.pairing import Pair
+from rtscore.model.table import ranges
+from rtscore.model.times import Flags, Integers, Intervals
+from rtscore.model.transcript import Transcript
+
+
+class Speech(NamedTuple):
+    """One side's turns in order of onset, each speaker's own overlaps merged. A turn covers cells [first, last)."""
+
+    speaker: Integers
+    first: Integers
+    last: Integers
+    # Speakers are numbered in order of first appearance, so that their names cannot decide a tie.
+    names: list[str]
+
+    def time_by_speaker(self, durations: Integers) -> Integers:
+        elapsed = running_total(durations)
+        spoken = np.bincount(self.speaker, elapsed[self.last] - elapsed[self.first], len(self.names))
+        return spoken.astype(np.int64)
+
+
+class Meetings(NamedTuple):
+    """Every run of cells [first, last) in which a reference turn and a hypothesis turn are both active."""
+
+    reference: Integers
+    hypothesis: Integers
+    first: Integers
+    last: Integers
+
+
+def running_total(values: Integers) -> Integers:
+    """total[i] is the sum of the values before index i."""
+    total = np.zeros(len(values) + 1, np.int64)
+    np.add.accumulate(values, out=total[1:])
+    return total
+
+
+def _speech(turns: Transcript, first: Integers, last: Integers, cuts: int) -> Speech:
+    # Sorting a speaker's onsets and offsets apart keeps their union: it has a gap where an onset passes an offset.
+    lane = turns.speaker.codes * np.int64(cuts)
+    onsets, offsets = lane + first, lane + last
+    onsets.sort()
+    offsets.sort()
+    apart = np.ones(len(lane) + 1, bool)
+    np.greater(onsets[1:], offsets[:-1], out=apart[1:-1])
+    onsets, offsets = onsets[apart[:-1]], offsets[apart[1:]]
+    code = onsets // cuts
+    lane = code * cuts
+    first, last = onsets - lane, offsets - lane
+    is_new = np.ones(len(code), bool)
+    np.not_equal(code[1:], code[:-1], out=is_new[1:])
+    by_appearance = first[is_new].argsort()
+    speaker = by_appearance.argsort()[is_new.cumsum() - 1]
+    names = [turns.speaker.names[each] for each in code[is_new][by_appearance].tolist()]
+    order = first.argsort()
+    return Speech(speaker[order], first[order], last[order], names)
+
+
+class Sweep:
+    """Cell i runs from times[i] to times[i + 1]. Boundaries that coincide leave cells of no length."""
+
+    def __init__(self, pair: Pair[Transcript], settings: TurnSettings) -> None:
+        self.pair, self.settings = pair, settings
+        self.reference_turns, self.hypothesis_turns = pair.reference.turns, pair.hypothesis.turns
+        region = regions.evaluated_region(pair, settings)
+        excluded, forgiven = regions.excluded(pair.reference), regions.forgiven(pair, settings)
+        sets = [self.reference_turns.intervals, self.hypothesis_turns.intervals, *excluded, *forgiven]
+        sets += [] if region is None else [region]
+        spans = self._cut(sets)
+        self.reference_cells, self.hypothesis_cells = spans[:2]
+        self.reference = _speech(self.reference_turns, *self.reference_cells, len(self.times))
+        self.hypothesis = _speech(self.hypothesis_turns, *self.hypothesis_cells, len(self.times))
+
+        # Durations of the cells, with 0 for those that do not count.
+        self.evaluated = self.times[1:] - self.times[:-1]
+        if region is not None:
+            self.evaluated *= self.depth(*spans[-1]) > 0
+        for span in spans[2 : 2 + len(excluded)]:
+            self.evaluated *= self.depth(*span) == 0
+        self.scored = self.evaluated
+        for span in spans[2 + len(excluded) :][: len(forgiven)]:
+            self.scored = self.scored * (self.depth(*span) == 0)
+
+    def _cut(self, sets: list[Intervals]) -> list[tuple[Integers, Integers]]:
+        """Set `times`, and give each boundary an index of its own. Among equal times, starts come before ends."""
+        if self.settings.frame:
+            sets = [regions.on_frames(each, self.settings.frame) for each in sets]
+        times = np.concatenate([each.start for each in sets] + [each.end for each in sets])
+        count, rank = len(times), np.arange(len(times))
+        shift = count.bit_length()
+        earliest = int(times.min()) if count else 0
+        if count and int(times.max()) - earliest < 1 << (63 - shift):
+            # Sorting times with their indices in the low bits is several times faster than argsort.
+            order = (times - earliest) << shift | rank
+            order.sort()
+            order &= (1 << shift) - 1
+        else:
+            order = times.argsort(kind="stable")
+        self.times = times[order] if count else np.zeros(1, np.int64)
+        index = np.empty(count, np.int64)
+        index[order] = rank
+        spans, at = [], 0
+        for each in sets:
+            spans.append((index[at : at + len(each.start)], index[count // 2 + at :][: len(each.start)]))
+            at += len(each.start)
+        return spans
+
+    def depth(self, first: Integers, last: Integers) -> Integers:
+        """How many of the runs of cells [first, last) cover each cell. No two may share an index."""
+        steps = np.zeros(len(self.times), np.int64)
+        steps[first] = 1
+        steps[last] = -1
+        return steps.cumsum()[:-1]
+
+    def talkers(self, side: Speech) -> Integers:
+        return self.depth(side.first, side.last)
+
+    @cached_property
+    def meetings(self) -> Meetings:
+        reference, hypothesis = self.reference, self.hypothesis
+        # Two turns meet when either begins inside the other.
+        turns = []
+        for outer, inner in ((reference, hypothesis), (hypothesis, reference)):
+            begun = np.zeros(len(self.times), np.int64)
+            begun[inner.first] = 1
+            begun = begun.cumsum()
+            since = begun[outer.first]
+            turns.append(ranges(since, begun[outer.last] - since))
+        ours, theirs = np.concatenate([turns[0][1], turns[1][0]]), np.concatenate([turns[0][0], turns[1][1]])
+        return Meetings(
+            reference.speaker[ours],
+            hypothesis.speaker[theirs],
+            np.maximum(reference.first[ours], hypothesis.first[theirs]),
+            np.minimum(reference.last[ours], hypothesis.last[theirs]),
+        )
+
+    def shared_time(self, durations: Integers) -> dict[tuple[int, int], int]:
+        """How long each reference speaker and hypothesis speaker talk together, where they do."""
+        meetings, elapsed, columns = self.meetings, running_total(durations), len(self.hypothesis.names)
+        keys, cells = meetings.reference * columns + meetings.hypothesis, len(self.reference.names) * columns
+        present = np.arange(cells) if cells < 10_000 else np.unique(keys)
+        slots = keys if cells < 10_000 else present.searchsorted(keys)
+        totals = np.bincount(slots, elapsed[meetings.last] - elapsed[meetings.first], len(present))
+        return {
+            divmod(key, columns): int(time)
+            for key, time in zip(present.tolist(), totals.tolist(), strict=True)
+            if time
+        }
+
+    def same_names(self) -> dict[int, int]:
+        number = {name: index for index, name in enumerate(self.hypothesis.names)}
+        return {index: number[name] for index, name in enumerate(self.reference.names) if name in number}
+
+    @cached_property
+    def mapping(self) -> dict[int, int]:
+        """Reference speaker to hypothesis speaker: most shared time before collars, then most after them."""
+        if self.settings.identify:
+            return self.same_names()
+        after = self.shared_time(self.scored)
+        same = self.settings.map_after_collar or self.scored is self.evaluated
+        before = after if same else self.shared_time(self.evaluated)
+        return best_matching(
+            (*speakers, (time << 80) + after.get(speakers, 0)) for speakers, time in before.items()
+        )
+
+    def named(self, mapping: dict[int, int]) -> dict[str, str]:
+        return {
+            self.reference.names[ours]: self.hypothesis.names[theirs]
+            for ours, theirs in sorted(mapping.items())
+        }
+
+    @cached_property
+    def is_mapped_meeting(self) -> Flags:
+        partner = np.array(
+            [self.mapping.get(each, -1) for each in range(len(self.reference.names))], np.int64
+        )
+        return np.asarray(partner[self.meetings.reference] == self.meetings.hypothesis)
+
+    def correct_talkers(self) -> Integers:
+        """How many reference speakers are active in each cell together with their mapped hypothesis speaker."""
+        mapped = self.is_mapped_meeting
+        return self.depth(self.meetings.first[mapped], self.meetings.last[mapped])

@@ -1,0 +1,137 @@
+"""Sound event localization and detection, as in DCASE 2024.
+
+Within each class and 100 ms frame, events pair for the least total angle. A pair is a hit if its angle is at
+most 20° and, where both sides give distances, |distance error| / reference distance is at most 1. Otherwise
+it is wrong. Unpaired events are false positives or false negatives.
+
+    F = hits / (hits + wrong + (false positives + false negatives) / 2)
+
+Angle and distance errors are means over all pairs. Macro measures average the classes instead of pooling them.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from rtscore.metrics.settings import EventSettings
+from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.errors import InputError
+from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.positions import Events
+from rtscore.model.result import Score
+from rtscore.model.times import SECOND, Floats
+
+FRAME = SECOND // 10
+# DCASE's references are in centimetres and its outputs in metres or centimetres. No room is 30 m deep.
+_FARTHEST_METRES = 30
+
+_NO_EVENTS = "neither side has an event"
+_NO_PAIRS = "no events paired"
+_NO_DISTANCES = "no paired events have distances on both sides"
+
+
+@dataclass(frozen=True)
+class ClassCounts(Counts):
+    hits: int = 0
+    wrong: int = 0
+    false_positives: int = 0
+    false_negatives: int = 0
+    pairs_with_distance: int = 0
+    angle_sum: float = 0.0
+    distance_error_sum: float = 0.0
+
+    @measure(_NO_EVENTS, higher_is_better=True)
+    def f_score(self) -> float | None:
+        return ratio(self.hits, self.hits + self.wrong + (self.false_positives + self.false_negatives) / 2)
+
+    @measure(_NO_PAIRS, unit="°")
+    def angle_error(self) -> float | None:
+        return ratio(self.angle_sum, self.hits + self.wrong)
+
+    @measure(_NO_DISTANCES)
+    def distance_error(self) -> float | None:
+        return ratio(self.distance_error_sum, self.pairs_with_distance)
+
+
+@dataclass(frozen=True)
+class SeldCounts(ClassCounts):
+    classes: dict[int, ClassCounts] = field(default_factory=dict)
+
+    def _macro(self, name: str) -> float | None:
+        values = [value for each in self.classes.values() if (value := each.value(name)) is not None]
+        return ratio(sum(values), len(values))
+
+    @measure(_NO_EVENTS, higher_is_better=True)
+    def macro_f_score(self) -> float | None:
+        """A class that `--classes` counts but that never occurs scores 0, as in DCASE."""
+        return ratio(sum(each.f_score or 0 for each in self.classes.values()), len(self.classes))
+
+    @measure(_NO_PAIRS, unit="°")
+    def macro_angle_error(self) -> float | None:
+        return self._macro("angle_error")
+
+    @measure(_NO_DISTANCES)
+    def macro_distance_error(self) -> float | None:
+        return self._macro("distance_error")
+
+
+def check(pairing: Pairing[Events], settings: EventSettings) -> None:
+    for side in (pairing.reference, pairing.hypothesis):
+        if (unknown := side.sound_class >= (settings.classes or np.inf)).any():
+            message = f"classes are numbered from 0 to {(settings.classes or 0) - 1}. Correct this one, or raise --classes"
+            raise InputError(message, *side.place(int(unknown.argmax())))
+
+
+def _metres(events: Events) -> Floats:
+    """NaN where there is no distance. Outputs without one often write 0."""
+    known = events.distance[events.distance > 0]
+    if not len(known):
+        return np.full(len(events), np.nan)
+    return events.distance / (100 if np.median(known) > _FARTHEST_METRES else 1)
+
+
+def _by_class_and_frame(events: Events, pair: Pair[Events]) -> dict[tuple[int, int], list[int]]:
+    scored = (
+        np.ones(len(events), bool)
+        if pair.region is None
+        else pair.region.holds(events.frame * FRAME + FRAME // 2)
+    )
+    order = np.lexsort([events.distance, events.x, events.y, events.z])
+    found: dict[tuple[int, int], list[int]] = {}
+    for row in order[scored[order]].tolist():
+        found.setdefault((int(events.sound_class[row]), int(events.frame[row])), []).append(row)
+    return found
+
+
+def score(pair: Pair[Events], settings: EventSettings) -> Score:
+    sides = pair.reference, pair.hypothesis
+    ours, theirs = (_by_class_and_frame(side, pair) for side in sides)
+    (our_way, their_way), (our_range, their_range) = (side.xyz for side in sides), map(_metres, sides)
+    counted: dict[int, list[ClassCounts]] = {each: [] for each in range(settings.classes or 0)}
+    for key in sorted({*ours, *theirs}):
+        references, estimates = np.array(ours.get(key, []), int), np.array(theirs.get(key, []), int)
+        angles = np.degrees(np.arccos(np.clip(our_way[references] @ their_way[estimates].T, -1, 1))).round(5)
+        rows, columns = linear_sum_assignment(angles)
+        true_range = our_range[references[rows]]
+        range_errors = np.abs(their_range[estimates[columns]] - true_range) / np.where(
+            true_range > 0, true_range, np.nan
+        )
+        hits = int(
+            (
+                (angles[rows, columns] <= settings.max_angle) & ~(range_errors > settings.max_distance_error)
+            ).sum()
+        )
+        counted.setdefault(key[0], []).append(
+            ClassCounts(
+                hits=hits,
+                wrong=len(rows) - hits,
+                false_positives=len(estimates) - len(rows),
+                false_negatives=len(references) - len(rows),
+                pairs_with_distance=int((~np.isnan(range_errors)).sum()),
+                angle_sum=float(angles[rows, columns].sum()),
+                distance_error_sum=float(np.nansum(range_errors)),
+            )
+        )
+    classes = {name: ClassCounts.pool(counts) for name, counts in counted.items()}
+    return Score(replace(SeldCounts(**vars(ClassCounts.pool(classes.values()))), classes=classes))

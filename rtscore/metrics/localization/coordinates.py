@@ -1,0 +1,103 @@
+"""Positions in millimetres, and the checks that both sides use one unit and one clock."""
+
+import numpy as np
+
+from rtscore.formats.columns import MILLIMETRES
+from rtscore.metrics.settings import PositionSettings
+from rtscore.model.errors import InputError
+from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.positions import Positions
+from rtscore.model.times import SECOND, Floats, Integers
+
+_UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
+
+
+def millimetres(rows: Positions, settings: PositionSettings) -> Floats:
+    """A row of 2 or 3 coordinates for each position; NaN for nobody."""
+    return rows.xyz[:, : settings.dimensions] * MILLIMETRES[settings.unit or "mm"]
+
+
+def typical_step(times: Integers) -> int:
+    """The median distance between sorted, distinct times; 0 if there is only one."""
+    steps = np.sort(np.diff(times))
+    return int(steps[(len(steps) - 1) // 2]) if len(steps) else 0
+
+
+def nearest(times: Integers, among: Integers, *, ties_later: bool) -> Integers:
+    """For each time, the index of the nearest of the sorted times `among`."""
+    return np.searchsorted(among[:-1] + among[1:], 2 * times, side="right" if ties_later else "left")
+
+
+def check(pairing: Pairing[Positions], settings: PositionSettings) -> None:
+    sides = pairing.reference, pairing.hypothesis
+    for side in sides:
+        if settings.dimensions == 3 and (flat := np.isnan(side.z) & ~np.isnan(side.x)).any():
+            raise InputError(
+                "there is no z here. Add it, or pass --dimensions 2", *side.place(int(flat.argmax()))
+            )
+    reference, hypothesis = (np.nan_to_num(side.xyz[~np.isnan(side.x)]) for side in sides)
+    if len(reference) and len(hypothesis):
+        _refuse_mixed_units(
+            np.median(np.abs(reference), axis=0), np.median(np.abs(hypothesis), axis=0), sides[1].origin
+        )
+
+    largest = float(np.abs(reference).max(initial=0))
+    # In centimetres a room spans hundreds, which in millimetres would put every mouth below a metre.
+    has_heights = bool(reference[:, 2].any()) or bool(np.isnan(sides[0].z).all())
+    if settings.unit is None and 0 < largest < (1000 if has_heights else 50):
+        raise InputError(
+            f"no coordinate exceeds {largest:g}, which is too small for a room in mm. Name the unit with --unit m, "
+            "--unit cm or --unit mm",
+            sides[0].origin,
+        )
+    if settings.unit in ("m", "cm") and largest * MILLIMETRES[settings.unit] > 500_000:
+        raise InputError(
+            f"coordinates reach {largest:g}, too large for a room in {settings.unit}. Check --unit",
+            sides[0].origin,
+        )
+
+
+def _refuse_mixed_units(reference: Floats, hypothesis: Floats, origin: str) -> None:
+    smaller, larger = sorted((reference, hypothesis), key=lambda point: float(np.linalg.norm(point)))
+    for factor, units in _UNITS_APART.items():
+        if 0 < smaller.max() < 1000 and np.linalg.norm(smaller * factor - larger) < 0.55 * np.linalg.norm(
+            larger
+        ):
+            raise InputError(
+                f"coordinates are about {factor} times {'smaller' if smaller is hypothesis else 'larger'} than the "
+                f"reference's, as with different units ({units}). Convert one file, so that --unit fits both",
+                origin,
+            )
+
+
+def refuse_different_clocks(pair: Pair[Positions]) -> None:
+    ours, theirs = np.unique(pair.reference.time), np.unique(pair.hypothesis.time)
+    if not (len(ours) and len(theirs)):
+        return
+
+    def share_near(times: Integers, others: Integers) -> float:
+        return float(np.mean(np.abs(others[nearest(times, others, ties_later=True)] - times) <= 5 * SECOND))
+
+    finer, coarser = sorted((typical_step(ours), typical_step(theirs)))
+    rescaled = (
+        coarser > 30 * SECOND
+        and coarser > 100 * finer > 0
+        and max(np.ptp(ours), np.ptp(theirs)) > 20 * min(np.ptp(ours), np.ptp(theirs))
+    )
+    if rescaled or (share_near(theirs, ours) < 0.1 and share_near(ours, theirs) < 0.5):
+        raise InputError(
+            f"times in {pair.recording} run from {theirs[0] / SECOND:.10g} to {theirs[-1] / SECOND:.10g} s, and the "
+            f"reference's from {ours[0] / SECOND:.10g} to {ours[-1] / SECOND:.10g} s: the files are on different "
+            "clocks. Give both in seconds from the same moment",
+            pair.hypothesis.place(0)[0],
+        )
+
+
+def unreferenced(pair: Pair[Positions], times: Integers) -> tuple[str, ...]:
+    """A warning for estimates, at `times`, about which the reference says nothing."""
+    count = len(times) if pair.region is None else int(pair.region.holds(times).sum())
+    message = (
+        f"{pair.recording}: {count:,} estimate(s) lie where the reference has no row, and are not scored. "
+        "Give silence rows of its own to count them as false alarms"
+    )
+    return (message,) if count else ()

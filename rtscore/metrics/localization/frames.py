@@ -1,0 +1,78 @@
+"""A reference of positions as RT-05S's frames of 667 ms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.metrics.localization.coordinates import millimetres, nearest, typical_step
+from rtscore.metrics.settings import PositionSettings
+from rtscore.model.positions import Positions
+from rtscore.model.times import SECOND, Floats, Integers
+
+FRAME = 667_000
+
+
+class Frames(NamedTuple):
+    """`speaker` and `position` mean something only where there is one talker."""
+
+    time: Integers
+    talkers: Integers
+    noises: Integers
+    speaker: Integers
+    position: Floats
+
+
+def frame_of(times: Integers, centres: Integers) -> Integers:
+    """The frame whose window [centre - 333.5 ms, centre + 333.5 ms) holds each time, or -1."""
+    if not len(centres):
+        return np.full(len(times), -1)
+    frame = nearest(times, centres, ties_later=True)
+    offset = 2 * (times - centres[frame])
+    return np.where((offset >= -FRAME) & (offset < FRAME), frame, -1)
+
+
+def mean_by_frame(frame: Integers, positions: Floats, frames: int) -> Floats:
+    """NaN for a frame with none. Positions whose frame is -1 are left out."""
+    frame, positions = frame[frame >= 0], positions[frame >= 0]
+    count = np.bincount(frame, minlength=frames)
+    sums = np.column_stack([np.bincount(frame, axis, frames) for axis in positions.T])
+    return np.asarray(sums / np.where(count, count, np.nan)[:, None])
+
+
+def _samples(reference: Positions, settings: PositionSettings) -> Frames:
+    """One entry for each distinct time. A repeated row counts once."""
+    time, sample = np.unique(reference.time, return_inverse=True)
+    position = millimetres(reference, settings)
+    placed = np.flatnonzero(~np.isnan(position[:, 0]))
+    identity = np.column_stack([sample, reference.speaker.codes, position])[placed]
+    placed = placed[np.unique(identity, axis=0, return_index=True)[1]]
+    talkers, noises = np.bincount(sample[placed], minlength=len(time)), np.zeros(len(time), np.int64)
+    np.maximum.at(talkers, sample, reference.talkers)
+    np.maximum.at(noises, sample, reference.noises)
+    speaker = np.full(len(time), -1)
+    speaker[sample[placed]] = reference.speaker.codes[placed]
+    return Frames(time, talkers, noises, speaker, mean_by_frame(sample[placed], position[placed], len(time)))
+
+
+def frames_of(reference: Positions, settings: PositionSettings) -> Frames:
+    """The reference's own times if they are a frame apart, else frames laid from its first time.
+
+    A laid frame takes its talkers from the nearest sample. Its position is the mean of that talker's samples
+    in the window, just as estimates are averaged, or else that of the nearest sample.
+    """
+    samples = _samples(reference, settings)
+    steps, step = np.diff(samples.time), typical_step(samples.time)
+    in_frames = steps / FRAME
+    if abs(step - FRAME) < FRAME // 50 or (np.abs(in_frames - np.maximum(in_frames.round(), 1)) < 0.02).all():
+        return samples
+    near_samples = ((samples.time - samples.time[0]) // FRAME)[:, None] + np.arange(-2, 4)
+    time = samples.time[0] + FRAME * np.unique(near_samples.clip(0))
+    source = nearest(time, samples.time, ties_later=True)
+    # A longer gap is time that the reference does not cover.
+    covered = 2 * np.abs(time - samples.time[source]) <= max(FRAME, min(step, 2 * SECOND))
+    time, source = time[covered], source[covered]
+    frame = frame_of(samples.time, time)
+    agrees = (samples.talkers == 1) & (samples.speaker == samples.speaker[source][frame])
+    mean = mean_by_frame(np.where(agrees, frame, -1), samples.position, len(time))
+    position = np.where(np.isnan(mean), samples.position[source], mean)
+    return Frames(time, samples.talkers[source], samples.noises[source], samples.speaker[source], position)

@@ -1,0 +1,139 @@
+"""Many plain utterances at once. The counts are those of scoring each alone, without the cost of setting each up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from rtscore.metrics.settings import WordSettings
+from rtscore.metrics.words import beyond
+from rtscore.metrics.words.aligning import follows_jiwer
+from rtscore.metrics.words.counts import UtteranceCounts, WordCounts
+from rtscore.metrics.words.phrases import marked_texts
+from rtscore.metrics.words.side import lexicon_for
+from rtscore.model.alignment import IS_FRAGMENT, IS_OPTIONAL, WORD_SHIFT
+from rtscore.model.pairing import Pairing
+from rtscore.model.result import Score
+from rtscore.model.times import Flags, Integers
+from rtscore.model.transcript import Kind, Transcript
+
+_FIRST_SURROGATE = 0xD800
+
+
+def _alone(pairing: Pairing[Transcript], index: int, settings: WordSettings) -> Score:
+    from rtscore.metrics.words.wer import score
+
+    return score(pairing.pair(index), settings)
+
+
+@dataclass(frozen=True)
+class _Unaligned:
+    """An utterance's details, which are worked out only if they are asked for."""
+
+    pairing: Pairing[Transcript]
+    index: int
+    settings: WordSettings
+
+    def summary(self) -> dict[str, Any]:
+        return {}
+
+    @cached_property
+    def _details(self) -> Any:
+        return _alone(self.pairing, self.index, self.settings).details
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._details, name)
+
+
+def _counts(
+    words: int, substitutions: int, deletions: int, insertions: int, utterances: int, wrong: int
+) -> WordCounts:
+    errors, correct = substitutions + deletions + insertions, words - substitutions - deletions
+    sentences = UtteranceCounts(utterances, wrong)
+    return WordCounts(
+        words, errors, correct, substitutions, deletions, insertions, utterance_counts=sentences
+    )
+
+
+@dataclass(frozen=True)
+class Batch(Sequence[Score]):
+    pairing: Pairing[Transcript]
+    settings: WordSettings
+    # A row of the arguments of `_counts` for each utterance.
+    table: Integers
+
+    @property
+    def total(self) -> WordCounts:
+        return _counts(*self.table.sum(axis=0).tolist())
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Score(_counts(*self.table[index].tolist()), _Unaligned(self.pairing, index, self.settings))
+
+
+def _spelt(rows: Transcript, spans: list[slice], settings: WordSettings) -> tuple[list[str], Flags]:
+    """Each utterance as a string with one character for each word, and whether it has markup."""
+    texts = marked_texts(rows, np.arange(len(rows)), settings)
+    code, lengths = lexicon_for(settings).encode(texts, (rows.markup & settings.markup).tolist())
+    word, ends = (code >> WORD_SHIFT).clip(0), np.append(0, lengths.cumsum())
+    text = np.where(word < _FIRST_SURROGATE, word, word + 0x800).astype("<u4").tobytes().decode("utf-32-le")
+    marks = np.append(0, np.cumsum((code < 0) | (code & (IS_OPTIONAL | IS_FRAGMENT) > 0)))
+    first, last = ends[[span.start for span in spans]], ends[[span.stop for span in spans]]
+    return list(map(text.__getitem__, map(slice, first.tolist(), last.tolist()))), marks[last] > marks[first]
+
+
+def _is_plain_text(rows: Transcript) -> bool:
+    return not len(rows) or (
+        rows.kinds == {Kind.SEGMENT} and rows.facts == {"words"} and len(rows) == len(rows.recording.names)
+    )
+
+
+def score_batch(pairing: Pairing[Transcript], settings: WordSettings) -> Batch | None:
+    """None unless these are plain utterances, and nothing is asked for that needs their alignments."""
+    reference, hypothesis = pairing.reference, pairing.hypothesis
+    rewritten = settings.glm is not None or settings.normalize == "english"
+    by_time = pairing.uem is not None or settings.overlap_limit or settings.ignore_gaps
+    if (
+        rewritten
+        or by_time
+        or not follows_jiwer(settings)
+        or not (_is_plain_text(reference) and _is_plain_text(hypothesis))
+    ):
+        return None
+    if beyond.is_wanted(settings) or not np.isnan(hypothesis.confidence).all():
+        return None
+    try:
+        ours, our_marks = _spelt(reference, [match.reference for match in pairing.matches], settings)
+        theirs, their_marks = _spelt(hypothesis, [match.hypothesis for match in pairing.matches], settings)
+    except UnicodeDecodeError:
+        # There are more distinct words than characters to spell them with.
+        return None
+
+    edits = list(map(Levenshtein.editops, ours, theirs))
+    errors, words, spoken = (
+        np.fromiter(map(len, each), np.int64, len(ours)) for each in (edits, ours, theirs)
+    )
+    is_deletion = [0] + [kind == "delete" for each in edits for kind, _, _ in each.as_list()]
+    deletions = np.diff(np.cumsum(is_deletion)[np.append(0, errors.cumsum())])
+    insertions = deletions + spoken - words
+    table = np.column_stack(
+        [words, errors - deletions - insertions, deletions, insertions, np.ones_like(words), errors > 0]
+    )
+    for index in np.flatnonzero(our_marks | their_marks).tolist():
+        alone = _alone(pairing, index, settings)
+        table[index] = (
+            alone.reference_words,
+            alone.substitutions,
+            alone.deletions,
+            alone.insertions,
+            1,
+            alone.errors > 0,
+        )
+    return Batch(pairing, settings, table)

@@ -1,0 +1,70 @@
+"""What every word metric counts."""
+
+from dataclasses import dataclass
+
+from rtscore.model.counts import Counts, measure, ratio
+
+NO_WORDS = "no reference words were scored"
+
+
+@dataclass(frozen=True)
+class UtteranceCounts(Counts):
+    utterances: int = 0
+    wrong_utterances: int = 0
+
+    @measure("no utterance was scored")
+    def sentence_error_rate(self) -> float | None:
+        return ratio(self.wrong_utterances, self.utterances)
+
+
+@dataclass(frozen=True)
+class SpeakerCounts(Counts):
+    reference_speakers: int = 0
+    missed_speakers: int = 0
+    extra_speakers: int = 0
+
+
+@dataclass(frozen=True)
+class WordCounts(Counts):
+    """With --characters, a word is a character."""
+
+    reference_words: int = 0
+    errors: int = 0
+    correct: int = 0
+    substitutions: int = 0
+    deletions: int = 0
+    insertions: int = 0
+    speaker_errors: int = 0
+    # Stretches whose alignment was not proved optimal, and by how much the cost could at most be lower.
+    unproven_groups: int = 0
+    cost_gap: int = 0
+    # Reference words that --overlap-limit left out.
+    skipped_words: int = 0
+    utterance_counts: UtteranceCounts | None = None
+    speaker_counts: SpeakerCounts | None = None
+    # The groups in `beyond/`.
+    confidence_counts: Counts | None = None
+    latency_counts: Counts | None = None
+    keyword_counts: Counts | None = None
+    entity_counts: Counts | None = None
+    number_counts: Counts | None = None
+    severity_counts: Counts | None = None
+    punctuation_counts: Counts | None = None
+    capital_counts: Counts | None = None
+    editing_counts: Counts | None = None
+    semantic_counts: Counts | None = None
+
+    @measure(NO_WORDS)
+    def error_rate(self) -> float | None:
+        return ratio(self.errors, self.reference_words)
+
+    @measure("neither side has words")
+    def mer(self) -> float | None:
+        """Match error rate."""
+        return ratio(self.errors, self.errors + self.correct)
+
+    @measure("a side has no words")
+    def wil(self) -> float | None:
+        """Word information lost: 1 - (correct / reference words) × (correct / hypothesis words)."""
+        product = self.reference_words * (self.reference_words - self.deletions + self.insertions)
+        return ratio(product - self.correct**2, product)

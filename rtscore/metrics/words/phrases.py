@@ -1,0 +1,112 @@
+"""A side's rows of text in spoken order, with markup recognised, ready to be turned into tokens."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.metrics.settings import WordSettings
+from rtscore.model.errors import InputError
+from rtscore.model.times import Flags, Integers
+from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL, OR, STRUCTURE, Kind, Transcript
+from rtscore.text import markup
+
+_OPTIONAL_TYPES = frozenset({"fp", "frag", "un-lex", "for-lex"})
+_MOST_TIED_ROWS = 4
+
+
+class Phrases(NamedTuple):
+    """Pieces of text, speaker by speaker. Rules may split or join rows, so each piece has times of its own."""
+
+    row: Integers
+    text: list[str]
+    start: Integers
+    end: Integers
+
+    def take(self, chosen: Integers) -> "Phrases":
+        return Phrases(
+            self.row[chosen],
+            [self.text[each] for each in chosen.tolist()],
+            self.start[chosen],
+            self.end[chosen],
+        )
+
+
+def units_of(rows: Transcript) -> Integers:
+    """For each row, the first of the rows that it must stay together with."""
+    return np.maximum.accumulate(np.where(rows.follows, 0, np.arange(len(rows))))
+
+
+def _spoken_order(rows: Transcript, settings: WordSettings, by_speaker: bool) -> Integers:
+    unit = units_of(rows)
+    keys = [rows.start[unit]] if settings.file_order else [rows.end[unit], rows.start[unit]]
+    order = np.lexsort([*keys, rows.speaker.codes] if by_speaker else keys)
+    return order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)]
+
+
+def recognised(rows: Transcript, row: int, text: str, settings: WordSettings, *, braces: bool) -> str:
+    try:
+        return markup.recognise(
+            text, braces=braces, literal_phrases=settings.literal_phrases and settings.glm is None
+        )
+    except InputError as error:
+        raise type(error)(error.message, *rows.place(row)) from None
+
+
+def marked_texts(rows: Transcript, order: Integers, settings: WordSettings) -> list[str]:
+    texts: list[str] = rows.text[order].tolist()
+    if settings.markup and rows.markup.any():
+        for index, text in enumerate(texts):
+            if markup.has_markup(text) and rows.markup[row := order[index]]:
+                texts[index] = recognised(rows, row, text, settings, braces=rows.kind[row] != Kind.WORD)
+    return texts
+
+
+def phrases_of(rows: Transcript, settings: WordSettings, role: str, by_speaker: bool) -> Phrases:
+    order = _spoken_order(rows, settings, by_speaker)
+    texts = marked_texts(rows, order, settings)
+    if any(rows.word_type.names):
+        for index, word_type in enumerate(rows.word_type.take(order).tolist()):
+            if texts[index] in STRUCTURE or word_type in ("", "lex"):
+                continue
+            if settings.lexical_only and role == "hypothesis":
+                texts[index] = ""
+            elif settings.markup and word_type in _OPTIONAL_TYPES:
+                texts[index] = " ".join(
+                    OPTIONAL + word.removeprefix(OPTIONAL) for word in texts[index].split()
+                )
+    phrases = Phrases(order, texts, rows.start[order], rows.end[order])
+    return phrases if settings.file_order or "times" not in rows.facts else _in_any_order(phrases, rows)
+
+
+def _in_any_order(phrases: Phrases, rows: Transcript) -> Phrases:
+    """A speaker's rows with the very same times have no order, so each order becomes an alternative.
+
+    Longer runs are words that all carry their segment's times, and stay in file order.
+    """
+    tied: Flags = (np.diff(phrases.start) == 0) & (np.diff(phrases.end) == 0)
+    if not tied.any():
+        return phrases
+    alone = ~(rows.follows | np.append(rows.follows[1:], False))[phrases.row]
+    tied &= (np.diff(rows.speaker.codes[phrases.row]) == 0) & alone[1:] & alone[:-1]
+    edges = np.flatnonzero(np.diff(tied, prepend=False, append=False)).reshape(-1, 2)
+    chosen: list[int] = []
+    marks: dict[int, str] = {}
+    done = 0
+    for first, last in edges.tolist():
+        run = sorted(
+            (each for each in range(first, last + 1) if phrases.text[each]), key=phrases.text.__getitem__
+        )
+        if len(run) > _MOST_TIED_ROWS or len({phrases.text[each] for each in run}) < 2:
+            continue
+        chosen += range(done, first)
+        for index, arrangement in enumerate(permutations(run)):
+            marks[len(chosen)] = OR if index else OPEN
+            chosen += [first, *arrangement]
+        marks[len(chosen)] = CLOSE
+        chosen.append(first)
+        done = last + 1
+    arranged = phrases.take(np.array([*chosen, *range(done, len(phrases.text))], np.int64))
+    for index, mark in marks.items():
+        arranged.text[index] = mark
+    return arranged

@@ -1,0 +1,54 @@
+"""NIST's speaker-attributed word error rate.
+
+Speakers are mapped by shared time, as for DER. The alignment is that of `wer`, except that the right word from a
+speaker who is not the mapped one is a speaker error.
+
+    SA-WER = (substitutions + deletions + insertions + speaker errors) / reference words
+"""
+
+from collections import Counter
+
+from rtscore.align.matching import best_matching
+from rtscore.metrics.diarization.sweep import Sweep
+from rtscore.metrics.settings import TurnSettings, WordSettings
+from rtscore.metrics.words.groups import Scored, scored_words
+from rtscore.metrics.words.outcome import conclude
+from rtscore.metrics.words.wer import interleaved
+from rtscore.model.pairing import Pair
+from rtscore.model.result import Score
+from rtscore.model.transcript import Transcript
+
+
+def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
+    """Where shared time ties, the speakers with more words in common are mapped."""
+    sweep = Sweep(pair, TurnSettings())
+    names, bags = [], []
+    for side, speech in ((scored.reference, sweep.reference), (scored.hypothesis, sweep.hypothesis)):
+        spoken = {
+            name: Counter(side.nodes["word"][tokens].tolist()) for name, tokens in side.speakers().items()
+        }
+        names.append({name: index for index, name in enumerate({**spoken, **dict.fromkeys(speech.names)})})
+        bags.append(spoken)
+    weights = []
+    for (our_number, their_number), time in sweep.shared_time(sweep.evaluated).items():
+        ours, theirs = sweep.reference.names[our_number], sweep.hypothesis.names[their_number]
+        common = (bags[0].get(ours, Counter()) & bags[1].get(theirs, Counter())).total()
+        weights.append((names[0][ours], names[1][theirs], (time << 32) + common))
+    our_names, their_names = map(list, names)
+    return {
+        our_names[row]: their_names[column] for row, column in sorted(best_matching(sorted(weights)).items())
+    }
+
+
+def score(pair: Pair[Transcript], settings: WordSettings) -> Score:
+    scored = scored_words(pair, settings)
+    mapping = _mapping(pair, scored)
+    # Mapped speakers share a number. The unmapped get one for each side, which matches nobody on the other.
+    for side, mapped, unmapped in (
+        (scored.reference, mapping, -1),
+        (scored.hypothesis, mapping.values(), -2),
+    ):
+        number = {name: index for index, name in enumerate(mapped)}
+        speakers = side.words.rows.speaker.take(side.words.row)
+        side.nodes["speaker"][:-1] = speakers.lookup(lambda name: number.get(name, unmapped), int)  # noqa: B023
+    return conclude(scored, interleaved(scored, settings), settings, mapping=mapping)

@@ -1,0 +1,222 @@
+"""One side of one recording as tokens, with all that an alignment needs to know about them."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rtscore.align.graph import WORD_BEGINNING, WORD_ENDING, Costs, Graph, blank_nodes, build_graph
+from rtscore.metrics.settings import WordSettings
+from rtscore.metrics.words.phrases import Phrases, phrases_of
+from rtscore.model.alignment import (
+    CLOSE_CODE,
+    IS_FRAGMENT,
+    IS_OPTIONAL,
+    NOTHING_CODE,
+    OPEN_CODE,
+    OR_CODE,
+    WORD_SHIFT,
+    Codes,
+    Words,
+)
+from rtscore.model.times import Flags, Floats, Integers
+from rtscore.model.transcript import Transcript
+from rtscore.text.lexicon import Lexicon
+
+COSTS = {"unit": Costs(1, 1, 0, 1), "nist": Costs(4, 3, 2, 1)}
+_SCLITE_COST_OF_NOTHING = 0.001
+_LOOSE_PUNCTUATION = re.compile(r"\s+(?=[.,;:!?…]+(?:\s|$))")
+
+
+@lru_cache(maxsize=1)
+def lexicon_for(settings: WordSettings) -> Lexicon:
+    return Lexicon(settings.normalize, settings.characters, settings.keep_latin)
+
+
+@dataclass(frozen=True)
+class Side:
+    words: Words
+    # The times of the text that each token came from: its own, or its segment's.
+    segment_start: Integers
+    segment_end: Integers
+    # The midpoint by which a token is ordered, allotted and kept. A set of alternatives has one for all its tokens.
+    anchor: Integers
+    kept: Flags
+    nodes: Graph
+    settings: WordSettings
+
+    def keeping(self, kept: Flags) -> "Side":
+        return replace(self, kept=self.kept & kept)
+
+    def block_starts(self) -> Integers:
+        """For each token, the first of its set of alternatives, or itself."""
+        return _block_starts(self.words.code)
+
+    def graph(self, tokens: Integers) -> Graph:
+        return build_graph(
+            self.nodes,
+            tokens,
+            keeps_nothing=self.settings.ties == "sclite" and self.settings.grouping == "sclite",
+        )
+
+    def speakers(self) -> dict[str, Integers]:
+        """Each speaker's kept tokens. Unless a protocol says otherwise, neither names nor line order decide who is first."""
+        tokens, labels = np.flatnonzero(self.kept), self.words.rows.speaker
+        speaker = labels.codes[self.words.row[tokens]]
+        edges = np.flatnonzero(np.diff(speaker, prepend=-1, append=-1)).tolist()
+        streams = {labels.names[speaker[first]]: tokens[first:last] for first, last in pairwise(edges)}
+        if self.settings.ties == "asclite":
+            return dict(sorted(streams.items(), key=lambda item: item[0]))
+        keys: dict[str, Any] = {name: (int(self.segment_start[each[0]]),) for name, each in streams.items()}
+        if self.settings.file_order:
+            keys = {name: (*keys[name], int(self.words.row[each[0]])) for name, each in streams.items()}
+        elif len(set(keys.values())) < len(keys):
+            keys = {name: (*keys[name], self._content(each)) for name, each in streams.items()}
+        return {name: streams[name] for name in sorted(streams, key=keys.__getitem__)}
+
+    def _content(self, tokens: Integers) -> tuple[list[Any], ...]:
+        code = self.words.code[tokens]
+        flags = np.where(code < 0, code, code & (IS_OPTIONAL | IS_FRAGMENT))
+        return self.words.texts(tokens[code >= 0]), *(
+            each.tolist() for each in (flags, self.words.start[tokens], self.words.end[tokens])
+        )
+
+    def in_time_order(self) -> Integers:
+        """All kept tokens as one stream that keeps each speaker's order."""
+        streams = list(self.speakers().values()) if "times" in self.words.rows.facts else []
+        if len(streams) < 2:
+            tokens = np.flatnonzero(self.kept)
+            return tokens if streams else tokens[np.argsort(self.words.row[tokens], kind="stable")]
+        reached = np.concatenate([np.maximum.accumulate(self.anchor[each]) for each in streams])
+        return np.concatenate(streams)[np.argsort(reached, kind="stable")]
+
+
+def shares(code: Codes, piece: Integers, weights: Floats) -> tuple[Floats, Floats]:
+    """Where each token begins and ends, as fractions of its piece of text. Alternatives lie side by side."""
+    steps = np.where(code >= 0, weights, 0.0)
+    if len(code) and code.min() < 0:
+        _rewind_branches(code, steps)
+    reached = steps.cumsum()
+    first = np.searchsorted(piece, piece)
+    before = reached[first] - steps[first]
+    total = np.maximum(reached[np.searchsorted(piece, piece, side="right") - 1] - before, 1e-9)
+    return ((reached - steps - before) / total).clip(0, 1), ((reached - before) / total).clip(0, 1)
+
+
+def _rewind_branches(code: Codes, steps: Floats) -> None:
+    """Make each OR step back to the start of its block, and each CLOSE step on to the end of the longest branch."""
+    reached, shift = steps.cumsum().tolist(), 0.0
+    blocks: list[list[float]] = []
+    for index in np.flatnonzero(code < 0).tolist():
+        here = reached[index] + shift
+        if code[index] == OPEN_CODE:
+            blocks.append([here, here])
+        elif code[index] in (OR_CODE, CLOSE_CODE):
+            blocks[-1][1] = max(blocks[-1][1], here)
+            steps[index] = (blocks[-1][0] if code[index] == OR_CODE else blocks.pop()[1]) - here
+            shift += steps[index]
+
+
+def _block_starts(code: Codes) -> Integers:
+    depth = np.cumsum((code == OPEN_CODE).astype(int) - (code == CLOSE_CODE))
+    return np.maximum.accumulate(np.where(np.append(0, depth)[:-1] > 0, 0, np.arange(len(code))))
+
+
+def _anchors(words: Words, latest: bool) -> Integers:
+    """Alternatives go by the midpoint of their whole span, or for sclite by their latest midpoint."""
+    middle, code = (words.start + words.end) >> 1, words.code
+    if not len(code) or code.min() >= 0:
+        return middle
+    first, block = np.unique(_block_starts(code), return_inverse=True)
+    if latest:
+        anchor = np.maximum.reduceat(np.where(code >= 0, middle, words.start[first][block]), first)
+    else:
+        anchor = (np.minimum.reduceat(words.start, first) + np.maximum.reduceat(words.end, first)) >> 1
+    return np.asarray(anchor[block])
+
+
+def _nodes(code: Codes, anchor: Integers, costs: Costs) -> Graph:
+    """A node for each token, free to pair at any time, and a blank one at the end."""
+    nodes, is_word = blank_nodes(len(code) + 1), code >= 0
+    tokens, optional = nodes[:-1], is_word & (code & IS_OPTIONAL > 0)
+    tokens["token"] = np.where(is_word, np.arange(len(code)), -1)
+    tokens["word"] = np.where(is_word, code >> WORD_SHIFT, code)
+    tokens["optional"], tokens["time"] = optional, anchor
+    tokens["skip"] = np.where(
+        code == NOTHING_CODE, _SCLITE_COST_OF_NOTHING, np.where(optional, costs.optional_skip, costs.skip)
+    )
+    tokens["start"], tokens["end"] = np.where(is_word, -np.inf, np.inf), np.where(is_word, np.inf, -np.inf)
+    return nodes
+
+
+def _side(rows: Transcript, phrases: Phrases, lexicon: Lexicon, settings: WordSettings) -> Side:
+    texts = phrases.text
+    if settings.beyond and settings.normalize == "basic":
+        texts = [
+            _LOOSE_PUNCTUATION.sub("", text) if text[:1].isalnum() and text.isprintable() else text
+            for text in texts
+        ]
+    code, lengths = lexicon.encode(texts, (rows.markup[phrases.row] & settings.markup).tolist())
+    piece = np.arange(len(lengths)).repeat(lengths)
+    start, end = phrases.start[piece], phrases.end[piece]
+    times = (
+        start + np.rint((end - start) * share).astype(np.int64)
+        for share in shares(code, piece, np.ones(len(code)))
+    )
+    words = Words(rows, lexicon.vocabulary, code, phrases.row[piece].astype(np.int32), *times)
+    anchor = _anchors(words, latest=settings.grouping == "sclite")
+    return Side(
+        words,
+        start,
+        end,
+        anchor,
+        np.ones(len(code), bool),
+        _nodes(code, anchor, COSTS[settings.costs]),
+        settings,
+    )
+
+
+def _rank_for_fragments(sides: list[Side]) -> None:
+    """Give nodes the ranks by which `th-` matches by its beginning, and `-ing` by its ending."""
+    fragments = [
+        np.flatnonzero((side.words.code >= 0) & (side.words.code & IS_FRAGMENT > 0)) for side in sides
+    ]
+    if not any(map(len, fragments)):
+        return
+    vocabulary = sides[0].words.vocabulary
+    present = np.unique(np.concatenate([side.nodes["word"] for side in sides]).clip(0))
+    spellings = {}
+    for field, direction in (("rank", 1), ("reversed_rank", -1)):
+        spelt = [vocabulary[word][::direction] for word in present.tolist()]
+        order = sorted(range(len(spelt)), key=spelt.__getitem__)
+        spellings[direction], rank = [spelt[each] for each in order], np.argsort(order)
+        for side in sides:
+            side.nodes[field] = rank[present.searchsorted(side.nodes["word"].clip(0))]
+    for side, tokens in zip(sides, fragments, strict=True):
+        for token, text in zip(tokens.tolist(), side.words.texts(tokens), strict=True):
+            kind, direction = (WORD_ENDING, -1) if text[0] == "-" else (WORD_BEGINNING, 1)
+            stem, node = text[::direction][:-1], side.nodes[token]
+            node["fragment"] = kind
+            node["low"], node["high"] = (
+                bisect_left(spellings[direction], each) for each in (stem, stem + "\U0010ffff")
+            )
+
+
+def tokenise(
+    reference: Transcript, hypothesis: Transcript, settings: WordSettings, by_speaker: bool = True
+) -> tuple[Side, Side]:
+    """Without `by_speaker`, rows that have no times stay in file order whoever says them."""
+    lexicon, sides = lexicon_for(settings), []
+    for role, rows in (("reference", reference), ("hypothesis", hypothesis)):
+        phrases = phrases_of(rows, settings, role, by_speaker or "times" in rows.facts)
+        if settings.glm is not None or settings.normalize == "english":
+            from rtscore.metrics.words.rewriting import rewrite
+
+            phrases = rewrite(phrases, rows, reference, settings, role)
+        sides.append(_side(rows, phrases, lexicon, settings))
+    _rank_for_fragments(sides)
+    return sides[0], sides[1]

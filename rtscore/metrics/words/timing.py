@@ -1,0 +1,52 @@
+"""The time constraint: which words are close enough to pair."""
+
+import math
+
+import numpy as np
+
+from rtscore.metrics.words.side import Side, shares
+from rtscore.model.alignment import WORD_SHIFT
+from rtscore.model.times import SECOND, Floats
+
+
+def _constrain(side: Side, start: Floats, end: Floats) -> None:
+    is_word, nodes = side.words.code >= 0, side.nodes[:-1]
+    nodes["start"], nodes["end"] = np.where(is_word, start, np.inf), np.where(is_word, end, -np.inf)
+
+
+def _origin(reference: Side, hypothesis: Side, collar: float | None) -> int | None:
+    """A moment to measure from, so that floats are exact however late the clock. None if nothing is constrained."""
+    timed = all(len(side.words) and "times" in side.words.rows.facts for side in (reference, hypothesis))
+    return int(reference.segment_start.min()) if timed and collar not in (None, math.inf) else None
+
+
+def within_collar(reference: Side, hypothesis: Side, collar: float | None) -> None:
+    """Words pair when their intervals lie within the collar. A word without times of its own has its segment's."""
+    if (origin := _origin(reference, hypothesis, collar)) is not None and collar is not None:
+        # The extra half microsecond lets words that are exactly a collar apart pair.
+        for side, margin in ((reference, 0.0), (hypothesis, collar * SECOND + 0.5)):
+            _constrain(side, side.segment_start - origin - margin, side.segment_end - origin + margin)
+
+
+def _by_characters(side: Side, origin: int) -> tuple[Floats, Floats]:
+    words = side.words
+    present, word = np.unique((words.code >> WORD_SHIFT).clip(0), return_inverse=True)
+    lengths = np.array([len(words.vocabulary[each]) for each in present.tolist()], float)[word]
+    begins = (np.diff(words.row, prepend=-1) != 0) | (np.diff(side.segment_start, prepend=0) != 0)
+    duration = side.segment_end - side.segment_start
+    start, end = (
+        side.segment_start - origin + duration * share
+        for share in shares(words.code, begins.cumsum(), lengths)
+    )
+    return start.round(3), end.round(3)
+
+
+def as_meeteval(reference: Side, hypothesis: Side, collar: float | None) -> None:
+    """Words share their segment's time by length in characters.
+
+    A hypothesis word's midpoint must then lie less than the collar from the reference word's interval.
+    """
+    if (origin := _origin(reference, hypothesis, collar)) is not None and collar is not None:
+        _constrain(reference, *_by_characters(reference, origin))
+        middle = np.mean(_by_characters(hypothesis, origin), axis=0).round(2)
+        _constrain(hypothesis, middle - round(collar * SECOND, 3), middle + round(collar * SECOND, 3))

@@ -1,0 +1,116 @@
+"""The one alignment type that every word metric gives, and that slices, lists and reports read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rtscore.model.times import SECOND, UNTIMED, Flags, Integers
+from rtscore.model.transcript import Transcript
+
+Codes = NDArray[np.int32]
+
+# A token's code is its word's number in the vocabulary, above these bits. Negative codes are markup.
+WORD_SHIFT = 8
+IS_OPTIONAL, IS_FRAGMENT = 1, 2
+# How the word was written before it was normalised: the index in PUNCTUATION, and in CAPITALS.
+PUNCTUATION_SHIFT, PUNCTUATION = 2, ("", "comma", "period", "question", "exclamation", "other")
+CAPITALS_SHIFT, CAPITALS = 5, ("", "initial", "all", "mixed")
+# The codes of the marks in `transcript.STRUCTURE`.
+OPEN_CODE, OR_CODE, CLOSE_CODE, NOTHING_CODE = -1, -2, -3, -4
+
+
+@dataclass(frozen=True)
+class Words:
+    """One side's tokens after normalisation, speaker by speaker, each in spoken order."""
+
+    rows: Transcript
+    vocabulary: list[str]
+    code: Codes
+    # The row that each token came from, which gives its speaker, labels and confidence.
+    row: Codes
+    # The token's own times, or its even share of its segment's.
+    start: Integers
+    end: Integers
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    def texts(self, tokens: NDArray[np.integer]) -> list[str]:
+        return list(map(self.vocabulary.__getitem__, (self.code[tokens] >> WORD_SHIFT).tolist()))
+
+    def speakers(self, tokens: NDArray[np.integer]) -> list[str]:
+        return self.rows.speaker.take(self.row[tokens]).tolist()
+
+    def midpoints(self, tokens: NDArray[np.integer]) -> Integers:
+        return (self.start[tokens] + self.end[tokens]) >> 1
+
+
+class Operation(IntEnum):
+    CORRECT = 0
+    SUBSTITUTION = 1
+    DELETION = 2
+    INSERTION = 3
+    # The right word from the wrong speaker. Only sawer tells this from CORRECT.
+    SPEAKER_ERROR = 4
+    # An optional word that has no partner. In the reference, it counts as correct.
+    OPTIONAL = 5
+
+
+class AlignedPair(NamedTuple):
+    """One step of an alignment. Times are in seconds. A side that takes no part is None throughout."""
+
+    operation: str
+    reference: str | None
+    reference_speaker: str | None
+    reference_start: float | None
+    reference_end: float | None
+    hypothesis: str | None
+    hypothesis_speaker: str | None
+    hypothesis_start: float | None
+    hypothesis_end: float | None
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Steps in order of time, as far as each speaker's order allows. Iterating gives `AlignedPair`s."""
+
+    reference_words: Words
+    hypothesis_words: Words
+    operation: NDArray[np.int8]
+    # Indices of tokens; -1 where a side takes no part.
+    reference: Codes
+    hypothesis: Codes
+    # The step whose reference word each step is charged to: itself, or for an insertion a neighbour. -1: none.
+    owner: Codes
+
+    def __len__(self) -> int:
+        return len(self.operation)
+
+    @property
+    def is_error(self) -> Flags:
+        return np.asarray((self.operation != Operation.CORRECT) & (self.operation != Operation.OPTIONAL))
+
+    def sides(self) -> tuple[tuple[Words, Codes], tuple[Words, Codes]]:
+        return (self.reference_words, self.reference), (self.hypothesis_words, self.hypothesis)
+
+    def __iter__(self) -> Iterator[AlignedPair]:
+        names = [each.name.lower() for each in Operation]
+        ours, theirs = (_described(words, tokens) for words, tokens in self.sides())
+        for operation, reference, hypothesis in zip(self.operation.tolist(), ours, theirs, strict=True):
+            yield AlignedPair(names[operation], *reference, *hypothesis)
+
+
+def _described(
+    words: Words, tokens: Codes
+) -> Iterator[tuple[str | None, str | None, float | None, float | None]]:
+    present = tokens[tokens >= 0]
+    times = (
+        [None if time == UNTIMED else time / SECOND for time in each[present].tolist()]
+        for each in (words.start, words.end)
+    )
+    described = zip(words.texts(present), words.speakers(present), *times, strict=True)
+    return (next(described) if token >= 0 else (None, None, None, None) for token in tokens.tolist())  # type: ignore[misc]

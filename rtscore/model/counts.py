@@ -1,0 +1,137 @@
+"""Counts that add. Totals, slices, resampling and gates all rest on this arithmetic."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+
+def ratio(numerator: float, denominator: float) -> float | None:
+    """A rate, or None where the denominator is 0.
+
+    Resampling puts whole arrays in the fields of a `Counts`; their undefined rates are NaN.
+    """
+    if isinstance(denominator, np.ndarray):
+        return numerator / np.where(denominator == 0, np.nan, denominator)
+    return numerator / denominator if denominator else None
+
+
+def f_score(hits: float, reference_total: float, hypothesis_total: float) -> float | None:
+    """The harmonic mean of precision and recall."""
+    return ratio(2 * hits, reference_total + hypothesis_total)
+
+
+class Measure:
+    """A value derived from counts, which reports show beside them."""
+
+    def __init__(
+        self, compute: Callable[[Any], Any], undefined: str, higher_is_better: bool, unit: str
+    ) -> None:
+        self.compute, self.undefined, self.higher_is_better, self.unit = (
+            compute,
+            undefined,
+            higher_is_better,
+            unit,
+        )
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, counts: Any, owner: type | None = None) -> Any:
+        return self if counts is None else self.compute(counts)
+
+
+def measure(
+    undefined: str = "", *, higher_is_better: bool = False, unit: str = "%"
+) -> Callable[[Callable[[Any], Any]], Measure]:
+    """Mark a method of a `Counts` as a measure.
+
+    `undefined` says why it would be None. The unit "%" marks a fraction that tables show as a percentage.
+    """
+    return lambda compute: Measure(compute, undefined, higher_is_better, unit)
+
+
+def _pool_values(values: Sequence[Any]) -> Any:
+    values = [value for value in values if value is not None]
+    if not values:
+        return None
+    first = values[0]
+    if isinstance(first, Counts):
+        return type(first).pool(values)
+    if isinstance(first, np.ndarray):
+        return np.concatenate(values)
+    if isinstance(first, dict):
+        by_key: dict[Any, list[Any]] = {}
+        for value in values:
+            for key, item in value.items():
+                by_key.setdefault(key, []).append(item)
+        return {key: _pool_values(by_key[key]) for key in sorted(by_key)}
+    total = sum(values)
+    # fsum is exact, so that the order of the recordings cannot change a total.
+    return math.fsum(values) if isinstance(total, float) else total
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a metric counted. Every field has a default that counts nothing.
+
+    Numbers add; arrays of samples join; dictionaries and nested counts add entry by entry. A nested
+    `Counts` is an optional group of measures, None when not asked for, and its values show among its owner's.
+    """
+
+    @classmethod
+    def pool(cls, items: Iterable[Self]) -> Self:
+        items = list(items)
+        if len(items) < 2:
+            return items[0] if items else cls()
+        return cls(
+            **{name: _pool_values([getattr(item, name) for item in items]) for name in cls.field_names()}
+        )
+
+    def __add__(self, other: Self) -> Self:
+        return self.pool([self, other])
+
+    @classmethod
+    @cache
+    def field_names(cls) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(cls))
+
+    @classmethod
+    @cache
+    def measures(cls) -> dict[str, Measure]:
+        members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
+        return {name: value for name, value in members if isinstance(value, Measure)}
+
+    def groups(self) -> list["Counts"]:
+        """These counts and those nested in them."""
+        return [self, *(value for value in vars(self).values() if isinstance(value, Counts))]
+
+    def holder_of(self, name: str) -> "Counts | None":
+        """The group that has a measure or a field of this name."""
+        return next(
+            (each for each in self.groups() if name in each.measures() or name in each.field_names()), None
+        )
+
+    def value(self, name: str) -> Any:
+        """A measure or a field by name, nested ones included; None if there is no such thing."""
+        holder = self.holder_of(name)
+        return None if holder is None else getattr(holder, name)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Measures and counts for JSON, with the reason for each undefined one. Samples are left out."""
+        values: dict[str, Any] = {}
+        undefined: dict[str, str] = {}
+        for group in self.groups():
+            for name, declared in group.measures().items():
+                values[name] = declared.compute(group)
+                if values[name] is None:
+                    undefined[name] = declared.undefined
+            for name, value in vars(group).items():
+                if isinstance(value, dict):
+                    values[name] = {
+                        str(k): v.as_dict() if isinstance(v, Counts) else v for k, v in value.items()
+                    }
+                elif isinstance(value, int | float):
+                    values[name] = value
+        return values | {"undefined": undefined} if undefined else values

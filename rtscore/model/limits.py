@@ -1,0 +1,14 @@
+"""Sizes past which input is refused. All lie far above real use."""
+
+LINE_CHARACTERS = 10_000_000
+ALTERNATION_DEPTH = 32
+JSON_DEPTH = 64
+DECOMPRESSED_BYTES = 4 << 30
+# Text compresses 5 to 30 times. The ratio is judged once this many bytes have come out.
+COMPRESSION_RATIO = 200
+COMPRESSION_RATIO_FROM_BYTES = 32 << 20
+SPEAKERS_PER_RECORDING = 20_000
+# Up to here a double still tells microseconds apart. Unix timestamps fit.
+SECONDS = 1 << 32
+# Pairs of words that one alignment may have to consider; each takes up to five bytes.
+ALIGNMENT_CELLS = 400_000_000

@@ -1,0 +1,153 @@
+"""Turns and words: what every diarization and transcription format is read into."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rtscore.model.table import Labels, Table, column
+from rtscore.model.times import UNTIMED, Flags, Floats, Integers, Intervals
+
+# Markup inside text once it has been recognised. Unicode sets these code points aside for such private use.
+OPEN, OR, CLOSE, NOTHING, OPTIONAL = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+STRUCTURE = (OPEN, OR, CLOSE, NOTHING)
+
+
+class Kind(IntEnum):
+    """What a row says."""
+
+    TURN = 0  # someone speaks; the words are unknown or are rows of their own
+    SEGMENT = 1  # someone says this text, its words untimed; silence if there is none
+    WORD = 2  # one word with its own times
+    GAP = 3  # an STM inter_segment_gap
+    IGNORED = 4  # an STM segment that is not to be scored
+    NOSCORE = 5  # RTTM time that is not to be scored
+    NON_LEX = 6  # a laugh, cough or breath
+    OTHER = 7  # another timed RTTM record, which only widens md-eval's default region
+    NOTE = 8  # only shows that the recording exists
+
+
+class Row(NamedTuple):
+    """One row of a `Transcript`, for readers that go record by record. See there for the columns."""
+
+    kind: Kind
+    recording: str = ""
+    channel: str = ""
+    speaker: str = ""
+    start: int = UNTIMED
+    end: int = UNTIMED
+    text: str = ""
+    line: int = 0
+    confidence: float = np.nan
+    markup: bool = False
+    follows: bool = False
+    word_type: str = ""
+    labels: str = ""
+    entities: str = ""
+    emitted: int = UNTIMED
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Transcript(Table):
+    """Who spoke when and what they said, as far as the input tells. Times are microseconds."""
+
+    HOLDS = "turns or words"
+
+    kind: NDArray[np.int8] = column(np.int8, Kind.TURN)
+    # Empty where the input names no speaker.
+    speaker: Labels = column(Labels, "")
+    start: Integers = column(np.int64, UNTIMED)
+    end: Integers = column(np.int64, UNTIMED)
+    # As written. A CTM's alternatives are WORD rows with OPEN, OR and CLOSE rows around them.
+    text: NDArray[np.object_] = column(object, "")
+    confidence: Floats = column(np.float64, np.nan)
+    # Whether the text is from a NIST format, where (uh), th- and { a / b } are markup.
+    markup: Flags = column(bool, False)
+    # Whether the row stays right after the one before it, whatever their times.
+    follows: Flags = column(bool, False)
+    # lex, fp, frag and so on, in lower case.
+    word_type: Labels = column(Labels, "")
+    # An STM segment's labels, separated by commas.
+    labels: Labels = column(Labels, "")
+    # The entities that the row's words belong to, as "id:TYPE", separated by commas.
+    entities: Labels = column(Labels, "")
+    # When a streaming system gave the word out.
+    emitted: Integers = column(np.int64, UNTIMED)
+    # An STM's label categories: each title with its labels.
+    categories: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # Plain text, whose rows pair with the other side's by line number.
+    line_paired: bool = False
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Row], **attributes: Any) -> Self:
+        rows = list(rows)
+        return cls.build(
+            len(rows), **dict(zip(Row._fields, zip(*rows, strict=True), strict=False)), **attributes
+        )
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+        categories = dict.fromkeys(category for part in parts for category in part.categories)
+        return replace(super().join(parts), categories=tuple(categories))
+
+    @property
+    def intervals(self) -> Intervals:
+        return Intervals(self.start, self.end)
+
+    @cached_property
+    def kinds(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(np.bincount(self.kind)).tolist())
+
+    def of_kind(self, *kinds: Kind) -> Self:
+        if self.kinds.issubset(kinds):
+            return self
+        wanted = np.zeros(len(Kind), bool)
+        wanted[list(kinds)] = True
+        return self.take(wanted[self.kind])
+
+    @property
+    def turns(self) -> Self:
+        """The rows that say who speaks when. Words stand in where there is nothing else."""
+        if self.kinds <= {Kind.TURN}:
+            return self
+        spoken = (self.kind == Kind.TURN) | ((self.kind == Kind.SEGMENT) & (self.text != ""))
+        if Kind.TURN in self.kinds or Kind.WORD not in self.kinds:
+            return self.take(spoken)
+        return self.take(spoken | (self.kind == Kind.WORD))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.kinds & {Kind.TURN, Kind.SEGMENT, Kind.WORD}
+
+    @cached_property
+    def facts(self) -> frozenset[str]:
+        speech = self.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD)
+        known = {
+            "times": bool((speech.start != UNTIMED).all()),
+            "speakers": bool(speech.speaker.lookup(bool, bool).any()),
+            "words": bool(self.kinds & {Kind.SEGMENT, Kind.WORD}),
+        }
+        return frozenset(fact for fact, present in known.items() if present)
+
+    def digested_columns(self) -> Iterable[Labels | NDArray[Any]]:
+        yield from super().digested_columns()
+        if "times" not in self.facts:
+            # Without times, the order of a recording's rows is part of what they say.
+            order = np.argsort(self.recording.codes, kind="stable")
+            codes = self.recording.codes[order]
+            yield (np.arange(len(self)) - np.searchsorted(codes, codes))[np.argsort(order)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Regions(Table):
+    """The time that is to be scored: a UEM."""
+
+    HOLDS = "scoring regions"
+
+    start: Integers = column(np.int64, 0)
+    end: Integers = column(np.int64, 0)

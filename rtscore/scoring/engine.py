@@ -1,0 +1,107 @@
+"""Scoring every pair of two loaded inputs, and pooling the counts."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
+from itertools import groupby
+from typing import Any
+
+from rtscore.metrics.table import Metric
+from rtscore.model.counts import Counts
+from rtscore.model.errors import InputError
+from rtscore.model.pairing import Match, Pairing, pair_up
+from rtscore.model.result import Result, Score
+from rtscore.model.settings import Settings
+from rtscore.model.table import Table
+from rtscore.scoring.inputs import input_warnings, require_facts
+from rtscore.scoring.options import signature
+
+# Wraps the scores as they come, given the metric's name and their number. The command line puts its bar here.
+progress: ContextVar[Callable[[Iterable[Score], str, int], Iterable[Score]]] = ContextVar(
+    "progress", default=lambda scores, name, count: scores
+)
+_WARNINGS_KEPT = 10
+
+
+def _score_each(metric: Metric, pairing: Pairing[Any], settings: Settings) -> list[Score]:
+    score, indices = metric.module.score, range(len(pairing.matches))
+
+    def score_pair(index: int) -> Score:
+        result: Score = score(pairing.pair(index), settings)
+        return result
+
+    has_kernels = metric.family == "words"
+    if not has_kernels and (settings.jobs or 1) == 1:
+        return list(progress.get()(map(score_pair, indices), metric.name, len(indices)))
+    from multiprocessing.pool import ThreadPool
+
+    # Kernels release the interpreter. Even one job gets a thread, so that Ctrl-C is heard while a kernel runs.
+    with ThreadPool(min(settings.jobs or os.cpu_count() or 1, len(indices))) as pool:
+        return list(progress.get()(pool.imap(score_pair, indices), metric.name, len(indices)))
+
+
+class _Recordings(Mapping[str, Score]):
+    """Scores by recording, with channels pooled. They are fetched on demand, since a batch makes them so."""
+
+    def __init__(self, matches: list[Match], scores: Sequence[Score]) -> None:
+        self._matches, self._scores = matches, scores
+        self._first = {matches[index].recording: index for index in reversed(range(len(matches)))}
+
+    def __getitem__(self, recording: str) -> Score:
+        first = last = self._first[recording]
+        while last + 1 < len(self._matches) and self._matches[last + 1].recording == recording:
+            last += 1
+        if first == last:
+            return self._scores[first]
+        channels = {self._matches[index].channel: self._scores[index] for index in range(first, last + 1)}
+        counts = [score.counts for score in channels.values()]
+        return Score(type(counts[0]).pool(counts), channels=channels)
+
+    def __iter__(self) -> Iterator[str]:
+        return (recording for recording, _ in groupby(match.recording for match in self._matches))
+
+    def __len__(self) -> int:
+        return len(self._first)
+
+
+def _few(warnings: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(warnings))
+    more = (
+        [f"and {len(distinct) - _WARNINGS_KEPT:,} more such warnings"]
+        if len(distinct) > _WARNINGS_KEPT
+        else []
+    )
+    return distinct[:_WARNINGS_KEPT] + more
+
+
+def run(metric: Metric, reference: Table, hypothesis: Table, settings: Settings) -> Result:
+    require_facts(metric, reference, hypothesis)
+    if type(hypothesis) is not type(reference):
+        raise InputError(
+            f"holds {hypothesis.HOLDS}, but the reference holds {reference.HOLDS}. Check the files",
+            hypothesis.origin,
+        )
+    pairing = pair_up(reference, hypothesis, settings.uem, settings.merge_channels)
+    module = metric.module
+    if hasattr(module, "check"):
+        module.check(pairing, settings)
+
+    total: Counts
+    scores: Sequence[Score]
+    if hasattr(module, "score_batch") and (batch := module.score_batch(pairing, settings)):
+        scores, total, warnings = batch, batch.total, []
+    else:
+        scores = _score_each(metric, pairing, settings)
+        total = type(scores[0].counts).pool(score.counts for score in scores)
+        warnings = _few(warning for score in scores for warning in score.warnings)
+    recordings = _Recordings(pairing.matches, scores)
+    return Result(
+        metric=metric.name,
+        headline=metric.headline,
+        signature=signature(metric, settings, reference.digest),
+        total=total,
+        recordings=recordings,
+        coverage=pairing.coverage,
+        warnings=(*input_warnings(pairing, metric), *warnings),
+        overall=module.overall(total, recordings, settings) if hasattr(module, "overall") else {},
+    )

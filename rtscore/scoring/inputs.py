@@ -1,0 +1,126 @@
+"""Loading a reference and a hypothesis, and checking that they serve a metric."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rtscore.formats.loading import load
+from rtscore.metrics.table import METRICS, Metric
+from rtscore.model.errors import InputError, listed
+from rtscore.model.pairing import Pairing
+from rtscore.model.settings import Settings
+from rtscore.model.table import Table
+from rtscore.model.times import SECOND
+from rtscore.model.transcript import Kind, Transcript
+
+
+def load_reference(value: Any, settings: Settings, wants_words: bool = False) -> Table:
+    reference = load(value, "reference", settings, wants_words=wants_words)
+    if reference.is_empty:
+        message = "has no turns, words or positions to score against. Check that the reference comes first"
+        raise InputError(message, reference.origin)
+    return reference
+
+
+def load_both(
+    reference: Any, hypothesis: Any, settings: Settings, wants_words: bool = False
+) -> tuple[Table, Table]:
+    if all(isinstance(each, str) and each == "-" for each in (reference, hypothesis)):
+        raise InputError("only one side can come from standard input. Give the other as a file")
+    ours = load_reference(reference, settings, wants_words)
+    theirs = load(hypothesis, "hypothesis", settings, wants_words=wants_words)
+    if _says_nothing(theirs) and type(theirs) is not type(ours):
+        theirs = type(ours).build(0, origin=theirs.origin)
+    if isinstance(ours, Transcript) and isinstance(theirs, Transcript) and ours.line_paired:
+        from rtscore.formats.utterances import pair_lines
+
+        return pair_lines(ours, theirs)
+    return ours, theirs
+
+
+def _says_nothing(hypothesis: Table) -> bool:
+    if isinstance(hypothesis, Transcript) and hypothesis.kinds == {Kind.SEGMENT}:
+        return not any(hypothesis.text)
+    return not len(hypothesis) or (isinstance(hypothesis, Transcript) and hypothesis.is_empty)
+
+
+def _lacking(metric: Metric, reference: Table, hypothesis: Table) -> tuple[str, Table] | None:
+    """A fact that the metric needs, and the side that lacks it. An empty hypothesis suits any metric."""
+    sides: Mapping[str, Table] = {"reference": reference} | (
+        {} if _says_nothing(hypothesis) else {"hypothesis": hypothesis}
+    )
+    needed = ((fact, side) for role, side in sides.items() for fact in metric.facts_needed(role))
+    return next(((fact, side) for fact, side in needed if fact not in side.facts), None)
+
+
+def supported(reference: Table, hypothesis: Table) -> list[Metric]:
+    return [metric for metric in METRICS.values() if _lacking(metric, reference, hypothesis) is None]
+
+
+def require_facts(metric: Metric, reference: Table, hypothesis: Table) -> None:
+    if (lacking := _lacking(metric, reference, hypothesis)) is None:
+        return
+    fact, side = lacking
+    others = [each.name for each in supported(reference, hypothesis)]
+    remedy = (
+        f"These two inputs support {listed(others, 12)}"
+        if others
+        else "No metric suits both inputs: check the files, or name their formats with --ref-format and --hyp-format"
+    )
+    plain = " (it was read as plain text)" if getattr(side, "line_paired", False) else ""
+    raise InputError(f"has no {fact}{plain}, which {metric.name} needs. {remedy}", side.origin)
+
+
+def input_warnings(pairing: Pairing[Any], metric: Metric) -> list[str]:
+    reference, hypothesis = pairing.reference, pairing.hypothesis
+    warnings = [*reference.warnings, *hypothesis.warnings]
+    if _says_nothing(hypothesis):
+        warnings.append(f"{hypothesis.origin} is empty: everything counts as missed")
+    elif "times" in reference.facts & hypothesis.facts:
+        warnings += _clock_warnings(pairing)
+    for side in (reference, hypothesis):
+        if "speakers" in metric.facts_needed("hypothesis") and "" in side.speaker.names:
+            speech = side.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD)
+            if unnamed := int((speech.speaker.codes == side.speaker.names.index("")).sum()):
+                warnings.append(
+                    f"{side.origin}: {unnamed:,} record(s) name no speaker, and count as one more speaker"
+                )
+    return warnings + pairing.coverage.warnings()
+
+
+def _clock_warnings(pairing: Pairing[Transcript]) -> list[str]:
+    """Name the recordings whose two sides hardly share any stretch of time."""
+    matches = [each for each in pairing.matches if each.reference.stop and each.hypothesis.stop]
+    if not matches:
+        return []
+    extents = []
+    for side, spans in (
+        (pairing.reference, [m.reference for m in matches]),
+        (pairing.hypothesis, [m.hypothesis for m in matches]),
+    ):
+        start, end = side.start, side.end
+        if not side.kinds <= {Kind.TURN, Kind.SEGMENT, Kind.WORD}:
+            speech = side.kind <= Kind.WORD
+            start, end = np.where(speech, start, end.max()), np.where(speech, end, start.min())
+        first = np.unique(
+            [0, *(each for span in spans for each in (span.start, span.stop) if each < len(side))]
+        )
+        mine = first.searchsorted([span.start for span in spans])
+        extents.append((np.minimum.reduceat(start, first)[mine], np.maximum.reduceat(end, first)[mine]))
+    (our_start, our_end), (their_start, their_end) = extents
+    apart = np.maximum(our_start, their_start) - np.minimum(our_end, their_end)
+    ours, theirs = our_end - our_start, their_end - their_start
+    plainly = (
+        (ours > 0)
+        & (theirs > 0)
+        & ((apart > 10 * SECOND) | (np.maximum(ours, theirs) > 90 * np.minimum(ours, theirs) + 100 * SECOND))
+    )
+    if not plainly.any():
+        return []
+    first = np.flatnonzero(plainly)
+    times = [f"{each[first[0]] / SECOND:.10g}" for each in (our_start, our_end, their_start, their_end)]
+    return [
+        f"{listed([matches[index].recording for index in first])}: the two sides seem to be on different clocks. "
+        f"The reference runs from {times[0]} to {times[1]} s, the hypothesis from {times[2]} to {times[3]} s"
+    ]

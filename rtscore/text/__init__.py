@@ -1,0 +1,1 @@
+"""From written text to comparable words: markup, normalisers and mapping rules."""

@@ -1,0 +1,85 @@
+"""NIST's markup: `{ a / b / @ }` and `(optional)`. Once recognised, it is held as the model's private marks."""
+
+import re
+
+from rtscore.model import limits
+from rtscore.model.errors import InputError, LimitError
+from rtscore.model.transcript import CLOSE, NOTHING, OPEN, OPTIONAL, OR, STRUCTURE
+
+_BRACE_OR_SLASH = re.compile(r"[{}/]")
+_PARENTHESES = re.compile(r"(?<!\S)\(([^()]*)\)(?=[.,;:!?]*(?:\s|$))")
+_EDGE_PUNCTUATION = re.compile(r'(^["“]+|[,;:!?"”…]+$|(?<=\w\w)\.+["”]*$)')
+_AT = re.compile(r"(?<!\S)@(?!\S)")
+
+
+def has_markup(text: str) -> bool:
+    return "(" in text or "{" in text or "}" in text or "@" in text
+
+
+def _stands_alone(text: str, index: int) -> bool:
+    return not (text[index - 1 : index].strip() or text[index + 1 : index + 2].strip())
+
+
+def _alternations(text: str) -> str:
+    """Braces without a slash, or inside a word as in x^{2}, are letters."""
+    characters = list(text)
+    opened: list[tuple[int, list[int]]] = []
+    for found in _BRACE_OR_SLASH.finditer(text):
+        index = found.start()
+        if found[0] == "{":
+            opened.append((index, []))
+            if len(opened) > limits.ALTERNATION_DEPTH:
+                raise LimitError(
+                    f"braces are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them"
+                )
+        elif found[0] == "/" and opened:
+            opened[-1][1].append(index)
+        elif found[0] == "}" and opened:
+            first, slashes = opened.pop()
+            begins_word = text[first - 1 : first].strip() in ("", "{", "/", "(")
+            if (slashes and begins_word) or (_stands_alone(text, first) and _stands_alone(text, index)):
+                characters[first], characters[index] = f" {OPEN} ", f" {CLOSE} "
+                # In { and/or / or }, only the slash between spaces separates.
+                for slash in [each for each in slashes if _stands_alone(text, each)] or slashes:
+                    characters[slash] = f" {OR} "
+        elif found[0] == "}" and _stands_alone(text, index):
+            raise InputError("a } closes nothing. Write alternatives as { a / b }")
+    if any(
+        _stands_alone(text, first) or any(_stands_alone(text, each) for each in slashes)
+        for first, slashes in opened
+    ):
+        raise InputError("a { is never closed. Write alternatives as { a / b }")
+    return "".join(characters)
+
+
+def recognise(text: str, *, braces: bool = True, literal_phrases: bool = False) -> str:
+    """`text` with its markup turned into marks. Raises an `InputError` without a place."""
+
+    def optional(found: re.Match[str]) -> str:
+        words = found[1].split()
+        if not words or (literal_phrases and len(words) > 1):
+            return found[0]
+        return " ".join(word if word in STRUCTURE else OPTIONAL + word for word in words)
+
+    if braces and ("{" in text or "}" in text):
+        text = _alternations(text)
+    return _PARENTHESES.sub(optional, _AT.sub(NOTHING, text))
+
+
+def set_apart(word: str, normalize: str) -> list[str]:
+    """A token as mapping rules should see it: with its parentheses, and any punctuation that is to go, spaced off."""
+    if word[0] == OPTIONAL:
+        return ["(", *set_apart(word[1:], normalize), ")"]
+    return (
+        [piece for piece in _EDGE_PUNCTUATION.split(word) if piece]
+        if normalize in ("basic", "english")
+        else [word]
+    )
+
+
+def spelt_out(text: str) -> str:
+    """The inverse of `recognise`."""
+    spelling = dict(zip(STRUCTURE, "{/}@", strict=True))
+    return " ".join(
+        f"({word[1:]})" if word[0] == OPTIONAL else spelling.get(word, word) for word in text.split()
+    )
