@@ -85,9 +85,7 @@ def _descend(problem: Any, starts: Any, optimum: int, stack: Any, seen: Any) -> 
     return -1
 
 
-def preferred_path(
-    problem: Problem, hypothesis: Graph, nodes: Graph, starts: Integers, optimum: int
-) -> Path | None:
+def preferred_path(problem: Problem, hypothesis: Graph, nodes: Graph, starts: Integers, optimum: int) -> Path | None:
     """The problem's table must be filled for the whole sequence, and its words free to pair at any time."""
     stack = np.zeros((len(hypothesis) + len(nodes) + 2, _POSITIONS + len(starts)), np.int64)
     for states in _STATES:

@@ -31,9 +31,7 @@ def _fill_row(problem: Any, j: int, k: int) -> None:
         # Between items the choice of branch is the sequence's, and `income` pays its toll.
         toll, other_toll = (node.toll * (node.opens >= 0), node.other_toll * (node.opens >= 0))
         for i in range(lo, hi + 1):
-            table[at + i] = max(
-                entry(problem, node.prev, k, i) - toll, entry(problem, node.other, k, i) - other_toll
-            )
+            table[at + i] = max(entry(problem, node.prev, k, i) - toll, entry(problem, node.other, k, i) - other_toll)
     else:
         above, edge = problem.band[node.prev, k, 2], problem.band[node.prev, k, 1]
         table[at + lo] = table[above + min(lo, edge)]
@@ -46,11 +44,7 @@ def _fill_row(problem: Any, j: int, k: int) -> None:
                 best = max(table[at + word.prev], max(paired, table[above + min(i, edge)]))
             table[at + i] = best
     if node.opens >= 0 and node.home == j:
-        price, before, edge = (
-            problem.prices[j],
-            problem.band[node.opens, k, 2],
-            problem.band[node.opens, k, 1],
-        )
+        price, before, edge = (problem.prices[j], problem.band[node.opens, k, 2], problem.band[node.opens, k, 1])
         for i in range(lo, hi + 1):
             table[at + i] = max(table[at + i] - price, table[before + min(i, edge)])
 
@@ -108,15 +102,7 @@ def _count_takers(problem: Any, first: int, last: int, k: int, i: int, demand: A
 
 @kernel
 def tighten(
-    problem: Any,
-    first: int,
-    last: int,
-    start: Any,
-    achieved: int,
-    unit: int,
-    steps: int,
-    boldness: float,
-    work: Any,
+    problem: Any, first: int, last: int, start: Any, achieved: int, unit: int, steps: int, boldness: float, work: Any
 ) -> int:
     """Take up to `steps` steps, keep the best prices met, and give their bound with the table filled for them.
 
@@ -171,11 +157,12 @@ def tighten(
 
 
 @kernel
-def open_window(problem: Any, first: int, pivot: Any) -> None:
+def open_window(problem: Any, first: int, pivot: Any, ceiling: Any) -> None:
     """Fill row `first` with the most that the rest could gain from each position, beyond its gain from the pivot.
 
     A word left over for the rest is worth at most its best pair there. A path that has gone past the pivot leaves
-    the rest no better off, but for the tolls that it has paid on the way into a branch.
+    the rest no better off, but for the tolls that it has paid on the way into a branch. The `ceiling`
+    is another such limit, and since this one holds from any state, each stream may take the lower of the two.
     """
     table, band = problem.table, problem.band
     for k in range(len(pivot)):
@@ -188,8 +175,8 @@ def open_window(problem: Any, first: int, pivot: Any) -> None:
             if word.other >= 0:
                 table[at + word.other] = min(table[at + word.other], table[at + i] + word.other_toll)
         for i in range(pivot[k] + 1, hi + 1):
-            j, worth = first, 0
-            while j > 0 and band[j, k, 1] >= i:
-                worth = max(worth, problem.gains[band[j, k, 2] + i] >> GAIN_SHIFT)
-                j -= 1
-            table[at + i] = table[at + i - 1] + worth * SCALE
+            table[at + i] = table[at + i - 1] + (problem.worth[at + i] >> GAIN_SHIFT) * SCALE
+    for cell in range(len(ceiling)):
+        table[band[first, 0, 2] + band[first, 0, 0] + cell] = min(
+            table[band[first, 0, 2] + band[first, 0, 0] + cell], ceiling[cell]
+        )

@@ -113,9 +113,7 @@ def build_graph(nodes: Graph, tokens: NDArray[Any], keeps_nothing: bool = False)
 
 def is_plain(graph: Graph) -> bool:
     """Whether it is a chain of ordinary words."""
-    return bool(
-        (graph["word"][1:] >= 0).all() and not graph["optional"].any() and not graph["fragment"].any()
-    )
+    return bool((graph["word"][1:] >= 0).all() and not graph["optional"].any() and not graph["fragment"].any())
 
 
 def is_unconstrained(graph: Graph) -> bool:
@@ -144,6 +142,4 @@ class Reach:
         lo = np.minimum(np.minimum.accumulate(lo[::-1])[::-1], hi).clip(0)
         if self.spine is None:
             return lo, hi
-        return self.spine[self.spine.searchsorted(lo, side="right") - 1], self.spine[
-            self.spine.searchsorted(hi)
-        ]
+        return self.spine[self.spine.searchsorted(lo, side="right") - 1], self.spine[self.spine.searchsorted(hi)]

@@ -33,12 +33,8 @@ class _Notice(event.Listener):  # type: ignore[misc]
     unsaid = threading.Lock()
 
     def on_start(self, compiling: Any) -> None:
-        if compiling.data["dispatcher"].__module__.startswith(__package__) and self.unsaid.acquire(
-            blocking=False
-        ):
-            logging.getLogger("rtscore").warning(
-                "Compiling the alignment kernels. This takes a few seconds, once."
-            )
+        if compiling.data["dispatcher"].__module__.startswith(__package__) and self.unsaid.acquire(blocking=False):
+            logging.getLogger("rtscore").warning("Compiling the alignment kernels. This takes a few seconds, once.")
 
     def on_end(self, compiling: Any) -> None:
         pass

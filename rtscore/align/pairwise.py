@@ -58,14 +58,7 @@ def _pair_cost(ours: Any, theirs: Any, pair_costs: Any) -> Any:
 
 @kernel
 def _fill(
-    reference: Any,
-    hypothesis: Any,
-    band: Any,
-    table: Any,
-    first: int,
-    last: int,
-    pair_costs: Any,
-    single: bool,
+    reference: Any, hypothesis: Any, band: Any, table: Any, first: int, last: int, pair_costs: Any, single: bool
 ) -> None:
     for j in range(first, last + 1):
         theirs, at = hypothesis[j], band[j, 2]
@@ -80,9 +73,7 @@ def _fill(
                 if j > 0:
                     inserted = _plus(_cell(table, band, theirs.prev, i), theirs.skip, single)
                     paired = _plus(
-                        _cell(table, band, theirs.prev, ours.prev),
-                        _pair_cost(ours, theirs, pair_costs),
-                        single,
+                        _cell(table, band, theirs.prev, ours.prev), _pair_cost(ours, theirs, pair_costs), single
                     )
                     cost = min(cost, min(inserted, paired))
             table[at + i] = cost
@@ -117,11 +108,7 @@ def _trace(
                 continue
             row, column = j if step == DELETE else theirs.prev, i if step == INSERT else ours.prev
             more = (
-                _pair_cost(ours, theirs, pair_costs)
-                if step == PAIR
-                else theirs.skip
-                if step == INSERT
-                else ours.skip
+                _pair_cost(ours, theirs, pair_costs) if step == PAIR else theirs.skip if step == INSERT else ours.skip
             )
             if _plus(_cell(table, band, row, column), more, single) == cost:
                 steps[count, 0] = ours.token if step != INSERT else -1
@@ -140,9 +127,7 @@ def _diagonal(reference: Graph, hypothesis: Graph, costs: Costs) -> tuple[Intege
     excess = len(reference) - len(hypothesis)
     spare = (errors * costs.substitution // costs.skip - abs(excess)) // 2 + 1
     rows = np.arange(len(hypothesis))
-    return (rows + min(excess, 0) - spare).clip(0), (rows + max(excess, 0) + spare).clip(
-        0, len(reference) - 1
-    )
+    return (rows + min(excess, 0) - spare).clip(0), (rows + max(excess, 0) + spare).clip(0, len(reference) - 1)
 
 
 class PairTable:
@@ -171,15 +156,10 @@ class PairTable:
             spine = np.flatnonzero(hypothesis["spine"])
             if len(spine) < len(hypothesis):
                 block = spine.searchsorted(np.arange(len(hypothesis)), side="right") - 1
-                band[:, 0], band[:, 1] = (
-                    band[spine[block], 0],
-                    band[np.append(spine[1:], spine[-1])[block], 1],
-                )
+                band[:, 0], band[:, 1] = (band[spine[block], 0], band[np.append(spine[1:], spine[-1])[block], 1])
         self.ends = (band[:, 1] - band[:, 0] + 1).cumsum()
         if self.ends[-1] > 50 * limits.ALIGNMENT_CELLS:
-            raise LimitError(
-                f"aligning these would take more than the limit of {50 * limits.ALIGNMENT_CELLS:,} steps"
-            )
+            raise LimitError(f"aligning these would take more than the limit of {50 * limits.ALIGNMENT_CELLS:,} steps")
 
         self.checkpoints: list[tuple[int, Floats | None]] = [(0, None)]
         while (last := self._fill_from(*self.checkpoints[-1])) < len(hypothesis) - 1:

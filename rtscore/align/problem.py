@@ -50,6 +50,8 @@ class Problem(NamedTuple):
     # For sequence node j and stream k: the lowest position, the highest, and the index in the tables of position 0.
     band: NDArray[np.int32]
     gains: NDArray[np.int8]
+    # The best of the gains of a position with any sequence node up to this one.
+    worth: NDArray[np.int8]
     # Each stream's best priced gain on its own, up to each sequence node and position: see `bound.py`.
     table: NDArray[np.int32]
     # By the node that ends each item.
@@ -65,9 +67,7 @@ def _links(graph: Graph, offset: int = 0) -> NDArray[np.void]:
     if not graph["spine"].all():
         prev, other, cheapest = (graph[name].tolist() for name in ("prev", "other", "skip"))
         for node in range(1, len(graph)):
-            cheapest[node] += min(
-                cheapest[prev[node]], cheapest[other[node] if other[node] >= 0 else prev[node]]
-            )
+            cheapest[node] += min(cheapest[prev[node]], cheapest[other[node] if other[node] >= 0 else prev[node]])
         totals, joins = np.array(cheapest) * SCALE, graph["other"] >= 0
         links["toll"][joins] = (totals[graph["prev"]] - totals)[joins]
         links["other_toll"][joins] = (totals[graph["other"]] - totals)[joins]
@@ -109,9 +109,7 @@ def packed(streams: Sequence[Graph], sequence: Graph, links: NDArray[np.void]) -
     ends = np.flatnonzero((links["home"] == np.arange(len(links))) & links["spine"])
     first = reach.latest_end.searchsorted([stream["start"].min() for stream in streams], side="right")
     last = reach.earliest_start.searchsorted([stream["end"].max() for stream in streams]) - 1
-    spans = zip(
-        ends.searchsorted(first).tolist(), ends.searchsorted(last).tolist(), range(len(streams)), strict=True
-    )
+    spans = zip(ends.searchsorted(first).tolist(), ends.searchsorted(last).tolist(), range(len(streams)), strict=True)
     lanes: list[list[Graph]] = []
     free_from: list[int] = []
     for begins, finishes, index in sorted(spans):
@@ -125,34 +123,27 @@ def packed(streams: Sequence[Graph], sequence: Graph, links: NDArray[np.void]) -
 
 
 @kernel
-def _fill_gains(
-    sequence: Any, streams: Any, band: Any, pair_costs: Any, sequence_is_reference: bool, gains: Any
-) -> int:
+def _fill_gains(problem: Any, sequence: Any, streams: Any, pair_costs: Any, sequence_is_reference: bool) -> int:
     """Gives the bits that any gain has, from which their common divisor shows."""
-    bits = 0
+    band, bits = problem.band, 0
     for j in range(len(band)):
         for k in range(band.shape[1]):
-            gains[band[j, k, 2] + band[j, k, 0]] = -1
+            at = band[j, k, 2]
+            problem.gains[at + band[j, k, 0]], problem.worth[at + band[j, k, 0]] = -1, 0
             for i in range(band[j, k, 0] + 1, band[j, k, 1] + 1):
                 outcome = (
-                    compare(sequence[j], streams[i])
-                    if sequence_is_reference
-                    else compare(streams[i], sequence[j])
+                    compare(sequence[j], streams[i]) if sequence_is_reference else compare(streams[i], sequence[j])
                 )
-                gain = (
-                    -1 if outcome == APART else int(sequence[j].skip + streams[i].skip) - pair_costs[outcome]
-                )
-                gains[band[j, k, 2] + i] = gain << GAIN_SHIFT | outcome if gain >= 0 else -1
+                gain = -1 if outcome == APART else int(sequence[j].skip + streams[i].skip) - pair_costs[outcome]
+                problem.gains[at + i] = gain << GAIN_SHIFT | outcome if gain >= 0 else -1
+                earlier = problem.worth[band[j - 1, k, 2] + i] if i <= band[j - 1, k, 1] else 0
+                problem.worth[at + i] = problem.gains[at + i] if gain > earlier >> GAIN_SHIFT else earlier
                 bits |= max(gain, 0)
     return bits
 
 
 def lay_out(
-    sequence: Graph,
-    links: NDArray[np.void],
-    lanes: Sequence[Graph],
-    costs: Costs,
-    sequence_is_reference: bool,
+    sequence: Graph, links: NDArray[np.void], lanes: Sequence[Graph], costs: Costs, sequence_is_reference: bool
 ) -> tuple[Problem, Graph, int]:
     """The problem, the streams' nodes by position, and the least difference between two gains, times SCALE."""
     too_large = LimitError(
@@ -172,11 +163,11 @@ def lay_out(
 
     nodes = np.concatenate(lanes)
     streams = np.concatenate([_links(lane, offset) for lane, offset in zip(lanes, offsets, strict=False)])
-    gains = np.empty(ends[-1], np.int8)
-    bits = _fill_gains(
-        sequence, nodes, band, np.array([0, costs.speaker, costs.substitution]), sequence_is_reference, gains
-    )
+    cells, rows = ends[-1], len(sequence)
+    tables = np.empty(cells, np.int8), np.empty(cells, np.int8), np.empty(cells, np.int32)
+    problem = Problem(links, streams, band, *tables, np.zeros(rows, np.int32), np.zeros(rows, np.int64))
+    pair_costs = np.array([0, costs.speaker, costs.substitution])
+    bits = _fill_gains(problem, sequence, nodes, pair_costs, sequence_is_reference)
     tolls = [each[name] for each in (links, streams) for name in ("toll", "other_toll")]
     unit = SCALE if bits & 1 or (np.concatenate(tolls) & SCALE).any() else 2 * SCALE
-    empty = np.zeros(ends[-1], np.int32), np.zeros(len(sequence), np.int32), np.zeros(len(sequence), np.int64)
-    return Problem(links, streams, band, gains, *empty), nodes, unit
+    return problem, nodes, unit

@@ -1,177 +1,181 @@
 """The best alignment of one sequence against several streams, with proof that it is the best.
 
-A quick beam finds a first route. The sequence is then cut into windows at points on that route, and each is solved
-alone: prices tighten the bound, and a widening beam looks for anything better. A cut is safe if no path through
-the window does better even when credited with the most that its end state could be worth to the rest. An unsafe
-cut is given up. Gains are integers, so a window is proved once its bound is below its best gain plus one.
+A quick beam finds a first route. The sequence is then cut into windows at points on that route, and they are solved
+from last to first: prices tighten the bound, and a widening beam looks for anything better. Gains are integers, so
+a window is proved once the beam has dropped no state that could gain one more than its best path.
+
+A path that ends a window off the route is credited with the most that this could be worth to the rest. If it is
+then ahead, it leaks through the cut, and enters the next window as a rival. Should a rival win there, the two
+windows are solved again as one. So a hard stretch never loosens the bound of another, and the cuts lose nothing.
 
 Effort is budgeted in states, never in seconds, so that results repeat.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from rtscore.align import beam, paths
-from rtscore.align.beam import ROUTE_PAIRED, ROUTE_POSITIONS, ROUTE_SCORE, SCORE_SHIFT, Memory
+from rtscore.align.beam import ROUTE_PAIRED, ROUTE_POSITIONS, SCORE_SHIFT, Memory
 from rtscore.align.bound import open_window, tighten
 from rtscore.align.graph import Costs, Graph, Path
 from rtscore.align.problem import SCALE, lay_out, packed, sequence_links
+from rtscore.align.windows import Guide, Window, gain_of
 from rtscore.model.times import Integers
 
-# Subgradient steps, their boldness and the beam's width, for each try at a window.
-_ROUNDS = ((8, 1.0, 16), (16, 1.0, 64), (40, 1.0, 256), (80, 0.7, 2048), (160, 0.5, 16384))
-_FIRST_WIDTH = 6
-# One cut is sought in every stretch of this many nodes, by trying a few on the nodes just after them.
-_STRETCH, _CUTS_TRIED, _LOOKAHEAD = 64, 2, 32
+
+class _Effort(NamedTuple):
+    # One cut is sought in every stretch of this many nodes, by trying a few on the nodes that follow them.
+    stretch: int
+    cuts_tried: int
+    lookahead: int
+    # By how many units a cut may seem to leak.
+    leak: float
+    # Subgradient steps, their boldness and the beam's width, for each try at a window.
+    rounds: tuple[tuple[int, float, int], ...]
+
+
+# A window that one effort leaves unproven is cut again by the next, along its improved route.
+_EFFORTS = (
+    _Effort(64, 2, 64, 2.5, ((10, 1.0, 12),)),
+    _Effort(48, 4, 96, 1.5, ((24, 1.0, 48),)),
+    _Effort(32, 32, 160, 1.5, ((30, 1.0, 256),)),
+    _Effort(16, 16, 160, 2.5, ((30, 0.7, 1024), (60, 0.5, 16384), (60, 0.5, 262144))),
+)
+# The first beam keeps this many states, no more than this many units behind the best.
+_FIRST_WIDTH, _FIRST_MARGIN = 6, 3
 # Beams wider than this are paid for from the budget, which grows with the length of the sequence.
-_FREE_WIDTH, _BUDGET, _BUDGET_PER_NODE = 64, 8_000_000, 400
-_STATE_CELLS_AT_ONCE = 24_000_000
+_FREE_WIDTH, _BUDGET, _BUDGET_PER_NODE = 64, 16_000_000, 400
+_STATE_CELLS_AT_ONCE = 96_000_000
 
 
-def _gain(score: int) -> int:
-    return -(-score >> SCORE_SHIFT)
+class _Solution(NamedTuple):
+    score: int
+    # For each part that is unproven, how much more it could gain, in costs.
+    gaps: list[int]
+    # A row for each path that leaks through the cut: its score less the best path's, and its positions.
+    rivals: Integers
 
 
 class _Search:
-    def __init__(
-        self, sequence: Graph, streams: Sequence[Graph], costs: Costs, item_ends: Integers | None
-    ) -> None:
+    def __init__(self, sequence: Graph, streams: Sequence[Graph], costs: Costs, item_ends: Integers | None) -> None:
         links = sequence_links(sequence, item_ends)
         self.lanes = packed(streams, sequence, links)
-        self.problem, self.nodes, self.unit = lay_out(
-            sequence, links, self.lanes, costs, item_ends is not None
-        )
-        self.end = len(sequence) - 1
+        self.problem, self.nodes, self.unit = lay_out(sequence, links, self.lanes, costs, item_ends is not None)
         self.work = np.empty((4, len(sequence)))
+        self.route = np.zeros((len(sequence), ROUTE_POSITIONS + len(self.lanes)), np.int64)
         self.budget = _BUDGET + _BUDGET_PER_NODE * len(sequence)
-        self.starts, self.ends = (
-            self.problem.band[j, :, side].astype(np.int64) for j, side in ((0, 0), (-1, 1))
-        )
+        starts, ends = (self.problem.band[j, :, side].astype(np.int64) for j, side in ((0, 0), (-1, 1)))
+        self.whole = Window(0, len(sequence) - 1, ends, starts, -1, np.zeros_like(starts))
         # A good first price is what an item would gain if all its words were substituted.
         lengths = 1 if item_ends is None else np.arange(len(sequence)) - links["opens"]
         self.problem.prices[:] = lengths * (2 * costs.skip - costs.substitution) * SCALE
 
-        self.guide = np.zeros((len(sequence), ROUTE_POSITIONS + len(self.lanes)), np.int64)
-        tighten(self.problem, 0, self.end, self.ends, 0, self.unit, 0, 1.0, self.work)
-        self.first_try = self._beam(0, self.end, self.ends, self.starts, -1, _FIRST_WIDTH, self.guide)
-        self.route, self.scratch = self.guide.copy(), np.empty_like(self.guide)
+    def tighten(self, window: Window, steps: int = 0, boldness: float = 1.0) -> int:
+        first, last, start, pivot, score, ceiling = window
+        open_window(self.problem, first, pivot, ceiling)
+        return tighten(self.problem, first, last, start, gain_of(score), self.unit, steps, boldness, self.work)
+
+    def _to_beat(self, score: int) -> int:
+        """The highest key that cannot gain more than `score`."""
+        return (gain_of(score) + self.unit - 1) << SCORE_SHIFT
 
     def _beam(
-        self, first: int, last: int, start: Integers, pivot: Integers, floor: int, width: int, route: Integers
-    ) -> tuple[int, int, int]:
-        steps, streams = last - first, len(self.lanes)
-        states = min(2 * width * steps, _STATE_CELLS_AT_ONCE // (streams + beam.POSITIONS)) + 16 * steps + 1
-        memory = Memory.reserve(self.end + 1, len(self.nodes), streams, width, states)
-        best, dropped, through, used = beam.search(
-            self.problem, memory, first, last, start, pivot, floor, width, route
+        self, window: Window, rivals: Integers, width: int, keep_ties: bool, margin: int = 1 << 20
+    ) -> _Solution | None:
+        """None if a rival wins. With `keep_ties`, a path of equal gain and fewer substitutions counts as better."""
+        steps, streams = window.last - window.first, len(self.lanes)
+        if width > _FREE_WIDTH:
+            width = max(min(width, self.budget // steps), _FREE_WIDTH)
+        roots = np.zeros((1 + len(rivals), 1 + streams), np.int64)
+        roots[0, 1:], roots[1:] = window.start, rivals
+        states = min(2 * width * steps, _STATE_CELLS_AT_ONCE // (streams + beam.POSITIONS)) + 16 * steps + len(roots)
+        memory = Memory.reserve(len(self.route), len(self.nodes), streams, width, states)
+        floor = window.score if keep_ties else self._to_beat(window.score)
+        margin = margin * self.unit << SCORE_SHIFT
+        score, root, dropped, used = beam.search(
+            self.problem, memory, window.first, window.last, roots, window.pivot, floor, width, margin, self.route
         )
         self.budget -= used * (width > _FREE_WIDTH)
-        return best, dropped, through
+        if root > 0:
+            return None
+        score = score if root == 0 else window.score
+        leaked = memory.survivors(self._to_beat(score))
+        leaked[:, 0] -= score
+        gap = (gain_of(dropped) - gain_of(score)) // self.unit * self.unit // SCALE
+        return _Solution(score, [gap] if gap > 0 else [], leaked)
 
-    def _positions(self, node: int) -> Integers:
-        return self.guide[node, ROUTE_POSITIONS:] if node else self.starts
+    def _cuts(self, guide: Guide, effort: _Effort) -> list[int]:
+        """Rows of the guide, from last to first. A cut's leak shows in how far it raises the bound of later rows."""
+        rows, risk = guide.possible_cuts()
+        ahead = np.append(rows, len(guide.route) - 1)[rows.searchsorted(rows + effort.lookahead)]
+        best: dict[int, tuple[float, int]] = {}
+        tried: dict[int, int] = {}
+        for index in np.lexsort([risk, -(rows // effort.stretch)]).tolist():
+            cut, end, stretch = int(rows[index]), int(ahead[index]), int(rows[index]) // effort.stretch
+            if tried.setdefault(stretch, 0) < effort.cuts_tried:
+                leak = (self.tighten(guide.part(cut, end)) - guide.bounds[end] + guide.bounds[cut]) / self.unit
+                tried[stretch] += 1 if leak >= 1 else effort.cuts_tried
+                best[stretch] = min(best.get(stretch, (leak, cut)), (leak, cut))
+        return [cut for leak, cut in best.values() if leak < effort.leak]
 
-    def _guide_score(self, first: int, last: int) -> int:
-        return int(self.guide[first, ROUTE_SCORE] - self.guide[last, ROUTE_SCORE])
-
-    def _likely_cuts(self) -> list[int]:
-        """Nodes between items, from last to first, where the first route is right and a short search finds no leak."""
-        problem, links, nodes = self.problem, self.problem.sequence, np.arange(self.end + 1)
-        if self.end < 2 * _STRETCH:
-            return []
-        possible = np.flatnonzero(
-            links["spine"]
-            & (links["home"] == nodes)
-            & problem.streams["spine"][self.guide[:, ROUTE_POSITIONS:]].all(axis=1)
-        )
-        possible = possible[(possible > _LOOKAHEAD) & (possible < self.end - _LOOKAHEAD)]
-        ahead = np.append(possible, self.end)[possible.searchsorted(possible + _LOOKAHEAD)]
-        # A word that is left over can leak, and so can an unmatched word of the sequence while there are any.
-        paired = self.guide[:, ROUTE_PAIRED]
-        lane = self.starts.searchsorted(paired.clip(0), side="right") - 1
-        matched = (paired >= 0) & (
-            problem.gains[np.where(paired >= 0, problem.band[nodes, lane, 2] + paired, 0)] & 3 == 0
-        )
-        leftover = (problem.band[possible, :, 1] - self.guide[possible, ROUTE_POSITIONS:]).sum(axis=1)
-        wrong = (~matched).cumsum()
-        risk = (wrong[possible + 16] - wrong[possible] + 0.5) * (leftover + 4)
-        cuts, tried = [], dict[int, int]()
-        for index in np.lexsort([risk, -(possible // _STRETCH)]).tolist():
-            first, last = int(possible[index]), int(ahead[index])
-            if (tries := tried.get(first // _STRETCH, 0)) < _CUTS_TRIED:
-                is_safe = self._seems_safe(first, last)
-                tried[first // _STRETCH] = _CUTS_TRIED if is_safe else tries + 1
-                cuts += [first] * is_safe
-        return cuts
-
-    def _seems_safe(self, first: int, last: int) -> bool:
-        start, pivot = self._positions(last), self._positions(first)
-        open_window(self.problem, first, pivot)
-        tighten(self.problem, first, last, start, 0, self.unit, 0, 1.0, self.work)
-        best, _, through = self._beam(
-            first, last, start, pivot, self._guide_score(first, last), 8, self.scratch
-        )
-        return _gain(through) < _gain(best) + self.unit
-
-    def _solve_window(self, first: int, last: int) -> tuple[int, int] | None:
-        """The window's best gain and its bound; None if the cut at `first` is not safe."""
-        start, pivot, score = self._positions(last), self._positions(first), self._guide_score(first, last)
-        self.route[first + 1 : last + 1] = self.guide[first + 1 : last + 1]
-        open_window(self.problem, first, pivot)
-        for steps, boldness, width in _ROUNDS:
-            bound = tighten(
-                self.problem, first, last, start, _gain(score), self.unit, steps, boldness, self.work
-            )
-            if width > _FREE_WIDTH:
-                width = max(min(width, self.budget // (last - first)), _FREE_WIDTH)
-            score, dropped, through = self._beam(first, last, start, pivot, score, width, self.route)
-            if _gain(through) >= _gain(score) + self.unit:
+    def _in_parts(self, window: Window, rivals: Integers, level: int) -> _Solution | None:
+        guide = Guide(self.problem, window, self.route)
+        ahead = [0, *reversed(self._cuts(guide, _EFFORTS[level]))]
+        solved = [(len(guide.route) - 1, _Solution(0, [], rivals))]
+        while ahead:
+            first, (last, before) = ahead[-1], solved[-1]
+            self.route[window.first + first + 1 : window.first + last + 1] = guide.route[first + 1 : last + 1]
+            if (solution := self._solve(guide.part(first, last), before.rivals, level)) is not None:
+                solved.append((ahead.pop(), solution))
+            elif len(solved) == 1:
                 return None
-            bound = min(bound, _gain(dropped))
-            if bound < _gain(score) + self.unit:
-                break
-        return _gain(score), max(bound, _gain(score))
+            else:
+                solved.pop()
+        parts = [solution for _, solution in solved]
+        return _Solution(
+            sum(part.score for part in parts), [gap for part in parts for gap in part.gaps], parts[-1].rivals
+        )
 
-    def solve(self) -> tuple[int, list[int]]:
-        """The gain of `route`, and how far short of its bound each unproven window is, in costs."""
-        score, dropped, _ = self.first_try
-        if dropped <= score:
-            return _gain(score), []
-        cuts, last, total, gaps = [*self._likely_cuts(), 0], self.end, 0, []
-        index, stride = 0, 1
-        while last:
-            first = cuts[min(index, len(cuts) - 1)]
-            if (solved := self._solve_window(first, last)) is None:
-                # Doubling keeps the time linear when many cuts in a row fail.
-                index, stride = index + stride, 2 * stride
-                continue
-            gain, bound = solved
-            if gap := (bound - gain) // self.unit:
-                gaps.append(gap * self.unit // SCALE)
-            total, last, index, stride = total + gain, first, index + 1, 1
-        return total, gaps
+    def _solve(self, window: Window, rivals: Integers, level: int) -> _Solution | None:
+        for steps, boldness, width in _EFFORTS[level].rounds:
+            self.tighten(window, steps, boldness)
+            # Ties would swamp the wide beams.
+            solution = self._beam(window, rivals, width, keep_ties=level == 0)
+            if solution is None or not solution.gaps:
+                return solution
+            window = window._replace(score=solution.score)
+        return self._in_parts(window, rivals, level + 1) if level + 1 < len(_EFFORTS) else solution
+
+    def solve(self) -> _Solution:
+        """Fill `route`."""
+        nobody = np.empty((0, 1 + len(self.lanes)), np.int64)
+        self.tighten(self.whole)
+        first = self._beam(self.whole, nobody, _FIRST_WIDTH, keep_ties=True, margin=_FIRST_MARGIN)
+        solution = first and self._in_parts(self.whole._replace(score=first.score), nobody, 0)
+        assert solution is not None, "the whole sequence has no rivals to lose to"
+        return solution
 
 
 def interleave(hypothesis: Graph, speakers: Sequence[Graph], costs: Costs, as_asclite: bool = False) -> Path:
     """One hypothesis stream against the best interleaving of the speakers' streams."""
     search = _Search(hypothesis, speakers, costs, None)
-    gain, gaps = search.solve()
+    score, gaps, _ = search.solve()
     if as_asclite and not gaps:
         from rtscore.align.asclite import preferred_path
 
-        open_window(search.problem, 0, search.starts)
-        tighten(search.problem, 0, search.end, search.ends, gain, search.unit // 2, 30, 1.0, search.work)
+        search.tighten(search.whole._replace(score=score), steps=30)
         if (
-            path := preferred_path(search.problem, hypothesis, search.nodes, search.starts, gain)
+            path := preferred_path(search.problem, hypothesis, search.nodes, search.whole.pivot, gain_of(score))
         ) is not None:
             return path
-    ours, theirs = paths.steps_of(hypothesis, search.lanes, search.route[:, ROUTE_PAIRED])
-    return Path(theirs, ours, tuple(gaps))
+    theirs, ours = paths.steps_of(hypothesis, search.lanes, search.route[:, ROUTE_PAIRED])
+    return Path(ours, theirs, tuple(gaps))
 
 
 def assign(utterances: Graph, utterance_ends: Integers, streams: Sequence[Graph], costs: Costs) -> Path:
     """Utterances, in order, each given to the hypothesis stream that makes the whole alignment cheapest."""
     search = _Search(utterances, streams, costs, utterance_ends)
-    _, gaps = search.solve()
+    gaps = search.solve().gaps
     return Path(*paths.steps_of(utterances, search.lanes, search.route[:, ROUTE_PAIRED]), tuple(gaps))

@@ -42,9 +42,7 @@ _HEADERS = {
     "noises": "noises",
 }
 _MEANINGS = {
-    header: (meaning, rank)
-    for meaning, headers in _HEADERS.items()
-    for rank, header in enumerate(headers.split())
+    header: (meaning, rank) for meaning, headers in _HEADERS.items() for rank, header in enumerate(headers.split())
 }
 _TIME_UNITS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "msec": 0.001, "milliseconds": 0.001}
 MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
@@ -63,9 +61,7 @@ def meaning_of(header: str) -> tuple[str, int, float] | None:
     return None
 
 
-def from_headed(
-    origin: Origin, lines: Any, table: Iterable[tuple[str, Sequence[Any]]]
-) -> Transcript | Positions:
+def from_headed(origin: Origin, lines: Any, table: Iterable[tuple[str, Sequence[Any]]]) -> Transcript | Positions:
     """Read columns by their headers."""
     chosen: dict[str, tuple[int, float, Sequence[Any]]] = {}
     unread = []
@@ -91,7 +87,7 @@ def from_headed(
     return replace(rows, warnings=(warning,))
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, str):
         return composed(value).strip()
     if value is None or value != value:
@@ -101,11 +97,7 @@ def _text(value: Any) -> str:
 
 
 def _names(columns: Columns, meaning: str, size: int, default: str = "") -> Labels:
-    return (
-        Labels.of(list(map(_text, columns[meaning])))
-        if meaning in columns
-        else Labels.constant(default, size)
-    )
+    return Labels.of(list(map(as_text, columns[meaning]))) if meaning in columns else Labels.constant(default, size)
 
 
 def _recordings(origin: Origin, lines: Any, columns: Columns) -> dict[str, Any]:
@@ -117,13 +109,9 @@ def _recordings(origin: Origin, lines: Any, columns: Columns) -> dict[str, Any]:
     return {"recording": recording, "has_ids": "recording" in columns, "line": lines}
 
 
-def _numbers(
-    origin: Origin, lines: Any, columns: Columns, *meanings: str, optional: bool = False
-) -> list[Floats]:
+def _numbers(origin: Origin, lines: Any, columns: Columns, *meanings: str, optional: bool = False) -> list[Floats]:
     blank = [""] * len(lines)
-    return read_numbers(
-        origin, lines, {each: columns.get(each, blank) for each in meanings}, optional=optional
-    )
+    return read_numbers(origin, lines, {each: columns.get(each, blank) for each in meanings}, optional=optional)
 
 
 def _instants(origin: Origin, lines: Any, seconds: Floats) -> Integers:
@@ -131,32 +119,26 @@ def _instants(origin: Origin, lines: Any, seconds: Floats) -> Integers:
     return np.where(np.isnan(seconds), UNTIMED, times)
 
 
-def to_transcript(
-    origin: Origin, lines: Any, columns: Columns, units: Mapping[str, float] | None = None
-) -> Transcript:
+def to_transcript(origin: Origin, lines: Any, columns: Columns, units: Mapping[str, float] | None = None) -> Transcript:
     size, units = len(lines), units or {}
     wording = next((meaning for meaning in ("word", "text") if meaning in columns), None)
     last = next((meaning for meaning in ("end", "duration") if meaning in columns), None)
-    if (
-        ("start" in columns) != (last is not None)
-        or not (last or wording)
-        or (not last and "time" in columns)
-    ):
+    if ("start" in columns) != (last is not None) or not (last or wording) or (not last and "time" in columns):
         raise InputError(
             f"found the columns {listed(list(columns), 10) or 'of no known name'}. Turns need start and end (or "
             "duration), words need text, and positions need time, x, y and z. Rename the headers",
             origin.name,
         )
-    texts = list(map(_text, columns[wording])) if wording else [""] * size
+    texts = list(map(as_text, columns[wording])) if wording else [""] * size
     if wording is None:
         kind: Any = Kind.TURN
-    elif "kind" in columns and all(_text(name).upper() in Kind.__members__ for name in set(columns["kind"])):
+    elif "kind" in columns and all(as_text(name).upper() in Kind.__members__ for name in set(columns["kind"])):
         kind = _names(columns, "kind", size).lookup(lambda name: Kind[name.upper()], np.int8)
     else:
         kind = Kind.WORD if wording == "word" else Kind.SEGMENT
 
     times: dict[str, Any] = {}
-    if last is not None and any(_text(value) for meaning in ("start", last) for value in columns[meaning]):
+    if last is not None and any(as_text(value) for meaning in ("start", last) for value in columns[meaning]):
         start, stop = _numbers(origin, lines, columns, "start", last)
         seconds = start * units.get("start", 1), stop * units.get(last, 1)
         times["start"], times["end"] = to_spans(origin, lines, *seconds, durations=last == "duration")
@@ -167,20 +149,13 @@ def to_transcript(
     if "emitted" in columns:
         (emitted,) = _numbers(origin, lines, columns, "emitted", optional=True)
         times["emitted"] = _instants(origin, lines, emitted * units.get("emitted", 1))
-    confidence = (
-        _numbers(origin, lines, columns, "confidence", optional=True)[0]
-        if "confidence" in columns
-        else np.nan
-    )
+    confidence = _numbers(origin, lines, columns, "confidence", optional=True)[0] if "confidence" in columns else np.nan
     return Transcript.build(
         size,
         kind=kind,
         text=texts if wording else "",
         confidence=confidence,
-        **{
-            each: _names(columns, each, size)
-            for each in ("channel", "speaker", "word_type", "labels", "entities")
-        },
+        **{each: _names(columns, each, size) for each in ("channel", "speaker", "word_type", "labels", "entities")},
         **_recordings(origin, lines, columns),
         **times,
     )
@@ -190,11 +165,7 @@ def _refuse_milliseconds(origin: Origin, start: Integers, end: Integers, texts: 
     """Whisper's TSV has the headers start, end and text, and counts milliseconds."""
     if (start % SECOND).any() or (end % SECOND).any() or not any(texts):
         return
-    pace = [
-        (length / SECOND) / len(text)
-        for length, text in zip((end - start).tolist(), texts, strict=True)
-        if text
-    ]
+    pace = [(length / SECOND) / len(text) for length, text in zip((end - start).tolist(), texts, strict=True) if text]
     if np.median(pace) > 15 and np.median(end - start) >= 100 * SECOND:
         raise InputError(
             "these times are whole numbers, and far too long for their words if they are seconds. If they are "
@@ -203,14 +174,10 @@ def _refuse_milliseconds(origin: Origin, start: Integers, end: Integers, texts: 
         )
 
 
-def to_positions(
-    origin: Origin, lines: Any, columns: Columns, units: Mapping[str, float] | None = None
-) -> Positions:
+def to_positions(origin: Origin, lines: Any, columns: Columns, units: Mapping[str, float] | None = None) -> Positions:
     units = units or {}
     if missing := [meaning for meaning in ("time", "x", "y") if meaning not in columns]:
-        raise InputError(
-            f"positions need the columns time, x, y and z; {missing[0]} is missing. Add it", origin.name
-        )
+        raise InputError(f"positions need the columns time, x, y and z; {missing[0]} is missing. Add it", origin.name)
     (seconds,) = _numbers(origin, lines, columns, "time")
     axes = [axis for axis in "xyz" if axis in columns]
     values = dict(zip(axes, _numbers(origin, lines, columns, *axes, optional=True), strict=True))
@@ -218,9 +185,7 @@ def to_positions(
     for row in np.flatnonzero((given > 0) & (given < len(axes))).tolist():
         origin.problem(int(lines[row]), "a coordinate is missing. Give them all, or none where nobody speaks")
     for row in np.flatnonzero(np.any([np.abs(values[axis]) > 1e9 for axis in axes], axis=0)).tolist():
-        origin.problem(
-            int(lines[row]), "a coordinate is past the limit of 1e9. Give positions in millimetres"
-        )
+        origin.problem(int(lines[row]), "a coordinate is past the limit of 1e9. Give positions in millimetres")
     counts = {}
     for meaning, default in (("talkers", -1), ("noises", 0)):
         if meaning in columns:

@@ -51,9 +51,7 @@ def _read_batch(records: Records) -> Transcript:
         confidence=confidence,
         markup=True,
         word_type=Labels.of(records[6]).renamed(lambda name: "" if name.lower() in MISSING else name.lower()),
-        speaker=Labels.of(records[7]).renamed(
-            lambda name: "" if name.lower() in {*MISSING, "unknown"} else name
-        ),
+        speaker=Labels.of(records[7]).renamed(lambda name: "" if name.lower() in {*MISSING, "unknown"} else name),
         line=lines,
     )
 
@@ -68,9 +66,7 @@ def _with_alternatives(words: Transcript, source: Source) -> Transcript:
         if mark == OPEN:
             opened.append(row)
             if len(opened) > limits.ALTERNATION_DEPTH:
-                message = (
-                    f"alternatives are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them"
-                )
+                message = f"alternatives are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them"
                 raise LimitError(message, source.name, line)
         elif not opened:
             source.problem(line, "this mark has no <ALT_BEGIN> before it. Add one, or remove the mark")
@@ -78,14 +74,12 @@ def _with_alternatives(words: Transcript, source: Source) -> Transcript:
             block = np.arange(first, row + 1)
             timed, marks = block[kept[block]], block[~kept[block]]
             if any(len(labels.take(block).used()) > 1 for labels in (words.recording, words.channel)):
-                source.problem(
-                    line, "these alternatives span several recordings or channels. Close each block"
-                )
+                source.problem(line, "these alternatives span several recordings or channels. Close each block")
             elif len(timed):
                 start[marks], end[marks] = start[timed].min(), end[timed].max()
                 speaker[block], follows[block[1:]], kept[block] = speaker[timed[0]], True, True
     for row in opened:
         source.problem(int(words.line[row]), "this <ALT_BEGIN> is never closed. Add <ALT_END>")
-    return replace(
-        words, start=start, end=end, follows=follows, speaker=Labels(speaker, words.speaker.names)
-    ).take(kept)
+    return replace(words, start=start, end=end, follows=follows, speaker=Labels(speaker, words.speaker.names)).take(
+        kept
+    )

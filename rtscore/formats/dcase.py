@@ -34,9 +34,7 @@ def recognises(head: str) -> bool:
 def _is_polar(source: Source, values: Floats) -> bool:
     """Six columns end in azimuth, elevation and distance, or in x, y and z."""
     could_be_polar = (
-        (np.abs(values[:, 0]) <= 360).all()
-        and (np.abs(values[:, 1]) <= 90).all()
-        and (values[:, 2] >= 0).all()
+        (np.abs(values[:, 0]) <= 360).all() and (np.abs(values[:, 1]) <= 90).all() and (values[:, 2] >= 0).all()
     )
     lengths = np.linalg.norm(values, axis=1)
     could_be_vector = bool((lengths <= 2).all())
@@ -66,9 +64,7 @@ def read(source: Source, polar: bool | None = None) -> Events:
             lines.append(number)
             rows.append(cells)
         else:
-            source.problem(
-                number, f"this row has {len(cells)} cells. Give every row the same layout of 4 to 7"
-            )
+            source.problem(number, f"this row has {len(cells)} cells. Give every row the same layout of 4 to 7")
     if not rows:
         return Events.build(0)
     columns = {f"value in column {index}": column for index, column in enumerate(zip(*rows, strict=True), 1)}
@@ -93,8 +89,7 @@ def read(source: Source, polar: bool | None = None) -> Events:
             (indices < 0) | (indices > 1e12) | (indices % 1 != 0)
         ).any(1),
         "this vector has no direction. Remove the row": length == 0,
-        "an elevation lies from -90 to 90 degrees. Check the order of the columns": polar
-        & (np.abs(place[:, 1]) > 90),
+        "an elevation lies from -90 to 90 degrees. Check the order of the columns": polar & (np.abs(place[:, 1]) > 90),
     }
     for message, bad in faults.items():
         for row in np.flatnonzero(bad).tolist():

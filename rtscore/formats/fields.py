@@ -45,11 +45,7 @@ class Records:
             bad,
             lambda row: (
                 f"this line has {'too many' if self.widths[row] > most else 'too few'} fields for {layout}. "
-                + (
-                    SHIFTED
-                    if self.widths[row] > most
-                    else "Complete it, or begin it with ;; if it is a comment"
-                )
+                + (SHIFTED if self.widths[row] > most else "Complete it, or begin it with ;; if it is a comment")
             ),
         )
         return self.keep(~bad)
@@ -61,20 +57,23 @@ def _uniform_columns(block: str, most: int) -> list[list[str]] | None:
         return None
     fields, lines = block.replace("\n", " \0 ").split(), block.count("\n")
     stride = len(fields) // lines
-    if (
-        not 1 < stride <= most + 1
-        or stride * lines != len(fields)
-        or fields[stride - 1 :: stride].count("\0") != lines
-    ):
+    if not 1 < stride <= most + 1 or stride * lines != len(fields) or fields[stride - 1 :: stride].count("\0") != lines:
         return None
     return [fields[index::stride] for index in range(stride - 1)]
 
 
 def read_records(
-    source: Source, most: int, *, ends_in_text: bool = False, comments: list[str] | None = None
+    source: Source,
+    most: int,
+    *,
+    ends_in_text: bool = False,
+    comments: list[str] | None = None,
+    separator: str | None = None,
 ) -> Iterator[Records]:
     """Every line but blanks and comments, in batches. What follows `most` fields stays together as one more."""
     for first, block in source.blocks():
+        if separator:
+            block = block.replace(separator, " ").replace('"', "")
         if not ends_in_text and (columns := _uniform_columns(block, most)):
             size = len(columns[0])
             yield Records(source, np.arange(first, first + size), np.full(size, len(columns)), columns)
@@ -97,9 +96,7 @@ def read_records(
 
 def sample_rows(head: str, most: int = 20) -> list[list[str]]:
     """The fields of the first lines that are neither blank nor comments, for recognising a format."""
-    lines = (
-        line for line in head.split("\n") if line.strip() and not line.lstrip().startswith(COMMENT_MARKS)
-    )
+    lines = (line for line in head.split("\n") if line.strip() and not line.lstrip().startswith(COMMENT_MARKS))
     return [line.split() for line in islice(lines, most)]
 
 

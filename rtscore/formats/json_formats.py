@@ -43,9 +43,7 @@ def from_segments(origin: Origin, lines: list[int], records: list[Record]) -> Ta
     if "words" in keys:
         for line, record in zip(lines, records, strict=True):
             if "words" not in record:
-                origin.problem(
-                    line, 'this segment has no "words", though others do. Add "words": "" for silence'
-                )
+                origin.problem(line, 'this segment has no "words", though others do. Add "words": "" for silence')
     known = ((key, _column(origin, lines, records, key) if meaning_of(key) else []) for key in keys)
     table = from_headed(origin, lines, known)
     if (
@@ -55,17 +53,12 @@ def from_segments(origin: Origin, lines: list[int], records: list[Record]) -> Ta
         and not any(table.text)
     ):
         # Diarization output written as SegLST has empty words throughout.
-        return Transcript.join(
-            [table, replace(table, kind=constant(Kind.TURN, len(table), table.kind.dtype))]
-        )
+        return Transcript.join([table, replace(table, kind=constant(Kind.TURN, len(table), table.kind.dtype))])
     return table
 
 
 def _read_lhotse(source: Source, lines: list[int], records: list[Record]) -> Table:
-    keys = {
-        "recording": "recording_id",
-        **{key: key for key in ("start", "duration", "channel", "speaker", "text")},
-    }
+    keys = {"recording": "recording_id", **{key: key for key in ("start", "duration", "channel", "speaker", "text")}}
     columns = {meaning: _column(source, lines, records, key) for meaning, key in keys.items()}
     if not any(columns["text"]):
         del columns["text"]
@@ -79,9 +72,7 @@ def _read_nemo(source: Source, lines: list[int], records: list[Record]) -> Table
     predicted = source.role == "hypothesis" and any("pred_text" in record for record in records)
     texts = values("pred_text" if predicted else "text")
     if all(text in (None, "-") for text in texts) and any(values("rttm_filepath")):
-        raise InputError(
-            "this manifest only points to RTTM files. Score those files instead", source.name, lines[0]
-        )
+        raise InputError("this manifest only points to RTTM files. Score those files instead", source.name, lines[0])
     paths = [PurePosixPath(path or "") for path in values("audio_filepath")]
     unique_stems = len({path.stem for path in paths}) == len(set(paths))
     speakers = (speaker or label for speaker, label in zip(values("speaker"), values("label"), strict=True))
@@ -92,9 +83,7 @@ def _read_nemo(source: Source, lines: list[int], records: list[Record]) -> Table
     if any(text not in (None, "-") for text in texts):
         columns["text"] = texts
         for line in (line for line, text in zip(lines, texts, strict=True) if text is None):
-            source.problem(
-                line, f"this entry has no {'pred_text' if predicted else 'text'}, though others do. Add it"
-            )
+            source.problem(line, f"this entry has no {'pred_text' if predicted else 'text'}, though others do. Add it")
     if any(durations := values("duration")):
         columns |= {"start": [offset or "0" for offset in values("offset")], "duration": durations}
     return to_transcript(source, lines, columns)
@@ -118,9 +107,7 @@ def read(source: Source, reader: Reader | None = None) -> Table:
     if not records:
         return Transcript.build(0)
     if "supervisions" in records[0]:
-        raise InputError(
-            "these are Lhotse cuts, whose times are relative. Export the supervisions", source.name, 1
-        )
+        raise InputError("these are Lhotse cuts, whose times are relative. Export the supervisions", source.name, 1)
     return (reader or _reader_for(next((each for each in records if each.get("words")), records[0])))(
         source, lines, records
     )

@@ -26,9 +26,7 @@ def read_json_records(source: Source) -> tuple[list[int], list[Record]]:
     """The objects of a top-level list, or those that follow one another, and the line on which each begins."""
     text = source.text()
     if _depth(text) > limits.JSON_DEPTH:
-        raise LimitError(
-            f"the JSON is nested past the limit of {limits.JSON_DEPTH} levels. Flatten it", source.name
-        )
+        raise LimitError(f"the JSON is nested past the limit of {limits.JSON_DEPTH} levels. Flatten it", source.name)
 
     def after_space(position: int) -> int:
         return _SPACE.match(text, position).end()  # type: ignore[union-attr]
@@ -54,8 +52,6 @@ def read_json_records(source: Source) -> tuple[list[int], list[Record]]:
         if in_list and text[position:].strip() != "]":
             raise json.JSONDecodeError("Expecting the list to end the file", text, position)
     except json.JSONDecodeError as error:
-        message = (
-            f"this is not valid JSON ({error.msg}). Correct it, or write the file again if it was cut short"
-        )
+        message = f"this is not valid JSON ({error.msg}). Correct it, or write the file again if it was cut short"
         raise InputError(message, source.name, error.lineno) from None
     return lines, records

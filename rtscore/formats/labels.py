@@ -24,11 +24,7 @@ def recognises(head: str) -> bool:
 def _fits(row: list[str]) -> bool:
     if row[0] == _SPECTRAL:
         return True
-    return (
-        len(row) >= 2
-        and parse_number(row[0]) <= parse_number(row[1])
-        and not (len(row) > 3 and is_number(row[2]))
-    )
+    return len(row) >= 2 and parse_number(row[0]) <= parse_number(row[1]) and not (len(row) > 3 and is_number(row[2]))
 
 
 def _read_batch(records: Records, as_words: bool) -> Transcript:
@@ -51,9 +47,7 @@ def _read_batch(records: Records, as_words: bool) -> Transcript:
 def read(source: Source, as_words: bool = False) -> Transcript:
     rows = Transcript.join(_read_batch(each, as_words) for each in read_records(source, 2, ends_in_text=True))
     if len(rows) and not (rows.end % SECOND).any() and np.median(rows.end - rows.start) > 50_000 * SECOND:
-        raise InputError(
-            "these times look like HTK's units of 100 ns. Divide them by 10,000,000", source.name
-        )
+        raise InputError("these times look like HTK's units of 100 ns. Divide them by 10,000,000", source.name)
     return replace(rows, has_ids=False)
 
 

@@ -47,18 +47,16 @@ def _files_in(folder: Path, role: str) -> list[Path]:
 
 def expand(path: str | os.PathLike[str], role: str = "") -> list[Path]:
     """The files that a path, folder or glob names."""
-    name = os.path.expanduser(path)  # noqa: PTH111
-    if os.path.isdir(name):  # noqa: PTH112
+    name = os.path.expanduser(path)
+    if os.path.isdir(name):
         return _files_in(Path(name), role)
-    if name == "-" or os.path.exists(name):  # noqa: PTH110
+    if name == "-" or os.path.exists(name):
         return [Path(name)]
-    if "\0" not in name and (found := [Path(each) for each in sorted(glob.glob(name, recursive=True))]):  # noqa: PTH207
+    if "\0" not in name and (found := [Path(each) for each in sorted(glob.glob(name, recursive=True))]):
         return [each for each in found if not each.is_dir()] or [
             file for each in found for file in _files_in(each, role)
         ]
-    hint = (
-        '. A string is always a path; utterances go in a list, as in ["see you soon"]' if " " in name else ""
-    )
+    hint = '. A string is always a path; utterances go in a list, as in ["see you soon"]' if " " in name else ""
     raise InputError(f"no such file. Check the path{hint}", name[:200] or "''")
 
 
@@ -73,11 +71,7 @@ def _refuse_repeats(parts: Sequence[Table]) -> None:
         if isinstance(part, Regions):
             continue
         rows: Any = part.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD) if isinstance(part, Transcript) else part
-        when = (
-            rows.intervals
-            if isinstance(rows, Transcript)
-            else (getattr(rows, "time", np.zeros(len(rows))),) * 2
-        )
+        when = rows.intervals if isinstance(rows, Transcript) else (getattr(rows, "time", np.zeros(len(rows))),) * 2
         who = [rows.recording, rows.channel, getattr(rows, "speaker", rows.channel)]
         key = np.ravel_multi_index([each.codes for each in who], [len(each.names) or 1 for each in who])
         order = np.argsort(key, kind="stable")
@@ -138,12 +132,7 @@ def _without(pattern: str, table: Table) -> Table:
 
 
 def load(
-    value: Any,
-    role: str,
-    settings: Settings,
-    *,
-    wants_words: bool = False,
-    problems: list[InputError] | None = None,
+    value: Any, role: str, settings: Settings, *, wants_words: bool = False, problems: list[InputError] | None = None
 ) -> Table:
     """`role` is "reference", "hypothesis" or "UEM"."""
     if _is_path(value) or (

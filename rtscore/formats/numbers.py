@@ -57,9 +57,7 @@ def read_numbers(
         absent = labels.lookup(lambda text: optional and text.strip().lower() in MISSING, bool)
         for row in np.flatnonzero(np.isnan(column) & ~absent).tolist():
             fault = (
-                "could hold a decimal or a thousands comma"
-                if labels[row] in ambiguous
-                else "is not a finite number"
+                "could hold a decimal or a thousands comma" if labels[row] in ambiguous else "is not a finite number"
             )
             remedy = "Write it like 1234.5" + (f". {hint}" if hint and labels[row] not in ambiguous else "")
             source.problem(int(lines[row]), f"the {meaning} {quoted(labels[row])} {fault}. {remedy}")
@@ -67,18 +65,14 @@ def read_numbers(
     return values
 
 
-def to_spans(
-    source: Origin, lines: Any, start: Floats, last: Floats, *, durations: bool
-) -> tuple[Integers, Integers]:
+def to_spans(source: Origin, lines: Any, start: Floats, last: Floats, *, durations: bool) -> tuple[Integers, Integers]:
     """Start and end in microseconds, from seconds. `last` holds ends or durations. NaN, reported before, is 0."""
     unread = np.isnan(start) | np.isnan(last)
     huge = (np.abs(start) > limits.SECONDS) | (np.abs(last) > limits.SECONDS)
     for row in np.flatnonzero(huge).tolist():
         message = f"this time is past the limit of {limits.SECONDS:,} s. Give times in seconds"
         source.problem(int(lines[row]), message)
-    begin, end = (
-        np.rint(np.where(unread | huge, 0, each) * SECOND).astype(np.int64) for each in (start, last)
-    )
+    begin, end = (np.rint(np.where(unread | huge, 0, each) * SECOND).astype(np.int64) for each in (start, last))
     if durations:
         end += begin
     for row in np.flatnonzero(end < begin).tolist():
@@ -95,7 +89,5 @@ def read_spans(
     source: Origin, lines: Any, start: Sequence[Any], last: Sequence[Any], *, durations: bool, hint: str = ""
 ) -> tuple[Integers, Integers]:
     """Start and end in microseconds, from columns of text."""
-    begin, end = read_numbers(
-        source, lines, {"start": start, "duration" if durations else "end": last}, hint=hint
-    )
+    begin, end = read_numbers(source, lines, {"start": start, "duration" if durations else "end": last}, hint=hint)
     return to_spans(source, lines, begin, end, durations=durations)

@@ -35,9 +35,7 @@ def _named(table: Table, recording: Any) -> Table:
 
 def _joined(origin: Origin, parts: list[Table]) -> Table:
     parts = [part for part in parts if len(part)] or [Transcript.build(0)]
-    if len({type(part) for part in parts}) > 1 or (
-        len(parts) > 1 and not all(part.has_ids for part in parts)
-    ):
+    if len({type(part) for part in parts}) > 1 or (len(parts) > 1 and not all(part.has_ids for part in parts)):
         raise InputError("give each recording an id, and the same kind of data", origin.name)
     table = type(parts[0]).join(parts)
     return replace(table, line_paired=False) if isinstance(table, Transcript) else table
@@ -61,9 +59,7 @@ def from_object(value: Any, origin: Origin) -> Table:
     if isinstance(value, Mapping):
         if all(isinstance(text, str) for text in value.values()):
             numbered = enumerate(value.items(), 1)
-            return utterances.keyed(
-                origin, ((n, composed(str(key)), composed(text)) for n, (key, text) in numbered)
-            )
+            return utterances.keyed(origin, ((n, composed(str(key)), composed(text)) for n, (key, text) in numbered))
         return _joined(origin, [_named(from_object(part, origin), name) for name, part in value.items()])
     if isinstance(value, str | bytes | set) or not hasattr(value, "__iter__"):
         raise InputError(f"a {type(value).__name__} cannot be scored here. {_ACCEPTED}", origin.name)
@@ -82,9 +78,7 @@ def _from_list(items: list[Any], origin: Origin) -> Table:
         return Transcript.build(0, has_ids=False)
     if all(isinstance(item, str) for item in items):
         if len(items[0]) < 256 and Path(items[0]).suffix and all(map(_is_file, items)):
-            raise InputError(
-                "strings in a list are utterances, but these name files. Wrap them in Path()", origin.name
-            )
+            raise InputError("strings in a list are utterances, but these name files. Wrap them in Path()", origin.name)
         return utterances.from_lines(origin, [composed(item).strip() for item in items])
     if all(isinstance(item, Mapping) for item in items):
         keys = dict.fromkeys(key for item in items for key in item)
@@ -96,9 +90,7 @@ def _from_list(items: list[Any], origin: Origin) -> Table:
     width = len(items[0]) if isinstance(items[0], tuple | list | np.ndarray) else 0
     for line, item in enumerate(items, 1):
         if width not in _TUPLES or not isinstance(item, tuple | list | np.ndarray) or len(item) != width:
-            raise InputError(
-                f"this item cannot be read, or is unlike the first. {_ACCEPTED}", origin.name, line
-            )
+            raise InputError(f"this item cannot be read, or is unlike the first. {_ACCEPTED}", origin.name, line)
     return to_transcript(origin, lines, dict(zip(_TUPLES[width], zip(*items, strict=True), strict=True)))
 
 

@@ -2,20 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rtscore.formats.fields import sample_rows
 from rtscore.formats.source import Source
 from rtscore.model.errors import InputError, LimitError
+from rtscore.model.lazy import imported
 from rtscore.model.table import Labels, Table
 from rtscore.model.transcript import Transcript
-
-
-def imported(reference: str) -> Any:
-    """What "module:name" refers to. Tables name code this way so that a command imports only what it uses."""
-    module, name = reference.split(":")
-    return getattr(import_module(f"rtscore.{module}"), name)
 
 
 class Format(NamedTuple):
@@ -31,9 +25,7 @@ class Format(NamedTuple):
         return read(source)
 
     def recognises(self, head: str) -> bool:
-        return self.recogniser is not None and bool(
-            imported(f"formats.{self.module}:{self.recogniser}")(head)
-        )
+        return self.recogniser is not None and bool(imported(f"formats.{self.module}:{self.recogniser}")(head))
 
 
 # Content is tried against these in order, the most distinctive first.
@@ -110,10 +102,7 @@ def read_source(
     if name is not None and name.lower() not in FORMATS:
         raise InputError(f"{format_option(source)} takes one of {', '.join(FORMATS)}, not {name!r}")
     is_blank = not source.head.strip() and len(source.head) < 1000
-    if is_blank and (name or BY_SUFFIX.get(source.suffix) or source.suffix in TABLE_SUFFIXES) not in (
-        "lines",
-        False,
-    ):
+    if is_blank and (name or BY_SUFFIX.get(source.suffix) or source.suffix in TABLE_SUFFIXES) not in ("lines", False):
         return Transcript.build(0, has_ids=False)
     chosen = name.lower() if name else _detect(source, wants_words, plain_text)
     try:

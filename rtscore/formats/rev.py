@@ -35,30 +35,20 @@ def _filled(records: list[dict[str, str]]) -> tuple[list[str], list[str]]:
 
 
 def read(source: Source) -> Transcript:
-    rows = (
-        (number, [cell.strip() for cell in line.split("|")])
-        for number, line in source.lines()
-        if line.strip()
-    )
+    rows = ((number, [cell.strip() for cell in line.split("|")]) for number, line in source.lines() if line.strip())
     number, header = next(rows)
     if "token" not in (keys := [cell.lower() for cell in header]):
-        raise InputError(
-            "the header is missing. Begin with token|speaker|ts|endTs|punctuation", source.name, number
-        )
+        raise InputError("the header is missing. Begin with token|speaker|ts|endTs|punctuation", source.name, number)
     lines, records = [], []
     for number, cells in rows:
         if len(cells) != len(keys):
-            source.problem(
-                number, f"this line has {len(cells)} fields and the header {len(keys)}. Check its bars"
-            )
+            source.problem(number, f"this line has {len(cells)} fields and the header {len(keys)}. Check its bars")
         elif cells != header:
             lines.append(number)
             records.append(dict(zip(keys, cells, strict=True)))
     starts, ends = _filled(records)
     columns = {
-        "word": [
-            each.get("prepunctuation", "") + each["token"] + each.get("punctuation", "") for each in records
-        ],
+        "word": [each.get("prepunctuation", "") + each["token"] + each.get("punctuation", "") for each in records],
         "speaker": [each.get("speaker") for each in records],
         "confidence": [each.get("confidence") for each in records],
         "entities": list(map(_entities, records)),

@@ -23,9 +23,7 @@ _KINDS = {
 
 
 def recognises(head: str) -> bool:
-    return mostly(
-        head, lambda row: len(row) >= 8 and row[0].upper() in _KINDS and any(map(_is_rttm_value, row[3:6]))
-    )
+    return mostly(head, lambda row: len(row) >= 8 and row[0].upper() in _KINDS and any(map(_is_rttm_value, row[3:6])))
 
 
 def _is_rttm_value(field: str) -> bool:
@@ -78,26 +76,17 @@ def _read_batch(records: Records) -> Transcript:
 
     durations = records[4]
     if (kind == Kind.OTHER).any():
-        durations = _zero_where(
-            durations, (kind == Kind.OTHER) & ~Labels.of(durations).lookup(is_number, bool)
-        )
+        durations = _zero_where(durations, (kind == Kind.OTHER) & ~Labels.of(durations).lookup(is_number, bool))
     untimed = kind == Kind.NOTE
     start, end = read_spans(
-        source,
-        lines,
-        _zero_where(records[3], untimed),
-        _zero_where(durations, untimed),
-        durations=True,
-        hint=SHIFTED,
+        source, lines, _zero_where(records[3], untimed), _zero_where(durations, untimed), durations=True, hint=SHIFTED
     )
     words = {}
     if (is_word := kind == Kind.WORD).any():
         words = {
             "text": np.where(is_word, word.lookup(_unless_na, object), ""),
             "markup": is_word,
-            "word_type": Labels.of(
-                np.where(is_word, Labels.of(records[6]).lookup(_word_type, object), "").tolist()
-            ),
+            "word_type": Labels.of(np.where(is_word, Labels.of(records[6]).lookup(_word_type, object), "").tolist()),
         }
     return Transcript.build(
         len(records),

@@ -44,11 +44,7 @@ class Source(Origin):
     """A file, or standard input as "-", read once. Text comes out with composed accents and "\\n" line ends."""
 
     def __init__(
-        self,
-        path: str | Path,
-        encoding: str = "utf-8",
-        problems: list[InputError] | None = None,
-        role: str = "",
+        self, path: str | Path, encoding: str = "utf-8", problems: list[InputError] | None = None, role: str = ""
     ) -> None:
         self.role = role
         self.path = Path(path)
@@ -73,9 +69,7 @@ class Source(Origin):
             packed = raw if raw.seekable() else io.BytesIO(raw.read())
             with gzip.GzipFile(fileobj=packed) as stream:
                 while block := stream.read(_BLOCK_BYTES):
-                    plausible = max(
-                        limits.COMPRESSION_RATIO_FROM_BYTES, limits.COMPRESSION_RATIO * packed.tell()
-                    )
+                    plausible = max(limits.COMPRESSION_RATIO_FROM_BYTES, limits.COMPRESSION_RATIO * packed.tell())
                     if stream.tell() > min(plausible, limits.DECOMPRESSED_BYTES):
                         raise LimitError(
                             f"unpacks past the limit of {limits.DECOMPRESSED_BYTES >> 30} GB, or of "
@@ -102,9 +96,7 @@ class Source(Origin):
                 line += error.object.count(b"\n", 0, error.start)
             raise InputError(f"this is not {self._encoding.name} text. {remedy}", self.name, line) from None
         except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(
-                "the gzip data is damaged or cut short. Fetch the file again", self.name
-            ) from None
+            raise InputError("the gzip data is damaged or cut short. Fetch the file again", self.name) from None
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}. Check the path", self.name) from None
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -38,9 +39,7 @@ def _unguarded(cell: str) -> str:
 
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        return [
-            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        ]
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
     except csv.Error:
         return []
 
@@ -78,21 +77,38 @@ def read_sheet(source: Source, header_line: int, separator: str) -> Sheet:
                 sheet.rows.append(row[:width] + [""] * (width - len(row)))
             line = header_line + reader.line_num
     except csv.Error:
-        message = (
-            'a quoted cell is not closed properly. Quote the whole cell, and write a quote inside it as ""'
-        )
+        message = 'a quoted cell is not closed properly. Quote the whole cell, and write a quote inside it as ""'
         raise InputError(message, source.name, line) from None
     return sheet
+
+
+def read_any_sheet(source: Source) -> Sheet:
+    """A sheet whose headers are the user's own. The header is the first row that is nearly as full as most."""
+    lines = [
+        (number, line) for number, line in enumerate(source.head.split("\n")[: _TITLE_ROWS * 2], 1) if line.strip()
+    ]
+    best = (0, 0), (0, "")
+    for separator in SEPARATORS[:-1]:
+        rows = [(number, _cells(line, separator)) for number, line in lines if not line.startswith(("#", "sep="))]
+        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        if widths:
+            agreeing, width = max((count, width) for width, count in widths.items())
+            fullest = max(sum(map(bool, cells)) for _, cells in rows if len(cells) == width)
+            full = (
+                number for number, cells in rows if len(cells) == width and sum(map(bool, cells)) >= max(fullest - 1, 2)
+            )
+            best = max(best, ((agreeing, width), (next(full, 0), separator)))
+    if not best[1][0]:
+        raise InputError(
+            "no table was found. Give a header row, then a column of ids and at least one more", source.name
+        )
+    return read_sheet(source, *best[1])
 
 
 def _known_headers(cells: list[str]) -> int:
     meanings = {found[0] for found in map(meaning_of, cells) if found}
     timed = "start" in meanings and meanings & {"end", "duration"}
-    usable = (
-        timed
-        or {"x", "y"} <= meanings
-        or (meanings & {"text", "word"} and meanings & {"recording", "speaker"})
-    )
+    usable = timed or {"x", "y"} <= meanings or (meanings & {"text", "word"} and meanings & {"recording", "speaker"})
     return len(meanings) if usable else 0
 
 
@@ -110,9 +126,7 @@ def read(source: Source) -> Transcript | Positions:
     )
     if found is None:
         raise InputError(
-            "no header row was found. Add one, such as recording,speaker,start,end,text or time,x,y,z",
-            source.name,
-            1,
+            "no header row was found. Add one, such as recording,speaker,start,end,text or time,x,y,z", source.name, 1
         )
     sheet = read_sheet(source, *found)
     return from_headed(source, sheet.lines, sheet.columns())

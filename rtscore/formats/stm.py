@@ -16,9 +16,7 @@ GAP_SPEAKER = "inter_segment_gap"
 
 _LEADING_TAG = re.compile(r"<([^<>]*)>(?:\s+|$)")
 _DECLARATION = re.compile(r';;\s*(CATEGORY|LABEL)\s+"([^"]*)"\s+"([^"]*)"', re.IGNORECASE)
-_SPOKEN_TAG = re.compile(
-    r"unk|.*noise|laugh.*|cough|breath|inaudible|crosstalk|sil|s|unin/?|unsure", re.IGNORECASE
-)
+_SPOKEN_TAG = re.compile(r"unk|.*noise|laugh.*|cough|breath|inaudible|crosstalk|sil|s|unin/?|unsure", re.IGNORECASE)
 
 
 def recognises(head: str) -> bool:
@@ -27,15 +25,11 @@ def recognises(head: str) -> bool:
 
 def read(source: Source) -> Transcript:
     comments: list[str] = []
-    segments = Transcript.join(
-        map(_read_batch, read_records(source, 5, ends_in_text=True, comments=comments))
-    )
+    segments = Transcript.join(map(_read_batch, read_records(source, 5, ends_in_text=True, comments=comments)))
     categories = _categories(comments)
     texts = segments.text.tolist()
     labels = _take_labels(texts, {label.casefold() for _, members in categories for label in members})
-    kind = np.where(
-        segments.speaker.lookup(lambda name: name.lower() == GAP_SPEAKER, bool), Kind.GAP, Kind.SEGMENT
-    )
+    kind = np.where(segments.speaker.lookup(lambda name: name.lower() == GAP_SPEAKER, bool), Kind.GAP, Kind.SEGMENT)
     for row, text in enumerate(texts):
         if "_" in text and IGNORE in text.upper():
             kind[row], texts[row] = Kind.IGNORED, ""
@@ -50,15 +44,13 @@ def read(source: Source) -> Transcript:
 
 def _read_batch(records: Records) -> Transcript:
     records = records.with_widths(5, 6, "STM, which has recording, channel, speaker, start, end and words")
-    start, end = read_spans(
-        records.source, records.lines, records[3], records[4], durations=False, hint=SHIFTED
-    )
+    start, end = read_spans(records.source, records.lines, records[3], records[4], durations=False, hint=SHIFTED)
     _report_shifted_times(records)
     return Transcript.build(
         len(records),
         recording=records[0],
         channel=records[1],
-        speaker=records[2],
+        speaker=Labels.of(records[2]).renamed(lambda name: "" if name.upper() == "<NA>" else name),
         start=start,
         end=end,
         text=[text.rstrip() for text in records[5]],

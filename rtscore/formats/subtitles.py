@@ -36,9 +36,7 @@ def _cues(source: Source) -> Iterator[_Cue]:
         if not is_text or (not timings and _NOT_A_CUE.match(block[0][1])):
             continue
         if not timings or (timings[0] > 1 and not _NOT_A_CUE.match(block[0][1])):
-            source.problem(
-                block[0][0], "this cue has no timing line. Begin it with one like 00:01.000 --> 00:02.500"
-            )
+            source.problem(block[0][0], "this cue has no timing line. Begin it with one like 00:01.000 --> 00:02.500")
             continue
         for first, following in zip(timings, [*timings[1:], None], strict=True):
             number, line = block[first]
@@ -62,9 +60,7 @@ def read(source: Source) -> Transcript:
     cues = [part for cue in _cues(source) for part in _by_voice(cue)]
     prefixes = [_NAME_PREFIX.match(cue.text) for cue in cues]
     # A colon in the odd sentence names nobody.
-    if not any(cue.speaker for cue in cues) and 2 * sum(map(bool, prefixes)) > sum(
-        bool(cue.text) for cue in cues
-    ):
+    if not any(cue.speaker for cue in cues) and 2 * sum(map(bool, prefixes)) > sum(bool(cue.text) for cue in cues):
         cues = [
             cue._replace(speaker=prefix[1], text=cue.text[prefix.end() :]) if prefix else cue
             for cue, prefix in zip(cues, prefixes, strict=True)

@@ -32,9 +32,7 @@ class _Values:
         self.source, self.rest, self.line = source, _values(source.text()), 1
 
     def damaged(self, fault: str) -> InputError:
-        return InputError(
-            f"{fault}. Save the TextGrid again from Praat as a text file", self.source.name, self.line
-        )
+        return InputError(f"{fault}. Save the TextGrid again from Praat as a text file", self.source.name, self.line)
 
     def _next(self, wanted: str) -> str:
         self.line, text, number = next(self.rest, (self.line, None, None))
@@ -77,8 +75,7 @@ def read(source: Source) -> Transcript:
         values.line = extra[0]
         raise values.damaged("there are more intervals or tiers than the file declares")
     columns = {
-        name: [row[index] for row in rows]
-        for index, name in enumerate(("kind", "speaker", "start", "end", "text"))
+        name: [row[index] for row in rows] for index, name in enumerate(("kind", "speaker", "start", "end", "text"))
     }
     warnings = (f"{source.name}: left out the point or phone tiers {listed(left_out)}",) if left_out else ()
     return replace(to_transcript(source, lines, columns), warnings=warnings)

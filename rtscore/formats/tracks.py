@@ -21,12 +21,7 @@ def _layout(row: list[str]) -> str | None:
 
 def _fits(row: list[str]) -> bool:
     if len(row) == 7:
-        return (
-            is_number(row[0])
-            and row[1].isdigit()
-            and row[2].isdigit()
-            and (row[1] != "1" or is_number(row[6]))
-        )
+        return is_number(row[0]) and row[1].isdigit() and row[2].isdigit() and (row[1] != "1" or is_number(row[6]))
     coordinates = row[1:] if len(row) == 4 else [value for index, value in enumerate(row) if index % 4 != 1]
     return _layout(row) is not None and is_number(row[0]) and all(map(is_number, coordinates))
 
@@ -56,9 +51,7 @@ def read(source: Source) -> Positions:
         layout = layout or (_layout(row) if len(row) > 1 else None)
         if len(row) > 1 and (layout is None or _layout(row) != layout):
             wanted = layout or "time x y z, or time talkers noises id x y z, or time [id x y z]..."
-            source.problem(
-                number, f"this line's {len(row)} fields do not fit the layout {wanted}. Correct the line"
-            )
+            source.problem(number, f"this line's {len(row)} fields do not fit the layout {wanted}. Correct the line")
         elif len(row) == 7 and not (row[1].isdigit() and row[2].isdigit()):
             source.problem(number, "the second and third fields count talkers and noises. Give whole numbers")
         else:

@@ -16,9 +16,7 @@ def read(source: Source) -> Regions:
 
 def _read_batch(records: Records) -> Regions:
     records = records.with_widths(4, 4, "UEM, which has recording, channel, start and end")
-    start, end = read_spans(
-        records.source, records.lines, records[2], records[3], durations=False, hint=SHIFTED
-    )
+    start, end = read_spans(records.source, records.lines, records[2], records[3], durations=False, hint=SHIFTED)
     return Regions.build(
         len(records), recording=records[0], channel=records[1], start=start, end=end, line=records.lines
     )

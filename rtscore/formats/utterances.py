@@ -29,9 +29,7 @@ def looks_keyed(head: str) -> bool:
     if len(set(keys)) < len(keys) or all(len(row) == 1 for row in rows):
         return False
     # Fifty sentences never begin with fifty different words.
-    return len(keys) >= 50 or all(
-        _ID_LIKE.search(key) and (len(keys) > 1 or not key.isdigit()) for key in keys
-    )
+    return len(keys) >= 50 or all(_ID_LIKE.search(key) and (len(keys) > 1 or not key.isdigit()) for key in keys)
 
 
 def keyed(origin: Origin, utterances: Iterable[tuple[int, str, str]], markup: bool = False) -> Transcript:
@@ -42,9 +40,7 @@ def keyed(origin: Origin, utterances: Iterable[tuple[int, str, str]], markup: bo
         if first_line.setdefault(key, line) == line:
             texts.append(text.strip())
         else:
-            origin.problem(
-                line, f"the id {quoted(key)} is also on line {first_line[key]}. Give each utterance its own"
-            )
+            origin.problem(line, f"the id {quoted(key)} is also on line {first_line[key]}. Give each utterance its own")
     lines = list(first_line.values())
     return Transcript.build(
         len(lines), kind=Kind.SEGMENT, recording=list(first_line), text=texts, markup=markup, line=lines
@@ -59,16 +55,12 @@ def read_trn(source: Source) -> Transcript:
         if found := _TRN_ID.search(line):
             utterances.append((number, found[1].strip(), line[: found.start()]))
         elif not line.startswith("#"):
-            source.problem(
-                number, "this line has no utterance id. End it with one, as in: see you soon (a-1)"
-            )
+            source.problem(number, "this line has no utterance id. End it with one, as in: see you soon (a-1)")
     return keyed(source, utterances, markup=True)
 
 
 def read_kaldi(source: Source) -> Transcript:
-    rows = (
-        (number, line.split(None, 1)) for number, line in source.lines() if not line.startswith((";;", "# "))
-    )
+    rows = ((number, line.split(None, 1)) for number, line in source.lines() if not line.startswith((";;", "# ")))
     return keyed(source, ((number, row[0], "".join(row[1:])) for number, row in rows if row))
 
 
@@ -125,9 +117,7 @@ def pair_lines(reference: Transcript, hypothesis: Transcript) -> tuple[Transcrip
         kept[name] = lines if lines == other_lines and not reference.file.names[0] else needed
 
     def numbered(side: Transcript) -> Transcript:
-        side = side.take(
-            side.line <= side.recording.lookup(lambda name: kept.get(name * several, len(side)), int)
-        )
+        side = side.take(side.line <= side.recording.lookup(lambda name: kept.get(name * several, len(side)), int))
         ids = list(map(str, side.line.tolist()))
         if several:
             ids = [f"{name}:{line}" for name, line in zip(side.recording.tolist(), ids, strict=True)]

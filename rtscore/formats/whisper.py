@@ -18,14 +18,8 @@ def from_document(source: Source, lines: list[int], records: list[Record]) -> Tr
     segments = records[0].get("segments", records[0].get("chunks"))
     if segments is None:
         return from_segments(source, lines, records)
-    if (
-        len(records) > 1
-        or not isinstance(segments, list)
-        or not all(isinstance(each, dict) for each in segments)
-    ):
-        raise InputError(
-            'Whisper JSON is one object with a list of "segments". Give each its own file', source.name
-        )
+    if len(records) > 1 or not isinstance(segments, list) or not all(isinstance(each, dict) for each in segments):
+        raise InputError('Whisper JSON is one object with a list of "segments". Give each its own file', source.name)
     return from_segments(source, lines, segments)
 
 
@@ -36,9 +30,7 @@ def _first(*values: Any) -> Any:
 def _rows(segment: Record) -> list[tuple[Any, ...]]:
     # Hugging Face's pipeline writes "timestamp": [start, end].
     stamp = segment.get("timestamp")
-    start, end = (
-        stamp if isinstance(stamp, list) and len(stamp) == 2 else (segment.get("start"), segment.get("end"))
-    )
+    start, end = stamp if isinstance(stamp, list) and len(stamp) == 2 else (segment.get("start"), segment.get("end"))
     speaker, words = segment.get("speaker"), segment.get("words")
     if not (isinstance(words, list) and words and all(isinstance(word, dict) for word in words)):
         kind = Kind.SEGMENT if "text" in segment or "words" in segment else Kind.TURN
@@ -70,9 +62,7 @@ def from_segments(source: Source, _: list[int], segments: list[Record]) -> Trans
     origin = Origin(source.name, [])
     origin.stem = source.stem
     for number, row in numbered:
-        if any(isinstance(value, dict | list | bool) for value in row) or (
-            row[0] == "WORD" and row[4] is None
-        ):
+        if any(isinstance(value, dict | list | bool) for value in row) or (row[0] == "WORD" and row[4] is None):
             raise InputError(
                 f"segment {number}: a word, time or speaker is not text or a number. Correct it", source.name
             )

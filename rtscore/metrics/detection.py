@@ -51,9 +51,7 @@ class DetCurve(NamedTuple):
 
     def points(self) -> dict[str, list[Any]]:
         """The curve for JSON and plots, thinned evenly along its length on the usual axes."""
-        logits = (
-            np.log((rate + 1e-5) / (1.00001 - np.minimum(rate, 1))) for rate in (self.false_alarm, self.miss)
-        )
+        logits = (np.log((rate + 1e-5) / (1.00001 - np.minimum(rate, 1))) for rate in (self.false_alarm, self.miss))
         travelled = np.subtract(*logits)
         kept = np.arange(len(travelled))
         if len(kept) > _POINTS_KEPT:

@@ -21,19 +21,11 @@ class TurnSettings(Settings):
         maximum=1e6,
     )
     skip_overlap: bool = option(False, bool, "Leave out time in which reference turns overlap.")
-    identify: bool = option(
-        False, bool, "Take speaker names as given, with no mapping: identification scoring."
-    )
+    identify: bool = option(False, bool, "Take speaker names as given, with no mapping: identification scoring.")
     miss_weight: float = option(0.75, float, "Weight of the miss rate in the detection cost (0.75).")
-    false_alarm_weight: float = option(
-        0.25, float, "Weight of the false-alarm rate in the detection cost (0.25)."
-    )
+    false_alarm_weight: float = option(0.25, float, "Weight of the false-alarm rate in the detection cost (0.25).")
     tolerance: float = option(
-        0.5,
-        float,
-        "How far a speaker change may lie from the reference's (0.5).",
-        metavar="SECONDS",
-        maximum=1e6,
+        0.5, float, "How far a speaker change may lie from the reference's (0.5).", metavar="SECONDS", maximum=1e6
     )
     # What is scored without a UEM: the extent of "both" sides, or of the "reference" as in md-eval.
     region: str = "both"
@@ -63,36 +55,19 @@ class WordSettings(Settings):
     characters: bool = option(False, bool, "Score characters instead of words.")
     keep_latin: bool = option(False, bool, "Score characters, but keep Latin words and numbers whole.")
     costs: str = option(
-        "unit",
-        str,
-        "Substitution, deletion and insertion cost 1, 1, 1 (unit) or 4, 3, 3.",
-        choices=("unit", "nist"),
+        "unit", str, "Substitution, deletion and insertion cost 1, 1, 1 (unit) or 4, 3, 3.", choices=("unit", "nist")
     )
     overlap_limit: int | None = option(
-        None,
-        int,
-        "Leave out chains of overlapping segments with more speakers than this.",
-        metavar="N",
-        minimum=1,
+        None, int, "Leave out chains of overlapping segments with more speakers than this.", metavar="N", minimum=1
     )
-    ignore_gaps: bool = option(
-        False, bool, "Leave out hypothesis words that fall between reference segments."
-    )
+    ignore_gaps: bool = option(False, bool, "Leave out hypothesis words that fall between reference segments.")
     keywords: "Keywords | None" = option(
-        None,
-        "file",
-        "Score these words and phrases, one to a line.",
-        reader="formats.word_lists:read_keywords",
+        None, "file", "Score these words and phrases, one to a line.", reader="formats.word_lists:read_keywords"
     )
     severity: "Severities | None" = option(
-        None,
-        "file",
-        "Weight errors by this table of word and weight.",
-        reader="formats.word_lists:read_severities",
+        None, "file", "Weight errors by this table of word and weight.", reader="formats.word_lists:read_severities"
     )
-    beyond: bool = option(
-        False, bool, "Also score entities, numbers, punctuation, capitals and editing burden."
-    )
+    beyond: bool = option(False, bool, "Also score entities, numbers, punctuation, capitals and editing burden.")
     semantic_model: str | None = option(
         None, str, "Measure semantic distance with this sentence-embedding model.", metavar="NAME|FOLDER"
     )
@@ -126,12 +101,8 @@ def _point(value: Any) -> tuple[float, float, float]:
 
 @dataclass(frozen=True, eq=False)
 class PositionSettings(Settings):
-    unit: str | None = option(
-        None, str, "The unit of both files' coordinates (mm).", choices=("mm", "cm", "m")
-    )
-    dimensions: int = option(
-        3, int, "Measure distance in 3 dimensions, or in x and y alone (3).", minimum=2, maximum=3
-    )
+    unit: str | None = option(None, str, "The unit of both files' coordinates (mm).", choices=("mm", "cm", "m"))
+    dimensions: int = option(3, int, "Measure distance in 3 dimensions, or in x and y alone (3).", minimum=2, maximum=3)
     lecturer: str | None = option(None, str, "The lecturer's id (whoever speaks most).", metavar="ID")
     skip_noise: bool = option(False, bool, "Leave out frames of speech with noise.")
     radius: float = option(500.0, float, "Report the share of frames located this well (500).", metavar="MM")
@@ -142,12 +113,8 @@ class PositionSettings(Settings):
         metavar="X,Y,Z",
         parse=_point,
     )
-    max_distance: float = option(
-        500.0, float, "How far apart two positions may be and still pair (500).", metavar="MM"
-    )
-    ospa_cutoff: float = option(
-        500.0, float, "The cut-off c of OSPA and GOSPA (500).", metavar="MM", minimum=1
-    )
+    max_distance: float = option(500.0, float, "How far apart two positions may be and still pair (500).", metavar="MM")
+    ospa_cutoff: float = option(500.0, float, "The cut-off c of OSPA and GOSPA (500).", metavar="MM", minimum=1)
     ospa_order: float = option(1.0, float, "The order p of OSPA and GOSPA (1).", minimum=1, maximum=10)
     # Whether the nearest hypothesis line may be half a second away even where both files are denser.
     fixed_window: bool = False
@@ -155,9 +122,7 @@ class PositionSettings(Settings):
 
 @dataclass(frozen=True, eq=False)
 class EventSettings(Settings):
-    max_angle: float = option(
-        20.0, float, "The largest angle error of a hit (20).", metavar="DEGREES", maximum=180
-    )
+    max_angle: float = option(20.0, float, "The largest angle error of a hit (20).", metavar="DEGREES", maximum=180)
     max_distance_error: float = option(
         1.0, float, "The largest relative distance error of a hit (1). inf lifts it.", maximum=math.inf
     )

@@ -6,15 +6,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from rtscore.metrics.settings import (
-    EventSettings,
-    PositionSettings,
-    TrialSettings,
-    TurnSettings,
-    WordSettings,
-)
+from rtscore.metrics.settings import EventSettings, PositionSettings, TrialSettings, TurnSettings, WordSettings
+from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError
-from rtscore.model.facets import LABEL, OVERLAP, SPEAKER
+from rtscore.model.facets import DURATION, LABEL, OVERLAP, SPEAKER
+from rtscore.model.lazy import imported
+from rtscore.model.result import Score
 from rtscore.model.settings import Option, Settings
 
 FAMILIES: dict[str, type[Settings]] = {
@@ -32,7 +29,8 @@ class Metric:
 
     - `check(pairing, settings)`, to refuse inputs that are wrong as a whole;
     - `score_batch(pairing, settings)`, for inputs that are quicker scored together;
-    - `overall(total, recordings, settings)`, for findings over all recordings.
+    - `overall(total, recordings, settings)`, for findings over all recordings;
+    - `score_files(first, second, settings)` instead of all these, if its inputs do not hold recordings.
     """
 
     name: str
@@ -44,6 +42,9 @@ class Metric:
     takes: str
     # What tables show, the headline measure first.
     shows: str
+    # Its counts, as "module:class" within the family, and the one that says how much was scored.
+    counts: str
+    size: str
     defaults: Mapping[str, Any] = field(default_factory=dict)
     # How a recording's counts can be split further.
     facets: tuple[str, ...] = ()
@@ -60,13 +61,31 @@ class Metric:
 
     @property
     def fields(self) -> list[str]:
-        shared = ["encoding"] if self.family == "language" else list(Settings.options())
+        shared = list(Settings.options()) if self.reads_recordings else ["encoding"]
         return [*self.takes.split(), *shared]
 
     @property
     def options(self) -> dict[str, Option]:
         declared = FAMILIES[self.family].options()
         return {name: declared[name] for name in self.fields if name in declared}
+
+    @property
+    def counts_type(self) -> type[Counts]:
+        counts: type[Counts] = imported(f"metrics.{self.family}.{self.counts}")
+        return counts
+
+    @property
+    def reads_recordings(self) -> bool:
+        return self.family != "language"
+
+    def overall(self, total: Counts, recordings: Mapping[str, Score], settings: Settings) -> dict[str, Any]:
+        """Values, or functions that give them. The word metrics share theirs."""
+        find = (
+            imported("metrics.words.findings:overall")
+            if self.family == "words"
+            else getattr(self.module, "overall", None)
+        )
+        return find(total, recordings, settings) if find else {}
 
     def facts_needed(self, role: str) -> list[str]:
         return self.needs.split() + (self.reference_needs.split() if role == "reference" else [])
@@ -78,12 +97,21 @@ _TEXT = (
     "ties markup literal_phrases lexical_only file_order csrfilt"
 )
 _EDITS = "error_rate reference_words errors substitutions deletions insertions"
-_ALL_FACETS = (SPEAKER, OVERLAP, LABEL)
+_ALL_FACETS = (SPEAKER, OVERLAP, DURATION, LABEL)
 
 
 def _words(name: str, summary: str, needs: str, takes: str = "", shows: str = "", **more: Any) -> Metric:
     return Metric(
-        name, "words", summary, needs, f"{takes} {_TEXT}", f"{_EDITS} {shows}", facets=_ALL_FACETS, **more
+        name,
+        "words",
+        summary,
+        needs,
+        f"{takes} {_TEXT}",
+        f"{_EDITS} {shows}",
+        "counts:WordCounts",
+        "reference_words",
+        facets=_ALL_FACETS,
+        **more,
     )
 
 
@@ -95,6 +123,8 @@ _TABLE = [
         needs="times speakers",
         takes=f"{_TIME} identify map_after_collar",
         shows="error_rate scored missed false_alarm confusion",
+        counts="der:DerCounts",
+        size="scored",
         facets=_ALL_FACETS,
     ),
     Metric(
@@ -104,6 +134,8 @@ _TABLE = [
         needs="times",
         takes=f"{_TIME} miss_weight false_alarm_weight",
         shows="error_rate scored missed false_alarm f_score detection_cost",
+        counts="sad:SadCounts",
+        size="scored",
         facets=_ALL_FACETS,
     ),
     Metric(
@@ -113,6 +145,8 @@ _TABLE = [
         needs="times speakers",
         takes=f"{_TIME} identify map_after_collar frame",
         shows="error_rate reference_speakers",
+        counts="jer:JerCounts",
+        size="reference_speakers",
         facets=(SPEAKER,),
     ),
     Metric(
@@ -122,6 +156,8 @@ _TABLE = [
         needs="times speakers",
         takes=f"{_TIME} frame",
         shows="b3_f1 b3_precision b3_recall purity coverage nmi",
+        counts="clustering:ClusteringCounts",
+        size="scored",
     ),
     Metric(
         "overlap",
@@ -130,6 +166,8 @@ _TABLE = [
         needs="times speakers",
         takes="collar region merge_turns",
         shows="f_score precision recall",
+        counts="overlap:OverlapCounts",
+        size="reference_overlap",
     ),
     Metric(
         "changes",
@@ -138,6 +176,8 @@ _TABLE = [
         needs="times speakers",
         takes="tolerance region",
         shows="f_score precision recall reference_changes",
+        counts="changes:ChangeCounts",
+        size="reference_changes",
     ),
     _words(
         "wer",
@@ -146,9 +186,7 @@ _TABLE = [
         takes="collar grouping",
         defaults={"collar": 2.0},
     ),
-    _words(
-        "cpwer", "Word error rate speaker by speaker, under the best speaker mapping.", needs="words speakers"
-    ),
+    _words("cpwer", "Word error rate speaker by speaker, under the best speaker mapping.", needs="words speakers"),
     _words(
         "tcpwer",
         "cpWER in which words pair only if they are close in time.",
@@ -185,6 +223,8 @@ _TABLE = [
         needs="positions",
         takes="unit dimensions lecturer skip_noise radius array",
         shows="rmse rmse_fine pcor deletion_rate false_alarm_rate",
+        counts="sloc:SlocCounts",
+        size="frames",
         facets=(SPEAKER,),
     ),
     Metric(
@@ -194,6 +234,8 @@ _TABLE = [
         needs="positions",
         takes="unit dimensions max_distance ospa_cutoff ospa_order fixed_window",
         shows="mota motp a_mota misses false_positives mismatches ospa",
+        counts="track:TrackCounts",
+        size="reference_positions",
     ),
     Metric(
         "seld",
@@ -202,6 +244,8 @@ _TABLE = [
         needs="events",
         takes="max_angle max_distance_error classes",
         shows="f_score angle_error distance_error macro_f_score",
+        counts="seld:SeldCounts",
+        size="reference_events",
     ),
     Metric(
         "cavg",
@@ -210,6 +254,8 @@ _TABLE = [
         needs="trials",
         takes="open_set",
         shows="cavg min_cavg segments",
+        counts="cavg:LanguageCounts",
+        size="segments",
     ),
 ]
 METRICS = {metric.name: metric for metric in _TABLE}

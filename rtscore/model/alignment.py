@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.model.times import SECOND, UNTIMED, Flags, Integers
 from rtscore.model.transcript import Transcript
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Codes = NDArray[np.int32]
 
@@ -94,8 +97,18 @@ class Alignment:
     def is_error(self) -> Flags:
         return np.asarray((self.operation != Operation.CORRECT) & (self.operation != Operation.OPTIONAL))
 
+    @property
+    def owning_token(self) -> Codes:
+        """The reference token that each step is charged to, or -1."""
+        return np.asarray(np.append(self.reference, -1)[self.owner])
+
     def sides(self) -> tuple[tuple[Words, Codes], tuple[Words, Codes]]:
         return (self.reference_words, self.reference), (self.hypothesis_words, self.hypothesis)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(list(self), columns=AlignedPair._fields)
 
     def __iter__(self) -> Iterator[AlignedPair]:
         names = [each.name.lower() for each in Operation]
@@ -104,9 +117,7 @@ class Alignment:
             yield AlignedPair(names[operation], *reference, *hypothesis)
 
 
-def _described(
-    words: Words, tokens: Codes
-) -> Iterator[tuple[str | None, str | None, float | None, float | None]]:
+def _described(words: Words, tokens: Codes) -> Iterator[tuple[str | None, str | None, float | None, float | None]]:
     present = tokens[tokens >= 0]
     times = (
         [None if time == UNTIMED else time / SECOND for time in each[present].tolist()]

@@ -1,12 +1,14 @@
 """Counts that add. Totals, slices, resampling and gates all rest on this arithmetic."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Self
 
 import numpy as np
+
+from rtscore.model.lazy import imported
 
 
 def ratio(numerator: float, denominator: float) -> float | None:
@@ -27,15 +29,8 @@ def f_score(hits: float, reference_total: float, hypothesis_total: float) -> flo
 class Measure:
     """A value derived from counts, which reports show beside them."""
 
-    def __init__(
-        self, compute: Callable[[Any], Any], undefined: str, higher_is_better: bool, unit: str
-    ) -> None:
-        self.compute, self.undefined, self.higher_is_better, self.unit = (
-            compute,
-            undefined,
-            higher_is_better,
-            unit,
-        )
+    def __init__(self, compute: Callable[[Any], Any], undefined: str, higher_is_better: bool, unit: str) -> None:
+        self.compute, self.undefined, self.higher_is_better, self.unit = (compute, undefined, higher_is_better, unit)
         self.__doc__ = compute.__doc__
 
     def __get__(self, counts: Any, owner: type | None = None) -> Any:
@@ -50,6 +45,11 @@ def measure(
     `undefined` says why it would be None. The unit "%" marks a fraction that tables show as a percentage.
     """
     return lambda compute: Measure(compute, undefined, higher_is_better, unit)
+
+
+def group(counts: "type[Counts] | str") -> Any:
+    """Declare an optional group of counts within others, by its class or as "module:class"."""
+    return field(default=None, metadata={"group": counts})
 
 
 def _pool_values(values: Sequence[Any]) -> Any:
@@ -85,9 +85,7 @@ class Counts:
         items = list(items)
         if len(items) < 2:
             return items[0] if items else cls()
-        return cls(
-            **{name: _pool_values([getattr(item, name) for item in items]) for name in cls.field_names()}
-        )
+        return cls(**{name: _pool_values([getattr(item, name) for item in items]) for name in cls.field_names()})
 
     def __add__(self, other: Self) -> Self:
         return self.pool([self, other])
@@ -103,15 +101,25 @@ class Counts:
         members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
         return {name: value for name, value in members if isinstance(value, Measure)}
 
+    @classmethod
+    def restore(cls, values: Mapping[str, Any]) -> Self:
+        """The counts that `as_dict` wrote, as far as they are numbers."""
+        restored: dict[str, Any] = {}
+        for each in fields(cls):
+            if nested := each.metadata.get("group"):
+                nested = imported(nested) if isinstance(nested, str) else nested
+                restored[each.name] = nested.restore(values) if nested.field_names()[0] in values else None
+            elif isinstance(each.default, int | float):
+                restored[each.name] = values[each.name] + 0
+        return cls(**restored)
+
     def groups(self) -> list["Counts"]:
         """These counts and those nested in them."""
         return [self, *(value for value in vars(self).values() if isinstance(value, Counts))]
 
     def holder_of(self, name: str) -> "Counts | None":
         """The group that has a measure or a field of this name."""
-        return next(
-            (each for each in self.groups() if name in each.measures() or name in each.field_names()), None
-        )
+        return next((each for each in self.groups() if name in each.measures() or name in each.field_names()), None)
 
     def value(self, name: str) -> Any:
         """A measure or a field by name, nested ones included; None if there is no such thing."""
@@ -129,9 +137,7 @@ class Counts:
                     undefined[name] = declared.undefined
             for name, value in vars(group).items():
                 if isinstance(value, dict):
-                    values[name] = {
-                        str(k): v.as_dict() if isinstance(v, Counts) else v for k, v in value.items()
-                    }
+                    values[name] = {str(k): v.as_dict() if isinstance(v, Counts) else v for k, v in value.items()}
                 elif isinstance(value, int | float):
                     values[name] = value
         return values | {"undefined": undefined} if undefined else values

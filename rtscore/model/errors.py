@@ -16,6 +16,10 @@ class LimitError(InputError):
     """Input past one of the stated limits."""
 
 
+class SliceError(InputError):
+    """A slice that this metric cannot give, though others can."""
+
+
 class ScoringWarning(UserWarning):
     """The score stands, but its reader should know something about it."""
 

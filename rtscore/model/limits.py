@@ -10,5 +10,5 @@ COMPRESSION_RATIO_FROM_BYTES = 32 << 20
 SPEAKERS_PER_RECORDING = 20_000
 # Up to here a double still tells microseconds apart. Unix timestamps fit.
 SECONDS = 1 << 32
-# Pairs of words that one alignment may have to consider; each takes up to five bytes.
-ALIGNMENT_CELLS = 400_000_000
+# Pairs of words that one alignment may have to consider; each takes up to ten bytes.
+ALIGNMENT_CELLS = 300_000_000

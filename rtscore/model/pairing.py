@@ -71,9 +71,7 @@ class Pairing(Generic[TableType]):
         region = None
         if self.uem is not None and rows is not None:
             region = Intervals(self.uem.start[rows], self.uem.end[rows]).union()
-        return Pair(
-            recording, channel, self.reference.take(reference), self.hypothesis.take(hypothesis), region
-        )
+        return Pair(recording, channel, self.reference.take(reference), self.hypothesis.take(hypothesis), region)
 
 
 def _renamed_to(known: Iterable[str], recordings: Mapping[str, Channels]) -> dict[str, Channels]:
@@ -104,6 +102,14 @@ def _match_channels(reference: Channels, other: Channels, table: Table, recordin
     return {spelling[name.casefold()]: rows for name, rows in other.items()}
 
 
+def _with_silent_channels(spoken: Channels, listed_in_uem: Channels) -> Channels:
+    """A UEM that has all the reference's channels may add some in which nobody speaks."""
+    names = {each.casefold() for each in spoken}
+    if not names <= {each.casefold() for each in listed_in_uem}:
+        return spoken
+    return spoken | {each: NO_ROWS for each in listed_in_uem if each.casefold() not in names}
+
+
 def _unknown_recording(name: str, place: tuple[str, int | None], known: Iterable[str]) -> InputError:
     return InputError(
         f"recording {name} is not in the reference, whose nearest id is {nearest(name, known)}. Check that the "
@@ -120,9 +126,22 @@ def _arranged(table: TableType, merge_channels: bool) -> tuple[Any, dict[str, Ch
 
 
 def pair_up(
-    reference: TableType, hypothesis: TableType, uem: Regions | None = None, merge_channels: bool = False
+    reference: TableType,
+    hypothesis: TableType,
+    uem: Regions | None = None,
+    merge_channels: bool = False,
+    problems: list[InputError] | None = None,
 ) -> Pairing[TableType]:
-    """Pair recordings by id and channels by name. Refuse a hypothesis that would go unscored unnoticed."""
+    """Pair recordings by id and channels by name. Refuse a hypothesis that would go unscored unnoticed.
+
+    Given a list of `problems`, faults of single recordings go there instead of being raised.
+    """
+
+    def report(error: InputError) -> None:
+        if problems is None:
+            raise error
+        problems.append(error)
+
     reference, references = _arranged(reference, merge_channels)
     hypothesis, hypotheses = _arranged(hypothesis, merge_channels)
     if len(references) == len(hypotheses) == 1 and not (reference.has_ids and hypothesis.has_ids):
@@ -132,9 +151,7 @@ def pair_up(
     regions: dict[str, Channels] = {}
     if uem is not None:
         uem, regions = _arranged(uem, merge_channels)
-        if len(references) == len(regions) == 1 and not (
-            uem.has_ids and (reference.has_ids or hypothesis.has_ids)
-        ):
+        if len(references) == len(regions) == 1 and not (uem.has_ids and (reference.has_ids or hypothesis.has_ids)):
             regions = dict(zip(references, regions.values(), strict=True))
         regions = _renamed_to(references, regions)
         if regions.keys().isdisjoint(references):
@@ -147,7 +164,7 @@ def pair_up(
     hypotheses = _renamed_to(known, hypotheses)
     for name, channels in hypotheses.items():
         if name not in known:
-            raise _unknown_recording(name, hypothesis.place(next(iter(channels.values())).start), references)
+            report(_unknown_recording(name, hypothesis.place(next(iter(channels.values())).start), references))
 
     matches: list[Match] = []
     coverage = Coverage()
@@ -158,18 +175,14 @@ def pair_up(
         channels = references.get(name) or dict.fromkeys(regions[name], NO_ROWS)
         if name not in references:
             coverage.without_reference.append(name)
-        scored = None
         if uem is not None:
-            # A UEM may list channels in which nobody speaks.
-            if len(regions[name]) > 1 and {each.casefold() for each in regions[name]} >= {
-                each.casefold() for each in channels
-            }:
-                spoken = {each.casefold() for each in channels}
-                channels = channels | {
-                    each: NO_ROWS for each in regions[name] if each.casefold() not in spoken
-                }
-            scored = _match_channels(channels, regions[name], uem, name)
-        found = _match_channels(channels, hypotheses.get(name, {}), hypothesis, name)
+            channels = _with_silent_channels(channels, regions[name])
+        try:
+            scored = None if uem is None else _match_channels(channels, regions[name], uem, name)
+            found = _match_channels(channels, hypotheses.get(name, {}), hypothesis, name)
+        except InputError as error:
+            report(error)
+            continue
         for channel, rows in channels.items():
             label = name if len(channels) == 1 else f"{name}:{channel}"
             if scored is not None and channel not in scored:
@@ -178,7 +191,7 @@ def pair_up(
             if channel not in found and rows is not NO_ROWS:
                 coverage.without_hypothesis.append(label)
             matches.append(
-                Match(name, channel, rows, found.get(channel, NO_ROWS), scored and scored[channel] or None)
+                Match(name, channel, rows, found.get(channel, NO_ROWS), (scored and scored[channel]) or None)
             )
         coverage.scored += 1
     return Pairing(reference, hypothesis, uem, matches, coverage)

@@ -1,10 +1,11 @@
 """What scoring returns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from rtscore.model.counts import Counts
+from rtscore.model.lazy import LazyMapping
 from rtscore.model.pairing import Coverage
 
 if TYPE_CHECKING:
@@ -14,17 +15,14 @@ FORMAT_VERSION = 1
 
 
 class Details(Protocol):
-    """What a metric keeps about one channel besides its counts, such as a mapping or an alignment."""
+    """What a metric keeps about one channel besides its counts, such as a mapping or an alignment.
+
+    Those of a metric with facets also have `split(facets)`, which gives counts that add up to the channel's for each
+    combination of the facets' values.
+    """
 
     def summary(self) -> dict[str, Any]:
         """The part that goes into JSON."""
-
-
-class Splittable(Protocol):
-    """Details that can share a channel's counts out among slices."""
-
-    def split(self, facets: Sequence[str]) -> Mapping[tuple[str, ...], Counts]:
-        """Counts, which add up to the channel's, for each combination of the facets' values."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Score:
     """One recording, or one channel of it. Attributes of its counts and details read as its own."""
 
     counts: Counts
-    details: Any = None
+    details: Details | Any = None
     warnings: tuple[str, ...] = ()
     # Filled only for a recording of several channels, whose counts are then their total.
     channels: Mapping[str, "Score"] = field(default_factory=dict)
@@ -82,19 +80,14 @@ class Slice:
         return getattr(holder, name)
 
     def as_dict(self) -> dict[str, Any]:
-        return self.counts.as_dict() | {"recordings": len(self.recordings)} | _interval_keys(self.interval)
+        return self.counts.as_dict() | {"recordings": len(self.recordings)} | interval_keys(self.interval)
 
 
-def _interval_keys(interval: Interval | None) -> dict[str, Any]:
+def interval_keys(interval: Interval | None) -> dict[str, Any]:
     if interval is None:
         return {}
-    about = {
-        key: value for key, value in asdict(interval).items() if key not in ("low", "high") and value != ""
-    }
-    return {
-        "interval": None if interval.low is None else [interval.low, interval.high],
-        "interval_basis": about,
-    }
+    about = {key: value for key, value in asdict(interval).items() if key not in ("low", "high") and value != ""}
+    return {"interval": None if interval.low is None else [interval.low, interval.high], "interval_basis": about}
 
 
 @dataclass(frozen=True)
@@ -113,7 +106,7 @@ class Result:
     slices: Mapping[str, Mapping[str, Slice]] = field(default_factory=dict)
     interval: Interval | None = None
     # What the metric finds over all recordings together, such as a DET curve. Plain JSON values.
-    overall: Mapping[str, Any] = field(default_factory=dict)
+    overall: LazyMapping = field(default_factory=lambda: LazyMapping({}))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or (holder := self.total.holder_of(name)) is None:
@@ -126,8 +119,13 @@ class Result:
     @property
     def value(self) -> float | None:
         """The headline measure, pooled."""
-        value: float | None = self.total.value(self.headline)
-        return value
+        return self.measured(self.headline)
+
+    def measured(self, name: str, by: str | None = None, value: str = "") -> float | None:
+        """A measure of the total or of one slice. None if it is undefined or there is no such slice."""
+        part = self.slices.get(by, {}).get(value) if by else None
+        measured: float | None = self.total.value(name) if by is None else part and part.counts.value(name)
+        return measured
 
     @property
     def mean_of_recordings(self) -> float | None:
@@ -152,7 +150,7 @@ class Result:
             "signature": self.signature,
             "total": self.total.as_dict()
             | {"mean_of_recordings": self.mean_of_recordings}
-            | _interval_keys(self.interval),
+            | interval_keys(self.interval),
             "recordings": {name: score.as_dict() for name, score in self.recordings.items()},
             "coverage": asdict(self.coverage),
             "warnings": list(self.warnings),
@@ -160,8 +158,7 @@ class Result:
         }
         if self.slices:
             document["slices"] = {
-                by: {value: part.as_dict() for value, part in parts.items()}
-                for by, parts in self.slices.items()
+                by: {value: part.as_dict() for value, part in parts.items()} for by, parts in self.slices.items()
             }
         return document
 

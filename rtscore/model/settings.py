@@ -41,14 +41,10 @@ class Option(NamedTuple):
             if (value := str(value).lower()) not in self.choices:
                 wanted = "one of " + ", ".join(self.choices)
         elif self.type in (int, float):
-            is_number = isinstance(value, Integral if self.type is int else Real) and not isinstance(
-                value, bool
-            )
+            is_number = isinstance(value, Integral if self.type is int else Real) and not isinstance(value, bool)
             if is_number and self.minimum <= value <= self.maximum:
                 return self.type(value)
-            limit = (
-                f"from {self.minimum:g} to {self.maximum:g}" if self.maximum < 1e12 else f"≥ {self.minimum:g}"
-            )
+            limit = f"from {self.minimum:g} to {self.maximum:g}" if self.maximum < 1e12 else f"≥ {self.minimum:g}"
             wanted = f"a {'whole ' * (self.type is int)}{'finite ' * (value == math.inf)}number {limit}"
         elif self.type is list:
             value = [value] if isinstance(value, str) else value
@@ -72,50 +68,37 @@ def flag(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class Options:
+    @classmethod
+    @cache
+    def options(cls) -> dict[str, Option]:
+        return {each.name: each.metadata["option"] for each in fields(cls) if each.metadata}
+
+
+@dataclass(frozen=True, eq=False)
+class Settings(Options):
     """What every metric takes. Each family of metrics adds its own fields."""
 
     protocol: str | None = option(
-        None,
-        str,
-        "Reproduce an evaluation's or a tool's conventions. Options beat it.",
-        choices=tuple(PROTOCOLS),
+        None, str, "Reproduce an evaluation's or a tool's conventions. Options beat it.", choices=tuple(PROTOCOLS)
     )
     uem: Regions | None = option(None, "file", "Score only these recordings and times.")
     merge_channels: bool = option(False, bool, "Score all channels of a recording as one.")
     strip_id: str | None = option(
-        None,
-        str,
-        r"Remove what this matches from all recording ids, as in '\.wav$'.",
-        metavar="REGEX",
-        signed=False,
+        None, str, r"Remove what this matches from all recording ids, as in '\.wav$'.", metavar="REGEX", signed=False
     )
     ref_format: str | None = option(
         None, str, "The reference's format, where name and content do not tell.", metavar="NAME", signed=False
     )
     hyp_format: str | None = option(
-        None,
-        str,
-        "The hypothesis's format, where name and content do not tell.",
-        metavar="NAME",
-        signed=False,
+        None, str, "The hypothesis's format, where name and content do not tell.", metavar="NAME", signed=False
     )
     encoding: str = option(
         "utf-8", str, "Encoding of files that have no byte-order mark (utf-8).", metavar="NAME", signed=False
     )
     jobs: int | None = option(
-        None,
-        int,
-        "Recordings to score at once. Word metrics use every core.",
-        minimum=1,
-        maximum=1024,
-        signed=False,
+        None, int, "Recordings to score at once. Word metrics use every core.", minimum=1, maximum=1024, signed=False
     )
-
-    @classmethod
-    @cache
-    def options(cls) -> dict[str, Option]:
-        return {each.name: each.metadata["option"] for each in fields(cls) if each.metadata}
 
     @classmethod
     def combine(cls, inherited: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

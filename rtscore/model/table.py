@@ -8,10 +8,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import count
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rtscore.model.times import SECOND, UNTIMED
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Selection = slice | NDArray[Any]
 
@@ -132,9 +137,7 @@ class Table:
             if dtype is Labels:
                 given[name] = Labels.constant(values, size) if isinstance(values, str) else Labels.of(values)
             else:
-                given[name] = (
-                    constant(values, size, dtype) if np.isscalar(values) else np.asarray(values, dtype)
-                )
+                given[name] = constant(values, size, dtype) if np.isscalar(values) else np.asarray(values, dtype)
         return cls(**given)
 
     @classmethod
@@ -203,6 +206,28 @@ class Table:
         ):
             found.setdefault(recording, {})[name] = span
         return table, found
+
+    def as_columns(self) -> dict[str, list[Any]]:
+        """The columns that say anything, as plain values under the headers that the CSV reader knows."""
+        plain: dict[str, list[Any]] = {}
+        for name, declared in self.columns().items():
+            values, default = getattr(self, name).tolist(), declared["default"]
+            if name in ("start", "end", "time", "emitted"):
+                plain[name] = [None if time == UNTIMED else time / SECOND for time in values]
+            elif name == "recording" or any(value != default and value == value for value in values):
+                plain[name] = [value if value == value else None for value in values]
+        internal = ("file", "line", "markup", "follows")
+        return {
+            name: values
+            for name, values in plain.items()
+            if name not in internal and any(each is not None for each in values)
+        }
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """The rows, with times in seconds. Every metric takes such a frame as input."""
+        import pandas as pd
+
+        return pd.DataFrame(self.as_columns())
 
     def digested_columns(self) -> Iterable[Labels | NDArray[Any]]:
         left_out = {"file", "line"} if self.has_ids else {"file", "line", "recording"}

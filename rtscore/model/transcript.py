@@ -4,17 +4,33 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rtscore.model.table import Labels, Table, column
-from rtscore.model.times import UNTIMED, Flags, Floats, Integers, Intervals
+from rtscore.model.table import Labels, Table, column, group_rows
+from rtscore.model.times import SECOND, UNTIMED, Flags, Floats, Integers, Intervals
 
 # Markup inside text once it has been recognised. Unicode sets these code points aside for such private use.
 OPEN, OR, CLOSE, NOTHING, OPTIONAL = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
 STRUCTURE = (OPEN, OR, CLOSE, NOTHING)
+# Filled pauses, fragments, unintelligible and foreign words.
+OPTIONAL_TYPES = frozenset({"fp", "frag", "un-lex", "for-lex"})
+
+
+def in_first_branch(tokens: Iterable[str]) -> list[bool]:
+    """Which tokens are words that remain when every set of alternatives is read as its first."""
+    kept, later_branch = [], []
+    for token in tokens:
+        if token == OPEN:
+            later_branch.append(False)
+        elif token == OR:
+            later_branch[-1] = True
+        elif token == CLOSE:
+            later_branch.pop()
+        kept.append(token not in STRUCTURE and not any(later_branch))
+    return kept
 
 
 class Kind(IntEnum):
@@ -29,26 +45,6 @@ class Kind(IntEnum):
     NON_LEX = 6  # a laugh, cough or breath
     OTHER = 7  # another timed RTTM record, which only widens md-eval's default region
     NOTE = 8  # only shows that the recording exists
-
-
-class Row(NamedTuple):
-    """One row of a `Transcript`, for readers that go record by record. See there for the columns."""
-
-    kind: Kind
-    recording: str = ""
-    channel: str = ""
-    speaker: str = ""
-    start: int = UNTIMED
-    end: int = UNTIMED
-    text: str = ""
-    line: int = 0
-    confidence: float = np.nan
-    markup: bool = False
-    follows: bool = False
-    word_type: str = ""
-    labels: str = ""
-    entities: str = ""
-    emitted: int = UNTIMED
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -81,13 +77,6 @@ class Transcript(Table):
     categories: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Plain text, whose rows pair with the other side's by line number.
     line_paired: bool = False
-
-    @classmethod
-    def from_rows(cls, rows: Iterable[Row], **attributes: Any) -> Self:
-        rows = list(rows)
-        return cls.build(
-            len(rows), **dict(zip(Row._fields, zip(*rows, strict=True), strict=False)), **attributes
-        )
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -133,6 +122,51 @@ class Transcript(Table):
             "words": bool(self.kinds & {Kind.SEGMENT, Kind.WORD}),
         }
         return frozenset(fact for fact, present in known.items() if present)
+
+    def unit_of_row(self) -> Integers:
+        """For each row, the first of the rows that it stays together with."""
+        return np.maximum.accumulate(np.where(self.follows, 0, np.arange(len(self))))
+
+    def utterance_of_row(self) -> Integers:
+        """The first row of each row's utterance: a segment, the turn that holds a word, or a speaker's run of words."""
+        who = [self.recording, self.channel, self.speaker]
+        changes = np.any([np.diff(each.codes, prepend=-1) != 0 for each in who], axis=0)
+        first = np.maximum(self.unit_of_row(), np.maximum.accumulate(np.where(changes, np.arange(len(self)), 0)))
+        middle, is_loose = (self.start + self.end) >> 1, (self.kind == Kind.WORD) & ~self.follows
+        for rows in group_rows(who).values() if Kind.TURN in self.kinds and is_loose.any() else ():
+            turns, words = rows[self.kind[rows] == Kind.TURN], rows[is_loose[rows]]
+            if len(turns):
+                turns = turns[np.argsort(self.start[turns], kind="stable")]
+                turn = turns[(self.start[turns].searchsorted(middle[words], side="right") - 1).clip(0)]
+                inside = (self.start[turn] <= middle[words]) & (middle[words] <= self.end[turn])
+                first[words[inside]] = turn[inside]
+        return first
+
+    def as_columns(self) -> dict[str, list[Any]]:
+        """Of a CTM's alternatives, only the first is kept."""
+        rows = self.first_alternatives().of_kind(*(kind for kind in Kind if kind != Kind.NOTE))
+        columns = Table.as_columns(rows)
+        columns.pop("kind", None)
+        if not rows.kinds <= {Kind.TURN}:
+            columns["text"] = rows.text.tolist()
+        if len(rows.kinds) > 1 or not rows.kinds <= {Kind.TURN, Kind.SEGMENT}:
+            columns["kind"] = [Kind(kind).name.lower() for kind in rows.kind.tolist()]
+        return columns
+
+    def first_alternatives(self) -> Self:
+        if not self.follows.any():
+            return self
+        return self.take(np.array(in_first_branch(self.text.tolist()), bool))
+
+    def to_annotations(self) -> dict[str, Any]:
+        """The turns of each recording as a pyannote.core `Annotation`."""
+        from pyannote.core import Annotation, Segment
+
+        turns, annotations = self.turns, {name: Annotation(uri=name) for name in self.recording.used()}
+        for row in np.flatnonzero(turns.end > turns.start).tolist():
+            segment = Segment(int(turns.start[row]) / SECOND, int(turns.end[row]) / SECOND)
+            annotations[turns.recording[row]][segment, row] = turns.speaker[row] or "speech"
+        return annotations
 
     def digested_columns(self) -> Iterable[Labels | NDArray[Any]]:
         yield from super().digested_columns()

@@ -9,6 +9,7 @@ from typing import Any
 from rtscore.metrics.table import Metric
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError
+from rtscore.model.lazy import LazyMapping
 from rtscore.model.pairing import Match, Pairing, pair_up
 from rtscore.model.result import Result, Score
 from rtscore.model.settings import Settings
@@ -66,11 +67,7 @@ class _Recordings(Mapping[str, Score]):
 
 def _few(warnings: Iterable[str]) -> list[str]:
     distinct = list(dict.fromkeys(warnings))
-    more = (
-        [f"and {len(distinct) - _WARNINGS_KEPT:,} more such warnings"]
-        if len(distinct) > _WARNINGS_KEPT
-        else []
-    )
+    more = [f"and {len(distinct) - _WARNINGS_KEPT:,} more such warnings"] if len(distinct) > _WARNINGS_KEPT else []
     return distinct[:_WARNINGS_KEPT] + more
 
 
@@ -78,8 +75,7 @@ def run(metric: Metric, reference: Table, hypothesis: Table, settings: Settings)
     require_facts(metric, reference, hypothesis)
     if type(hypothesis) is not type(reference):
         raise InputError(
-            f"holds {hypothesis.HOLDS}, but the reference holds {reference.HOLDS}. Check the files",
-            hypothesis.origin,
+            f"holds {hypothesis.HOLDS}, but the reference holds {reference.HOLDS}. Check the files", hypothesis.origin
         )
     pairing = pair_up(reference, hypothesis, settings.uem, settings.merge_channels)
     module = metric.module
@@ -102,6 +98,15 @@ def run(metric: Metric, reference: Table, hypothesis: Table, settings: Settings)
         total=total,
         recordings=recordings,
         coverage=pairing.coverage,
-        warnings=(*input_warnings(pairing, metric), *warnings),
-        overall=module.overall(total, recordings, settings) if hasattr(module, "overall") else {},
+        warnings=(*input_warnings(pairing, "speakers" in metric.facts_needed("hypothesis")), *warnings),
+        overall=LazyMapping(metric.overall(total, recordings, settings)),
+    )
+
+
+def run_on_files(metric: Metric, first: Any, second: Any, settings: Settings) -> Result:
+    """For a metric that reads its own files, since they do not hold recordings."""
+    total, coverage, slices, overall, warnings, digest = metric.module.score_files(first, second, settings)
+    signed = signature(metric, settings, digest)
+    return Result(
+        metric.name, metric.headline, signed, total, {}, coverage, warnings, slices, overall=LazyMapping(overall)
     )

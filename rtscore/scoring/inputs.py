@@ -23,14 +23,12 @@ def load_reference(value: Any, settings: Settings, wants_words: bool = False) ->
     return reference
 
 
-def load_both(
-    reference: Any, hypothesis: Any, settings: Settings, wants_words: bool = False
-) -> tuple[Table, Table]:
-    if all(isinstance(each, str) and each == "-" for each in (reference, hypothesis)):
+def with_hypothesis(ours: Table, hypothesis: Any, settings: Settings, wants_words: bool = False) -> tuple[Table, Table]:
+    """Both sides. Plain text on both comes back as a recording for each line."""
+    if ours.origin == "standard input" and isinstance(hypothesis, str) and hypothesis == "-":
         raise InputError("only one side can come from standard input. Give the other as a file")
-    ours = load_reference(reference, settings, wants_words)
     theirs = load(hypothesis, "hypothesis", settings, wants_words=wants_words)
-    if _says_nothing(theirs) and type(theirs) is not type(ours):
+    if says_nothing(theirs) and type(theirs) is not type(ours):
         theirs = type(ours).build(0, origin=theirs.origin)
     if isinstance(ours, Transcript) and isinstance(theirs, Transcript) and ours.line_paired:
         from rtscore.formats.utterances import pair_lines
@@ -39,7 +37,7 @@ def load_both(
     return ours, theirs
 
 
-def _says_nothing(hypothesis: Table) -> bool:
+def says_nothing(hypothesis: Table) -> bool:
     if isinstance(hypothesis, Transcript) and hypothesis.kinds == {Kind.SEGMENT}:
         return not any(hypothesis.text)
     return not len(hypothesis) or (isinstance(hypothesis, Transcript) and hypothesis.is_empty)
@@ -48,7 +46,7 @@ def _says_nothing(hypothesis: Table) -> bool:
 def _lacking(metric: Metric, reference: Table, hypothesis: Table) -> tuple[str, Table] | None:
     """A fact that the metric needs, and the side that lacks it. An empty hypothesis suits any metric."""
     sides: Mapping[str, Table] = {"reference": reference} | (
-        {} if _says_nothing(hypothesis) else {"hypothesis": hypothesis}
+        {} if says_nothing(hypothesis) else {"hypothesis": hypothesis}
     )
     needed = ((fact, side) for role, side in sides.items() for fact in metric.facts_needed(role))
     return next(((fact, side) for fact, side in needed if fact not in side.facts), None)
@@ -72,20 +70,18 @@ def require_facts(metric: Metric, reference: Table, hypothesis: Table) -> None:
     raise InputError(f"has no {fact}{plain}, which {metric.name} needs. {remedy}", side.origin)
 
 
-def input_warnings(pairing: Pairing[Any], metric: Metric) -> list[str]:
+def input_warnings(pairing: Pairing[Any], needs_speakers: bool) -> list[str]:
     reference, hypothesis = pairing.reference, pairing.hypothesis
     warnings = [*reference.warnings, *hypothesis.warnings]
-    if _says_nothing(hypothesis):
+    if says_nothing(hypothesis):
         warnings.append(f"{hypothesis.origin} is empty: everything counts as missed")
     elif "times" in reference.facts & hypothesis.facts:
         warnings += _clock_warnings(pairing)
     for side in (reference, hypothesis):
-        if "speakers" in metric.facts_needed("hypothesis") and "" in side.speaker.names:
+        if needs_speakers and "" in side.speaker.names:
             speech = side.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD)
             if unnamed := int((speech.speaker.codes == side.speaker.names.index("")).sum()):
-                warnings.append(
-                    f"{side.origin}: {unnamed:,} record(s) name no speaker, and count as one more speaker"
-                )
+                warnings.append(f"{side.origin}: {unnamed:,} record(s) name no speaker, and count as one more speaker")
     return warnings + pairing.coverage.warnings()
 
 
@@ -103,9 +99,7 @@ def _clock_warnings(pairing: Pairing[Transcript]) -> list[str]:
         if not side.kinds <= {Kind.TURN, Kind.SEGMENT, Kind.WORD}:
             speech = side.kind <= Kind.WORD
             start, end = np.where(speech, start, end.max()), np.where(speech, end, start.min())
-        first = np.unique(
-            [0, *(each for span in spans for each in (span.start, span.stop) if each < len(side))]
-        )
+        first = np.unique([0, *(each for span in spans for each in (span.start, span.stop) if each < len(side))])
         mine = first.searchsorted([span.start for span in spans])
         extents.append((np.minimum.reduceat(start, first)[mine], np.maximum.reduceat(end, first)[mine]))
     (our_start, our_end), (their_start, their_end) = extents

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from rtscore.formats.loading import load_regions
-from rtscore.formats.registry import imported
 from rtscore.formats.source import Source
 from rtscore.metrics.table import FAMILIES, Metric
 from rtscore.model.errors import InputError, nearest
+from rtscore.model.lazy import imported
 from rtscore.model.protocols import PROTOCOLS
 from rtscore.model.settings import Option, Settings, flag
 from rtscore.model.version import __version__
@@ -32,9 +32,7 @@ def protocol_covers(protocol: str | None, metric: Metric) -> bool:
     return protocol is None or not PROTOCOLS[protocol].keys().isdisjoint((metric.family, metric.name))
 
 
-def read_files(
-    given: Mapping[str, Any], declared: Mapping[str, Option], settings: Settings
-) -> dict[str, Any]:
+def read_files(given: Mapping[str, Any], declared: Mapping[str, Option], settings: Settings) -> dict[str, Any]:
     """What the options that name files hold. Anything already read stays as it is."""
     read = {}
     for name, value in given.items():

@@ -58,8 +58,4 @@ def rewrite_english(words: list[str], markup: bool) -> Iterator[Rewrite]:
             continue
         for index, word in run:
             plain = word[0] == OPTIONAL and word[-1] != "-"
-            yield (
-                index,
-                index + 1,
-                " ".join(OPTIONAL + token for token in _alone(word[1:])) if plain else word,
-            )
+            yield (index, index + 1, " ".join(OPTIONAL + token for token in _alone(word[1:])) if plain else word)

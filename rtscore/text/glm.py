@@ -49,9 +49,7 @@ class Glm:
         """The rules that may fit, in file order, by the characters at the scan position. Filled as they are met."""
         if (index := self._indexes.get((layout, role, fold))) is None:
             rules = [
-                Rule(_upper(rule.source), rule.target, _upper(rule.left), _upper(rule.right))
-                if fold
-                else rule
+                Rule(_upper(rule.source), rule.target, _upper(rule.left), _upper(rule.right)) if fold else rule
                 for rule in self.rules
                 if any(re.search(rule.applies_to, each, re.IGNORECASE) for each in (layout, role))
             ]
@@ -88,6 +86,4 @@ class Glm:
 def _upper(text: str) -> str:
     """Upper case of the same length, so that positions still agree."""
     upper = text.upper()
-    return (
-        upper if len(upper) == len(text) else "".join(c.upper() if len(c.upper()) == 1 else c for c in text)
-    )
+    return upper if len(upper) == len(text) else "".join(c.upper() if len(c.upper()) == 1 else c for c in text)

@@ -30,15 +30,7 @@ def _as_written(written: str) -> int:
     """The bits that record a word's punctuation and capitals."""
     mark = _MARKS.get(written.rstrip("\"')”’»」』）")[-1:], 0)
     capitals = [letter.isupper() for letter in written if letter.isupper() or letter.islower()]
-    style = (
-        ""
-        if not any(capitals)
-        else "initial"
-        if not any(capitals[1:])
-        else "all"
-        if all(capitals)
-        else "mixed"
-    )
+    style = "" if not any(capitals) else "initial" if not any(capitals[1:]) else "all" if all(capitals) else "mixed"
     return mark << alignment.PUNCTUATION_SHIFT | alignment.CAPITALS.index(style) << alignment.CAPITALS_SHIFT
 
 
@@ -50,9 +42,7 @@ def _is_fragment(word: str) -> bool:
 class _Cache(dict[str, bytes]):
     def __init__(self, compute: Callable[[str], bytes]) -> None:
         marks = (alignment.OPEN_CODE, alignment.OR_CODE, alignment.CLOSE_CODE, alignment.NOTHING_CODE)
-        super().__init__(
-            {mark: array("i", [code]).tobytes() for mark, code in zip(STRUCTURE, marks, strict=True)}
-        )
+        super().__init__({mark: array("i", [code]).tobytes() for mark, code in zip(STRUCTURE, marks, strict=True)})
         self.compute = compute
 
     def __missing__(self, token: str) -> bytes:
@@ -67,15 +57,8 @@ class Lexicon:
         self.vocabulary: list[str] = []
         self._numbers: dict[str, int] = {}
         self._lock = threading.Lock()
-        self._normalize, self._splits, self._keep_latin = (
-            NORMALIZERS[normalize],
-            characters or keep_latin,
-            keep_latin,
-        )
-        self._caches = (
-            _Cache(lambda token: self._codes(token, False)),
-            _Cache(lambda token: self._codes(token, True)),
-        )
+        self._normalize, self._splits, self._keep_latin = (NORMALIZERS[normalize], characters or keep_latin, keep_latin)
+        self._caches = (_Cache(lambda token: self._codes(token, False)), _Cache(lambda token: self._codes(token, True)))
 
     def _number(self, word: str) -> int:
         with self._lock:
@@ -93,9 +76,7 @@ class Lexicon:
                 pieces, fragment = characters_of(word.strip("-"), self._keep_latin), False
             for index, piece in enumerate(pieces, 1):
                 style = _as_written(
-                    written
-                    if len(pieces) == 1
-                    else written[index - 1 : None if index == len(pieces) else index]
+                    written if len(pieces) == 1 else written[index - 1 : None if index == len(pieces) else index]
                 )
                 codes.append(self._number(piece) << WORD_SHIFT | style | optional | fragment * IS_FRAGMENT)
         return codes.tobytes()
@@ -106,9 +87,6 @@ class Lexicon:
         for marked, run in groupby(markup):
             codes_of = self._caches[marked].__getitem__
             encoded += [
-                b"".join(map(codes_of, text.split()))
-                for text in texts[len(encoded) : len(encoded) + len(list(run))]
+                b"".join(map(codes_of, text.split())) for text in texts[len(encoded) : len(encoded) + len(list(run))]
             ]
-        return np.frombuffer(b"".join(encoded), np.int32), np.fromiter(
-            map(len, encoded), np.int64, len(encoded)
-        ) // 4
+        return np.frombuffer(b"".join(encoded), np.int32), np.fromiter(map(len, encoded), np.int64, len(encoded)) // 4

@@ -29,9 +29,7 @@ def _alternations(text: str) -> str:
         if found[0] == "{":
             opened.append((index, []))
             if len(opened) > limits.ALTERNATION_DEPTH:
-                raise LimitError(
-                    f"braces are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them"
-                )
+                raise LimitError(f"braces are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them")
         elif found[0] == "/" and opened:
             opened[-1][1].append(index)
         elif found[0] == "}" and opened:
@@ -45,8 +43,7 @@ def _alternations(text: str) -> str:
         elif found[0] == "}" and _stands_alone(text, index):
             raise InputError("a } closes nothing. Write alternatives as { a / b }")
     if any(
-        _stands_alone(text, first) or any(_stands_alone(text, each) for each in slashes)
-        for first, slashes in opened
+        _stands_alone(text, first) or any(_stands_alone(text, each) for each in slashes) for first, slashes in opened
     ):
         raise InputError("a { is never closed. Write alternatives as { a / b }")
     return "".join(characters)
@@ -70,16 +67,10 @@ def set_apart(word: str, normalize: str) -> list[str]:
     """A token as mapping rules should see it: with its parentheses, and any punctuation that is to go, spaced off."""
     if word[0] == OPTIONAL:
         return ["(", *set_apart(word[1:], normalize), ")"]
-    return (
-        [piece for piece in _EDGE_PUNCTUATION.split(word) if piece]
-        if normalize in ("basic", "english")
-        else [word]
-    )
+    return [piece for piece in _EDGE_PUNCTUATION.split(word) if piece] if normalize in ("basic", "english") else [word]
 
 
 def spelt_out(text: str) -> str:
     """The inverse of `recognise`."""
     spelling = dict(zip(STRUCTURE, "{/}@", strict=True))
-    return " ".join(
-        f"({word[1:]})" if word[0] == OPTIONAL else spelling.get(word, word) for word in text.split()
-    )
+    return " ".join(f"({word[1:]})" if word[0] == OPTIONAL else spelling.get(word, word) for word in text.split())

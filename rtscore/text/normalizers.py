@@ -18,9 +18,7 @@ _SENTENCE_PUNCTUATION = (
     "։።፣፤፧။၊។៕"  # Armenian, Ethiopic, Burmese, Khmer
 )
 # Points, commas and colons are kept between digits (1.5, 1,000, 4:05), and a lone point inside a word (zagg.com).
-_WORD = re.compile(
-    rf"(?:(?<!\S)\.(?=\d))?(?:(?!--)[^\s.,:{_SENTENCE_PUNCTUATION}]|(?<=\d)[,:](?=\d)|(?<=\w)\.(?=\w))+"
-)
+_WORD = re.compile(rf"(?:(?<!\S)\.(?=\d))?(?:(?!--)[^\s.,:{_SENTENCE_PUNCTUATION}]|(?<=\d)[,:](?=\d)|(?<=\w)\.(?=\w))+")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LATIN_RUN_OR_CHARACTER = re.compile("[!-~\u00a1-\u024f\u0300-\u036f\u1e00-\u1eff]+|.")
 
@@ -33,9 +31,7 @@ def _basic(token: str) -> list[tuple[str, str]]:
     token = _INVISIBLE.sub("", token.translate(_APOSTROPHES))
     found = [each for each in _WORD.finditer(token) if each[0].strip("'-")]
     ends = [*(each.start() for each in found[1:]), len(token)]
-    return [
-        (_fold(each[0].strip("'")), token[each.start() : end]) for each, end in zip(found, ends, strict=False)
-    ]
+    return [(_fold(each[0].strip("'")), token[each.start() : end]) for each, end in zip(found, ends, strict=False)]
 
 
 NORMALIZERS: dict[str, Normalizer] = {

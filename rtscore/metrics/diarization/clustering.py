@@ -61,9 +61,7 @@ class ClusteringCounts(Counts):
 
     @measure(_NO_TIME, higher_is_better=True)
     def b3_f1(self) -> float | None:
-        return ratio(
-            2 * self.precision_sum * self.recall_sum, self.scored * (self.precision_sum + self.recall_sum)
-        )
+        return ratio(2 * self.precision_sum * self.recall_sum, self.scored * (self.precision_sum + self.recall_sum))
 
     @measure(_NOTHING_SHARED, higher_is_better=True)
     def purity(self) -> float | None:
@@ -76,15 +74,13 @@ class ClusteringCounts(Counts):
     @measure(_ONE_CLASS, higher_is_better=True, unit="")
     def tau_reference_to_hypothesis(self) -> float | None:
         return ratio(
-            self.recall_sum * self.scored - self.hypothesis_squares,
-            _clean(self.scored**2 - self.hypothesis_squares),
+            self.recall_sum * self.scored - self.hypothesis_squares, _clean(self.scored**2 - self.hypothesis_squares)
         )
 
     @measure(_ONE_CLASS, higher_is_better=True, unit="")
     def tau_hypothesis_to_reference(self) -> float | None:
         return ratio(
-            self.precision_sum * self.scored - self.reference_squares,
-            _clean(self.scored**2 - self.reference_squares),
+            self.precision_sum * self.scored - self.reference_squares, _clean(self.scored**2 - self.reference_squares)
         )
 
     @measure(_NO_TIME, unit="bits")

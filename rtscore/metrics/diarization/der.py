@@ -14,17 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from rtscore.metrics.diarization.pieces import (
-    ErrorInterval,
-    Outcome,
-    Pieces,
-    by_facets,
-    error_intervals,
-    take_apart,
-)
+from rtscore.metrics.diarization.pieces import ErrorInterval, Outcome, Pieces, by_facets, error_intervals, take_apart
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.metrics.settings import TurnSettings
-from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.counts import Counts, group, measure, ratio
 from rtscore.model.facets import SPEAKER
 from rtscore.model.pairing import Pair
 from rtscore.model.result import Score
@@ -57,7 +50,7 @@ class DerCounts(Counts):
     confusion: float = 0.0
     scored_in_overlap: float = 0.0
     errors_in_overlap: float = 0.0
-    speaker_counts: SpeakerCounts | None = None
+    speaker_counts: SpeakerCounts | None = group(SpeakerCounts)
 
     @measure(NO_SPEECH)
     def error_rate(self) -> float | None:
@@ -80,8 +73,7 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     scored, in_overlap = sweep.scored, sweep.scored * (reference > 1)
 
     ours, theirs = (
-        int(np.count_nonzero(side.time_by_speaker(sweep.evaluated)))
-        for side in (sweep.reference, sweep.hypothesis)
+        int(np.count_nonzero(side.time_by_speaker(sweep.evaluated))) for side in (sweep.reference, sweep.hypothesis)
     )
     counts = DerCounts(
         scored=int(scored @ reference) / SECOND,
@@ -112,6 +104,15 @@ class Diarization:
     def error_intervals(self) -> list[ErrorInterval]:
         return error_intervals(*self.taken_apart())
 
+    def to_annotation(self) -> Any:
+        """The errors as a pyannote.core `Annotation`, labelled (kind, reference speaker, hypothesis speaker)."""
+        from pyannote.core import Annotation, Segment
+
+        annotation = Annotation(uri=self.pair.recording)
+        for track, (kind, start, end, *speakers) in enumerate(self.error_intervals):
+            annotation[Segment(start, end), track] = (kind, *speakers)
+        return annotation
+
     def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], DerCounts]:
         return _split(*self.taken_apart(), facets)
 
@@ -127,9 +128,7 @@ class Diarization:
             pairs.tolist(), np.bincount(which, sweep.scored[pieces.cell[confused]]).tolist(), strict=True
         ):
             ours, theirs = divmod(key, columns)
-            confusions.setdefault(sweep.reference.names[ours], {})[sweep.hypothesis.names[theirs]] = (
-                time / SECOND
-            )
+            confusions.setdefault(sweep.reference.names[ours], {})[sweep.hypothesis.names[theirs]] = time / SECOND
         speakers = {name: counts.as_dict() for (name,), counts in _split(sweep, pieces, [SPEAKER]).items()}
         return {"mapping": self.mapping, "speakers": speakers, "confusions": confusions}
 

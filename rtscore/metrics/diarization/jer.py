@@ -34,10 +34,7 @@ class SpeakerErrors:
     speakers: dict[str, JerCounts]
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "mapping": self.mapping,
-            "speakers": {name: each.as_dict() for name, each in self.speakers.items()},
-        }
+        return {"mapping": self.mapping, "speakers": {name: each.as_dict() for name, each in self.speakers.items()}}
 
     def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], JerCounts]:
         return {(name,) * len(facets): counts for name, counts in self.speakers.items()}
@@ -45,9 +42,7 @@ class SpeakerErrors:
 
 def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     sweep = Sweep(pair, settings)
-    ours, theirs = (
-        side.time_by_speaker(sweep.scored).tolist() for side in (sweep.reference, sweep.hypothesis)
-    )
+    ours, theirs = (side.time_by_speaker(sweep.scored).tolist() for side in (sweep.reference, sweep.hypothesis))
     shared = sweep.shared_time(sweep.scored)
     jaccard = {(r, h): time / (ours[r] + theirs[h] - time) for (r, h), time in shared.items()}
 
@@ -56,8 +51,7 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     else:
         # pyannote maps as for DER, by shared time; the Jaccard index then only breaks ties.
         weights = {
-            each: int(jaccard[each] * 2**52) + settings.map_after_collar * (shared[each] << 80)
-            for each in shared
+            each: int(jaccard[each] * 2**52) + settings.map_after_collar * (shared[each] << 80) for each in shared
         }
         mapping = best_matching((*speakers, weight) for speakers, weight in weights.items())
     speakers = {

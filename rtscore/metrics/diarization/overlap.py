@@ -35,6 +35,4 @@ class OverlapCounts(Counts):
 def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     sweep = Sweep(pair, settings)
     ours, theirs = sweep.talkers(sweep.reference) > 1, sweep.talkers(sweep.hypothesis) > 1
-    return Score(
-        OverlapCounts(*(int(sweep.scored @ cells) / SECOND for cells in (ours, theirs, ours & theirs)))
-    )
+    return Score(OverlapCounts(*(int(sweep.scored @ cells) / SECOND for cells in (ours, theirs, ours & theirs))))

@@ -59,16 +59,12 @@ def take_apart(sweep: Sweep) -> Pieces:
         cells, speakers = active(side, counted)
         alone = ~np.isin(cells * width + speakers, cell * width + partnered, assume_unique=True)
         cells = cells[alone]
-        left_over.append(
-            (cells * width + np.arange(len(cells)) - np.searchsorted(cells, cells), speakers[alone])
-        )
+        left_over.append((cells * width + np.arange(len(cells)) - np.searchsorted(cells, cells), speakers[alone]))
     seats = np.union1d(left_over[0][0], left_over[1][0])
     seated = np.full((2, len(seats)), -1)
     for row, (taken, speakers) in zip(seated, left_over, strict=True):
         row[np.searchsorted(seats, taken)] = speakers
-    wrong = np.select(
-        [seated[1] < 0, seated[0] < 0], [Outcome.MISSED, Outcome.FALSE_ALARM], Outcome.CONFUSION
-    )
+    wrong = np.select([seated[1] < 0, seated[0] < 0], [Outcome.MISSED, Outcome.FALSE_ALARM], Outcome.CONFUSION)
     return Pieces(
         np.concatenate([cell, seats // width]),
         np.concatenate([right[0], seated[0]]),
@@ -90,9 +86,7 @@ def error_intervals(sweep: Sweep, pieces: Pieces) -> list[ErrorInterval]:
     columns = (outcome[first], start[first] / SECOND, end[last] / SECOND, ours[first], theirs[first])
     errors = (
         ErrorInterval(kinds[kind], begin, finish, our_names[reference], their_names[hypothesis])
-        for kind, begin, finish, reference, hypothesis in zip(
-            *(each.tolist() for each in columns), strict=True
-        )
+        for kind, begin, finish, reference, hypothesis in zip(*(each.tolist() for each in columns), strict=True)
     )
     return sorted(errors, key=lambda error: (error.start, error.end))
 
@@ -103,9 +97,7 @@ def by_facets(
     """Group entries by facets. `speaker` is the reference speaker who is talking; `owner`, the one who is charged."""
     turns, cuts = sweep.reference_turns, len(sweep.times)
     number = {name: index for index, name in enumerate(sweep.reference.names)}
-    onsets = (
-        turns.speaker.lookup(lambda name: number.get(name, -1), np.int64) * cuts + sweep.reference_cells[0]
-    )
+    onsets = turns.speaker.lookup(lambda name: number.get(name, -1), np.int64) * cuts + sweep.reference_cells[0]
     order = np.argsort(onsets)
     latest = np.searchsorted(onsets[order], speaker * cuts + cell, side="right") - 1
     rows = np.where(speaker >= 0, np.append(order, -1)[latest], -1)

@@ -22,9 +22,7 @@ def evaluated_region(pair: Pair[Transcript], settings: TurnSettings) -> Interval
         and pair.reference.kinds | pair.hypothesis.kinds <= {Kind.TURN}
     ):
         return None
-    sides = [_speech_and_noise(pair.reference)] + (
-        [pair.hypothesis.turns] if settings.region == "both" else []
-    )
+    sides = [_speech_and_noise(pair.reference)] + ([pair.hypothesis.turns] if settings.region == "both" else [])
     if not any(map(len, sides)):
         sides = [pair.hypothesis.turns]
     start, end = (np.concatenate(times) for times in zip(*(side.intervals for side in sides), strict=True))
@@ -54,9 +52,7 @@ def forgiven(pair: Pair[Transcript], settings: TurnSettings) -> list[Intervals]:
         boundaries = np.concatenate(spans)
         zones.append(Intervals(boundaries - collar, boundaries + collar))
     if settings.skip_overlap:
-        zones.append(
-            _covered_twice(spans if settings.merge_turns else _without_repeats(spans, turns.speaker))
-        )
+        zones.append(_covered_twice(spans if settings.merge_turns else _without_repeats(spans, turns.speaker)))
     return zones
 
 

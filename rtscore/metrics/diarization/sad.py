@@ -74,8 +74,7 @@ class SadCounts(Counts):
 
 def _counts(time: Floats, speech: Flags, detected: Flags, settings: TurnSettings) -> SadCounts:
     scored, missed, false_alarm, non_speech = (
-        float(time[cells].sum()) / SECOND
-        for cells in (speech, speech & ~detected, ~speech & detected, ~speech)
+        float(time[cells].sum()) / SECOND for cells in (speech, speech & ~detected, ~speech & detected, ~speech)
     )
     weighted = settings.miss_weight * missed, settings.false_alarm_weight * false_alarm
     return SadCounts(scored, missed, false_alarm, 0.0, non_speech, *weighted)
@@ -85,9 +84,7 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     sweep = Sweep(pair, settings)
     speech, detected = sweep.talkers(sweep.reference) > 0, sweep.talkers(sweep.hypothesis) > 0
     counts = _counts(sweep.scored.astype(float), speech, detected, settings)
-    return Score(
-        replace(counts, confidences=_time_by_confidence(sweep, speech)), SpeechActivity(pair, settings)
-    )
+    return Score(replace(counts, confidences=_time_by_confidence(sweep, speech)), SpeechActivity(pair, settings))
 
 
 def _time_by_confidence(sweep: Sweep, speech: Flags) -> Floats:
@@ -110,11 +107,7 @@ def overall(total: SadCounts, recordings: Mapping[str, Score], settings: TurnSet
     det = {
         "equal_error_rate": curve.equal_error_rate(),
         "minimum": curve.cheapest(settings.miss_weight, settings.false_alarm_weight),
-        "actual": {
-            "cost": total.detection_cost,
-            "miss": total.miss_rate,
-            "false_alarm": total.false_alarm_rate,
-        },
+        "actual": {"cost": total.detection_cost, "miss": total.miss_rate, "false_alarm": total.false_alarm_rate},
         "curve": curve.points(),
     }
     if det["equal_error_rate"] is None:

@@ -152,9 +152,7 @@ class Sweep:
         slots = keys if cells < 10_000 else present.searchsorted(keys)
         totals = np.bincount(slots, elapsed[meetings.last] - elapsed[meetings.first], len(present))
         return {
-            divmod(key, columns): int(time)
-            for key, time in zip(present.tolist(), totals.tolist(), strict=True)
-            if time
+            divmod(key, columns): int(time) for key, time in zip(present.tolist(), totals.tolist(), strict=True) if time
         }
 
     def same_names(self) -> dict[int, int]:
@@ -169,21 +167,14 @@ class Sweep:
         after = self.shared_time(self.scored)
         same = self.settings.map_after_collar or self.scored is self.evaluated
         before = after if same else self.shared_time(self.evaluated)
-        return best_matching(
-            (*speakers, (time << 80) + after.get(speakers, 0)) for speakers, time in before.items()
-        )
+        return best_matching((*speakers, (time << 80) + after.get(speakers, 0)) for speakers, time in before.items())
 
     def named(self, mapping: dict[int, int]) -> dict[str, str]:
-        return {
-            self.reference.names[ours]: self.hypothesis.names[theirs]
-            for ours, theirs in sorted(mapping.items())
-        }
+        return {self.reference.names[ours]: self.hypothesis.names[theirs] for ours, theirs in sorted(mapping.items())}
 
     @cached_property
     def is_mapped_meeting(self) -> Flags:
-        partner = np.array(
-            [self.mapping.get(each, -1) for each in range(len(self.reference.names))], np.int64
-        )
+        partner = np.array([self.mapping.get(each, -1) for each in range(len(self.reference.names))], np.int64)
         return np.asarray(partner[self.meetings.reference] == self.meetings.hypothesis)
 
     def correct_talkers(self) -> Integers:

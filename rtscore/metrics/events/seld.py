@@ -33,6 +33,7 @@ _NO_DISTANCES = "no paired events have distances on both sides"
 
 @dataclass(frozen=True)
 class ClassCounts(Counts):
+    reference_events: int = 0
     hits: int = 0
     wrong: int = 0
     false_positives: int = 0
@@ -79,7 +80,9 @@ class SeldCounts(ClassCounts):
 def check(pairing: Pairing[Events], settings: EventSettings) -> None:
     for side in (pairing.reference, pairing.hypothesis):
         if (unknown := side.sound_class >= (settings.classes or np.inf)).any():
-            message = f"classes are numbered from 0 to {(settings.classes or 0) - 1}. Correct this one, or raise --classes"
+            message = (
+                f"classes are numbered from 0 to {(settings.classes or 0) - 1}. Correct this one, or raise --classes"
+            )
             raise InputError(message, *side.place(int(unknown.argmax())))
 
 
@@ -92,11 +95,7 @@ def _metres(events: Events) -> Floats:
 
 
 def _by_class_and_frame(events: Events, pair: Pair[Events]) -> dict[tuple[int, int], list[int]]:
-    scored = (
-        np.ones(len(events), bool)
-        if pair.region is None
-        else pair.region.holds(events.frame * FRAME + FRAME // 2)
-    )
+    scored = np.ones(len(events), bool) if pair.region is None else pair.region.holds(events.frame * FRAME + FRAME // 2)
     order = np.lexsort([events.distance, events.x, events.y, events.z])
     found: dict[tuple[int, int], list[int]] = {}
     for row in order[scored[order]].tolist():
@@ -118,12 +117,11 @@ def score(pair: Pair[Events], settings: EventSettings) -> Score:
             true_range > 0, true_range, np.nan
         )
         hits = int(
-            (
-                (angles[rows, columns] <= settings.max_angle) & ~(range_errors > settings.max_distance_error)
-            ).sum()
+            ((angles[rows, columns] <= settings.max_angle) & ~(range_errors > settings.max_distance_error)).sum()
         )
         counted.setdefault(key[0], []).append(
             ClassCounts(
+                reference_events=len(references),
                 hits=hits,
                 wrong=len(rows) - hits,
                 false_positives=len(estimates) - len(rows),

@@ -32,9 +32,7 @@ def check(pairing: Pairing[Positions], settings: PositionSettings) -> None:
     sides = pairing.reference, pairing.hypothesis
     for side in sides:
         if settings.dimensions == 3 and (flat := np.isnan(side.z) & ~np.isnan(side.x)).any():
-            raise InputError(
-                "there is no z here. Add it, or pass --dimensions 2", *side.place(int(flat.argmax()))
-            )
+            raise InputError("there is no z here. Add it, or pass --dimensions 2", *side.place(int(flat.argmax())))
     reference, hypothesis = (np.nan_to_num(side.xyz[~np.isnan(side.x)]) for side in sides)
     if len(reference) and len(hypothesis):
         _refuse_mixed_units(
@@ -52,17 +50,14 @@ def check(pairing: Pairing[Positions], settings: PositionSettings) -> None:
         )
     if settings.unit in ("m", "cm") and largest * MILLIMETRES[settings.unit] > 500_000:
         raise InputError(
-            f"coordinates reach {largest:g}, too large for a room in {settings.unit}. Check --unit",
-            sides[0].origin,
+            f"coordinates reach {largest:g}, too large for a room in {settings.unit}. Check --unit", sides[0].origin
         )
 
 
 def _refuse_mixed_units(reference: Floats, hypothesis: Floats, origin: str) -> None:
     smaller, larger = sorted((reference, hypothesis), key=lambda point: float(np.linalg.norm(point)))
     for factor, units in _UNITS_APART.items():
-        if 0 < smaller.max() < 1000 and np.linalg.norm(smaller * factor - larger) < 0.55 * np.linalg.norm(
-            larger
-        ):
+        if 0 < smaller.max() < 1000 and np.linalg.norm(smaller * factor - larger) < 0.55 * np.linalg.norm(larger):
             raise InputError(
                 f"coordinates are about {factor} times {'smaller' if smaller is hypothesis else 'larger'} than the "
                 f"reference's, as with different units ({units}). Convert one file, so that --unit fits both",

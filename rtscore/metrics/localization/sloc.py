@@ -17,7 +17,7 @@ from rtscore.formats.columns import MILLIMETRES
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.frames import FRAME, Frames, frame_of, frames_of, mean_by_frame
 from rtscore.metrics.settings import PositionSettings
-from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.counts import Counts, group, measure, ratio
 from rtscore.model.errors import InputError, listed
 from rtscore.model.facets import NOBODY
 from rtscore.model.pairing import Pair, Pairing
@@ -68,7 +68,7 @@ class SlocCounts(Counts):
     squared_error_fine: float = 0.0
     # One row for each located frame: estimate minus reference, then 1 if the error is fine.
     offsets: Floats = field(default_factory=lambda: np.empty((0, 4)), compare=False, repr=False)
-    angles: AngleCounts | None = None
+    angles: AngleCounts | None = group(AngleCounts)
     roles: dict[str, "SlocCounts"] = field(default_factory=dict)
 
     @measure(_NONE_LOCATED, unit="mm")
@@ -135,9 +135,7 @@ class Localization:
 
     @property
     def is_lecturer(self) -> Flags:
-        return np.array([name == self.lecturer for name in self.speaker_names] + [False])[
-            self.scored_frames.speaker
-        ]
+        return np.array([name == self.lecturer for name in self.speaker_names] + [False])[self.scored_frames.speaker]
 
     def count(self, chosen: Flags) -> SlocCounts:
         frames, has_estimate = self.scored_frames, self.estimates_per_frame > 0
@@ -170,9 +168,7 @@ class Localization:
     def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], SlocCounts]:
         speaker = np.where(self.scored_frames.talkers == 1, self.scored_frames.speaker, -1)
         names = [name or "(unnamed)" for name in self.speaker_names] + [NOBODY]
-        return {
-            (names[each],) * len(facets): self.count(speaker == each) for each in np.unique(speaker).tolist()
-        }
+        return {(names[each],) * len(facets): self.count(speaker == each) for each in np.unique(speaker).tolist()}
 
 
 def _angle_errors(reference: Floats, estimate: Floats, settings: PositionSettings) -> AngleCounts | None:

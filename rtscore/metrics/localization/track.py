@@ -99,9 +99,7 @@ def _scenes(rows: Positions, settings: PositionSettings) -> tuple[Integers, list
             raise InputError(
                 f"{rows.speaker[row]} is in two places at this time. Give each talker an id", *rows.place(row)
             )
-    return times, [
-        Scene(list(each), np.reshape(list(each.values()), (-1, settings.dimensions))) for each in found
-    ]
+    return times, [Scene(list(each), np.reshape(list(each.values()), (-1, settings.dimensions))) for each in found]
 
 
 def _set_distances(distances: Floats, settings: PositionSettings) -> tuple[float, float]:
@@ -132,9 +130,7 @@ class _Memory:
             if free[row, other]:
                 pairs.append((row, other))
                 talker, track = ours.ids[row], theirs.ids[other]
-                contradicted = [
-                    name for name, partner in self.partner.items() if name == talker or partner == track
-                ]
+                contradicted = [name for name, partner in self.partner.items() if name == talker or partner == track]
                 for name in contradicted:
                     del self.partner[name]
                 mismatches += len(contradicted)
@@ -154,10 +150,7 @@ class _Memory:
 
 def score(pair: Pair[Positions], settings: PositionSettings) -> Score:
     coordinates.refuse_different_clocks(pair)
-    (times, ours), (their_times, theirs) = (
-        _scenes(pair.reference, settings),
-        _scenes(pair.hypothesis, settings),
-    )
+    (times, ours), (their_times, theirs) = (_scenes(pair.reference, settings), _scenes(pair.hypothesis, settings))
     step = max(coordinates.typical_step(times), coordinates.typical_step(their_times))
     window = SECOND if settings.fixed_window else min(step or SECOND, SECOND)
     taken, warnings = np.full(len(times), -1), ()

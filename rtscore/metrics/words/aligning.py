@@ -39,9 +39,7 @@ def as_jiwer(reference: Graph, hypothesis: Graph) -> Path:
     return Path(reference["token"][ours], hypothesis["token"][theirs])
 
 
-def align(
-    speakers: list[Graph], hypothesis: Graph, settings: WordSettings, untimed: bool = False
-) -> list[Path]:
+def align(speakers: list[Graph], hypothesis: Graph, settings: WordSettings, untimed: bool = False) -> list[Path]:
     """One hypothesis stream against any number of reference streams."""
     speakers = [each for each in speakers if len(each) > 1]
     if not speakers or len(hypothesis) == 1:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -14,13 +14,14 @@ from rtscore.metrics.words.aligning import follows_jiwer
 from rtscore.metrics.words.counts import UtteranceCounts, WordCounts
 from rtscore.metrics.words.phrases import marked_texts
 from rtscore.metrics.words.side import lexicon_for
+from rtscore.metrics.words.transcription import Mistake, Transcription
 from rtscore.model.alignment import IS_FRAGMENT, IS_OPTIONAL, WORD_SHIFT
 from rtscore.model.pairing import Pairing
 from rtscore.model.result import Score
 from rtscore.model.times import Flags, Integers
 from rtscore.model.transcript import Kind, Transcript
 
-_FIRST_SURROGATE = 0xD800
+_FIRST_SURROGATE, _SURROGATES = 0xD800, 0x800
 
 
 def _alone(pairing: Pairing[Transcript], index: int, settings: WordSettings) -> Score:
@@ -30,19 +31,36 @@ def _alone(pairing: Pairing[Transcript], index: int, settings: WordSettings) -> 
 
 
 @dataclass(frozen=True)
-class _Unaligned:
-    """An utterance's details, which are worked out only if they are asked for."""
+class _Utterance:
+    """An utterance's details. Lists of errors come straight from its edits; anything else aligns it in full."""
 
-    pairing: Pairing[Transcript]
+    batch: "Batch"
     index: int
-    settings: WordSettings
 
     def summary(self) -> dict[str, Any]:
         return {}
 
+    def mistakes(self) -> list[Mistake]:
+        if self.index in self.batch.marked:
+            return self._details.mistakes()
+        ours, theirs, vocabulary = (self.batch.ours[self.index], self.batch.theirs[self.index], self.batch.vocabulary)
+        return [
+            (
+                None if kind == "insert" else vocabulary[_number(ours[i])],
+                None if kind == "delete" else vocabulary[_number(theirs[j])],
+            )
+            for kind, i, j in Levenshtein.editops(ours, theirs).as_list()
+        ]
+
+    def error_places(self) -> list[tuple[int, int]]:
+        if self.index in self.batch.marked:
+            return self._details.error_places()
+        edits = Levenshtein.editops(self.batch.ours[self.index], self.batch.theirs[self.index])
+        return [(0, 2 * i + (kind != "insert")) for kind, i, _ in edits.as_list()]
+
     @cached_property
-    def _details(self) -> Any:
-        return _alone(self.pairing, self.index, self.settings).details
+    def _details(self) -> Transcription:
+        return cast(Transcription, _alone(self.batch.pairing, self.index, self.batch.settings).details)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -50,14 +68,14 @@ class _Unaligned:
         return getattr(self._details, name)
 
 
-def _counts(
-    words: int, substitutions: int, deletions: int, insertions: int, utterances: int, wrong: int
-) -> WordCounts:
+def _number(character: str) -> int:
+    return ord(character) - _SURROGATES * (ord(character) >= _FIRST_SURROGATE)
+
+
+def _counts(words: int, substitutions: int, deletions: int, insertions: int, utterances: int, wrong: int) -> WordCounts:
     errors, correct = substitutions + deletions + insertions, words - substitutions - deletions
     sentences = UtteranceCounts(utterances, wrong)
-    return WordCounts(
-        words, errors, correct, substitutions, deletions, insertions, utterance_counts=sentences
-    )
+    return WordCounts(words, errors, correct, substitutions, deletions, insertions, utterance_counts=sentences)
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,11 @@ class Batch(Sequence[Score]):
     settings: WordSettings
     # A row of the arguments of `_counts` for each utterance.
     table: Integers
+    ours: list[str]
+    theirs: list[str]
+    vocabulary: list[str]
+    # The utterances that have markup.
+    marked: frozenset[int]
 
     @property
     def total(self) -> WordCounts:
@@ -75,7 +98,7 @@ class Batch(Sequence[Score]):
         return len(self.table)
 
     def __getitem__(self, index: Any) -> Any:
-        return Score(_counts(*self.table[index].tolist()), _Unaligned(self.pairing, index, self.settings))
+        return Score(_counts(*self.table[index].tolist()), _Utterance(self, index))
 
 
 def _spelt(rows: Transcript, spans: list[slice], settings: WordSettings) -> tuple[list[str], Flags]:
@@ -83,7 +106,7 @@ def _spelt(rows: Transcript, spans: list[slice], settings: WordSettings) -> tupl
     texts = marked_texts(rows, np.arange(len(rows)), settings)
     code, lengths = lexicon_for(settings).encode(texts, (rows.markup & settings.markup).tolist())
     word, ends = (code >> WORD_SHIFT).clip(0), np.append(0, lengths.cumsum())
-    text = np.where(word < _FIRST_SURROGATE, word, word + 0x800).astype("<u4").tobytes().decode("utf-32-le")
+    text = np.where(word < _FIRST_SURROGATE, word, word + _SURROGATES).astype("<u4").tobytes().decode("utf-32-le")
     marks = np.append(0, np.cumsum((code < 0) | (code & (IS_OPTIONAL | IS_FRAGMENT) > 0)))
     first, last = ends[[span.start for span in spans]], ends[[span.stop for span in spans]]
     return list(map(text.__getitem__, map(slice, first.tolist(), last.tolist()))), marks[last] > marks[first]
@@ -117,16 +140,15 @@ def score_batch(pairing: Pairing[Transcript], settings: WordSettings) -> Batch |
         return None
 
     edits = list(map(Levenshtein.editops, ours, theirs))
-    errors, words, spoken = (
-        np.fromiter(map(len, each), np.int64, len(ours)) for each in (edits, ours, theirs)
-    )
+    errors, words, spoken = (np.fromiter(map(len, each), np.int64, len(ours)) for each in (edits, ours, theirs))
     is_deletion = [0] + [kind == "delete" for each in edits for kind, _, _ in each.as_list()]
     deletions = np.diff(np.cumsum(is_deletion)[np.append(0, errors.cumsum())])
     insertions = deletions + spoken - words
     table = np.column_stack(
         [words, errors - deletions - insertions, deletions, insertions, np.ones_like(words), errors > 0]
     )
-    for index in np.flatnonzero(our_marks | their_marks).tolist():
+    marked = frozenset(np.flatnonzero(our_marks | their_marks).tolist())
+    for index in marked:
         alone = _alone(pairing, index, settings)
         table[index] = (
             alone.reference_words,
@@ -136,4 +158,4 @@ def score_batch(pairing: Pairing[Transcript], settings: WordSettings) -> Batch |
             1,
             alone.errors > 0,
         )
-    return Batch(pairing, settings, table)
+    return Batch(pairing, settings, table, ours, theirs, lexicon_for(settings).vocabulary, marked)

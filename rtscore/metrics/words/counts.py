@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.counts import Counts, group, measure, ratio
 
 NO_WORDS = "no reference words were scored"
 
@@ -40,19 +40,18 @@ class WordCounts(Counts):
     cost_gap: int = 0
     # Reference words that --overlap-limit left out.
     skipped_words: int = 0
-    utterance_counts: UtteranceCounts | None = None
-    speaker_counts: SpeakerCounts | None = None
-    # The groups in `beyond/`.
-    confidence_counts: Counts | None = None
-    latency_counts: Counts | None = None
-    keyword_counts: Counts | None = None
-    entity_counts: Counts | None = None
-    number_counts: Counts | None = None
-    severity_counts: Counts | None = None
-    punctuation_counts: Counts | None = None
-    capital_counts: Counts | None = None
-    editing_counts: Counts | None = None
-    semantic_counts: Counts | None = None
+    utterance_counts: UtteranceCounts | None = group(UtteranceCounts)
+    speaker_counts: SpeakerCounts | None = group(SpeakerCounts)
+    confidence_counts: Counts | None = group("metrics.words.beyond.confidence:ConfidenceCounts")
+    latency_counts: Counts | None = group("metrics.words.beyond.confidence:LatencyCounts")
+    keyword_counts: Counts | None = group("metrics.words.beyond.detections:KeywordCounts")
+    entity_counts: Counts | None = group("metrics.words.beyond.detections:EntityCounts")
+    number_counts: Counts | None = group("metrics.words.beyond.detections:NumberCounts")
+    severity_counts: Counts | None = group("metrics.words.beyond.severity:SeverityCounts")
+    punctuation_counts: Counts | None = group("metrics.words.beyond.detections:PunctuationCounts")
+    capital_counts: Counts | None = group("metrics.words.beyond.detections:CapitalCounts")
+    editing_counts: Counts | None = group("metrics.words.beyond.segments:EditingCounts")
+    semantic_counts: Counts | None = group("metrics.words.beyond.segments:SemanticCounts")
 
     @measure(NO_WORDS)
     def error_rate(self) -> float | None:

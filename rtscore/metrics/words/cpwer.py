@@ -38,8 +38,7 @@ def _savings(ours: list[Graph], theirs: list[Graph], scored: Scored, settings: W
         for side in (ours, theirs)
     )
     their_start, their_end = (
-        np.array([bound(each[name]) for each in theirs])
-        for bound, name in ((np.min, "start"), (np.max, "end"))
+        np.array([bound(each[name]) for each in theirs]) for bound, name in ((np.min, "start"), (np.max, "end"))
     )
     savings = np.zeros((len(ours), len(theirs)), np.int64)
     for row, reference in enumerate(ours):
@@ -50,9 +49,7 @@ def _savings(ours: list[Graph], theirs: list[Graph], scored: Scored, settings: W
             if (left := our_words[row]) is not None and (right := their_words[column]) is not None:
                 cost = Levenshtein.distance(left, right)
             else:
-                cost = PairTable(
-                    reference, theirs[column], COSTS[settings.costs], TIES[settings.ties], reach
-                ).cost
+                cost = PairTable(reference, theirs[column], COSTS[settings.costs], TIES[settings.ties], reach).cost
             savings[row, column] = deleted[row] + inserted[column] - cost
     return savings
 
@@ -69,9 +66,7 @@ def _as_meeteval(savings: Integers, ours: list[Graph], theirs: list[Graph]) -> d
     return {row: column for row, column in pairs if row < len(ours) and column < len(theirs)}
 
 
-def _mapping(
-    savings: Integers, ours: list[Graph], theirs: list[Graph], settings: WordSettings
-) -> dict[int, int]:
+def _mapping(savings: Integers, ours: list[Graph], theirs: list[Graph], settings: WordSettings) -> dict[int, int]:
     rows, columns = np.nonzero(savings)
     weights = list(zip(rows.tolist(), columns.tolist(), savings[rows, columns].tolist(), strict=True))
     mapping = best_matching(weights)
@@ -91,15 +86,9 @@ def by_speaker(scored: Scored, settings: WordSettings) -> Score:
     )
     mapping = _mapping(_savings(ours, theirs, scored, settings), ours, theirs, settings)
 
-    paths = [
-        path
-        for row, column in sorted(mapping.items())
-        for path in align([ours[row]], theirs[column], settings)
-    ]
+    paths = [path for row, column in sorted(mapping.items()) for path in align([ours[row]], theirs[column], settings)]
     paths += [all_deleted(each) for row, each in enumerate(ours) if row not in mapping]
-    paths += [
-        all_inserted(theirs[column]) for column in sorted(set(range(len(theirs))) - set(mapping.values()))
-    ]
+    paths += [all_inserted(theirs[column]) for column in sorted(set(range(len(theirs))) - set(mapping.values()))]
     our_names, their_names = list(our_streams), list(their_streams)
     result = conclude(
         scored,

@@ -37,9 +37,7 @@ class Scored(NamedTuple):
             group = (self.hypothesis_group if side else self.reference_group)[tokens]
             order = np.argsort(group, kind="stable")
             first = np.flatnonzero(np.diff(group[order], prepend=-FOREVER))
-            for number, part in zip(
-                group[order][first].tolist(), np.split(tokens[order], first[1:]), strict=False
-            ):
+            for number, part in zip(group[order][first].tolist(), np.split(tokens[order], first[1:]), strict=False):
                 found.setdefault(number, ([], []))[side].append(part)
         for _, (speakers, words) in sorted(found.items()):
             yield speakers, words[0] if words else hypothesis[:0]
@@ -58,9 +56,7 @@ def _segments(rows: Transcript, *kinds: Kind) -> Integers:
     """The rows that are segments. A word that lies in none is one by itself."""
     is_segment = np.isin(rows.kind, [Kind.TURN, Kind.SEGMENT, Kind.IGNORED, *kinds])
     spans = Intervals(rows.start[is_segment], rows.end[is_segment] + 1)
-    return np.flatnonzero(
-        is_segment | ((rows.kind == Kind.WORD) & ~spans.holds((rows.start + rows.end) >> 1))
-    )
+    return np.flatnonzero(is_segment | ((rows.kind == Kind.WORD) & ~spans.holds((rows.start + rows.end) >> 1)))
 
 
 def _chains(rows: Transcript) -> _Chains:
@@ -140,9 +136,7 @@ def _by_chains(scored: Scored, rows: Transcript, settings: WordSettings) -> Scor
     )
 
 
-def _without_times(
-    scored: Scored, pair: Pair[Transcript], settings: WordSettings, excluded: Intervals
-) -> Scored:
+def _without_times(scored: Scored, pair: Pair[Transcript], settings: WordSettings, excluded: Intervals) -> Scored:
     """What can only be done by time must change nothing, or else be refused."""
     for side, rows in zip(scored[:2], (pair.reference, pair.hypothesis), strict=True):
         if "times" not in rows.facts:
@@ -150,12 +144,9 @@ def _without_times(
         elif pair.region is not None and not pair.region.holds(side.anchor).all():
             excluded = pair.region
     if len(excluded.start) or settings.overlap_limit or settings.ignore_gaps:
-        cause = (
-            "--overlap-limit or --ignore-gaps" if not len(excluded.start) else "the UEM or an ignored segment"
-        )
+        cause = "--overlap-limit or --ignore-gaps" if not len(excluded.start) else "the UEM or an ignored segment"
         raise InputError(
-            f"has no times, so {cause} cannot be applied to it. Score it whole, or give it times",
-            untimed.origin,
+            f"has no times, so {cause} cannot be applied to it. Score it whole, or give it times", untimed.origin
         )
     warning = "there are no times, so the UEM only chooses recordings"
     return scored._replace(warnings=(warning,)) if pair.region is not None else scored
@@ -175,8 +166,4 @@ def scored_words(pair: Pair[Transcript], settings: WordSettings, by_speaker: boo
         scored = Scored(*(side.keeping(~excluded.holds(side.anchor)) for side in scored[:2]))
     if settings.grouping == "asclite" or settings.overlap_limit or settings.ignore_gaps:
         scored = _by_chains(scored, rows, settings)
-    return (
-        _as_sclite(scored, rows, pair.recording)
-        if settings.grouping == "sclite" and not rows.is_empty
-        else scored
-    )
+    return _as_sclite(scored, rows, pair.recording) if settings.grouping == "sclite" and not rows.is_empty else scored

@@ -12,37 +12,19 @@ from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words.aligning import align
 from rtscore.metrics.words.groups import Scored, scored_words
 from rtscore.metrics.words.outcome import conclude
-from rtscore.metrics.words.phrases import units_of
 from rtscore.metrics.words.side import COSTS, Side
 from rtscore.model.pairing import Pair
 from rtscore.model.result import Score
 from rtscore.model.times import Integers
-from rtscore.model.transcript import Kind, Transcript
-
-
-def _utterance_of_row(rows: Transcript) -> Integers:
-    """The first row of each row's utterance: a segment, the turn that holds a word, or a speaker's run of words."""
-    changes = np.append(True, np.diff(rows.speaker.codes) != 0)[: len(rows)]
-    first = np.maximum(units_of(rows), np.maximum.accumulate(np.where(changes, np.arange(len(rows)), 0)))
-    turns, middle = np.flatnonzero(rows.kind == Kind.TURN), (rows.start + rows.end) >> 1
-    for speaker in np.unique(rows.speaker.codes[turns]).tolist():
-        theirs = turns[rows.speaker.codes[turns] == speaker]
-        theirs = theirs[np.argsort(rows.start[theirs], kind="stable")]
-        words = np.flatnonzero((rows.kind == Kind.WORD) & (rows.speaker.codes == speaker) & ~rows.follows)
-        turn = theirs[(rows.start[theirs].searchsorted(middle[words], side="right") - 1).clip(0)]
-        inside = (rows.start[turn] <= middle[words]) & (middle[words] <= rows.end[turn])
-        first[words[inside]] = turn[inside]
-    return first
+from rtscore.model.transcript import Transcript
 
 
 def _utterances(reference: Side) -> tuple[Integers, Integers]:
     """The tokens in order of their utterances' onsets, and each one's utterance."""
     rows = reference.words.rows
     tokens = np.concatenate([np.empty(0, np.int64), *reference.speakers().values()])
-    first_row = _utterance_of_row(rows)[reference.words.row[reference.block_starts()[tokens]]]
-    keys = (
-        [first_row] if reference.settings.file_order or "times" not in rows.facts else [rows.end[first_row]]
-    )
+    first_row = rows.utterance_of_row()[reference.words.row[reference.block_starts()[tokens]]]
+    keys = [first_row] if reference.settings.file_order or "times" not in rows.facts else [rows.end[first_row]]
     order = np.lexsort([*keys, rows.start[first_row]])
     return tokens[order], np.cumsum(np.diff(first_row[order], prepend=-1) != 0)
 

@@ -8,10 +8,9 @@ import numpy as np
 from rtscore.metrics.settings import WordSettings
 from rtscore.model.errors import InputError
 from rtscore.model.times import Flags, Integers
-from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL, OR, STRUCTURE, Kind, Transcript
+from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL, OPTIONAL_TYPES, OR, STRUCTURE, Kind, Transcript
 from rtscore.text import markup
 
-_OPTIONAL_TYPES = frozenset({"fp", "frag", "un-lex", "for-lex"})
 _MOST_TIED_ROWS = 4
 
 
@@ -25,20 +24,12 @@ class Phrases(NamedTuple):
 
     def take(self, chosen: Integers) -> "Phrases":
         return Phrases(
-            self.row[chosen],
-            [self.text[each] for each in chosen.tolist()],
-            self.start[chosen],
-            self.end[chosen],
+            self.row[chosen], [self.text[each] for each in chosen.tolist()], self.start[chosen], self.end[chosen]
         )
 
 
-def units_of(rows: Transcript) -> Integers:
-    """For each row, the first of the rows that it must stay together with."""
-    return np.maximum.accumulate(np.where(rows.follows, 0, np.arange(len(rows))))
-
-
 def _spoken_order(rows: Transcript, settings: WordSettings, by_speaker: bool) -> Integers:
-    unit = units_of(rows)
+    unit = rows.unit_of_row()
     keys = [rows.start[unit]] if settings.file_order else [rows.end[unit], rows.start[unit]]
     order = np.lexsort([*keys, rows.speaker.codes] if by_speaker else keys)
     return order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)]
@@ -46,9 +37,7 @@ def _spoken_order(rows: Transcript, settings: WordSettings, by_speaker: bool) ->
 
 def recognised(rows: Transcript, row: int, text: str, settings: WordSettings, *, braces: bool) -> str:
     try:
-        return markup.recognise(
-            text, braces=braces, literal_phrases=settings.literal_phrases and settings.glm is None
-        )
+        return markup.recognise(text, braces=braces, literal_phrases=settings.literal_phrases and settings.glm is None)
     except InputError as error:
         raise type(error)(error.message, *rows.place(row)) from None
 
@@ -71,10 +60,8 @@ def phrases_of(rows: Transcript, settings: WordSettings, role: str, by_speaker: 
                 continue
             if settings.lexical_only and role == "hypothesis":
                 texts[index] = ""
-            elif settings.markup and word_type in _OPTIONAL_TYPES:
-                texts[index] = " ".join(
-                    OPTIONAL + word.removeprefix(OPTIONAL) for word in texts[index].split()
-                )
+            elif settings.markup and word_type in OPTIONAL_TYPES:
+                texts[index] = " ".join(OPTIONAL + word.removeprefix(OPTIONAL) for word in texts[index].split())
     phrases = Phrases(order, texts, rows.start[order], rows.end[order])
     return phrases if settings.file_order or "times" not in rows.facts else _in_any_order(phrases, rows)
 
@@ -94,9 +81,7 @@ def _in_any_order(phrases: Phrases, rows: Transcript) -> Phrases:
     marks: dict[int, str] = {}
     done = 0
     for first, last in edges.tolist():
-        run = sorted(
-            (each for each in range(first, last + 1) if phrases.text[each]), key=phrases.text.__getitem__
-        )
+        run = sorted((each for each in range(first, last + 1) if phrases.text[each]), key=phrases.text.__getitem__)
         if len(run) > _MOST_TIED_ROWS or len({phrases.text[each] for each in run}) < 2:
             continue
         chosen += range(done, first)

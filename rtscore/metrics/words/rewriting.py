@@ -7,7 +7,7 @@ import numpy as np
 
 from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words.phrases import Phrases, recognised
-from rtscore.model.times import SECOND, Flags, Intervals
+from rtscore.model.times import SECOND, Flags
 from rtscore.model.transcript import STRUCTURE, Kind, Transcript
 from rtscore.text import markup
 from rtscore.text.english import Rewrite, rewrite_english
@@ -27,17 +27,13 @@ def _begins_phrase(phrases: Phrases, rows: Transcript, reference: Transcript) ->
     continues = is_word[1:] & is_word[:-1] & (np.diff(rows.speaker.codes[phrases.row]) == 0)
     middle = (phrases.start + phrases.end) >> 1
     if "times" in reference.facts and len(segments.start):
-        continues &= (
-            np.diff(np.searchsorted((segments.end[:-1] + segments.start[1:]) >> 1, middle, side="right")) == 0
-        )
+        continues &= np.diff(np.searchsorted((segments.end[:-1] + segments.start[1:]) >> 1, middle, side="right")) == 0
     else:
         continues &= phrases.start[1:] - phrases.end[:-1] <= _PAUSE
     return np.append(True, ~continues)
 
 
-def _rewritten(
-    phrases: Phrases, begins: Flags, rewrite: Callable[[list[str], int], Iterable[Rewrite]]
-) -> Phrases:
+def _rewritten(phrases: Phrases, begins: Flags, rewrite: Callable[[list[str], int], Iterable[Rewrite]]) -> Phrases:
     """Output takes the first row and the whole span of the words that it replaces."""
     first_pieces: list[int] = []
     last_pieces: list[int] = []
@@ -56,10 +52,7 @@ def _rewritten(
                 texts.append(text)
     start = phrases.start[first_pieces]
     return Phrases(
-        phrases.row[first_pieces],
-        texts,
-        start,
-        np.maximum(phrases.end[last_pieces], phrases.end[first_pieces]),
+        phrases.row[first_pieces], texts, start, np.maximum(phrases.end[last_pieces], phrases.end[first_pieces])
     )
 
 
@@ -70,9 +63,7 @@ def _by_rules(
         layout = "ctm" if rows.kind[row] == Kind.WORD else "stm" if "times" in rows.facts else "trn"
         # Rules see the word inside a mark or before its punctuation, so those stand apart meanwhile.
         pieces = [
-            (index, piece)
-            for index, word in enumerate(words)
-            for piece in markup.set_apart(word, settings.normalize)
+            (index, piece) for index, word in enumerate(words) for piece in markup.set_apart(word, settings.normalize)
         ]
         for first, last, text in glm.rewrite(
             [piece for _, piece in pieces], layout, role[:3], settings.normalize != "none"
@@ -82,13 +73,9 @@ def _by_rules(
     return rewrite
 
 
-def rewrite(
-    phrases: Phrases, rows: Transcript, reference: Transcript, settings: WordSettings, role: str
-) -> Phrases:
+def rewrite(phrases: Phrases, rows: Transcript, reference: Transcript, settings: WordSettings, role: str) -> Phrases:
     if settings.glm is not None and phrases.text:
-        begins = (
-            np.ones(len(phrases.text), bool) if settings.csrfilt else _begins_phrase(phrases, rows, reference)
-        )
+        begins = np.ones(len(phrases.text), bool) if settings.csrfilt else _begins_phrase(phrases, rows, reference)
         phrases = _rewritten(phrases, begins, _by_rules(settings.glm, rows, settings, role))
         for index, text in enumerate(phrases.text):
             text = split_at_hyphens(text) if settings.csrfilt else text
@@ -100,8 +87,6 @@ def rewrite(
     if settings.normalize == "english" and phrases.text:
         begins = _begins_phrase(phrases, rows, reference)
         phrases = _rewritten(
-            phrases,
-            begins,
-            lambda words, row: rewrite_english(words, settings.markup and bool(rows.markup[row])),
+            phrases, begins, lambda words, row: rewrite_english(words, settings.markup and bool(rows.markup[row]))
         )
     return phrases

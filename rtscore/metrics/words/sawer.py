@@ -24,9 +24,7 @@ def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
     sweep = Sweep(pair, TurnSettings())
     names, bags = [], []
     for side, speech in ((scored.reference, sweep.reference), (scored.hypothesis, sweep.hypothesis)):
-        spoken = {
-            name: Counter(side.nodes["word"][tokens].tolist()) for name, tokens in side.speakers().items()
-        }
+        spoken = {name: Counter(side.nodes["word"][tokens].tolist()) for name, tokens in side.speakers().items()}
         names.append({name: index for index, name in enumerate({**spoken, **dict.fromkeys(speech.names)})})
         bags.append(spoken)
     weights = []
@@ -35,20 +33,15 @@ def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
         common = (bags[0].get(ours, Counter()) & bags[1].get(theirs, Counter())).total()
         weights.append((names[0][ours], names[1][theirs], (time << 32) + common))
     our_names, their_names = map(list, names)
-    return {
-        our_names[row]: their_names[column] for row, column in sorted(best_matching(sorted(weights)).items())
-    }
+    return {our_names[row]: their_names[column] for row, column in sorted(best_matching(sorted(weights)).items())}
 
 
 def score(pair: Pair[Transcript], settings: WordSettings) -> Score:
     scored = scored_words(pair, settings)
     mapping = _mapping(pair, scored)
     # Mapped speakers share a number. The unmapped get one for each side, which matches nobody on the other.
-    for side, mapped, unmapped in (
-        (scored.reference, mapping, -1),
-        (scored.hypothesis, mapping.values(), -2),
-    ):
+    for side, mapped, unmapped in ((scored.reference, mapping, -1), (scored.hypothesis, mapping.values(), -2)):
         number = {name: index for index, name in enumerate(mapped)}
         speakers = side.words.rows.speaker.take(side.words.row)
-        side.nodes["speaker"][:-1] = speakers.lookup(lambda name: number.get(name, unmapped), int)  # noqa: B023
+        side.nodes["speaker"][:-1] = speakers.lookup(lambda name: number.get(name, unmapped), int)
     return conclude(scored, interleaved(scored, settings), settings, mapping=mapping)

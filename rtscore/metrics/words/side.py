@@ -58,9 +58,7 @@ class Side:
 
     def graph(self, tokens: Integers) -> Graph:
         return build_graph(
-            self.nodes,
-            tokens,
-            keeps_nothing=self.settings.ties == "sclite" and self.settings.grouping == "sclite",
+            self.nodes, tokens, keeps_nothing=self.settings.ties == "sclite" and self.settings.grouping == "sclite"
         )
 
     def speakers(self) -> dict[str, Integers]:
@@ -95,11 +93,17 @@ class Side:
         return np.concatenate(streams)[np.argsort(reached, kind="stable")]
 
 
-def shares(code: Codes, piece: Integers, weights: Floats) -> tuple[Floats, Floats]:
-    """Where each token begins and ends, as fractions of its piece of text. Alternatives lie side by side."""
+def advances(code: Codes, weights: Floats) -> Floats:
+    """How far each token moves a stream on. Alternatives lie side by side, so the marks between them move it back."""
     steps = np.where(code >= 0, weights, 0.0)
     if len(code) and code.min() < 0:
         _rewind_branches(code, steps)
+    return steps
+
+
+def shares(code: Codes, piece: Integers, weights: Floats) -> tuple[Floats, Floats]:
+    """Where each token begins and ends, as fractions of its piece of text."""
+    steps = advances(code, weights)
     reached = steps.cumsum()
     first = np.searchsorted(piece, piece)
     before = reached[first] - steps[first]
@@ -157,34 +161,24 @@ def _side(rows: Transcript, phrases: Phrases, lexicon: Lexicon, settings: WordSe
     texts = phrases.text
     if settings.beyond and settings.normalize == "basic":
         texts = [
-            _LOOSE_PUNCTUATION.sub("", text) if text[:1].isalnum() and text.isprintable() else text
-            for text in texts
+            _LOOSE_PUNCTUATION.sub("", text) if text[:1].isalnum() and text.isprintable() else text for text in texts
         ]
     code, lengths = lexicon.encode(texts, (rows.markup[phrases.row] & settings.markup).tolist())
     piece = np.arange(len(lengths)).repeat(lengths)
     start, end = phrases.start[piece], phrases.end[piece]
     times = (
-        start + np.rint((end - start) * share).astype(np.int64)
-        for share in shares(code, piece, np.ones(len(code)))
+        start + np.rint((end - start) * share).astype(np.int64) for share in shares(code, piece, np.ones(len(code)))
     )
     words = Words(rows, lexicon.vocabulary, code, phrases.row[piece].astype(np.int32), *times)
     anchor = _anchors(words, latest=settings.grouping == "sclite")
     return Side(
-        words,
-        start,
-        end,
-        anchor,
-        np.ones(len(code), bool),
-        _nodes(code, anchor, COSTS[settings.costs]),
-        settings,
+        words, start, end, anchor, np.ones(len(code), bool), _nodes(code, anchor, COSTS[settings.costs]), settings
     )
 
 
 def _rank_for_fragments(sides: list[Side]) -> None:
     """Give nodes the ranks by which `th-` matches by its beginning, and `-ing` by its ending."""
-    fragments = [
-        np.flatnonzero((side.words.code >= 0) & (side.words.code & IS_FRAGMENT > 0)) for side in sides
-    ]
+    fragments = [np.flatnonzero((side.words.code >= 0) & (side.words.code & IS_FRAGMENT > 0)) for side in sides]
     if not any(map(len, fragments)):
         return
     vocabulary = sides[0].words.vocabulary

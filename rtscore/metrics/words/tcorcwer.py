@@ -2,8 +2,8 @@
 
 from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words import timing
-from rtscore.metrics.words.orcwer import by_stream
 from rtscore.metrics.words.groups import scored_words
+from rtscore.metrics.words.orcwer import by_stream
 from rtscore.model.pairing import Pair
 from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript

@@ -3,7 +3,11 @@
 import math
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
+from rtscore.metrics.settings import WordSettings
+from rtscore.metrics.words.counts import WordCounts
+from rtscore.metrics.words.groups import Scored
 from rtscore.metrics.words.side import Side, shares
 from rtscore.model.alignment import WORD_SHIFT
 from rtscore.model.times import SECOND, Floats
@@ -35,8 +39,7 @@ def _by_characters(side: Side, origin: int) -> tuple[Floats, Floats]:
     begins = (np.diff(words.row, prepend=-1) != 0) | (np.diff(side.segment_start, prepend=0) != 0)
     duration = side.segment_end - side.segment_start
     start, end = (
-        side.segment_start - origin + duration * share
-        for share in shares(words.code, begins.cumsum(), lengths)
+        side.segment_start - origin + duration * share for share in shares(words.code, begins.cumsum(), lengths)
     )
     return start.round(3), end.round(3)
 
@@ -50,3 +53,25 @@ def as_meeteval(reference: Side, hypothesis: Side, collar: float | None) -> None
         _constrain(reference, *_by_characters(reference, origin))
         middle = np.mean(_by_characters(hypothesis, origin), axis=0).round(2)
         _constrain(hypothesis, middle - round(collar * SECOND, 3), middle + round(collar * SECOND, 3))
+
+
+def clock_warning(scored: Scored, counts: WordCounts, settings: WordSettings) -> tuple[str, ...]:
+    """Say so if the words are largely right and only their times are not."""
+    sides = scored.reference, scored.hypothesis
+    constrained = settings.collar is not None or scored.reference_group is not None
+    mostly_wrong = 2 * (counts.correct + counts.speaker_errors) <= counts.reference_words
+    if not (constrained and mostly_wrong and all("times" in side.words.rows.facts for side in sides)):
+        return ()
+    ours, theirs = (side.in_time_order()[:20_000] for side in sides)
+    words = (side.nodes["word"][tokens].tolist() for side, tokens in zip(sides, (ours, theirs), strict=True))
+    lags = [
+        sides[1].anchor[theirs[block.b : block.b + block.size]] - sides[0].anchor[ours[block.a : block.a + block.size]]
+        for block in LCSseq.editops(*words).as_matching_blocks()
+    ]
+    lag = np.concatenate(lags) / SECOND
+    if len(lag) < max(0.4 * len(ours), 2) or abs(median := float(np.median(lag))) < max(settings.collar or 0, 1):
+        return ()
+    return (
+        f"{sides[0].words.rows.recording[0]}: the two sides seem to be on different clocks, with the hypothesis "
+        f"about {abs(median):.1f} s {'late' if median > 0 else 'early'}. Correct the times, or pass --collar inf",
+    )

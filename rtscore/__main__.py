@@ -1,0 +1,3 @@
+from rtscore.cli import main
+
+main()

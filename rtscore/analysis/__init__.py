@@ -1,0 +1,1 @@
+"""Slices, intervals and paired tests, built once on the addable counts for every metric."""

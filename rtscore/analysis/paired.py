@@ -1,0 +1,70 @@
+"""Classical paired tests. All are two-sided, and SciPy's: sc_stats is wrong above 20 pairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from rtscore.model.result import Result
+
+
+def sign_p_value(wins: int, losses: int) -> float:
+    return float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+
+
+def rank_tests(differences: Sequence[float]) -> dict[str, Any]:
+    """The sign and Wilcoxon tests on each unit's own difference. Ties are dropped."""
+    values = np.round(differences, 12)
+    values = values[values != 0]
+    lower, higher = int((values < 0).sum()), int((values > 0).sum())
+    return {
+        "a_lower": lower,
+        "a_higher": higher,
+        "sign_p_value": sign_p_value(lower, higher),
+        "wilcoxon_p_value": float(stats.wilcoxon(values).pvalue) if len(values) else 1.0,
+    }
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """p-values that keep the chance of any false finding among them all at the chosen level."""
+    tested = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted, highest = list(p_values), 0.0
+    for rank, (p, index) in enumerate(tested):
+        adjusted[index] = highest = max(highest, min(p * (len(tested) - rank), 1.0))
+    return adjusted
+
+
+def word_tests(a: Result, b: Result) -> dict[str, Any]:
+    """NIST's matched-pairs test (MAPSSWE), and McNemar's on whether utterances are free of errors.
+
+    A matched pair is a stretch of an utterance that holds errors, closed by two words in a row that both systems
+    got right.
+    """
+    differences: list[int] = []
+    only_a = only_b = 0
+    for (_, _, first), (_, _, second) in zip(a.channels(), b.channels(), strict=True):
+        ours, theirs = (score.error_places() if score.errors else [] for score in (first, second))
+        previous = None
+        for utterance, place, sign in sorted([(*each, 1) for each in ours] + [(*each, -1) for each in theirs]):
+            if previous is None or utterance != previous[0] or place // 2 - (previous[1] + 1) // 2 >= 2:
+                differences.append(0)
+            differences[-1] += sign
+            previous = utterance, place
+        wrong_in_a, wrong_in_b = ({utterance for utterance, _ in each} for each in (ours, theirs))
+        only_a, only_b = only_a + len(wrong_in_a - wrong_in_b), only_b + len(wrong_in_b - wrong_in_a)
+
+    values = np.array(differences)
+    z = float(values.mean() / stats.sem(values)) if len(set(differences)) > 1 else None
+    # Equal differences have no variance, but their signs can still be tested.
+    p = (
+        sign_p_value(int((values < 0).sum()), int((values > 0).sum()))
+        if z is None
+        else float(2 * stats.norm.sf(abs(z)))
+    )
+    return {
+        "mapsswe_p_value": p,
+        "mapsswe_z": z,
+        "mapsswe_segments": len(values),
+        "mcnemar_p_value": sign_p_value(only_a, only_b),
+    }

@@ -1,0 +1,123 @@
+"""The bootstrap and the permutation test, on units whose counts add.
+
+Intervals are Hesterberg's expanded percentile intervals: the percentiles are moved outwards as Student's t would
+move a normal interval, which makes up for the bootstrap being too narrow on few units.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from rtscore.analysis.settings import Evidence
+from rtscore.model.counts import Counts
+from rtscore.model.result import Interval
+from rtscore.model.times import Floats
+
+METHOD = "95% expanded percentile bootstrap"
+FEWEST_UNITS = 5
+# Up to this many units, the permutation test tries every swap.
+_ENUMERATED_UNITS = 16
+# A measure that is not a function of sums, such as a median, is pooled afresh for each resample.
+_POOLED_RESAMPLES = 1000
+_CELLS_AT_ONCE = 2_000_000
+
+
+def pool_units(recordings: Mapping[str, Counts], unit_of: Mapping[str, str] | None) -> dict[str, Counts]:
+    """Counts by independent unit: the recordings themselves, or groups of them."""
+    if unit_of is None:
+        return dict(recordings)
+    members: dict[str, list[Counts]] = {}
+    for recording, counts in recordings.items():
+        members.setdefault(unit_of[recording], []).append(counts)
+    return {unit: type(counts[0]).pool(counts) for unit, counts in members.items()}
+
+
+class Units:
+    """One system's units, or two systems' on the same ones. The statistic is the measure, or a's less b's."""
+
+    def __init__(self, measure: str, *systems: Sequence[Counts]) -> None:
+        self.measure, self.size = measure, len(systems[0])
+        self.kind = next(
+            (type(held) for system in systems for each in system if (held := each.holder_of(measure))), Counts
+        )
+        self.holders = [[each.holder_of(measure) or self.kind() for each in system] for system in systems]
+        self.fields = [name for name, value in vars(self.kind()).items() if isinstance(value, int | float)]
+        self.is_summed = bool(self.fields) and isinstance(self._of_sums(np.ones((1, len(self.fields)))), np.ndarray)
+        self.repeats = np.ones(self.size, np.int64)
+        if self.is_summed and self.size:
+            rows = [
+                [getattr(each, name) for each in unit for name in self.fields]
+                for unit in zip(*self.holders, strict=True)
+            ]
+            # Equal units are drawn together. Sorting them also keeps the recordings' order from mattering.
+            table, self.repeats = np.unique(np.array(rows, float), axis=0, return_counts=True)
+            self.tables = np.split(table, len(systems), axis=1)
+
+    def _of_sums(self, sums: Floats) -> Any:
+        return getattr(self.kind(**dict(zip(self.fields, sums.T, strict=True))), self.measure)
+
+    def _measured(self, *weights: Any) -> Floats:
+        """The measure for each row of weights. There is a matrix of them for each system."""
+        if self.is_summed:
+            return np.asarray(
+                self._of_sums(sum(each @ table for each, table in zip(weights, self.tables, strict=True)))
+            )
+        pooled = (
+            self.kind.pool(
+                each
+                for system, row in zip(self.holders, rows, strict=True)
+                for each, n in zip(system, row, strict=True)
+                for _ in range(n)
+            )
+            for rows in zip(*weights, strict=True)
+        )
+        return np.array([getattr(each, self.measure) for each in pooled], float)
+
+    def _statistic(self, kept: Any, swapped: Any) -> Floats:
+        if len(self.holders) == 1:
+            return self._measured(kept)
+        return self._measured(kept, swapped) - self._measured(swapped, kept)
+
+    def _batches(self, resamples: int) -> Iterator[int]:
+        resamples = resamples if self.is_summed else min(resamples, _POOLED_RESAMPLES)
+        step = max(_CELLS_AT_ONCE // len(self.repeats), 1)
+        return (min(step, resamples - done) for done in range(0, resamples, step))
+
+    def interval(self, evidence: Evidence) -> Interval:
+        unit = evidence.resample_by or "recording"
+        if self.size < FEWEST_UNITS:
+            return Interval(
+                None, None, METHOD, self.size, unit, f"only {self.size} of the {FEWEST_UNITS} independent units needed"
+            )
+        from scipy.special import stdtrit
+
+        random = np.random.default_rng(evidence.seed)
+        draws = (
+            random.multinomial(self.size, self.repeats / self.size, count)
+            for count in self._batches(evidence.resamples)
+        )
+        values = np.concatenate([self._statistic(each, np.zeros_like(each)) for each in draws])
+        if np.isnan(values).mean() > 0.025:
+            return Interval(None, None, METHOD, self.size, unit, "the measure is undefined on too many resamples")
+        tail = NormalDist().cdf((self.size / (self.size - 1)) ** 0.5 * stdtrit(self.size - 1, 0.025))
+        low, high = np.nanquantile(values, [tail, 1 - tail]).tolist()
+        return Interval(low, high, METHOD, self.size, unit)
+
+    def permutation_p_value(self, evidence: Evidence) -> float | None:
+        """How often swapping the two systems within random units gives a difference at least as large."""
+        if not self.size or np.isnan(observed := abs(self._statistic(self.repeats[None], 0 * self.repeats[None])[0])):
+            return None
+        if exact := self.size <= (_ENUMERATED_UNITS if self.is_summed else 9):
+            bits = np.arange(1 << self.size)[:, None] >> np.arange(self.size) & 1
+            swaps: Any = [np.add.reduceat(bits, self.repeats.cumsum() - self.repeats, axis=1)]
+        else:
+            random = np.random.default_rng(evidence.seed)
+            swaps = (
+                random.binomial(self.repeats, 0.5, (count, len(self.repeats)))
+                for count in self._batches(evidence.resamples)
+            )
+        values = np.concatenate([self._statistic(self.repeats - each, each) for each in swaps])
+        # Random swaps count the observed one too, so that the test is valid and p is never 0.
+        return float(((~(np.abs(values) < observed * (1 - 1e-9))).sum() + (not exact)) / (len(values) + (not exact)))

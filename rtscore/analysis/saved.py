@@ -1,0 +1,113 @@
+"""Results read back from the JSON that `--json` printed."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rtscore.formats.source import Source
+from rtscore.metrics.table import METRICS
+from rtscore.model.errors import InputError, listed
+from rtscore.model.pairing import Coverage
+from rtscore.model.result import FORMAT_VERSION, Interval, Result, Score, Slice
+
+
+@dataclass(frozen=True, repr=False)
+class SavedResult(Result):
+    """Counts are restored, so they can be resampled. Alignments and samples were not saved."""
+
+    document: dict[str, Any] = field(default_factory=dict)
+
+    def measured(self, name: str, by: str | None = None, value: str = "") -> float | None:
+        values = self.document["total"] if by is None else self.document.get("slices", {}).get(by, {}).get(value, {})
+        measured: float | None = values.get(name)
+        return measured
+
+    def __getattr__(self, name: str) -> Any:
+        total = vars(self).get("document", {}).get("total", {})
+        return total[name] if name in total else super().__getattr__(name)
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.document
+
+
+def _interval(values: dict[str, Any]) -> Interval | None:
+    return Interval(*(values["interval"] or (None, None)), **values["interval_basis"]) if "interval" in values else None
+
+
+def _restored(document: dict[str, Any]) -> SavedResult:
+    metric = METRICS[document["metric"]]
+    restore = metric.counts_type.restore
+    slices = {
+        by: {value: Slice(restore(part), {}, _interval(part)) for value, part in parts.items()}
+        for by, parts in document.get("slices", {}).items()
+    }
+    return SavedResult(
+        metric.name,
+        metric.headline,
+        dict(document["signature"]),
+        restore(document["total"]),
+        {name: Score(restore(values)) for name, values in document["recordings"].items()},
+        Coverage(**document["coverage"]),
+        tuple(map(str, document["warnings"])),
+        slices,
+        _interval(document["total"]),
+        document=document,
+    )
+
+
+def _results(document: dict[str, Any], system: str) -> Iterator[tuple[tuple[str, str], SavedResult]]:
+    if "systems" in document:
+        for name, each in document["systems"].items():
+            yield from _results(each, name)
+    elif "total" in document:
+        yield (system, document["metric"]), _restored(document)
+    else:
+        for task, each in document["tasks" if "tasks" in document else "metrics"].items():
+            yield (system, task), _restored(each)
+
+
+def is_saved(value: Any) -> bool:
+    if not isinstance(value, str | os.PathLike) or not os.path.isfile(value):
+        return isinstance(value, Result)
+    if not Path(value).name.lower().endswith((".json", ".json.gz")):
+        return False
+    head = Source(os.fspath(value), "latin-1").head
+    return bool(re.match(r"\s*\{", head) and re.search(r'"(format_version|coverage)"\s*:', head))
+
+
+def load_saved(path: str | os.PathLike[str]) -> dict[tuple[str, str], SavedResult]:
+    """Every result in a file, by system and task. A lone system is named after the file, a lone task after its metric."""
+    source = Source(os.fspath(path))
+    remedy = "Save a result with --json, and do not edit it"
+    try:
+        document = json.loads(source.text(), parse_constant=int)
+        if document["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"has format version {document['format_version']}, from a later rtscore. Upgrade", source.name
+            )
+        return dict(_results(document, source.stem))
+    except InputError:
+        raise
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not valid JSON ({error.msg}). {remedy}", source.name, error.lineno) from None
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"this is not a saved result, or part of it is missing ({error}). {remedy}", source.name
+        ) from None
+
+
+def saved_result(path: str | os.PathLike[str], metric: str, task: str = "", system: str = "") -> SavedResult:
+    """The one result of a metric in a file. Where there are several, the task and the system choose."""
+    found = {key: result for key, result in load_saved(path).items() if result.metric == metric}
+    for index, wanted in ((1, task), (0, system)):
+        found = {key: result for key, result in found.items() if key[index] == wanted} or found
+    if len(found) != 1:
+        held = (
+            f"several {metric} results ({listed(['/'.join(key) for key in found])})" if found else f"no {metric} result"
+        )
+        raise InputError(f"holds {held}. Save the one that you mean with rtscore {metric} --json", os.fspath(path))
+    return next(iter(found.values()))

@@ -1,0 +1,115 @@
+"""Slices of a result. They come from its one alignment or mapping, so they add up to its total."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtscore.analysis.lookup import Lookup
+from rtscore.metrics.table import Metric
+from rtscore.model.counts import Counts
+from rtscore.model.errors import InputError, SliceError, listed
+from rtscore.model.facets import DURATION, LABEL, OVERLAP, SPEAKER, bins
+from rtscore.model.result import Result, Slice
+from rtscore.model.table import Table
+from rtscore.model.times import SECOND
+from rtscore.model.transcript import Transcript
+
+RECORDING_DURATION = "recording_duration"
+_RECORDING_MINUTES = (0, 1, 5, 15, 30, 60)
+
+
+class _Column(NamedTuple):
+    """A slice's value, from the recording and, where it varies within one, from the value of a facet."""
+
+    facet: str | None
+    value: Callable[[str, str], str]
+
+
+def rows_by_recording(reference: Table, result: Result) -> dict[str, Any]:
+    """The reference's rows for each scored recording."""
+    table, recordings = reference.by_recording
+    if len(recordings) == len(result.recordings) == 1:
+        return dict.fromkeys(result.recordings, table)
+    spans = {name: list(recordings.get(name, {"": slice(0, 0)}).values()) for name in result.recordings}
+    return {name: table.take(slice(each[0].start, each[-1].stop)) for name, each in spans.items()}
+
+
+def _recording_lengths(reference: Table, result: Result) -> dict[str, str]:
+    lengths = []
+    for rows in rows_by_recording(reference, result).values():
+        times = np.concatenate(rows.turns.intervals) if isinstance(rows, Transcript) else getattr(rows, "time", None)
+        times = rows.frame * (SECOND // 10) if times is None else times
+        lengths.append(np.ptp(times) if len(times) else 0)
+    return dict(
+        zip(result.recordings, bins(np.array(lengths), _RECORDING_MINUTES, 60 * SECOND, "min").tolist(), strict=True)
+    )
+
+
+def _column(name: str, metric: Metric, result: Result, reference: Table, lookup: Lookup | None) -> _Column:
+    categories = [title for title, _ in getattr(reference, "categories", ()) if title]
+    built_in = {each.casefold(): each for each in (*categories, SPEAKER, OVERLAP, DURATION, LABEL, RECORDING_DURATION)}
+    header = lookup.metadata.column_named(name) if lookup and name.casefold() != SPEAKER else None
+    if lookup and header:
+        if (values := lookup.of_recordings(header)) is not None:
+            return _Column(None, lambda recording, _: values[recording])
+        column = _Column(SPEAKER, lookup.of_speakers(header))
+    elif (facet := built_in.get(name.casefold())) is None:
+        known = [*(lookup.metadata.columns if lookup else ()), *built_in.values()]
+        raise InputError(
+            f"--by {name}: there is no such column. Give --metadata that has it, or choose from {listed(known, 30)}"
+        )
+    elif (
+        facet in (DURATION, RECORDING_DURATION) and isinstance(reference, Transcript) and "times" not in reference.facts
+    ):
+        raise InputError(
+            f"has no times, which --by {facet} needs. Slice by a metadata column instead", reference.origin
+        )
+    elif facet == RECORDING_DURATION:
+        lengths = _recording_lengths(reference, result)
+        return _Column(None, lambda recording, _: lengths[recording])
+    else:
+        column = _Column(facet, lambda _, value: value)
+    if (LABEL if column.facet in categories else column.facet) not in metric.facets:
+        raise SliceError(
+            f"{metric.name} cannot be sliced by {name}, which varies within a recording. Slice by a column of recordings"
+        )
+    return column
+
+
+def _in_natural_order(name: str) -> tuple[Any, ...]:
+    """Numbers by value, and the leftovers in parentheses last."""
+    return name.startswith("("), [
+        int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", name))
+    ]
+
+
+def _sliced(result: Result, columns: Sequence[_Column]) -> dict[str, Slice]:
+    facets = list(dict.fromkeys(column.facet for column in columns if column.facet))
+    shares: dict[str, dict[str, list[Counts]]] = {}
+    for recording, _, score in result.channels():
+        for values, counts in (score.split(facets) if facets else {(): score.counts}).items():
+            of_facet = dict(zip(facets, values, strict=True))
+            name = ", ".join(column.value(recording, of_facet.get(column.facet or "", "")) for column in columns)
+            shares.setdefault(name, {}).setdefault(recording, []).append(counts)
+    pool = type(result.total).pool
+    by_recording = {
+        name: {each: pool(parts) for each, parts in shares[name].items()}
+        for name in sorted(shares, key=_in_natural_order)
+    }
+    return {name: Slice(pool(parts.values()), parts) for name, parts in by_recording.items()}
+
+
+def slices_of(
+    result: Result, metric: Metric, by: Sequence[str], reference: Table, lookup: Lookup | None
+) -> dict[str, dict[str, Slice]]:
+    """`a,b` crosses two columns. So does giving exactly two, after each on its own."""
+    wanted = list(dict.fromkeys(by))
+    if len(wanted) == 2 and not any("," in each for each in wanted):
+        wanted.append(",".join(wanted))
+    sliced = {}
+    for name in wanted:
+        parts = [name] if lookup and lookup.metadata.column_named(name) else [each.strip() for each in name.split(",")]
+        sliced[name] = _sliced(result, [_column(each, metric, result, reference, lookup) for each in parts])
+    return sliced

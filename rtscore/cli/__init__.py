@@ -1,0 +1,28 @@
+"""The rtscore command: parse, call the API, print."""
+
+import gc
+import signal
+import sys
+
+
+def main() -> None:
+    # The default action ends the process at once, even inside a kernel. Files are written whole or not at all.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Inputs become millions of objects with no cycles among them, which the collector would search again and again.
+    gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+    from rtscore.cli.commands import application
+    from rtscore.cli.output import say
+    from rtscore.model.errors import InputError
+
+    try:
+        application(sys.argv[1:])(prog_name="rtscore")
+    except InputError as error:
+        say(f"error: {error}")
+        sys.exit(2)
+    finally:
+        gc.freeze()

@@ -1,0 +1,1 @@
+"""Plans: the written contract of an evaluation, with its tasks, systems and gates."""

@@ -1,0 +1,216 @@
+"""The plan file, checked as a whole before anything is scored."""
+
+import glob
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from rtscore.analysis.settings import Evidence
+from rtscore.api import options_of
+from rtscore.formats.source import Source
+from rtscore.metrics.table import metric_named
+from rtscore.model.errors import InputError, listed, nearest
+from rtscore.scoring.options import checked
+
+Amount = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Task(_Strict):
+    """Any further key is an option of the metric."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    metric: str
+    reference: str
+    measure: str | None = None
+
+
+class System(_Strict):
+    name: str
+    # One input for all tasks, or one for each task that the system enters.
+    hypothesis: str | dict[str, str]
+    site: str = ""
+    condition: str = ""
+    primary: bool = True
+    late: bool = False
+    real_time_factor: Annotated[Amount, Field(ge=0)] | None = None
+
+    def entry(self, task: str) -> str | None:
+        return self.hypothesis if isinstance(self.hypothesis, str) else self.hypothesis.get(task)
+
+
+class Gate(_Strict):
+    task: str
+    # Every system that enters the task, if none is named.
+    system: str | None = None
+    measure: str | None = None
+    max: Amount | None = None
+    min: Amount | None = None
+    baseline: str | None = None
+    max_increase: Amount | None = None
+    max_decrease: Amount | None = None
+    by: str | None = None
+    slice: str | None = None
+    max_gap: Amount | None = None
+    min_size: Amount | None = None
+    min_recordings: int | None = None
+    interval: bool = False
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        is_relative = self.max_increase is not None or self.max_decrease is not None
+        bars = (self.max, self.min, self.max_gap, self.min_size, self.min_recordings)
+        faults = {
+            "give baseline together with max_increase or max_decrease": is_relative != (self.baseline is not None),
+            "give a bar, such as max, min, max_increase or max_gap": not is_relative
+            and all(each is None for each in bars),
+            "max_gap and slice need by": self.by is None and (self.max_gap is not None or self.slice is not None),
+            "max_gap compares all slices, so leave out slice": self.max_gap is not None and self.slice is not None,
+            "interval applies to max, min, max_increase and max_decrease": self.interval
+            and not is_relative
+            and self.max is None
+            and self.min is None,
+        }
+        if fault := next((message for message, is_so in faults.items() if is_so), None):
+            raise ValueError(fault)
+        return self
+
+
+class Plan(_Strict):
+    format_version: Annotated[int, Field(ge=1, le=1)] = 1
+    name: str = ""
+    owner: str = ""
+    anonymise: bool = False
+    # Defaults for every task.
+    metadata: str | None = None
+    metadata_key: str | list[str] | None = None
+    by: str | list[str] | None = None
+    resample_by: str | None = None
+    resamples: int | None = None
+    seed: int | None = None
+
+    task: Annotated[list[Task], Field(min_length=1)]
+    system: Annotated[list[System], Field(min_length=1)]
+    gate: list[Gate] = []
+
+
+class PlanFile:
+    """A plan, and where it lies. Its paths are relative to it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        source = Source(os.fspath(path))
+        self.origin, self.folder, self.text = source.name, source.path.parent, source.text()
+        try:
+            self.plan = Plan.model_validate(tomllib.loads(self.text))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"this is not valid TOML: {error}. Correct it", self.origin) from None
+        except ValidationError as error:
+            raise self._explained(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")) from None
+        self._check_names()
+
+    def fault(self, message: str, table: str = "", index: int = 0, key: str = "") -> InputError:
+        """An error at a key of the index-th [[table]], or at the table's heading."""
+        headings = list(re.finditer(rf"^[ \t]*\[\[\s*{re.escape(table)}\s*\]\]", self.text, re.MULTILINE))
+        start = headings[index].start() if index < len(headings) else 0
+        found = (
+            re.compile(rf"^[ \t]*(\[+)?{re.escape(key)}\s*[=\].]", re.MULTILINE).search(self.text, start)
+            if key
+            else None
+        )
+        position = found.start() if found else start
+        return InputError(message, self.origin, self.text.count("\n", 0, position) + 1)
+
+    def _explained(self, error: Any) -> InputError:
+        place = error["loc"]
+        in_table = len(place) > 1 and isinstance(place[1], int)
+        table, index, key = (
+            (place[0], place[1], str(place[2]) if len(place) > 2 else "") if in_table else ("", 0, str(place[0]))
+        )
+        model: type[_Strict] = {"task": Task, "system": System, "gate": Gate}.get(table, Plan)
+        if error["type"] == "extra_forbidden":
+            return self.fault(
+                f"unknown key {key!r}. The nearest is {nearest(key, model.model_fields)!r}", table, index, key
+            )
+        if error["type"] == "missing":
+            return self.fault(
+                f"{f'this [[{table}]] has no {key}' if table else f'there is no [[{key}]]'}. Add it", table, index
+            )
+        return self.fault(f"{key or table}: {error['msg'].removeprefix('Value error, ')}", table, index, key)
+
+    def _check_names(self) -> None:
+        tasks, systems = ([each.name for each in tables] for tables in (self.plan.task, self.plan.system))
+        for table, names in (("task", tasks), ("system", systems)):
+            for index, name in enumerate(names):
+                if name in names[:index]:
+                    raise self.fault(f"another {table} is called {name!r}. Rename one", table, index, "name")
+        for index, task in enumerate(self.plan.task):
+            try:
+                metric = metric_named(task.metric)
+                checked(task.model_extra or {}, options_of(metric), metric.name)
+            except InputError as error:
+                key = next(
+                    (each for each in task.model_extra or () if each in error.message.replace("-", "_")), "metric"
+                )
+                raise self.fault(error.message, "task", index, key) from None
+        references = [
+            *(
+                ("system", index, "hypothesis", name, tasks)
+                for index, each in enumerate(self.plan.system)
+                if isinstance(each.hypothesis, dict)
+                for name in each.hypothesis
+            ),
+            *(("gate", index, "task", gate.task, tasks) for index, gate in enumerate(self.plan.gate)),
+            *(
+                ("gate", index, "system", gate.system, systems)
+                for index, gate in enumerate(self.plan.gate)
+                if gate.system is not None
+            ),
+        ]
+        for table, index, key, name, known in references:
+            if name not in known:
+                raise self.fault(
+                    f"the plan has no {'system' if key == 'system' else 'task'} {name!r}. Choose from {listed(known, 20)}",
+                    table,
+                    index,
+                    key,
+                )
+        for index, gate in enumerate(self.plan.gate):
+            if gate.baseline is not None and gate.baseline == gate.system:
+                raise self.fault("a system cannot be its own baseline. Name another", "gate", index, "baseline")
+            if (
+                gate.baseline is not None
+                and gate.baseline not in systems
+                and not Path(self.path(gate.baseline)).is_file()
+            ):
+                message = f"{gate.baseline!r} is neither a saved result nor a system. Choose from {listed(systems, 20)}"
+                raise self.fault(message, "gate", index, "baseline")
+
+    def path(self, relative: str) -> str:
+        plain = self.folder / os.path.expanduser(relative)
+        is_glob = glob.escape(relative) != relative and not os.path.exists(plain)
+        return str(Path(glob.escape(str(self.folder))) / relative if is_glob else plain)
+
+    def options(self, task: Task) -> dict[str, Any]:
+        """A task's options with the plan's defaults, and with every slice that its gates need."""
+        declared = options_of(metric_named(task.metric))
+        options = {name: getattr(self.plan, name, None) for name in Evidence.options() if name in declared} | (
+            task.model_extra or {}
+        )
+        if "by" in declared:
+            by = [options["by"]] if isinstance(options["by"], str) else options["by"] or []
+            gated = [gate.by for gate in self.plan.gate if gate.task == task.name and gate.by]
+            options |= {"by": list(dict.fromkeys([*by, *gated])), "intervals": options["intervals"] is not False}
+        for name, value in options.items():
+            is_local_model = name == "semantic_model" and Path(self.path(value)).is_dir()
+            if isinstance(value, str) and (declared[name].type == "file" or is_local_model):
+                options[name] = self.path(value)
+        return options

@@ -1,0 +1,128 @@
+"""Lists that users write: keywords, word severities, a voice menu, its lexicon and phone costs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rtscore.formats.numbers import is_number, read_numbers
+from rtscore.formats.source import Source
+from rtscore.model.errors import InputError, quoted
+from rtscore.model.table import digest_of
+
+_WEIGHT_HEADERS = re.compile(r"weight|severity|cost|distance", re.IGNORECASE)
+_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+
+
+def _entries(source: Source) -> Iterator[tuple[int, str]]:
+    return (
+        (number, line.strip())
+        for number, line in source.lines()
+        if line.strip(" \t,;") and not line.startswith(("# ", ";;"))
+    )
+
+
+def _weighted(source: Source, keys: int, layout: str) -> dict[tuple[str, ...], float]:
+    """Rows of names and then a number. A header, and any title above it, may come first."""
+    entries = list(_entries(source))
+    separator = next(
+        (
+            each
+            for each in "\t;,"
+            if entries and entries[-1][1].count(each) >= keys and " " not in entries[-1][1].split(each)[0]
+        ),
+        None,
+    )
+    rows = [
+        (number, [cell.strip(' "') for cell in line.rstrip(separator).split(separator, keys)])
+        for number, line in entries
+    ]
+    header = next(
+        (index for index, (_, row) in enumerate(rows[:30]) if len(row) > keys and _WEIGHT_HEADERS.fullmatch(row[-1])),
+        -1,
+    )
+    rows = rows[header + 1 :]
+    for number, row in rows:
+        if len(row) <= keys or not is_number(row[-1]):
+            raise InputError(f"this row is not {layout}. Correct it", source.name, number)
+    (weights,) = read_numbers(source, [number for number, _ in rows], {"weight": [row[-1] for _, row in rows]})
+    table: dict[tuple[str, ...], float] = {}
+    for (number, row), weight in zip(rows, weights.tolist(), strict=True):
+        if not 0 <= weight <= 1e6:
+            source.problem(number, "the number must lie from 0 to 1,000,000. Correct it")
+        elif table.setdefault(tuple(row[:-1]), weight) != weight:
+            source.problem(number, f"{quoted(' '.join(row[:-1]))} already has another number. Keep one")
+    if not table:
+        raise InputError(f"has no rows. Give rows of {layout}", source.name)
+    return table
+
+
+@dataclass(frozen=True)
+class Keywords:
+    phrases: tuple[str, ...]
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.phrases)
+
+
+def read_keywords(source: Source) -> Keywords:
+    if not (phrases := sorted({" ".join(line.split()) for _, line in _entries(source)})):
+        raise InputError("has no keywords. Give one word or phrase on each line", source.name)
+    return Keywords(tuple(phrases))
+
+
+@dataclass(frozen=True)
+class Severities:
+    words: tuple[str, ...]
+    weights: tuple[float, ...]
+    origin: str
+
+    @property
+    def digest(self) -> str:
+        return digest_of((self.words, self.weights))
+
+
+def read_severities(source: Source) -> Severities:
+    table = sorted(_weighted(source, 1, "a word and its weight").items())
+    return Severities(tuple(word for (word,), _ in table), tuple(weight for _, weight in table), source.name)
+
+
+def read_phone_costs(source: Source) -> dict[tuple[str, ...], float]:
+    return _weighted(source, 2, "two phones and a cost, with - for no phone")
+
+
+def read_lexicon(source: Source) -> dict[str, list[tuple[str, ...]]]:
+    """Kaldi's `word phones`, perhaps with a probability between, or CMU's `WORD(2) phones`."""
+    lexicon: dict[str, list[tuple[str, ...]]] = {}
+    for number, line in _entries(source):
+        word, *phones = line.partition(" #")[0].split()
+        while phones and re.fullmatch(r"\d*\.\d+(e-?\d+)?", phones[0]):
+            del phones[0]
+        if not phones:
+            source.problem(number, f"{quoted(word)} has no phones. Write them after it, between spaces")
+        elif tuple(phones) not in (variants := lexicon.setdefault(_VARIANT_NUMBER.sub("", word), [])):
+            variants.append(tuple(phones))
+    return lexicon
+
+
+def read_menu(source: Source) -> dict[str, dict[str, str]]:
+    """For each node of the call flow, its words and the service that each selects.
+
+    `[node]` begins a node. A line is a word, or `service: word word ...` for synonyms. Any other word is its own service.
+    """
+    menu: dict[str, dict[str, str]] = {}
+    node = source.stem
+    for number, line in _entries(source):
+        if heading := re.fullmatch(r"\[(.+)\]", line):
+            node = heading[1].strip()
+            continue
+        service, colon, synonyms = line.rpartition(":")
+        words = synonyms.replace(",", " ").split()
+        if not words or (len(words) > 1 and not colon):
+            source.problem(number, "give one word on a line, or 'service: word word' for synonyms, or '[node]'")
+        for word in words:
+            if menu.setdefault(node, {}).setdefault(word, service.strip() or word) != (service.strip() or word):
+                source.problem(number, f"{quoted(word)} already selects another service at this node. Keep one")
+    if not menu:
+        raise InputError("has no words. Give one on each line", source.name)
+    return menu

@@ -1,0 +1,111 @@
+"""Measures of whole segments: each reference segment beside the hypothesis words that were aligned to it.
+
+Where the reference has single words instead, a segment is a speaker's words up to the end of a sentence, a pause
+of a second, or 40 words.
+
+Editing burden is the character edits that turn the one into the other, for every 100 reference words. Semantic
+distance is 1 less the cosine of their sentence embeddings, and 1 if the hypothesis has nothing.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from rtscore.metrics.settings import WordSettings
+from rtscore.metrics.words.beyond import Tally
+from rtscore.metrics.words.counts import NO_WORDS
+from rtscore.model.alignment import PUNCTUATION, PUNCTUATION_SHIFT, Alignment, Operation
+from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.times import SECOND, Integers
+from rtscore.model.transcript import Kind
+
+_LONGEST_RUN = 40
+_SENTENCE_ENDS = [PUNCTUATION.index(name) for name in ("period", "question", "exclamation")]
+
+
+class Segment(NamedTuple):
+    first_step: int
+    reference: list[str]
+    hypothesis: list[str]
+
+
+def _segment_of_token(alignment: Alignment) -> Integers:
+    words, rows = alignment.reference_words, alignment.reference_words.rows
+    begins = np.ones(len(words), bool)
+    is_word = rows.kind[words.row] == Kind.WORD
+    runs_on = (
+        is_word[1:]
+        & is_word[:-1]
+        & (np.diff(rows.speaker.codes[words.row]) == 0)
+        & (words.start[1:] - words.end[:-1] < SECOND)
+        & (("times" in rows.facts) | (np.diff(words.row) == 1))
+        & ~np.isin(words.code[:-1] >> PUNCTUATION_SHIFT & 7, _SENTENCE_ENDS)
+    )
+    begins[1:] = (np.diff(words.row) != 0) & ~runs_on
+    since = np.arange(len(words)) - np.maximum.accumulate(np.where(begins, np.arange(len(words)), 0))
+    return np.cumsum(begins | (is_word & (since % _LONGEST_RUN == 0)))
+
+
+def aligned_segments(alignment: Alignment) -> list[Segment]:
+    """Insertions that belong to no reference word make one segment together. Words that match are spelt alike."""
+    segments: dict[int, Segment] = {}
+    numbers = np.append(_segment_of_token(alignment), -1)[alignment.owning_token].tolist()
+    for step, (number, pair, operation) in enumerate(
+        zip(numbers, alignment, alignment.operation.tolist(), strict=True)
+    ):
+        if operation != Operation.OPTIONAL:
+            segment = segments.setdefault(number, Segment(step, [], []))
+            heard = pair.reference if operation == Operation.CORRECT else pair.hypothesis
+            segment.reference.extend([pair.reference] if pair.reference else [])
+            segment.hypothesis.extend([heard] if heard else [])
+    return list(segments.values())
+
+
+@dataclass(frozen=True)
+class EditingCounts(Counts):
+    segments: int = 0
+    edited_segments: int = 0
+    segment_words: int = 0
+    character_edits: int = 0
+
+    @measure(NO_WORDS, unit="")
+    def edits_per_100_words(self) -> float | None:
+        return ratio(100 * self.character_edits, self.segment_words)
+
+    @measure("no segment was scored")
+    def share_of_segments_edited(self) -> float | None:
+        return ratio(self.edited_segments, self.segments)
+
+
+def editing_tally(alignment: Alignment, settings: WordSettings) -> Tally:
+    space = "" if settings.characters else " "
+    table = np.zeros((len(alignment), 4), np.int64)
+    for step, reference, hypothesis in aligned_segments(alignment):
+        edits = Levenshtein.distance(space.join(reference), space.join(hypothesis))
+        table[step] = 1, edits > 0, len(reference), edits
+    return lambda steps: EditingCounts(*table[steps].sum(axis=0).tolist())
+
+
+@dataclass(frozen=True)
+class SemanticCounts(Counts):
+    compared_segments: int = 0
+    semantic_distance_sum: float = 0.0
+
+    @measure("no segment was scored", unit="")
+    def semantic_distance(self) -> float | None:
+        return ratio(self.semantic_distance_sum, self.compared_segments)
+
+
+def semantic_tally(alignment: Alignment, model: str) -> Tally:
+    from rtscore.text.embeddings import embedder
+
+    embed, segments = embedder(model), aligned_segments(alignment)
+    distance = np.full(len(alignment), np.nan)
+    for step, reference, hypothesis in segments:
+        if reference == hypothesis or not (reference and hypothesis):
+            distance[step] = reference != hypothesis
+        else:
+            distance[step] = 1 - embed(" ".join(reference)) @ embed(" ".join(hypothesis))
+    return lambda steps: SemanticCounts(int((~np.isnan(distance[steps])).sum()), float(np.nansum(distance[steps])))

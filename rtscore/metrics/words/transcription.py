@@ -1,0 +1,107 @@
+"""What can be read from one recording's alignment: counts, slices and lists of errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rtscore.metrics.settings import WordSettings
+from rtscore.metrics.words.beyond import Tally
+from rtscore.metrics.words.counts import WordCounts
+from rtscore.metrics.words.side import advances
+from rtscore.model.alignment import Alignment, Operation
+from rtscore.model.facets import DURATION, OVERLAP, SPEAKER, share_out
+from rtscore.model.table import Labels
+from rtscore.model.times import FOREVER, Integers, Intervals
+from rtscore.model.transcript import Kind
+
+# A reference word and the hypothesis word that it became. None is the other half of a deletion or an insertion.
+Mistake = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Transcription:
+    alignment: Alignment
+    settings: WordSettings
+    # What the metric adds to JSON, such as `mapping`. The entries also read as attributes.
+    found: dict[str, Any] = field(default_factory=dict)
+    # The measures of `beyond/`, by their fields in `WordCounts`.
+    tallies: dict[str, Tally] = field(default_factory=dict)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("found", ()):
+            raise AttributeError(f"this recording's score has no {name!r}")
+        return self.found[name]
+
+    def count(self, steps: Integers) -> WordCounts:
+        operation = self.alignment.operation[steps]
+        correct, substitutions, deletions, insertions, speaker_errors, optional = np.bincount(
+            operation, minlength=len(Operation)
+        ).tolist()
+        # sclite also counts an optional hypothesis word that it passes over, as a correct reference word.
+        if optional and self.settings.ties != "sclite":
+            optional = int(((self.alignment.reference[steps] >= 0) & (operation == Operation.OPTIONAL)).sum())
+        correct, wrong = correct + optional, substitutions + deletions + speaker_errors
+        groups: dict[str, Any] = {name: tally(steps) for name, tally in self.tallies.items()}
+        return WordCounts(
+            correct + wrong, wrong + insertions, correct, substitutions, deletions, insertions, speaker_errors, **groups
+        )
+
+    def talkers(self) -> Integers:
+        """How many reference speakers are talking at the middle of each step's word. Without times, one."""
+        alignment, ours, theirs = (self.alignment, self.alignment.reference_words, self.alignment.hypothesis_words)
+        if "times" not in ours.rows.facts:
+            return np.ones(len(alignment), np.int64)
+        has_word = alignment.reference >= 0
+        time = np.append((ours.start + ours.end) >> 1, FOREVER)[alignment.owning_token]
+        if "times" in theirs.rows.facts:
+            time[~has_word] = theirs.midpoints(alignment.hypothesis[~has_word])
+        turns = ours.rows.turns
+        speakers = (turns.speaker.codes == each for each in np.unique(turns.speaker.codes))
+        spans = [Intervals(turns.start[mine], turns.end[mine]).union() for mine in speakers]
+        begun, ended = (
+            np.sort(np.concatenate([[FOREVER], *(each[side] for each in spans)])).searchsorted(time, side="right")
+            for side in (0, 1)
+        )
+        return np.asarray(np.maximum(begun - ended, has_word))
+
+    def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], WordCounts]:
+        words = self.alignment.reference_words
+        rows = np.append(words.row, -1)[self.alignment.owning_token]
+        speakers = Labels(np.append(words.rows.speaker.codes, -1)[rows], words.rows.speaker.names)
+        if DURATION in facets:
+            rows = np.append(words.rows.utterance_of_row(), -1)[rows]
+        talkers = self.talkers() if OVERLAP in facets else rows
+        return {
+            values: self.count(steps)
+            for values, steps in share_out(facets, words.rows, rows, speakers, talkers).items()
+        }
+
+    def summary(self) -> dict[str, Any]:
+        if "speakers" not in self.alignment.reference_words.rows.facts:
+            return self.found
+        return self.found | {"speakers": {name: counts.as_dict() for (name,), counts in self.split([SPEAKER]).items()}}
+
+    def mistakes(self) -> list[Mistake]:
+        wrong = self.alignment.is_error & (self.alignment.operation != Operation.SPEAKER_ERROR)
+        sides = []
+        for words, tokens in self.alignment.sides():
+            texts = iter(words.texts(tokens[wrong & (tokens >= 0)]))
+            sides.append([next(texts) if token >= 0 else None for token in tokens[wrong].tolist()])
+        return list(zip(*sides, strict=True))
+
+    def error_places(self) -> list[tuple[int, int]]:
+        """Each error's utterance, and its place in the reference: 2n + 1 at word n, or 2n for an insertion before it.
+
+        Places mean the same for every system that is scored against this reference.
+        """
+        alignment, words = self.alignment, self.alignment.reference_words
+        steps = np.flatnonzero(alignment.is_error)
+        token = alignment.owning_token[steps]
+        ordinal = np.append(advances(words.code, np.ones(len(words))).cumsum() - 1, 0).astype(np.int64)
+        # Words that lie in no turn have no utterances but their speakers.
+        is_loose = words.rows.kinds.isdisjoint((Kind.TURN, Kind.SEGMENT))
+        utterance = words.rows.speaker.codes if is_loose else words.rows.utterance_of_row()
+        places = 2 * ordinal[token] + 1 + np.sign(steps - alignment.owner[steps])
+        return list(zip(np.append(utterance[words.row], -1)[token].tolist(), places.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""Showing outcomes: as tables for the terminal and for export, as a page, and as figures."""

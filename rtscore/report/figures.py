@@ -1,0 +1,231 @@
+"""Figures for papers, some of which the page shows too."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import cycle
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from rtscore.analysis.bundle import Scores
+from rtscore.model.errors import InputError
+from rtscore.model.result import Result
+from rtscore.report import charts
+from rtscore.report.grid import label, unit_of
+from rtscore.report.layouts import printable
+from rtscore.report.result_tables import heading
+
+# Draws on one of matplotlib's axes.
+Drawing = Callable[[Any], None]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_STYLES = {
+    "missed": ("#0072b2", "///"),
+    "extra": ("#e69f00", "\\\\\\"),
+    "confused": ("#d55e00", "xxx"),
+    "speaker": ("#cc79a7", "..."),
+}
+_DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80)
+_MOST_ROWS = 40
+_RC = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rtscore",
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "hatch.color": "white",
+}
+
+
+def _name_rows(axes: Any, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), [printable(name[:50]) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _intervals(chart: charts.IntervalChart, axes: Any) -> None:
+    scale, estimates = 100 if chart.unit == "%" else 1, chart.estimates[:_MOST_ROWS]
+    for row, (_, value, interval) in enumerate(estimates):
+        if interval is not None and interval.low is not None and interval.high is not None:
+            axes.plot([interval.low * scale, interval.high * scale], [row, row], color=_COLOURS[0], marker="|")
+        if value is not None:
+            axes.plot(value * scale, row, "o", color=_COLOURS[0])
+    if chart.is_difference:
+        axes.axvline(0, color="grey", linewidth=0.8)
+    axes.set_xlim(*(each * scale for each in chart.limits))
+    axes.set_xlabel(printable(chart.title) + (f" ({chart.unit})" if chart.unit else ""))
+    _name_rows(axes, [each.name for each in estimates])
+
+
+def _stacked(title: str, rows: Mapping[str, dict[str, float]], axes: Any) -> None:
+    left = np.zeros(len(rows))
+    for kind, (colour, hatch) in _STYLES.items():
+        if names := list(
+            dict.fromkeys(name for parts in rows.values() for name in parts if charts.KINDS[name] == kind)
+        ):
+            widths = np.array([100 * sum(parts.get(name, 0) for name in names) for parts in rows.values()])
+            axes.barh(
+                range(len(rows)), widths, left=left, color=colour, hatch=hatch, label=" / ".join(map(label, names))
+            )
+            left += widths
+    axes.set_xlabel(f"{title} (%)")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2 + 2 * (len(rows) > 10), frameon=False)
+    _name_rows(axes, list(rows))
+
+
+def _probit(rates: Any) -> list[float]:
+    return [NormalDist().inv_cdf(rate) for rate in np.clip(rates, 5e-4, 0.9).tolist()]
+
+
+def _det(curves: Mapping[str, Any], axes: Any) -> None:
+    for (name, det), colour, dashes in zip(
+        curves.items(), cycle(_COLOURS), cycle(("-", "--", ":", "-.")), strict=False
+    ):
+        axes.plot(
+            _probit(det["curve"]["false_alarm"]),
+            _probit(det["curve"]["miss"]),
+            dashes,
+            color=colour,
+            label=" " + printable(name),
+        )
+        for point, marker in (("actual", "o"), ("minimum", "^")):
+            axes.plot(
+                *(_probit([det[point][rate]]) for rate in ("false_alarm", "miss")),
+                marker,
+                color=colour,
+                markerfacecolor="white",
+            )
+    for point, marker in (("actual", "o"), ("minimum cost", "^")):
+        axes.plot([], [], marker, color="black", markerfacecolor="white", label=point)
+    for axis, name in ((axes.xaxis, "false alarms (%)"), (axes.yaxis, "misses (%)")):
+        axis.set_ticks(_probit(np.array(_DET_TICKS) / 100), [f"{each:g}" for each in _DET_TICKS])
+        axis.set_label_text(name)
+    axes.grid(alpha=0.3)
+    axes.legend(fontsize=7, ncols=1 + len(curves) // 14, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def _line(points: list[dict[str, Any]], x: str, y: str, axes: Any) -> None:
+    if y == "accuracy":
+        axes.plot([0, 100], [0, 100], "--", color="grey", linewidth=0.8)
+    axes.plot(*([100 * point[key] for point in points] for key in (x, y)), "o-", color=_COLOURS[0], markersize=4)
+    axes.set(xlabel=f"{x} (%)", ylabel=f"{y} (%)", ylim=(0, None))
+    axes.grid(alpha=0.3)
+
+
+def _heat_map(node: Any, threshold: float, axes: Any) -> None:
+    image = axes.imshow(node.distances, cmap="cividis", vmin=0)
+    axes.figure.colorbar(image, label=f"phone edit distance (risky below {threshold:g})")
+    if len(node.words) <= _MOST_ROWS:
+        words = [printable(word) for word in node.words]
+        axes.set_xticks(range(len(words)), words, rotation=60, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(words)), words)
+        for (row, column), distance in np.ndenumerate(node.distances if len(words) <= 20 else []):
+            colour = "white" if distance < node.distances.max() / 2 else "black"
+            weight = "bold" if row != column and distance < threshold else "normal"
+            axes.text(column, row, f"{distance:.3g}", ha="center", va="center", fontsize=7, color=colour, weight=weight)
+
+
+def own_figures(outcome: Any) -> Iterator[tuple[str, Drawing]]:
+    """Those that only some metrics have, each with its title."""
+    for name, node in getattr(outcome, "nodes", {}).items():
+        if node.words:
+            yield f"Distances at {name}", partial(_heat_map, node, outcome.threshold)
+    found = outcome.overall if isinstance(outcome, Result) else {}
+    if "det" in found:
+        yield "Detection error trade-off", partial(_det, {"all": found["det"]})
+    if "det_by_language" in found:
+        yield "Detection error trade-off by language", partial(_det, found["det_by_language"])
+    if "reliability" in found:
+        yield "Reliability of confidences", partial(_line, found["reliability"], "confidence", "accuracy")
+    if "abstention" in found:
+        yield "Wrong words among the surest", partial(_line, found["abstention"], "coverage", "error")
+
+
+def _of_result(result: Result) -> list[tuple[int, Drawing]]:
+    if "det" in result.overall:
+        return [(14, drawing) for _, drawing in own_figures(result)]
+    if result.slices:
+        return [
+            (len(chart.estimates), partial(_intervals, chart))
+            for chart in charts.slice_charts(charts.Entry("", "", result))
+        ]
+    name = heading(result, result.headline)
+    scored = {
+        each: score.counts
+        for each, score in result.recordings.items()
+        if score.counts.value(result.headline) is not None
+    }
+    listed = (
+        sorted(scored, key=lambda each: -scored[each].value(result.headline)) if 1 < len(scored) <= _MOST_ROWS else []
+    )
+    rows = {each: scored[each] for each in listed} | {"total": result.total}
+    if charts.components(result.metric, result.total):
+        title = "errors" if result.headline == "mota" else name
+        main: Drawing = partial(
+            _stacked, title, {each: charts.components(result.metric, counts) for each, counts in rows.items()}
+        )
+    else:
+        estimates = [
+            charts.Estimate(each, counts.value(result.headline), result.interval if counts is result.total else None)
+            for each, counts in rows.items()
+        ]
+        main = partial(_intervals, charts.IntervalChart(name, unit_of(result.total, result.headline), estimates))
+    return [(len(rows), main), *((10, drawing) for _, drawing in own_figures(result))]
+
+
+def _panels(outcome: Any) -> list[tuple[int, Drawing]]:
+    """Each with its height in rows."""
+    entries = charts.entries_of(outcome)
+    if isinstance(outcome, Result):
+        return _of_result(outcome)
+    if isinstance(outcome, Scores):
+        rows = {
+            each.task: parts
+            for each in entries
+            if each.result.headline == "error_rate" and (parts := charts.components(each.task, each.result.total))
+        }
+        return [(len(rows), partial(_stacked, "error rate", rows))] if rows else _of_result(entries[0].result)
+    found, comparisons = [], charts.comparisons_of(outcome)
+    for task in dict.fromkeys(each.task for each in entries):
+        mine = [each for each in entries if each.task == task]
+        found.append(
+            charts.system_chart(
+                task, mine, comparisons[task].measure if task in comparisons else outcome.measures[task]
+            )
+        )
+        if len(comparisons) == 1 and task in comparisons and comparisons[task].pairs:
+            found.append(charts.difference_chart(task, comparisons[task]))
+    return [(len(chart.estimates), partial(_intervals, chart)) for chart in found] + [
+        (20, each) for _, each in own_figures(outcome)
+    ]
+
+
+def rendered(panels: list[tuple[int, Drawing]], kind: str, width: float = 6.3) -> bytes:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    heights = [0.9 + 0.22 * min(rows, _MOST_ROWS) for rows, _ in panels]
+    with matplotlib.rc_context(_RC), warnings.catch_warnings():  # type: ignore[arg-type]
+        if kind == "svg":
+            # The viewer draws the text, with fonts that matplotlib may lack.
+            warnings.filterwarnings("ignore", ".*(Glyph|does not support)")
+        figure = Figure(figsize=(width, sum(heights)), layout="constrained")
+        for (_, draw), part in zip(
+            panels, figure.subfigures(len(panels), squeeze=False, height_ratios=heights)[:, 0], strict=True
+        ):
+            draw(part.subplots())
+        data = io.BytesIO()
+        figure.savefig(
+            data, format=kind, dpi=200, metadata={"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+        )
+    return data.getvalue()
+
+
+def main_figure(outcome: Any, kind: str) -> bytes:
+    if not (panels := _panels(outcome)):
+        raise InputError("there is nothing to plot. Use --table instead")
+    return rendered(panels[:12], kind)

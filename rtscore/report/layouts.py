@@ -1,0 +1,115 @@
+"""Tables as terminal text, Markdown, LaTeX and CSV. Users' text stays text in each."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from rtscore.report.grid import Cell, Grid, text_of
+
+# Control characters could drive the terminal, and direction overrides could reorder the rest of a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+_LATEX |= {mark: "\\" + mark for mark in "&%$#_{}"} | {
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "³": r"\textsuperscript{3}",
+    "°": r"\textdegree{}",
+}
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.category(each) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(each) in "WF")
+        for each in text
+    )
+
+
+def padded(text: str, width: int, right: bool = False) -> str:
+    padding = " " * (width - width_of(text))
+    return padding + text if right else text + padding
+
+
+def as_text(grids: Sequence[Grid]) -> str:
+    blocks = []
+    for grid in grids:
+        rows = [[printable(text_of(each)) for each in row] for row in (grid.header, *grid.rows) if any(row)]
+        widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+        numeric = [grid.is_numeric(column) for column in range(len(widths))]
+        lines = ["  ".join(map(padded, row, widths, numeric)).rstrip() for row in rows]
+        if any(grid.header):
+            lines.insert(1, "  ".join("-" * width for width in widths))
+        blocks.append("\n".join([*[printable(grid.title)] * bool(grid.title), *lines, *map(printable, grid.notes)]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _markdown(cell: Cell) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~&$#!@:])", r"\\\1", printable(text_of(cell)))
+
+
+def as_markdown(grids: Sequence[Grid]) -> str:
+    blocks = []
+    for grid in grids:
+        rule = ["--:" if grid.is_numeric(column) else ":--" for column in range(len(grid.header))]
+        rows = [list(map(_markdown, grid.header)), rule, *(list(map(_markdown, row)) for row in grid.rows)]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in rows) if grid.rows else ""
+        blocks += filter(None, [grid.title and f"### {_markdown(grid.title)}", table, *map(_markdown, grid.notes)])
+    return "\n\n".join(blocks) + "\n"
+
+
+def _latex(cell: Cell) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text_of(cell)))
+
+
+def as_latex(grids: Sequence[Grid]) -> str:
+    """Plain `tabular` environments, which need no package."""
+    blocks = []
+    for grid in (each for each in grids if each.rows):
+        columns = "".join("lr"[grid.is_numeric(column)] for column in range(len(grid.header)))
+        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (grid.header, *grid.rows))
+        comments = [f"% {printable(each)}" for each in (grid.title, *grid.notes) if each]
+        blocks.append(
+            "\n".join(
+                [
+                    *comments,
+                    rf"\begin{{tabular}}{{{columns}}}",
+                    r"\hline",
+                    header,
+                    r"\hline",
+                    *rows,
+                    r"\hline",
+                    r"\end{tabular}",
+                ]
+            )
+        )
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_one_csv(grids: Sequence[Grid]) -> str:
+    """All tables under one header, with numbers unrounded and rates as fractions. `table` says where a row is from."""
+    from rtscore.formats.output import as_csv
+
+    records = [
+        {"table": grid.title}
+        | {
+            name: each if isinstance(each, str) else each.value
+            for name, each in zip(["name", *grid.header[1:]], row, strict=True)
+        }
+        for grid in grids
+        for row in grid.rows
+    ]
+    header = list(dict.fromkeys(name for record in records for name in record))
+    return as_csv([header, *([record.get(name) for name in header] for record in records)])

@@ -1,0 +1,207 @@
+"""One self-contained page for any outcome. The template, styles and scripts are in `web/`."""
+
+import base64
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from rtscore.analysis.bundle import Scores
+from rtscore.analysis.evidence import counts_by_recording
+from rtscore.analysis.resampling import Units
+from rtscore.analysis.saved import SavedResult
+from rtscore.analysis.settings import Evidence
+from rtscore.metrics.table import METRICS
+from rtscore.model.errors import InputError
+from rtscore.model.result import Result
+from rtscore.model.version import __version__
+from rtscore.report import charts, figures, grid, result_tables, tables
+from rtscore.report.views import view_of
+
+_AUDIO = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm", ".mp4")
+# Rows of a table, and recordings in a view. The worst are kept.
+_MOST_RECORDINGS = 1000
+# The words in the Words view are shared out among the results, the worst recordings first.
+_MOST_WORDS = 1_000_000
+_SCRIPTS = ("common.js", "overview.js", "speakers.js", "words.js", "positions.js", "main.js")
+
+
+def _embedded(value: Any) -> Markup:
+    """JSON that cannot end its script element."""
+    return Markup(json.dumps(value, separators=(",", ":"), ensure_ascii=False).replace("<", "\\u003c"))
+
+
+def _audio_links(folder: Path | None, page: Path, recordings: set[str]) -> dict[str, str]:
+    """A recording's file has its id, or the id's last part, as its name. Links are relative, so the two can move together."""
+    if folder is None:
+        return {}
+    files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _AUDIO)
+    by_name: dict[str, list[Path]] = {}
+    for path in files:
+        for name in {
+            path.stem,
+            path.name,
+            path.name.partition(".")[0],
+            path.relative_to(folder).with_suffix("").as_posix(),
+        }:
+            by_name.setdefault(name.casefold(), []).append(path)
+    links = {}
+    for recording in recordings:
+        names = (recording, recording.rpartition("/")[2], recording.partition(".")[0])
+        if found := next((by_name[name.casefold()] for name in names if name.casefold() in by_name), None):
+            links[recording] = "./" + quote(Path(os.path.relpath(found[0], page.parent)).as_posix())
+    if recordings and not links:
+        raise InputError(
+            f"holds no audio named after a recording, such as {min(recordings)}.wav. Check the folder", str(folder)
+        )
+    return links
+
+
+def _with_interval(entry: charts.Entry) -> charts.Entry:
+    result = entry.result
+    if result.interval is not None or not result.recordings:
+        return entry
+    interval = Units(result.headline, list(counts_by_recording(result).values())).interval(Evidence())
+    return entry._replace(result=replace(result, interval=interval))
+
+
+def _worst_first(result: Result) -> list[Any]:
+    sign = 1 if result.total.measures()[result.headline].higher_is_better else -1
+    channels = [
+        (value is None, sign * (value or 0), each)
+        for each in result.channels()
+        for value in [each[2].counts.value(result.headline)]
+    ]
+    return [each for _, _, each in sorted(channels, key=lambda row: row[:2])][:_MOST_RECORDINGS]
+
+
+def _section(entry: charts.Entry, words_allowed: int) -> dict[str, Any]:
+    result, columns = entry.result, result_tables.columns_of(entry.result)
+    channels = _worst_first(result)
+    view = None if isinstance(result, SavedResult) else view_of(result.metric, METRICS[result.metric].family)
+    viewed = []
+    for recording, name, score in channels if view else ():
+        if words_allowed > 0 and view:
+            viewed.append(
+                {
+                    "name": name,
+                    "recording": recording,
+                    "score": grid.cell(score.counts, result.headline).text,
+                    "data": _embedded(view[1](score, result.metric)),
+                }
+            )
+            words_allowed -= (score.counts.value("reference_words") or 0) + (score.counts.value("insertions") or 0)
+    header = ["recording", *(result_tables.heading(result, name) for name in columns)]
+    left_out = f"The worst {len(channels):,} of {len(result.recordings):,} recordings are listed."
+    return {
+        "entry": entry,
+        "headline": result_tables.heading(result, result.headline),
+        "totals": [
+            (name, heading, grid.shown(result.measured(name), grid.unit_of(result.total, name)))
+            for name, heading in zip(columns, header[1:], strict=True)
+        ],
+        "interval": grid.interval_cell(result.interval, grid.unit_of(result.total, result.headline)),
+        "parts": charts.components(result.metric, result.total),
+        "recordings": grid.Grid(
+            "",
+            header,
+            [[name, *(grid.cell(score.counts, each) for each in columns)] for _, name, score in channels],
+            [left_out] * (len(channels) < len(result.recordings)),
+        ),
+        "recording_parts": [charts.components(result.metric, score.counts) for _, _, score in channels],
+        "charts": list(charts.slice_charts(entry)),
+        "grids": [
+            each
+            for each in (
+                result_tables.other_measures(result),
+                *result_tables.slice_grids(result),
+                *result_tables.detail_grids(result),
+            )
+            if each.rows
+        ],
+        "figures": _figures(result),
+        "coverage": result_tables.coverage_line(result),
+        "view": view[0] if view and viewed else None,
+        "viewed": viewed,
+    }
+
+
+def _figures(outcome: Any) -> list[tuple[str, str]]:
+    return [
+        (title, base64.b64encode(figures.rendered([(13 + 8 * hasattr(outcome, "nodes"), drawing)], "svg")).decode())
+        for title, drawing in figures.own_figures(outcome)
+    ]
+
+
+def _title(outcome: Any, entries: list[charts.Entry]) -> str:
+    if isinstance(outcome, Result):
+        return METRICS[outcome.metric].summary.rstrip(".")
+    if hasattr(outcome, "pairs"):
+        return f"{len(entries)} systems compared on {result_tables.heading(entries[0].result, outcome.measure)}"
+    names = {"Scores": "All metrics", "Confusability": "Confusable commands"}
+    return getattr(outcome, "name", "") or names.get(type(outcome).__name__, type(outcome).__name__)
+
+
+def page_of(outcome: Any, path: Path, audio: Path | None) -> str:
+    entries = list(map(_with_interval, charts.entries_of(outcome)))
+    with_words = sum(METRICS[each.result.metric].family == "words" for each in entries)
+    sections = [_section(each, _MOST_WORDS // max(with_words, 1)) for each in entries]
+    comparisons = {task: each for task, each in charts.comparisons_of(outcome).items() if each.pairs}
+    index = {
+        "audio": _audio_links(audio, path, {each["recording"] for section in sections for each in section["viewed"]}),
+        "results": [
+            {
+                "name": section["entry"].name,
+                "task": section["entry"].task,
+                "system": section["entry"].system,
+                # Results with one signature have the same reference tokens, so they can stand side by side.
+                "signature": json.dumps(section["entry"].result.signature, sort_keys=True),
+                "view": section["view"],
+                "recordings": [
+                    {key: each[key] for key in ("name", "recording", "score")} for each in section["viewed"]
+                ],
+                "commonErrors": section["entry"].result.overall.get("common_errors") if section["view"] else None,
+            }
+            for section in sections
+        ],
+    }
+    folder = Path(__file__).with_name("web")
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    is_plan = hasattr(outcome, "gates")
+    return environment.get_template("page.html").render(
+        title=_title(outcome, entries),
+        version=__version__,
+        sections=sections,
+        views=[name for name in ("speakers", "words", "positions") if any(each["view"] == name for each in sections)],
+        warnings=[*(outcome.errors if is_plan else ()), *outcome.warnings],
+        gates=outcome.gates if is_plan else [],
+        grids=[tables.campaign_grid(outcome)]
+        if is_plan
+        else []
+        if entries
+        else tables.grids_of(outcome, _MOST_RECORDINGS // 2),
+        figures=[] if entries else _figures(outcome),
+        differences=[
+            (charts.difference_chart(task, each), tables.pairs_grid(each, "")) for task, each in comparisons.items()
+        ],
+        attribution=outcome.attribution if isinstance(outcome, Scores) else None,
+        index=_embedded(index),
+        style=Markup((folder / "page.css").read_text(encoding="utf-8")),
+        script=Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)),
+        largest=lambda bars: max((sum(parts.values()) for parts in bars), default=0) or 1,
+        kinds=charts.KINDS,
+        label=grid.label,
+        shown=grid.shown,
+        most_rows=_MOST_RECORDINGS,
+    )

@@ -1,0 +1,190 @@
+"""Each recording's data for the page's Speakers, Words and Positions views, as compact columns.
+
+Times are whole centiseconds.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rtscore.metrics.diarization.pieces import error_intervals, take_apart
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.model.result import Score
+from rtscore.model.table import Labels
+from rtscore.model.times import SECOND, UNTIMED, Flags, Integers, Intervals
+
+_CENTISECOND = SECOND // 100
+_MOST_LANES = 60
+
+
+def _centiseconds(times: Integers) -> Integers:
+    return (times + _CENTISECOND // 2) // _CENTISECOND
+
+
+def _flat(spans: Intervals) -> list[int]:
+    """start, end, start, end..."""
+    return list(_centiseconds(np.column_stack(spans).ravel()).tolist())
+
+
+def _cells(sweep: Sweep, chosen: Flags) -> list[int]:
+    chosen = chosen & (np.diff(sweep.times) > 0)
+    return _flat(Intervals(sweep.times[:-1][chosen], sweep.times[1:][chosen]).union())
+
+
+def _turns(sweep: Sweep, side: Speech, speakers: list[int]) -> list[int]:
+    mine = np.isin(side.speaker, speakers)
+    return _flat(Intervals(sweep.times[side.first[mine]], sweep.times[side.last[mine]]).union())
+
+
+def _speaker_lanes(sweep: Sweep) -> dict[str, Any]:
+    ours, theirs, mapping = sweep.reference, sweep.hypothesis, sweep.mapping
+    spoken = theirs.time_by_speaker(np.diff(sweep.times))
+    unmapped = sorted(set(range(len(theirs.names))) - set(mapping.values()), key=lambda each: -spoken[each])
+    pairs = [([each], [mapping[each]] if each in mapping else []) for each in range(len(ours.names))] + [
+        ([], [each]) for each in unmapped
+    ]
+    if len(pairs) > _MOST_LANES:
+        pairs[_MOST_LANES:] = [
+            (
+                [each for lane in pairs[_MOST_LANES:] for each in lane[0]],
+                [each for lane in pairs[_MOST_LANES:] for each in lane[1]],
+            )
+        ]
+
+    def name(side: Speech, speakers: list[int]) -> str | None:
+        return None if not speakers else side.names[speakers[0]] if len(speakers) == 1 else f"{len(speakers):,} others"
+
+    lanes: list[dict[str, Any]] = [
+        {
+            "reference": name(ours, r),
+            "hypothesis": name(theirs, h),
+            "turns": [_turns(sweep, ours, r), _turns(sweep, theirs, h)],
+            "errors": [],
+        }
+        for r, h in pairs
+    ]
+    lane_of = [
+        {side.names[each]: index for index, lane in enumerate(pairs) for each in lane[at]}
+        for at, side in enumerate((ours, theirs))
+    ]
+    for kind, start, end, reference, hypothesis in error_intervals(sweep, take_apart(sweep)):
+        lane = lane_of[0][reference] if reference is not None else lane_of[1][hypothesis or ""]
+        lanes[lane]["errors"].append(
+            [round(start * 100), round(end * 100), kind, *[hypothesis] * (kind == "confusion")]
+        )
+    shared = np.zeros((len(pairs), len(pairs)))
+    for (reference_number, hypothesis_number), time in sweep.shared_time(sweep.scored).items():
+        shared[lane_of[0][ours.names[reference_number]], lane_of[1][theirs.names[hypothesis_number]]] += time / SECOND
+    return {"lanes": lanes, "shared": shared.round(1).tolist()}
+
+
+def _speech_lane(sweep: Sweep) -> dict[str, Any]:
+    speech, detected = sweep.talkers(sweep.reference) > 0, sweep.talkers(sweep.hypothesis) > 0
+    errors = []
+    for kind, cells in (("missed", speech & ~detected), ("false_alarm", detected & ~speech)):
+        times = _cells(sweep, cells & (sweep.scored > 0))
+        errors += [[start, end, kind] for start, end in zip(times[::2], times[1::2], strict=True)]
+    turns = [_cells(sweep, speech), _cells(sweep, detected)]
+    return {"lanes": [{"reference": "speech", "hypothesis": "speech", "turns": turns, "errors": errors}]}
+
+
+def speakers_view(score: Score, metric: str) -> dict[str, Any]:
+    sweep = Sweep(score.pair, score.settings)
+    view = _speaker_lanes(sweep) if metric == "der" else _speech_lane(sweep)
+    edges = _centiseconds(sweep.times[[0, -1]]).tolist()
+    return view | {
+        "extent": edges,
+        "unscored": _cells(sweep, sweep.evaluated == 0),
+        "forgiven": _cells(sweep, sweep.scored < sweep.evaluated),
+    }
+
+
+def words_view(score: Score, metric: str) -> dict[str, Any]:
+    """A column for each fact of a step. Token numbers and times are differences from the step before."""
+    alignment = score.alignment
+    spoken, speakers, start, end = [], [], np.zeros(len(alignment), np.int64), np.zeros(len(alignment), np.int64)
+    for words, tokens in reversed(alignment.sides()):
+        present = tokens >= 0
+        texts = np.full(len(tokens), "", object)
+        texts[present] = words.texts(tokens[present])
+        spoken.insert(0, texts)
+        named = tokens if words is alignment.hypothesis_words else alignment.owning_token
+        speakers.insert(
+            0,
+            Labels.of(
+                [words.rows.speaker[row] if row >= 0 else "" for row in np.append(words.row, -1)[named].tolist()]
+            ),
+        )
+        if "times" in words.rows.facts:
+            start[present], end[present] = words.start[tokens[present]], words.end[tokens[present]]
+    is_timed = "times" in alignment.reference_words.rows.facts
+    vocabulary = Labels.of(["", *spoken[0].tolist(), *spoken[1].tolist()])
+    ours, theirs = vocabulary.codes[1:].reshape(2, -1)
+    start, end = (_centiseconds(np.where(each == UNTIMED, 0, each)) for each in (start, end))
+    return {
+        "timed": is_timed,
+        "vocabulary": vocabulary.names,
+        "speakers": speakers[0].names,
+        "voices": speakers[1].names,
+        "operation": alignment.operation.tolist(),
+        "reference": ours.tolist(),
+        # -1: the same word as the reference's.
+        "hypothesis": np.where(ours == theirs, -1, theirs).tolist(),
+        "speaker": speakers[0].codes.tolist(),
+        "voice": speakers[1].codes.tolist(),
+        # Three places for each reference token: before it, at it and after it.
+        "place": np.diff(
+            3 * alignment.owning_token + 1 + np.sign(np.arange(len(alignment)) - alignment.owner), prepend=0
+        ).tolist(),
+        "start": np.diff(start, prepend=0).tolist(),
+        "length": (end - start).tolist(),
+    }
+
+
+def _points(times: Integers, positions: Any) -> list[list[int]]:
+    known = ~np.isnan(positions[:, 0])
+    return list(np.column_stack([_centiseconds(times[known]), positions[known, :2].round().astype(np.int64)]).tolist())
+
+
+def positions_view(score: Score, metric: str) -> dict[str, Any]:
+    """Tracks are lists of (time, x, y), and errors of (time, mm)."""
+    if metric == "track":
+        tracks: list[dict[str, list[list[int]]]] = [{}, {}]
+        for time, scenes in zip(_centiseconds(score.times).tolist(), score.scenes, strict=True):
+            for side, scene in zip(tracks, scenes, strict=True):
+                for name, position in zip(scene.ids, scene.positions[:, :2].round().astype(int).tolist(), strict=True):
+                    side.setdefault(name, []).append([time, *position])
+        errors = list(zip(_centiseconds(score.times).tolist(), map(round, score.ospa_by_time), strict=True))
+        return {
+            "reference": list(tracks[0].items()),
+            "hypothesis": list(tracks[1].items()),
+            "errors": errors,
+            "measure": "OSPA",
+            "marks": [],
+        }
+    frames, has_estimate = score.scored_frames, score.estimates_per_frame > 0
+    single = frames.talkers == 1
+    located, times = single & has_estimate, _centiseconds(frames.time)
+    distances = np.linalg.norm(score.estimate - frames.position, axis=1)[located].round().astype(np.int64)
+    reference = [
+        (score.speaker_names[each], _points(frames.time[mine], frames.position[mine]))
+        for each in np.unique(frames.speaker[single]).tolist()
+        for mine in [single & (frames.speaker == each)]
+    ]
+    marks = [[time, "missed"] for time in times[single & ~has_estimate].tolist()]
+    marks += [[time, "false_alarm"] for time in times[(frames.talkers == 0) & has_estimate].tolist()]
+    estimates = [("estimate", _points(frames.time, score.estimate))]
+    return {
+        "reference": reference,
+        "hypothesis": estimates,
+        "errors": np.column_stack([times[located], distances]).tolist(),
+        "measure": "error",
+        "marks": marks,
+    }
+
+
+def view_of(metric: str, family: str) -> tuple[str, Any] | None:
+    """The view that shows a metric's recordings, and the function that makes its data."""
+    if metric in ("der", "sad"):
+        return "speakers", speakers_view
+    return {"words": ("words", words_view), "localization": ("positions", positions_view)}.get(family)

@@ -1,0 +1,143 @@
+"""Every problem in some files, not just the first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtscore.formats.loading import load, load_regions
+from rtscore.formats.utterances import pair_lines
+from rtscore.model.errors import InputError
+from rtscore.model.pairing import pair_up
+from rtscore.model.result import FORMAT_VERSION
+from rtscore.model.settings import Settings
+from rtscore.model.table import Labels, Table
+from rtscore.model.transcript import Kind, Regions, Transcript
+from rtscore.scoring.inputs import input_warnings, says_nothing, supported
+from rtscore.text import markup
+
+
+class Problem(NamedTuple):
+    """An error stops scoring. A warning does not, but may not be what was meant."""
+
+    severity: str
+    file: str | None
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        return str(InputError(f"{self.severity}: {self.message}", self.file, self.line))
+
+
+@dataclass(frozen=True)
+class Validation:
+    problems: list[Problem]
+
+    @property
+    def valid(self) -> bool:
+        return all(problem.severity != "error" for problem in self.problems)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "valid": self.valid,
+            "problems": [each._asdict() for each in self.problems],
+        }
+
+
+def _error(error: InputError) -> Problem:
+    return Problem("error", error.file, error.line, error.message)
+
+
+def _markup_problems(rows: Transcript) -> Iterator[Problem]:
+    for row in np.flatnonzero(rows.markup & (rows.kind == Kind.SEGMENT)).tolist():
+        try:
+            markup.recognise(rows.text[row])
+        except InputError as error:
+            yield Problem("error", *rows.place(row), error.message)
+
+
+def _oddities(rows: Transcript) -> Iterator[Problem]:
+    speech = rows.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD)
+    odd = {
+        "this confidence lies outside 0 to 1, so NCE will be undefined": (speech.kind == Kind.WORD)
+        & (np.abs(speech.confidence - 0.5) > 0.501)
+    }
+    if "times" in rows.facts and len(speech):
+        who = [speech.kind, speech.speaker.codes, speech.channel.codes, speech.recording.codes]
+        keys = [Labels.of(speech.text.tolist()).codes, speech.end, speech.start, *who]
+        order = np.lexsort(keys)
+        repeats, overlaps = np.zeros((2, len(speech)), bool)
+        repeats[order[1:]] = np.all([np.diff(key[order]) == 0 for key in keys], axis=0)
+        overlaps[order[1:]] = np.all([np.diff(key[order]) == 0 for key in who], axis=0) & (
+            speech.start[order[1:]] < speech.end[order[:-1]]
+        )
+        is_turn = speech.kind == Kind.TURN
+        odd |= {
+            "this turn has no length": is_turn & (speech.start == speech.end),
+            "this turn is a duplicate, and counts once": repeats & is_turn,
+            "these words are a duplicate, and count twice": repeats & (speech.text != "") & ~speech.follows,
+            "this turn overlaps another of the same speaker, and that time counts once": overlaps & ~repeats & is_turn,
+            "this begins before time 0": speech.start < 0,
+        }
+    for message, marked in odd.items():
+        for row in np.flatnonzero(marked).tolist():
+            yield Problem("warning", *speech.place(row), message)
+
+
+def _read(value: Any, role: str, settings: Settings) -> tuple[Table | None, list[Problem]]:
+    errors: list[InputError] = []
+    try:
+        table = load(value, role, settings, problems=errors)
+    except InputError as error:
+        return None, list(map(_error, [*errors, error]))
+    problems = list(map(_error, errors))
+    if isinstance(table, Transcript):
+        faulty = {(each.file, each.line) for each in problems}
+        problems += [
+            *_markup_problems(table),
+            *(each for each in _oddities(table) if (each.file, each.line) not in faulty),
+        ]
+        if table.line_paired and len(table):
+            problems.append(
+                Problem("warning", table.origin, None, "is in no known format, so it was read as plain text")
+            )
+    if says_nothing(table) and not errors:
+        problems.append(Problem("error" if role == "reference" else "warning", table.origin, None, "has no records"))
+    return table, sorted(problems, key=lambda each: (each.file or "", each.line or 0))
+
+
+def _together(reference: Table, hypothesis: Table, settings: Settings) -> Iterator[Problem]:
+    uem = None if settings.uem is None else load_regions(settings.uem, settings)
+    if isinstance(hypothesis, Regions):
+        uem, hypothesis = hypothesis, reference
+    if says_nothing(hypothesis) or reference.is_empty:
+        return
+    if not supported(reference, hypothesis) or type(reference) is not type(hypothesis):
+        raise InputError("no metric suits both this and the reference. Check the files", hypothesis.origin)
+    if isinstance(reference, Transcript) and isinstance(hypothesis, Transcript):
+        reference, hypothesis = pair_lines(reference, hypothesis)
+    errors: list[InputError] = []
+    pairing = pair_up(reference, hypothesis, uem, settings.merge_channels, errors)
+    yield from map(_error, errors)
+    yield from (Problem("warning", None, None, warning) for warning in input_warnings(pairing, needs_speakers=False))
+
+
+def validate(inputs: Sequence[Any], settings: Settings, together: bool) -> Validation:
+    """With `together`, the two inputs are a reference and a hypothesis."""
+    read = [
+        _read(each, "reference" if together and not index else "hypothesis", settings)
+        for index, each in enumerate(inputs)
+    ]
+    problems = [problem for _, found in read for problem in found]
+    if not together:
+        problems += [
+            Problem("warning", None, None, each) for table, _ in read if table is not None for each in table.warnings
+        ]
+    elif (reference := read[0][0]) is not None and (hypothesis := read[1][0]) is not None:
+        try:
+            problems.extend(_together(reference, hypothesis, settings))
+        except InputError as error:
+            problems.append(_error(error))
+    return Validation(problems)
