@@ -146,7 +146,8 @@ def score(reference: Any, hypothesis: Any, **options: Any) -> Scores:
             f"{flag(name)} applies to none of {', '.join(each.name for each in metrics)}. Leave it out.{other}"
         )
 
-    results, left_out = {}, []
+    results = {}
+    left_out: list[str] = []
     for job in jobs:
         try:
             results[job.metric.name] = _run_for_score(job, ours, theirs, left_out)
@@ -257,7 +258,8 @@ def convert(
     name = (to or Path(target).suffix[1:]).lower().replace("json", "seglst")
     if name not in WRITERS:
         raise InputError(
-            f"cannot tell what to write. End the name in .rttm, .stm, .ctm, .json or .csv, or pass --to {'|'.join(WRITERS)}",
+            "cannot tell what to write. End the name in .rttm, .stm, .ctm, .json or .csv, or pass --to "
+            f"{'|'.join(WRITERS)}",
             os.fspath(target),
         )
     table = load(source, **reading)

@@ -64,10 +64,13 @@ def _fill(
         theirs, at = hypothesis[j], band[j, 2]
         for i in range(band[j, 0], band[j, 1] + 1):
             ours = reference[i]
-            if ours.other >= 0:
+            # At the band's edge a join's branches lie outside, and it is reached from above.
+            if ours.other >= 0 and i > band[j, 0]:
                 cost = min(_cell(table, band, j, ours.prev), _cell(table, band, j, ours.other))
             elif theirs.other >= 0:
                 cost = min(_cell(table, band, theirs.prev, i), _cell(table, band, theirs.other, i))
+                if i > band[theirs.prev, 1]:
+                    cost = _plus(_cell(table, band, j, ours.prev), ours.skip, single)
             else:
                 cost = 0.0 if i == j == 0 else _plus(_cell(table, band, j, ours.prev), ours.skip, single)
                 if j > 0:
@@ -97,10 +100,10 @@ def _trace(
     count = 0
     while j > first or (j == 0 and i > 0):
         ours, theirs, cost = reference[i], hypothesis[j], _cell(table, band, j, i)
-        if ours.other >= 0:
+        if ours.other >= 0 and i > band[j, 0]:
             i = ours.prev if _cell(table, band, j, ours.prev) == cost else ours.other
             continue
-        if theirs.other >= 0:
+        if theirs.other >= 0 and i <= band[theirs.prev, 1]:
             j = theirs.prev if _cell(table, band, theirs.prev, i) == cost else theirs.other
             continue
         for step in preference:

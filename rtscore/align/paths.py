@@ -24,7 +24,7 @@ def nodes_through(graph: Graph, paired: Flags) -> Integers:
     while path[-1]:
         path.append(prev[path[-1]])
     nodes = np.array(path[::-1])
-    return nodes[graph["token"][nodes] >= 0]
+    return np.asarray(nodes[graph["token"][nodes] >= 0])
 
 
 def steps_of(sequence: Graph, lanes: Sequence[Graph], partner: Integers) -> tuple[Codes, Codes]:

@@ -42,7 +42,10 @@ class Scores(Mapping[str, Result]):
                 and self[blind].value is not None
             ):
                 total, recognition = self[attributed].error_rate, self[blind].error_rate
-                definition = f"Recognition is {blind}, which ignores who said a word. Speaker attribution is what {attributed} adds to it."
+                definition = (
+                    f"Recognition is {blind}, which ignores who said a word. Speaker attribution is what "
+                    f"{attributed} adds to it."
+                )
                 return {
                     "total": total,
                     "recognition": recognition,

@@ -94,7 +94,8 @@ def measure_named(name: str, result: Result) -> Measure:
     if holder is None or not isinstance(result.measured(name), int | float | None):
         known = [each for group in result.total.groups() for each in group.measures()]
         raise InputError(
-            f"this {result.metric} result has no measure {name!r}. Choose from {listed(known, 40)}, or give the option that adds it"
+            f"this {result.metric} result has no measure {name!r}. Choose from {listed(known, 40)}, or give "
+            "the option that adds it"
         )
     return holder.measures().get(name) or Measure(
         lambda counts: getattr(counts, name), "", name in ("correct", "hits"), ""
@@ -160,7 +161,10 @@ def _verdict(pair: Difference, measure: Measure) -> str:
         else f"{abs(pair.difference):.4g} {measure.unit}".strip()
     )
     if pair.p_value is None or pair.interval.units < FEWEST_UNITS:
-        return f"{better} is ahead of {worse} by {size}, but there are too few independent units ({pair.interval.units}) to tell if that is real."
+        return (
+            f"{better} is ahead of {worse} by {size}, but there are too few independent units "
+            f"({pair.interval.units}) to tell if that is real."
+        )
     p = "p < 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.3f}"
     if pair.p_value < _LEVEL:
         return f"{better} is better than {worse} by {size}, and that is unlikely to be chance ({p})."
@@ -185,7 +189,7 @@ def compare_results(
         if differing := differing_settings(first, result):
             withheld = f"the ranking is withheld, because {first_name} and {name} differ in {described(differing)}"
             return Comparison(first.metric, measure, systems, withheld=withheld)
-    declared = [measure_named(measure, result) for result in systems.values()][0]
+    declared, *_ = (measure_named(measure, result) for result in systems.values())
     pairs = [
         _difference((a, b), systems[a], systems[b], measure, evidence, unit_of) for a, b in combinations(systems, 2)
     ]

@@ -28,7 +28,8 @@ class Lookup:
         self.speakers = by_speaker[1] if by_speaker else None
         if self.recordings is None and self.speakers is None:
             raise InputError(
-                f"no column of {listed(candidates)} holds the ids of the recordings ({listed(list(speakers_in), 2)}) or "
+                f"no column of {listed(candidates)} holds the ids of the recordings "
+                f"({listed(list(speakers_in), 2)}) or "
                 "of their speakers. Add one",
                 metadata.origin,
             )
@@ -66,7 +67,10 @@ class Lookup:
         for key, value, line in zip(keys, self.metadata.columns[column], self.metadata.lines, strict=True):
             if values.setdefault(key, value) != value:
                 if strict:
-                    message = f"this row's {column} is {value!r}, and an earlier one's for the same id {values[key]!r}. Keep one"
+                    message = (
+                        f"this row's {column} is {value!r}, and an earlier one's for the same id {values[key]!r}. "
+                        "Keep one"
+                    )
                     raise InputError(message, self.metadata.origin, line)
                 return None
         return values

@@ -44,7 +44,7 @@ def word_tests(a: Result, b: Result) -> dict[str, Any]:
     differences: list[int] = []
     only_a = only_b = 0
     for (_, _, first), (_, _, second) in zip(a.channels(), b.channels(), strict=True):
-        ours, theirs = (score.error_places() if score.errors else [] for score in (first, second))
+        ours, theirs = (score.error_places() if score.errors else () for score in (first, second))
         previous = None
         for utterance, place, sign in sorted([(*each, 1) for each in ours] + [(*each, -1) for each in theirs]):
             if previous is None or utterance != previous[0] or place // 2 - (previous[1] + 1) // 2 >= 2:

@@ -55,7 +55,7 @@ class Units:
             table, self.repeats = np.unique(np.array(rows, float), axis=0, return_counts=True)
             self.tables = np.split(table, len(systems), axis=1)
 
-    def _of_sums(self, sums: Floats) -> Any:
+    def _of_sums(self, sums: Any) -> Any:
         return getattr(self.kind(**dict(zip(self.fields, sums.T, strict=True))), self.measure)
 
     def _measured(self, *weights: Any) -> Floats:

@@ -80,7 +80,7 @@ def is_saved(value: Any) -> bool:
 
 
 def load_saved(path: str | os.PathLike[str]) -> dict[tuple[str, str], SavedResult]:
-    """Every result in a file, by system and task. A lone system is named after the file, a lone task after its metric."""
+    """Every result in a file, by system and task. A lone system takes the name of the file."""
     source = Source(os.fspath(path))
     remedy = "Save a result with --json, and do not edit it"
     try:

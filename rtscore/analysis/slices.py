@@ -73,7 +73,8 @@ def _column(name: str, metric: Metric, result: Result, reference: Table, lookup:
         column = _Column(facet, lambda _, value: value)
     if (LABEL if column.facet in categories else column.facet) not in metric.facets:
         raise SliceError(
-            f"{metric.name} cannot be sliced by {name}, which varies within a recording. Slice by a column of recordings"
+            f"{metric.name} cannot be sliced by {name}, which varies within a recording. Slice by a column of "
+            "recordings"
         )
     return column
 

@@ -118,7 +118,8 @@ def _validate(
     else:
         errors = sum(problem.severity == "error" for problem in validation.problems)
         print(
-            f"{'valid' if validation.valid else 'not valid'}: {errors:,} error(s), {len(validation.problems) - errors:,} warning(s)"
+            f"{'valid' if validation.valid else 'not valid'}: {errors:,} error(s), "
+            f"{len(validation.problems) - errors:,} warning(s)"
         )
     raise typer.Exit(0 if validation.valid else 2)
 

@@ -115,7 +115,8 @@ class Judge:
         )
         if any(getattr(gate, rule) is not None for rule in wrong):
             raise InputError(
-                f"a {'higher' if higher_is_better else 'lower'} {self.measure} is better, so this gate would pass anything worse. Use {right}"
+                f"a {'higher' if higher_is_better else 'lower'} {self.measure} is better, so this gate would "
+                f"pass anything worse. Use {right}"
             )
         # Errors where nobody speaks have no reference to be a rate of. They count in the total.
         unowned = {NOBODY, NO_SEGMENT, *["0"] * (OVERLAP in (gate.by or "").split(","))}

@@ -135,7 +135,7 @@ class PlanFile:
         table, index, key = (
             (place[0], place[1], str(place[2]) if len(place) > 2 else "") if in_table else ("", 0, str(place[0]))
         )
-        model: type[_Strict] = {"task": Task, "system": System, "gate": Gate}.get(table, Plan)
+        model: Any = {"task": Task, "system": System, "gate": Gate}.get(table, Plan)
         if error["type"] == "extra_forbidden":
             return self.fault(
                 f"unknown key {key!r}. The nearest is {nearest(key, model.model_fields)!r}", table, index, key
@@ -178,7 +178,8 @@ class PlanFile:
         for table, index, key, name, known in references:
             if name not in known:
                 raise self.fault(
-                    f"the plan has no {'system' if key == 'system' else 'task'} {name!r}. Choose from {listed(known, 20)}",
+                    f"the plan has no {'system' if key == 'system' else 'task'} {name!r}. Choose from "
+                    f"{listed(known, 20)}",
                     table,
                     index,
                     key,
@@ -210,7 +211,7 @@ class PlanFile:
             gated = [gate.by for gate in self.plan.gate if gate.task == task.name and gate.by]
             options |= {"by": list(dict.fromkeys([*by, *gated])), "intervals": options["intervals"] is not False}
         for name, value in options.items():
-            is_local_model = name == "semantic_model" and Path(self.path(value)).is_dir()
+            is_local_model = name == "semantic_model" and Path(self.path(str(value))).is_dir()
             if isinstance(value, str) and (declared[name].type == "file" or is_local_model):
                 options[name] = self.path(value)
         return options

@@ -21,7 +21,7 @@ def _rule(line: str, applies_to: str) -> Rule:
     source, arrow, rest = line.partition("=>")
     context = _CONTEXT.fullmatch(rest)
     target, left, right = context.groups() if context else (rest, "", "")
-    rule = Rule(*map(_unbracketed, (source, target, left, right)), applies_to=applies_to)
+    rule = Rule._make([*map(_unbracketed, (source, target, left, right)), applies_to])
     if not arrow or not rule.source:
         raise InputError("this is not a rule. Write it as FROM => TO / [ ] __ [ ], or begin a comment with ;;")
     markup.recognise(rule.target)

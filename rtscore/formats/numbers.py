@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,11 @@ def is_number(text: str) -> bool:
 
 
 def read_numbers(
-    source: Origin, lines: Any, columns: dict[str, Sequence[Any]], *, optional: bool = False, hint: str = ""
+    source: Origin, lines: Any, columns: Mapping[str, Sequence[Any]], *, optional: bool = False, hint: str = ""
 ) -> list[Floats]:
     """Columns of text as numbers, by what they mean. Bad values are reported and, like missing ones, are NaN.
 
-    A comma is a decimal mark only if the columns show it to be one, since 1,234 could be a thousand times more.
+    A comma is a decimal mark only if the file shows it to be one, since 1,234 could be a thousand times more.
     """
     try:
         values = [np.array(column, np.float64) for column in columns.values()]
@@ -50,7 +50,8 @@ def read_numbers(
         pass
     spelt = {meaning: Labels.of(list(map(str, column))) for meaning, column in columns.items()}
     commas = [text for labels in spelt.values() for text in labels.names if "," in text and is_number(text)]
-    ambiguous = set(commas) if all(_GROUPED.fullmatch(text.strip()) for text in commas) else set()
+    source.has_decimal_commas |= not all(_GROUPED.fullmatch(text.strip()) for text in commas)
+    ambiguous = set() if source.has_decimal_commas else set(commas)
     values = []
     for meaning, labels in spelt.items():
         column = labels.lookup(lambda text: math.nan if text in ambiguous else parse_number(text), np.float64)

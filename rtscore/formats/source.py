@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ class Origin:
         self.name, self.problems = name, problems
         # The recording id of records that name none.
         self.stem = "recording"
+        # Whether anything so far has shown a comma in a number to be its decimal mark.
+        self.has_decimal_commas = False
 
     def problem(self, line: int | None, message: str) -> None:
         error = InputError(message, self.name, line)
@@ -44,7 +47,11 @@ class Source(Origin):
     """A file, or standard input as "-", read once. Text comes out with composed accents and "\\n" line ends."""
 
     def __init__(
-        self, path: str | Path, encoding: str = "utf-8", problems: list[InputError] | None = None, role: str = ""
+        self,
+        path: str | PathLike[str],
+        encoding: str = "utf-8",
+        problems: list[InputError] | None = None,
+        role: str = "",
     ) -> None:
         self.role = role
         self.path = Path(path)

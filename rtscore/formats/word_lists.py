@@ -108,7 +108,7 @@ def read_lexicon(source: Source) -> dict[str, list[tuple[str, ...]]]:
 def read_menu(source: Source) -> dict[str, dict[str, str]]:
     """For each node of the call flow, its words and the service that each selects.
 
-    `[node]` begins a node. A line is a word, or `service: word word ...` for synonyms. Any other word is its own service.
+    `[node]` begins a node. A line is a word, or `service: word word ...` for synonyms.
     """
     menu: dict[str, dict[str, str]] = {}
     node = source.stem

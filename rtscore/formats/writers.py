@@ -1,4 +1,7 @@
-"""Writers of RTTM, STM, CTM, SegLST and CSV. Each notes what its format cannot hold, and refuses what would corrupt it."""
+"""Writers of RTTM, STM, CTM, SegLST and CSV.
+
+Each notes what its format cannot hold, and refuses what would corrupt it.
+"""
 
 import json
 from collections.abc import Callable, Iterator

@@ -49,7 +49,7 @@ class Words:
         return self.rows.speaker.take(self.row[tokens]).tolist()
 
     def midpoints(self, tokens: NDArray[np.integer]) -> Integers:
-        return (self.start[tokens] + self.end[tokens]) >> 1
+        return np.asarray((self.start[tokens] + self.end[tokens]) >> 1)
 
 
 class Operation(IntEnum):
@@ -124,4 +124,4 @@ def _described(words: Words, tokens: Codes) -> Iterator[tuple[str | None, str | 
         for each in (words.start, words.end)
     )
     described = zip(words.texts(present), words.speakers(present), *times, strict=True)
-    return (next(described) if token >= 0 else (None, None, None, None) for token in tokens.tolist())  # type: ignore[misc]
+    return (next(described) if token >= 0 else (None, None, None, None) for token in tokens.tolist())

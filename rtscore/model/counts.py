@@ -113,6 +113,10 @@ class Counts:
                 restored[each.name] = values[each.name] + 0
         return cls(**restored)
 
+    def cautions(self) -> list[str]:
+        """Warnings that a total with these counts must carry."""
+        return []
+
     def groups(self) -> list["Counts"]:
         """These counts and those nested in them."""
         return [self, *(value for value in vars(self).values() if isinstance(value, Counts))]

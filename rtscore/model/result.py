@@ -123,8 +123,8 @@ class Result:
 
     def measured(self, name: str, by: str | None = None, value: str = "") -> float | None:
         """A measure of the total or of one slice. None if it is undefined or there is no such slice."""
-        part = self.slices.get(by, {}).get(value) if by else None
-        measured: float | None = self.total.value(name) if by is None else part and part.counts.value(name)
+        counts = self.total if by is None else getattr(self.slices.get(by, {}).get(value), "counts", Counts())
+        measured: float | None = counts.value(name)
         return measured
 
     @property

@@ -36,7 +36,8 @@ def _is_constant(column: NDArray[Any]) -> bool:
 def _take(column: NDArray[Any], rows: Selection) -> NDArray[Any]:
     if isinstance(rows, slice) or not _is_constant(column):
         return column[rows]
-    return column[: np.count_nonzero(rows) if rows.dtype == bool else len(rows)]
+    size = np.count_nonzero(rows) if rows.dtype == bool else len(rows)
+    return column[:size] if size <= len(column) else np.broadcast_to(column[:1], size)
 
 
 def _join(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -128,6 +129,11 @@ class Table:
         return {each.name: each.metadata for each in fields(cls) if each.metadata}
 
     @classmethod
+    @cache
+    def _field_names(cls) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(cls))
+
+    @classmethod
     def build(cls, size: int, /, **given: Any) -> Self:
         """A table of `size` rows. A column is a sequence, one value for all rows, or left to its default."""
         for name, declared in cls.columns().items():
@@ -161,7 +167,7 @@ class Table:
         return f"<{type(self).__name__} of {len(self):,} rows from {self.origin}>"
 
     def take(self, rows: Selection) -> Self:
-        """The rows chosen by a slice, a mask or indices without repeats."""
+        """The rows chosen by a slice, a mask or indices."""
         taken = object.__new__(type(self))
         mine, columns = vars(self), self.columns()
         # Bypassing __init__ matters: this runs several times for every recording.
@@ -170,7 +176,7 @@ class Table:
                 name: mine[name]
                 if name not in columns
                 else (mine[name].take(rows) if type(mine[name]) is Labels else _take(mine[name], rows))
-                for name in _field_names(type(self))
+                for name in self._field_names()
             }
         )
         return taken
@@ -249,11 +255,6 @@ class Table:
             mixed *= np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(29)
         return f"{int(mixed.sum()):016x}"
-
-
-@cache
-def _field_names(table: type) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(table))
 
 
 def composed(text: str) -> str:

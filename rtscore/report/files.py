@@ -46,30 +46,15 @@ def write_errors(result: Result, path: FilePath) -> None:
     """A DER's errors as timed intervals. In RTTM the speaker is kind:reference:hypothesis."""
     from rtscore.formats.writers import seconds
 
-    errors = [
-        (name, score.pair.channel, *error) for name, _, score in result.channels() for error in score.error_intervals
-    ]
+    errors = [(name, each.pair.channel, error) for name, _, each in result.channels() for error in each.error_intervals]
     if ending(path, ERRORS) == ".csv":
-        write_atomically(
-            path,
-            as_csv(
-                [("recording", "channel", "kind", "start", "end", "reference_speaker", "hypothesis_speaker"), *errors]
-            ),
-        )
+        header = "recording", "channel", "kind", "start", "end", "reference_speaker", "hypothesis_speaker"
+        write_atomically(path, as_csv([header, *((name, channel, *error) for name, channel, error in errors)]))
         return
-    lines = (
-        [
-            "SPEAKER",
-            name,
-            channel or "1",
-            seconds(microseconds(start)),
-            seconds(microseconds(end) - microseconds(start)),
-            "<NA>",
-            "<NA>",
-            f"{kind}:{ours or ''}:{theirs or ''}",
-            "<NA>",
-            "<NA>",
-        ]
-        for name, channel, kind, start, end, ours, theirs in errors
-    )
-    write_atomically(path, "".join(" ".join("_".join(field.split()) for field in line) + "\n" for line in lines))
+    lines = []
+    for name, channel, (kind, start, end, ours, theirs) in errors:
+        fields = (name, channel or "1", f"{kind}:{ours or ''}:{theirs or ''}")
+        name, channel, speaker = ("_".join(each.split()) for each in fields)
+        times = f"{seconds(microseconds(start))} {seconds(microseconds(end) - microseconds(start))}"
+        lines.append(f"SPEAKER {name} {channel} {times} <NA> <NA> {speaker} <NA> <NA>\n")
+    write_atomically(path, "".join(lines))

@@ -15,6 +15,7 @@ _LABELS = {
     "a_mota": "A-MOTA",
     "pcor": "Pcor",
 }
+_SECONDS = ("scored", "missed", "false_alarm", "confusion")
 _ACRONYMS = {"rmse", "mota", "motp", "ospa", "gospa", "nmi", "mi", "nce", "mer", "wil", "f1"}
 _RATE_NAMES = {
     "cpwer": "cpWER",
@@ -59,7 +60,7 @@ def label(name: str, metric: str = "") -> str:
 
 
 def shown(value: Any, unit: str | None = None, signed: bool = False) -> Number:
-    """A unit of None is a count or a time."""
+    """A unit of None is a plain count."""
     sign = "+" if signed else ""
     if value is None:
         return Number(None, UNDEFINED)
@@ -67,13 +68,17 @@ def shown(value: Any, unit: str | None = None, signed: bool = False) -> Number:
         return Number(None, f"({', '.join(f'{each:.1f}' for each in value)}) {unit}")
     if unit == "%":
         return Number(value, f"{100 * value:{sign}.2f}%")
+    if unit == "seconds":
+        return Number(value, f"{value:{sign},.2f} s")
     if unit is None:
         return Number(value, f"{value:{sign},}" if isinstance(value, int) else f"{value:{sign},.2f}")
-    digits = 1 if unit in ("mm", "°") else 3 if unit else 4
+    digits = 1 if unit in ("mm", "°") else 3 if unit else 4 if abs(value) < 10 else 2
     return Number(value, f"{value:{sign},.{digits}f}{' ' * (unit not in ('', '°'))}{unit}")
 
 
 def unit_of(counts: Counts, name: str) -> str | None:
+    if name in _SECONDS:
+        return "seconds"
     holder = counts.holder_of(name)
     return holder.measures()[name].unit if holder is not None and name in holder.measures() else None
 

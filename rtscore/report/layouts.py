@@ -61,7 +61,7 @@ def _markdown(cell: Cell) -> str:
 
 
 def as_markdown(grids: Sequence[Grid]) -> str:
-    blocks = []
+    blocks: list[str] = []
     for grid in grids:
         rule = ["--:" if grid.is_numeric(column) else ":--" for column in range(len(grid.header))]
         rows = [list(map(_markdown, grid.header)), rule, *(list(map(_markdown, row)) for row in grid.rows)]

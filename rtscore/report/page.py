@@ -37,7 +37,7 @@ def _embedded(value: Any) -> Markup:
 
 
 def _audio_links(folder: Path | None, page: Path, recordings: set[str]) -> dict[str, str]:
-    """A recording's file has its id, or the id's last part, as its name. Links are relative, so the two can move together."""
+    """A recording's file is named after its id, or the id's last part. Links are relative to the page."""
     if folder is None:
         return {}
     files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _AUDIO)
@@ -140,7 +140,7 @@ def _figures(outcome: Any) -> list[tuple[str, str]]:
 
 def _title(outcome: Any, entries: list[charts.Entry]) -> str:
     if isinstance(outcome, Result):
-        return METRICS[outcome.metric].summary.rstrip(".")
+        return result_tables.metric_name(outcome)
     if hasattr(outcome, "pairs"):
         return f"{len(entries)} systems compared on {result_tables.heading(entries[0].result, outcome.measure)}"
     names = {"Scores": "All metrics", "Confusability": "Confusable commands"}
@@ -181,6 +181,7 @@ def page_of(outcome: Any, path: Path, audio: Path | None) -> str:
     is_plan = hasattr(outcome, "gates")
     return environment.get_template("page.html").render(
         title=_title(outcome, entries),
+        subtitle=METRICS[outcome.metric].summary if isinstance(outcome, Result) else getattr(outcome, "owner", ""),
         version=__version__,
         sections=sections,
         views=[name for name in ("speakers", "words", "positions") if any(each["view"] == name for each in sections)],

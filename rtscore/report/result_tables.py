@@ -67,6 +67,10 @@ def heading(result: Result, name: str) -> str:
     )
 
 
+def metric_name(result: Result) -> str:
+    return heading(result, result.headline) if result.headline == "error_rate" else result.metric
+
+
 def _counts_grid(result: Result, title: str, first: str, rows: Mapping[str, Counts] | list[tuple[str, Counts]]) -> Grid:
     names, listed = columns_of(result), rows.items() if isinstance(rows, Mapping) else rows
     return Grid(
@@ -81,7 +85,7 @@ def recordings_grid(result: Result, most: int | None = None) -> Grid:
     is_listed = most is None or len(result.recordings) <= most
     rows = [(name, score.counts) for _, name, score in result.channels()] if is_listed else []
     grid = _counts_grid(result, "", "recording" if result.recordings else "", [*rows, ("total", result.total)])
-    return grid._replace(title=result.metric, notes=["--json and --table list every recording."] * (not is_listed))
+    return grid._replace(title="", notes=["--json and --table list every recording."] * (not is_listed))
 
 
 def other_measures(result: Result) -> Grid:
@@ -89,7 +93,7 @@ def other_measures(result: Result) -> Grid:
     unit = unit_of(total, result.headline)
     rows: list[list[Cell]] = []
     if result.interval is not None:
-        basis = f"{result.interval.method} over {result.interval.units:,} by {result.interval.unit}"
+        basis = f"{result.interval.method} over {result.interval.units:,} {result.interval.unit}s"
         rows.append(
             [
                 f"{heading(result, result.headline)} interval",
@@ -125,34 +129,32 @@ def other_measures(result: Result) -> Grid:
 def slice_grids(result: Result) -> Iterator[Grid]:
     unit = unit_of(result.total, result.headline)
     for by, parts in result.slices.items():
-        grid = _counts_grid(result, f"{result.metric} by {by}", by, {name: part.counts for name, part in parts.items()})
+        grid = _counts_grid(
+            result, f"{metric_name(result)} by {by}", by, {name: part.counts for name, part in parts.items()}
+        )
         if any(part.interval for part in parts.values()):
-            extra = (
-                [
-                    shown(len(part.recordings) or part.interval and part.interval.units),
-                    interval_cell(part.interval, unit),
-                ]
-                for part in parts.values()
-            )
-            grid = grid._replace(
-                header=[*grid.header, "recordings", "95% interval"],
-                rows=[[*row, *more] for row, more in zip(grid.rows, extra, strict=True)],
-            )
+            rows: list[list[Cell]] = [
+                [*row, shown(part.interval and part.interval.units), interval_cell(part.interval, unit)]
+                for row, part in zip(grid.rows, parts.values(), strict=True)
+            ]
+            units = next(part.interval.unit for part in parts.values() if part.interval)
+            grid = grid._replace(header=[*grid.header, f"{units}s", "95% interval"], rows=rows)
         yield grid
 
 
 def _kinds(result: Result) -> Iterator[Grid]:
     """Counts that are broken down by something of the metric's own."""
-    if roles := result.total.value("roles"):
-        if all(each.frames for each in roles.values()):
-            yield _counts_grid(result, "sloc by role", "role", roles)
+    if (roles := result.total.value("roles")) and all(each.frames for each in roles.values()):
+        yield _counts_grid(result, "sloc by role", "role", roles)
     for key, names in [("classes", ["f_score", "angle_error", "distance_error", "reference_events"])] + [
         (f"{each}_kinds", [f"{each}_{name}" for name in ("f1", "precision", "recall", "in_reference")])
         for each in ("keyword", "entity", "punctuation")
     ]:
         if kinds := result.total.value(key):
             commonest = sorted(kinds.items(), key=lambda item: -item[1].value(names[-1]))[:_LONGEST_LIST]
-            rows = [[str(kind), *(cell(counts, name) for name in names)] for kind, counts in commonest]
+            rows: list[list[Cell]] = [
+                [str(kind), *(cell(counts, name) for name in names)] for kind, counts in commonest
+            ]
             yield Grid(label(key), [key.removesuffix("_kinds").removesuffix("es"), *map(label, names)], rows)
 
 
@@ -167,7 +169,7 @@ def detail_grids(result: Result) -> Iterator[Grid]:
         restore = type(result.total).restore
         yield _counts_grid(
             result,
-            "wer by simultaneous speakers",
+            f"{metric_name(result)} by simultaneous speakers",
             "speakers",
             {key: restore(each) for key, each in found["by_overlap"].items()},
         )
@@ -182,20 +184,20 @@ def detail_grids(result: Result) -> Iterator[Grid]:
             ]
             for each in found["severe_errors"]
         ]
-        yield Grid("severe errors", ["recording", "time", "weight", "said", "heard", "reference", "hypothesis"], rows)
+        yield Grid("Severe errors", ["recording", "time", "weight", "said", "heard", "reference", "hypothesis"], rows)
     if "language_pairs" in found:
         rows = [
             [" / ".join(each["languages"]), shown(each["cavg"], ""), shown(each["min_cavg"], "")]
             for each in found["language_pairs"]
         ]
-        yield Grid("language pairs, most confusable first", ["pair", "Cavg", "min Cavg"], rows)
+        yield Grid("Language pairs, most confusable first", ["pair", "Cavg", "min Cavg"], rows)
 
 
 def common_error_grids(result: Result, most: int) -> Iterator[Grid]:
     errors: dict[str, Any] = result.overall.get("common_errors", {})
     for kind, entries in errors.items():
         rows = [[each["reference"] or "", each["hypothesis"] or "", shown(each["count"])] for each in entries[:most]]
-        yield Grid(f"commonest {kind}", ["reference", "hypothesis", "count"], rows)
+        yield Grid(f"Commonest {kind}", ["reference", "hypothesis", "count"], rows)
 
 
 def result_grids(result: Result, most: int | None = None) -> list[Grid]:

@@ -37,7 +37,8 @@ def _scores(scores: Scores) -> Iterator[Grid]:
             shown(split[key], "%").text for key in ("total", "recognition", "speaker_attribution")
         )
         notes += [
-            f"Of {whole} speaker-attributed word error, {recognition} is recognition and {attribution} is speaker attribution.",
+            f"Of {whole} speaker-attributed word error, {recognition} is recognition and {attribution} is "
+            "speaker attribution.",
             split["definition"],
         ]
     yield Grid("", ["metric", "measure", "score", *["95% interval"] * has_intervals, "detail"], rows, notes)
@@ -65,8 +66,8 @@ def pairs_grid(comparison: "Comparison", title: str) -> Grid:
             shown(pair.difference, unit, signed=True),
             interval_cell(pair.interval, unit),
             p_cell(pair.p_value),
+            *(p_cell(pair.tests.get(key)) for key in tests.values()),
         ]
-        + [p_cell(pair.tests.get(key)) for key in tests.values()]
         for pair in comparison.pairs
     ]
     notes = []
@@ -80,11 +81,12 @@ def pairs_grid(comparison: "Comparison", title: str) -> Grid:
 
 def _comparison(comparison: "Comparison") -> Iterator[Grid]:
     first, measure = next(iter(comparison.systems.values())), comparison.measure
-    unit, rows = unit_of(first.total, measure), []
+    unit = unit_of(first.total, measure)
+    rows: list[list[Cell]] = []
     for name in comparison.ranking or comparison.systems:
         result = comparison.systems[name]
         rank = [str(comparison.ranking[name])] if comparison.ranking else []
-        more = (
+        more: list[Cell] = (
             [interval_cell(result.interval, unit), shown(result.mean_of_recordings, unit)]
             if measure == first.headline
             else []
@@ -191,10 +193,14 @@ def _confusability(menu: "Confusability") -> Iterator[Grid]:
             )
         if node.unresolved:
             notes.append(
-                f"{len(node.unresolved):,} pair(s) remain, since each service must keep a word. List synonyms as 'service: word word'."
+                f"{len(node.unresolved):,} pair(s) remain, since each service must keep a word. List synonyms "
+                "as 'service: word word'."
             )
-        rows = [[pair.a, pair.b, shown(pair.distance)] for pair in node.risky_pairs]
-        yield Grid(name, ["word", "confused with", "distance"] if rows else [], rows, notes)
+        rows: list[list[Cell]] = [
+            [pair.a, pair.b, shown(pair.distance), "risky" * (pair.distance < menu.threshold)]
+            for pair in max(node.risky_pairs, node.closest_pairs, key=len)
+        ]
+        yield Grid(name, ["word", "other word", "distance", "verdict"], rows, notes)
 
 
 def grids_of(outcome: Any, most: int | None = None) -> list[Grid]:

@@ -102,7 +102,9 @@ def speakers_view(score: Score, metric: str) -> dict[str, Any]:
 def words_view(score: Score, metric: str) -> dict[str, Any]:
     """A column for each fact of a step. Token numbers and times are differences from the step before."""
     alignment = score.alignment
-    spoken, speakers, start, end = [], [], np.zeros(len(alignment), np.int64), np.zeros(len(alignment), np.int64)
+    spoken: list[Any] = []
+    speakers: list[Labels] = []
+    start, end = np.zeros((2, len(alignment)), np.int64)
     for words, tokens in reversed(alignment.sides()):
         present = tokens >= 0
         texts = np.full(len(tokens), "", object)

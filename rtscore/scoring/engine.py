@@ -98,7 +98,11 @@ def run(metric: Metric, reference: Table, hypothesis: Table, settings: Settings)
         total=total,
         recordings=recordings,
         coverage=pairing.coverage,
-        warnings=(*input_warnings(pairing, "speakers" in metric.facts_needed("hypothesis")), *warnings),
+        warnings=(
+            *input_warnings(pairing, "speakers" in metric.facts_needed("hypothesis")),
+            *warnings,
+            *total.cautions(),
+        ),
         overall=LazyMapping(metric.overall(total, recordings, settings)),
     )
 

@@ -65,8 +65,8 @@ def _oddities(rows: Transcript) -> Iterator[Problem]:
         & (np.abs(speech.confidence - 0.5) > 0.501)
     }
     if "times" in rows.facts and len(speech):
-        who = [speech.kind, speech.speaker.codes, speech.channel.codes, speech.recording.codes]
-        keys = [Labels.of(speech.text.tolist()).codes, speech.end, speech.start, *who]
+        who: list[Any] = [speech.kind, speech.speaker.codes, speech.channel.codes, speech.recording.codes]
+        keys: list[Any] = [Labels.of(speech.text.tolist()).codes, speech.end, speech.start, *who]
         order = np.lexsort(keys)
         repeats, overlaps = np.zeros((2, len(speech)), bool)
         repeats[order[1:]] = np.all([np.diff(key[order]) == 0 for key in keys], axis=0)

@@ -68,8 +68,9 @@ class Glm:
             key = scanned[position : position + _KEY_LENGTH]
             if key not in index:
                 index[key] = [rule for rule in index[""] if key.startswith(rule.source[:_KEY_LENGTH])]
-            for source, target, left, right, _ in index[key]:
-                if scanned.startswith(source + right, position) and scanned.endswith(left, 0, position):
+            for rule in index[key]:
+                if scanned.startswith(rule.source + rule.right, position) and scanned.endswith(rule.left, 0, position):
+                    source, target = rule.source, rule.target
                     break
             else:
                 source = text[position]

@@ -3,7 +3,7 @@
 import re
 
 from rtscore.model import limits
-from rtscore.model.errors import InputError, LimitError
+from rtscore.model.errors import InputError
 from rtscore.model.transcript import CLOSE, NOTHING, OPEN, OPTIONAL, OR, STRUCTURE
 
 _BRACE_OR_SLASH = re.compile(r"[{}/]")
@@ -29,7 +29,7 @@ def _alternations(text: str) -> str:
         if found[0] == "{":
             opened.append((index, []))
             if len(opened) > limits.ALTERNATION_DEPTH:
-                raise LimitError(f"braces are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them")
+                raise InputError(f"braces are nested past the limit of {limits.ALTERNATION_DEPTH}. Flatten them")
         elif found[0] == "/" and opened:
             opened[-1][1].append(index)
         elif found[0] == "}" and opened:

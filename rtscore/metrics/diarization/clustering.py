@@ -9,7 +9,7 @@ the time in reference class i and hypothesis class j, with row sums r[i], column
     Goodman-Kruskal tau(reference → hypothesis) = (B-cubed recall - Σ h² / N²) / (1 - Σ h² / N²)
 
 Purity and coverage are about speakers, not classes. Purity is the time that each hypothesis speaker shares with
-their main reference speaker, over the time that they share with any. Coverage swaps the sides.
+their main reference speaker, over all the time that they speak. Coverage swaps the sides.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,6 @@ from rtscore.model.transcript import Transcript
 
 _NO_TIME = "no time was scored"
 _ONE_CLASS = "a side has only one class"
-_NOTHING_SHARED = "the two sides share no speech"
 
 
 def _clean(value: Any) -> Any:
@@ -47,7 +46,8 @@ class ClusteringCounts(Counts):
     reference_log_sum: float = 0.0
     hypothesis_log_sum: float = 0.0
     joint_log_sum: float = 0.0
-    shared: float = 0.0
+    reference_speech: float = 0.0
+    hypothesis_speech: float = 0.0
     pure: float = 0.0
     covered: float = 0.0
 
@@ -63,13 +63,13 @@ class ClusteringCounts(Counts):
     def b3_f1(self) -> float | None:
         return ratio(2 * self.precision_sum * self.recall_sum, self.scored * (self.precision_sum + self.recall_sum))
 
-    @measure(_NOTHING_SHARED, higher_is_better=True)
+    @measure("the hypothesis has no speech", higher_is_better=True)
     def purity(self) -> float | None:
-        return ratio(self.pure, self.shared)
+        return ratio(self.pure, self.hypothesis_speech)
 
-    @measure(_NOTHING_SHARED, higher_is_better=True)
+    @measure("the reference has no speech", higher_is_better=True)
     def coverage(self) -> float | None:
-        return ratio(self.covered, self.shared)
+        return ratio(self.covered, self.reference_speech)
 
     @measure(_ONE_CLASS, higher_is_better=True, unit="")
     def tau_reference_to_hypothesis(self) -> float | None:
@@ -143,7 +143,8 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
             reference_log_sum=_log_sum(reference),
             hypothesis_log_sum=_log_sum(hypothesis),
             joint_log_sum=_log_sum(joint),
-            shared=sum(shared.values()) / SECOND,
+            reference_speech=int(sweep.scored @ sweep.talkers(sweep.reference)) / SECOND,
+            hypothesis_speech=int(sweep.scored @ sweep.talkers(sweep.hypothesis)) / SECOND,
             pure=sum(longest[1].values()) / SECOND,
             covered=sum(longest[0].values()) / SECOND,
         )

@@ -148,7 +148,10 @@ def _matrix(key: Key, trials: Trials, targets: list[str], settings: TrialSetting
             f"{targets[each]} {key.recording[short[0]]}"
             for each in np.setdiff1d(range(len(targets)), columns[rows == short[0]])
         ]
-        message = f"trials are missing for {len(short):,} segment(s), starting with: {listed(lacking)}. Give one for every target"
+        message = (
+            f"trials are missing for {len(short):,} segment(s), starting with: {listed(lacking)}. Give one for "
+            "every target"
+        )
         raise InputError(message, trials.origin)
     kept, place = scored[rows], np.cumsum(scored) - 1
     scores, accepted = np.zeros((scored.sum(), len(targets))), np.zeros((scored.sum(), len(targets)), bool)
@@ -163,7 +166,7 @@ def _pairs(total: LanguageCounts, targets: list[str]) -> list[dict[str, Any]]:
     pairs = []
     for first, second in combinations(range(len(targets)), 2):
         rows = np.concatenate([members[first], members[second]])
-        cells = np.ix_(rows, [first, second])
+        cells = np.ix_(rows, np.array([first, second]))
         language, both = (total.language[rows] == second).astype(np.int64), np.ones((len(rows), 2), bool)
         pair = LanguageCounts(
             len(rows), language, total.accepted[cells], total.scores[cells], np.zeros(len(rows)), both
@@ -202,7 +205,10 @@ def score_files(key_path: Any, trials_path: Any, settings: TrialSettings) -> Fin
         "det_by_language": {name: counts.det() for name, counts in by_language.items()},
         "language_pairs": _pairs(total, targets),
     }
-    ignored = f"{len(key) - total.segments:,} segment(s) in {listed(others)}, for which there are no targets, are not scored without --open-set"
+    ignored = (
+        f"{len(key) - total.segments:,} segment(s) in {listed(others)}, for which there are no targets, are not "
+        "scored without --open-set"
+    )
     return Findings(
         total, Coverage(total.segments), slices, overall, (ignored,) * (total.segments < len(key)), key.digest
     )

@@ -19,10 +19,11 @@ PhoneCosts = Mapping[tuple[str, ...], float]
 
 NO_PHONE = "-"
 MOST_WORDS = 5_000
+_CLOSEST = 10
 _SOLVER_NODES, _SOLVER_PAIRS = 200, 3_000
 
 
-class RiskyPair(NamedTuple):
+class Pair(NamedTuple):
     a: str
     b: str
     distance: float
@@ -35,15 +36,20 @@ class Node:
     words: list[str]
     distances: Floats
     # Closest first.
-    risky_pairs: list[RiskyPair]
+    risky_pairs: list[Pair]
+    # The first few of all pairs, risky or not.
+    closest_pairs: list[Pair]
     # Dropping these resolves the most risky pairs that can be while every service keeps a word.
     drop: list[str]
     # The pairs that are left: they need a new synonym.
-    unresolved: list[RiskyPair]
+    unresolved: list[Pair]
     proved_smallest: bool
 
     def as_dict(self) -> dict[str, Any]:
-        pairs = {name: [pair._asdict() for pair in getattr(self, name)] for name in ("risky_pairs", "unresolved")}
+        pairs = {
+            name: [pair._asdict() for pair in getattr(self, name)]
+            for name in ("risky_pairs", "closest_pairs", "unresolved")
+        }
         return vars(self) | pairs | {"distances": self.distances.tolist()}
 
 
@@ -153,16 +159,16 @@ def _node(services: Mapping[str, str], variants: Pronunciations, costs: PhoneCos
     words = [word for word in services if word in variants]
     distances = word_distances([variants[word] for word in words], costs)
     service = np.unique([services[word] for word in words], return_inverse=True)[1]
-    first, second = np.nonzero(np.triu((distances < threshold) & (service[:, None] != service), 1))
-    order = np.argsort(distances[first, second], kind="stable")
+    first, second = np.nonzero(np.triu(service[:, None] != service, 1))
+    apart = distances[first, second]
+    count = int((apart < threshold).sum())
+    order = np.argsort(apart, kind="stable")[: max(count, _CLOSEST)]
     pairs = list(zip(first[order].tolist(), second[order].tolist(), strict=True))
-    dropped, proved = _words_to_drop(pairs, service.tolist()) if pairs else (set(), True)
-    risky = [
-        RiskyPair(words[a], words[b], distance)
-        for (a, b), distance in zip(pairs, distances[first, second][order].tolist(), strict=True)
-    ]
-    unresolved = [named for named, pair in zip(risky, pairs, strict=True) if dropped.isdisjoint(pair)]
-    return Node(words, distances, risky, [words[each] for each in sorted(dropped)], unresolved, proved)
+    named = [Pair(words[a], words[b], each) for (a, b), each in zip(pairs, apart[order].tolist(), strict=True)]
+    dropped, proved = _words_to_drop(pairs[:count], service.tolist()) if count else (set(), True)
+    unresolved = [each for each, pair in zip(named[:count], pairs, strict=False) if dropped.isdisjoint(pair)]
+    drop = [words[each] for each in sorted(dropped)]
+    return Node(words, distances, named[:count], named[:_CLOSEST], drop, unresolved, proved)
 
 
 def assess(

@@ -215,7 +215,7 @@ def score(pair: Pair[Positions], settings: PositionSettings) -> Score:
         kept &= (frames.noises == 0) | (frames.talkers == 0)
     lecturer = settings.lecturer or _main_speaker(frames, names)
     scored = Localization(
-        Frames(*(each[kept] for each in frames)), mean[kept], per_frame[kept], names, lecturer, settings
+        Frames._make(each[kept] for each in frames), mean[kept], per_frame[kept], names, lecturer, settings
     )
     single = scored.scored_frames.talkers == 1
     roles = {

@@ -25,17 +25,17 @@ def all_inserted(hypothesis: Graph) -> Path:
 
 
 def follows_jiwer(settings: WordSettings) -> bool:
-    """Whether plain text without times takes RapidFuzz's choice among equal alignments, so that MER and WIL are jiwer's."""
+    """Whether plain text without times breaks ties as RapidFuzz does, so that MER and WIL are jiwer's."""
     return settings.costs == "unit" and settings.ties == "fewest-substitutions"
 
 
 def as_jiwer(reference: Graph, hypothesis: Graph) -> Path:
-    ours, theirs = [], []
-    for _, first, last, other_first, other_last in Levenshtein.opcodes(
-        *(each["word"][1:].tolist() for each in (reference, hypothesis))
-    ):
-        ours += range(first + 1, last + 1) if last > first else [0] * (other_last - other_first)
-        theirs += range(other_first + 1, other_last + 1) if other_last > other_first else [0] * (last - first)
+    ours: list[int] = []
+    theirs: list[int] = []
+    for block in Levenshtein.opcodes(reference["word"][1:].tolist(), hypothesis["word"][1:].tolist()):
+        taken, given = range(block.src_start + 1, block.src_end + 1), range(block.dest_start + 1, block.dest_end + 1)
+        ours += taken or [0] * len(given)
+        theirs += given or [0] * len(taken)
     return Path(reference["token"][ours], hypothesis["token"][theirs])
 
 

@@ -49,14 +49,14 @@ class _Utterance:
                 None if kind == "insert" else vocabulary[_number(ours[i])],
                 None if kind == "delete" else vocabulary[_number(theirs[j])],
             )
-            for kind, i, j in Levenshtein.editops(ours, theirs).as_list()
+            for kind, i, j in _edits(ours, theirs)
         ]
 
     def error_places(self) -> list[tuple[int, int]]:
         if self.index in self.batch.marked:
             return self._details.error_places()
-        edits = Levenshtein.editops(self.batch.ours[self.index], self.batch.theirs[self.index])
-        return [(0, 2 * i + (kind != "insert")) for kind, i, _ in edits.as_list()]
+        edits = _edits(self.batch.ours[self.index], self.batch.theirs[self.index])
+        return [(0, 2 * i + (kind != "insert")) for kind, i, _ in edits]
 
     @cached_property
     def _details(self) -> Transcription:
@@ -66,6 +66,10 @@ class _Utterance:
         if name.startswith("_"):
             raise AttributeError(name)
         return getattr(self._details, name)
+
+
+def _edits(ours: str, theirs: str) -> list[tuple[str, int, int]]:
+    return cast(list[tuple[str, int, int]], Levenshtein.editops(ours, theirs).as_list())
 
 
 def _number(character: str) -> int:
@@ -139,9 +143,9 @@ def score_batch(pairing: Pairing[Transcript], settings: WordSettings) -> Batch |
         # There are more distinct words than characters to spell them with.
         return None
 
-    edits = list(map(Levenshtein.editops, ours, theirs))
+    edits = list(map(_edits, ours, theirs))
     errors, words, spoken = (np.fromiter(map(len, each), np.int64, len(ours)) for each in (edits, ours, theirs))
-    is_deletion = [0] + [kind == "delete" for each in edits for kind, _, _ in each.as_list()]
+    is_deletion = [0] + [kind == "delete" for each in edits for kind, _, _ in each]
     deletions = np.diff(np.cumsum(is_deletion)[np.append(0, errors.cumsum())])
     insertions = deletions + spoken - words
     table = np.column_stack(

@@ -53,6 +53,14 @@ class WordCounts(Counts):
     editing_counts: Counts | None = group("metrics.words.beyond.segments:EditingCounts")
     semantic_counts: Counts | None = group("metrics.words.beyond.segments:SemanticCounts")
 
+    def cautions(self) -> list[str]:
+        said = {
+            f"{self.unproven_groups:,} stretch(es) were not proved optimal within the search's budget. The true "
+            f"cost is at most {self.cost_gap:,} lower": self.unproven_groups,
+            f"--overlap-limit left out {self.skipped_words:,} reference word(s)": self.skipped_words,
+        }
+        return [message for message, applies in said.items() if applies]
+
     @measure(NO_WORDS)
     def error_rate(self) -> float | None:
         return ratio(self.errors, self.reference_words)

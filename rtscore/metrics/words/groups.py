@@ -26,6 +26,11 @@ class Scored(NamedTuple):
     skipped_words: int = 0
     warnings: tuple[str, ...] = ()
 
+    def within(self, spans: Intervals, inside: bool) -> "Scored":
+        """Only the words whose midpoints are inside the spans, or only those outside."""
+        reference, hypothesis = (side.keeping(spans.holds(side.anchor) == inside) for side in self[:2])
+        return self._replace(reference=reference, hypothesis=hypothesis)
+
     def groups(self) -> Iterator[tuple[list[Integers], Integers]]:
         """Each group's reference tokens by speaker, and its hypothesis tokens. Gaps are groups with no speaker."""
         streams, hypothesis = list(self.reference.speakers().values()), self.hypothesis.in_time_order()
@@ -161,9 +166,9 @@ def scored_words(pair: Pair[Transcript], settings: WordSettings, by_speaker: boo
     if "times" not in rows.facts or "times" not in pair.hypothesis.facts:
         return _without_times(scored, pair, settings, rows.of_kind(Kind.NOSCORE, Kind.IGNORED).intervals)
     if pair.region is not None:
-        scored = Scored(*(side.keeping(pair.region.holds(side.anchor)) for side in scored[:2]))
+        scored = scored.within(pair.region, True)
     if len(excluded.start):
-        scored = Scored(*(side.keeping(~excluded.holds(side.anchor)) for side in scored[:2]))
+        scored = scored.within(excluded, False)
     if settings.grouping == "asclite" or settings.overlap_limit or settings.ignore_gaps:
         scored = _by_chains(scored, rows, settings)
     return _as_sclite(scored, rows, pair.recording) if settings.grouping == "sclite" and not rows.is_empty else scored

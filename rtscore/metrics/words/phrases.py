@@ -1,7 +1,7 @@
 """A side's rows of text in spoken order, with markup recognised, ready to be turned into tokens."""
 
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,9 +30,9 @@ class Phrases(NamedTuple):
 
 def _spoken_order(rows: Transcript, settings: WordSettings, by_speaker: bool) -> Integers:
     unit = rows.unit_of_row()
-    keys = [rows.start[unit]] if settings.file_order else [rows.end[unit], rows.start[unit]]
+    keys: list[Any] = [rows.start[unit]] if settings.file_order else [rows.end[unit], rows.start[unit]]
     order = np.lexsort([*keys, rows.speaker.codes] if by_speaker else keys)
-    return order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)]
+    return np.asarray(order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)])
 
 
 def recognised(rows: Transcript, row: int, text: str, settings: WordSettings, *, braces: bool) -> str:
@@ -60,7 +60,7 @@ def phrases_of(rows: Transcript, settings: WordSettings, role: str, by_speaker: 
                 continue
             if settings.lexical_only and role == "hypothesis":
                 texts[index] = ""
-            elif settings.markup and word_type in OPTIONAL_TYPES:
+            elif word_type in OPTIONAL_TYPES and role == "reference" and settings.markup and settings.ties != "sclite":
                 texts[index] = " ".join(OPTIONAL + word.removeprefix(OPTIONAL) for word in texts[index].split())
     phrases = Phrases(order, texts, rows.start[order], rows.end[order])
     return phrases if settings.file_order or "times" not in rows.facts else _in_any_order(phrases, rows)

@@ -42,6 +42,6 @@ def score(pair: Pair[Transcript], settings: WordSettings) -> Score:
     # Mapped speakers share a number. The unmapped get one for each side, which matches nobody on the other.
     for side, mapped, unmapped in ((scored.reference, mapping, -1), (scored.hypothesis, mapping.values(), -2)):
         number = {name: index for index, name in enumerate(mapped)}
-        speakers = side.words.rows.speaker.take(side.words.row)
-        side.nodes["speaker"][:-1] = speakers.lookup(lambda name: number.get(name, unmapped), int)
+        speakers = side.words.rows.speaker.take(side.words.row).tolist()
+        side.nodes["speaker"][:-1] = [number.get(name, unmapped) for name in speakers]
     return conclude(scored, interleaved(scored, settings), settings, mapping=mapping)

@@ -62,7 +62,7 @@ class Side:
         )
 
     def speakers(self) -> dict[str, Integers]:
-        """Each speaker's kept tokens. Unless a protocol says otherwise, neither names nor line order decide who is first."""
+        """Each speaker's kept tokens. Only under a protocol do names or line order decide who is first."""
         tokens, labels = np.flatnonzero(self.kept), self.words.rows.speaker
         speaker = labels.codes[self.words.row[tokens]]
         edges = np.flatnonzero(np.diff(speaker, prepend=-1, append=-1)).tolist()

@@ -1,6 +1,7 @@
 """The time constraint: which words are close enough to pair."""
 
 import math
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -10,10 +11,10 @@ from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.groups import Scored
 from rtscore.metrics.words.side import Side, shares
 from rtscore.model.alignment import WORD_SHIFT
-from rtscore.model.times import SECOND, Floats
+from rtscore.model.times import SECOND
 
 
-def _constrain(side: Side, start: Floats, end: Floats) -> None:
+def _constrain(side: Side, start: Any, end: Any) -> None:
     is_word, nodes = side.words.code >= 0, side.nodes[:-1]
     nodes["start"], nodes["end"] = np.where(is_word, start, np.inf), np.where(is_word, end, -np.inf)
 
@@ -32,7 +33,7 @@ def within_collar(reference: Side, hypothesis: Side, collar: float | None) -> No
             _constrain(side, side.segment_start - origin - margin, side.segment_end - origin + margin)
 
 
-def _by_characters(side: Side, origin: int) -> tuple[Floats, Floats]:
+def _by_characters(side: Side, origin: int) -> tuple[Any, Any]:
     words = side.words
     present, word = np.unique((words.code >> WORD_SHIFT).clip(0), return_inverse=True)
     lengths = np.array([len(words.vocabulary[each]) for each in present.tolist()], float)[word]

@@ -43,15 +43,11 @@ function ticks(low, high, count, steps = null) {
 const TIME_STEPS = [10, 20, 50, 100, 200, 500, 1000, 1500, 3000, 6000, 12000, 30000, 60000, 120000, 180000, 360000];
 
 const player = document.querySelector("audio");
-let stopAt = Infinity;
-player.addEventListener("timeupdate", () => { if (player.currentTime >= stopAt) player.pause(); });
 
 /** Play a stretch of a recording, with a little on each side. */
 function play(recording, start, end) {
   if (!Object.hasOwn(index.audio, recording)) return;
-  if (player.getAttribute("src") !== index.audio[recording]) player.src = index.audio[recording];
-  player.currentTime = Math.max(start / 100 - 0.3, 0);
-  stopAt = end / 100 + 0.5;
+  player.src = `${index.audio[recording]}#t=${Math.max(start - 30, 0) / 100},${(end + 50) / 100}`;
   document.getElementById("playing").textContent = "";
   player.play().catch((error) => {
     if (error.name !== "AbortError") document.getElementById("playing").textContent = `· cannot play ${index.audio[recording]}`;

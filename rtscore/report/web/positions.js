@@ -51,8 +51,8 @@ views.positions = class extends View {
     const metres = (value) => String(value / 1000);
     const { svg, x, y } = plot(width, height, across, down, ticks(...across, width / 70), metres, metres);
     for (const [name, track] of hypothesis) {
-      const d = track.map((point) => cross(x(point[1]), y(point[2]), 2.5)).join("");
-      svg.append(element("path", { d, stroke: cssColour("confused"), opacity: 0.65, fill: "none" }, element("title", {}, name)));
+      const d = track.map((point) => cross(x(point[1]), y(point[2]), 3)).join("");
+      svg.append(element("path", { d, stroke: cssColour("confused"), "stroke-width": 1.3, opacity: 0.8, fill: "none" }, element("title", {}, name)));
     }
     reference.forEach(([name, track], n) => {
       const colour = TALKER_COLOURS[n % TALKER_COLOURS.length], at = (point) => `${x(point[1])} ${y(point[2])}`;

@@ -1,0 +1,202 @@
+"""Each benchmark asserts that both sides agree, and prints rows of the table in docs/performance.md."""
+
+import json
+import re
+import shutil
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import rtscore
+from benchmarks import inputs
+from benchmarks.inputs import CORPORA, DATA, DOVERLAP, NOTSOFAR
+from benchmarks.measuring import Run, against, alone, call, once, process
+
+RT04S = CORPORA / "rt04s/ref.stm", CORPORA / "rt04s/hyp.ctm"
+ASCLITE = "-noisg -F -D -overlap-limit 10 -adaptive-cost -time-prune 100 -word-time-align 100 -memory-compression 256"
+
+
+def total(run: Run) -> list[float]:
+    """The numbers in the total row of a table."""
+    row = next(line for line in run.output.splitlines() if line.startswith("total"))
+    return [float(each.replace(",", "")) for each in re.findall(r"\d[\d,.]*", row)]
+
+
+def proof(run: Run) -> str:
+    gap = re.search(r"cost gap\s+([\d,]+)", run.output)
+    return f"cost gap {gap[1] if gap else 0}"
+
+
+def meeteval(metric: str, reference: Path, hypothesis: Path) -> tuple[Run, int]:
+    files = "--average-out", DATA / "total.json", "--per-reco-out", DATA / "each.json"
+    run = process(
+        "meeteval-wer", metric, "-r", reference, "-h", hypothesis, *files, *["--collar", 5] * ("tc" in metric)
+    )
+    return run, json.loads((DATA / "total.json").read_text())["errors"]
+
+
+def words() -> None:
+    asclite = process(
+        "sctk", "asclite", *ASCLITE.split(), "-r", RT04S[0], "stm", "-h", RT04S[1], "ctm", "-o", "rsum", "stdout"
+    )
+    sums = re.search(r"\|\s*Sum\s*\|(.*)", asclite.output)[1].replace("|", " ").split()
+    nist = process("rtscore", "wer", *RT04S, "--protocol", "rt05s", "--ignore-gaps")
+    # asclite's time pruning gives up optimality, so its alignment can only cost more.
+    (_, _, _, substituted, *skipped), theirs = total(nist), list(map(int, sums[3:6]))
+    assert 0.98 < (4 * substituted + 3 * sum(skipped)) / (4 * theirs[0] + 3 * sum(theirs[1:])) <= 1
+    against("`wer --protocol rt05s`, RT-04S", nist, "asclite", asclite, 30)
+    against("`wer`, RT-04S", process("rtscore", "wer", *RT04S), "asclite", asclite, 30)
+
+    peers = {}
+    for metric, target in (("cpwer", 3), ("tcpwer", 5)):
+        ours, (peers[metric], errors) = (
+            process("rtscore", metric, *NOTSOFAR, "--protocol", "meeteval"),
+            meeteval(metric, *NOTSOFAR),
+        )
+        assert total(ours)[2] == errors
+        against(f"`{metric}`, NOTSOFAR-1", ours, "meeteval", peers[metric], target)
+    for jobs, target in (([], 1), (["--jobs", 1], None)):
+        ours = process("rtscore", "wer", *NOTSOFAR, *jobs)
+        against(
+            f"`wer{' --jobs 1' * bool(jobs)}`, NOTSOFAR-1 ({proof(ours)})",
+            ours,
+            "meeteval `tcpwer`",
+            peers["tcpwer"],
+            target,
+        )
+
+    said, heard = inputs.utterances(100_000)
+    ours, theirs_plain = process("rtscore", "wer", said, heard), process("jiwer", "-r", said, "-h", heard)
+    assert total(ours)[2] / total(ours)[1] == float(theirs_plain.output)
+    against("`wer`, 100,000 utterances", ours, "jiwer", theirs_plain, 2)
+
+
+def orc() -> None:
+    kept = {line.split()[0] for line in (CORPORA / "notsofar1/up-to-4-speakers.uem").read_text().splitlines()}
+    small = [
+        inputs.made(f"small-{path.name}", lambda path=path: (line for line in path.open() if line.split()[0] in kept))
+        for path in NOTSOFAR
+    ]
+    ours, (theirs, errors) = (
+        process("rtscore", "tcorcwer", *small, "--protocol", "meeteval"),
+        meeteval("tcorcwer", *small),
+    )
+    assert total(ours)[2] == errors
+    against("`tcorcwer`, its 70 recordings of up to 4 speakers", ours, "meeteval", theirs, 50)
+    ours = process("rtscore", "tcorcwer", *NOTSOFAR, "--protocol", "meeteval")
+    alone("`tcorcwer`, all 160", ours, proof(ours))
+
+
+def der() -> None:
+    import spyder
+    from pyannote.core import Segment, Timeline
+    from pyannote.metrics.diarization import JaccardErrorRate
+
+    ours, md_eval = (
+        process("rtscore", "der", *DOVERLAP),
+        process("sctk", "md-eval", "-r", DOVERLAP[0], "-s", DOVERLAP[1]),
+    )
+    assert total(ours)[0] == float(re.search(r"DIARIZATION ERROR = ([\d.]+)", md_eval.output)[1])
+    against("`der`, AMI (9 h)", ours, "md-eval", md_eval, 2)
+    for work, files, target in (
+        ("AMI (9 h)", DOVERLAP, None),
+        ("AMI 100 times", [inputs.repeated(each, 100) for each in DOVERLAP], 3),
+    ):
+        ours, theirs = process("rtscore", "der", *files), process("spyder", *files)
+        assert total(ours)[0] == float(re.findall(r"([\d.]+)%", theirs.output)[-1])
+        against(f"`der`, {work}", ours, "spyder", theirs, target)
+
+    loaded = list(map(rtscore.load, DOVERLAP))
+    turns: list[dict[str, list[Any]]] = [{}, {}]
+    for side, path in zip(turns, DOVERLAP, strict=True):
+        for row in map(str.split, path.read_text().splitlines()):
+            side.setdefault(row[1], []).append((row[7], float(row[3]), float(row[3]) + float(row[4])))
+    ours, theirs = call(lambda: rtscore.der(*loaded), 50), call(lambda: spyder.DER(*turns), 50)
+    assert abs(ours.output.error_rate - theirs.output["Overall"].der) < 1e-6
+    against("`der` in-process, AMI loaded", ours, "spyder", theirs, 10)
+
+    loaded = [rtscore.load(CORPORA / f"ami/{name}.rttm") for name in ("ref", "vbx")]
+    references, hypotheses = (each.to_annotations() for each in loaded)
+
+    def pyannote_jer() -> float:
+        metric = JaccardErrorRate()
+        for name, reference in references.items():
+            metric(reference, hypotheses[name], uem=Timeline([Segment(0, 1e5)]))
+        return abs(metric)
+
+    theirs, ours = call(pyannote_jer, 2), call(lambda: rtscore.jer(*loaded, protocol="pyannote"), 20)
+    assert abs(ours.output.error_rate - theirs.output) < 1e-6
+    against("`jer` in-process, AMI loaded", ours, "pyannote.metrics", theirs, 10)
+    against(
+        "`clustering` in-process", call(lambda: rtscore.clustering(*loaded), 20), "pyannote.metrics' JER", theirs, 10
+    )
+
+
+def scale() -> None:
+    def grows(work: str, metric: str, small: Any, large: Any) -> None:
+        first, second = (once("rtscore", metric, *files) for files in (small, large))
+        note = f"{second.seconds / first.seconds:.1f} times the time and {second.megabytes / first.megabytes:.1f} times the memory of a tenth"
+        alone(f"`{metric}`, {work}", second, note + f"; {proof(second)}" * (metric in ("wer", "tcorcwer")))
+
+    once("rtscore", "wer", *RT04S), once("rtscore", "tcpwer", *NOTSOFAR)
+    grows("10,000 h of AMI repeated", "der", *([inputs.repeated(each, n) for each in DOVERLAP] for n in (111, 1110)))
+    grows(
+        "1,000 h of NOTSOFAR-1 repeated", "tcpwer", *([inputs.repeated(each, n) for each in NOTSOFAR] for n in (6, 63))
+    )
+    for metric in ("der", "cpwer", "tcpwer", "tcorcwer", "wer"):
+        grows(
+            "one recording of 11.7 h and 100,000 words",
+            metric,
+            *([inputs.lengthened(each, n) for each in NOTSOFAR] for n in (7, 70)),
+        )
+    grows("an hour of three people at once", "wer", inputs.unbroken_overlap(6), inputs.unbroken_overlap(60))
+
+
+def evidence() -> None:
+    plain = process("rtscore", "cpwer", *NOTSOFAR)
+    sliced = process("rtscore", "cpwer", *NOTSOFAR, "--metadata", CORPORA / "notsofar1/sessions.csv", "--by", "device")
+    against("`cpwer --by device`, 10,000 resamples", sliced, "plain `cpwer`", plain, 0.5)
+
+
+def page() -> None:
+    from playwright.sync_api import sync_playwright
+
+    path = DATA / "report.html"
+    once("rtscore", "tcpwer", *NOTSOFAR, "--html", path)
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        ).new_page()
+        began = time.perf_counter()
+        tab.goto(path.as_uri())
+        tab.click("nav [data-view=words]")
+        tab.wait_for_selector(".stave .word")
+        opened = Run(time.perf_counter() - began, 0, None)
+    alone("Opening NOTSOFAR-1's page and its Words view", opened, f"{path.stat().st_size / 1e6:.1f} MB on disk")
+
+
+def language() -> None:
+    alone("`cavg`, a million trials", process("rtscore", "cavg", *inputs.trials(50_000, 20)))
+    menu, lexicon, costs = inputs.menu(2000)
+    alone("`confusability`, 2,000 words", process("rtscore", "confusability", menu, "--lexicon", lexicon))
+    alone("`confusability --costs`", process("rtscore", "confusability", menu, "--lexicon", lexicon, "--costs", costs))
+
+
+def first_run() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        alone(
+            "First `wer --protocol rt05s`, compiling every kernel",
+            once("rtscore", "wer", *RT04S, "--protocol", "rt05s", NUMBA_CACHE_DIR=cache),
+        )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    DATA.mkdir(exist_ok=True)
+    every = {each.__name__: each for each in (words, orc, der, scale, evidence, page, language, first_run)}
+    print("| Work | rtscore | Peer, or note | Its time | Times faster | Target |\n|---|---|---|---|--:|--:|")
+    for name in sys.argv[1:] or every:
+        every[name]()

@@ -1,0 +1,66 @@
+"""Timing whole processes and calls."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+BIN = Path(sys.executable).parent
+RUNS = 3
+# A run this long is not repeated: its noise is small beside it.
+LONG_SECONDS = 20
+# Both sides may cache their bytecode, as they would for a user.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: Any
+
+    def __str__(self) -> str:
+        time = f"{self.seconds:.2f} s" if self.seconds >= 0.1 else f"{self.seconds * 1000:.1f} ms"
+        return time + f", {self.megabytes:,.0f} MB" * bool(self.megabytes)
+
+
+def once(*command: Any, **variables: str) -> Run:
+    program = str(BIN / command[0]) if (BIN / command[0]).exists() else command[0]
+    with tempfile.NamedTemporaryFile("r") as usage:
+        began = time.perf_counter()
+        # GNU time, because a child of this process would inherit its peak memory.
+        arguments = ["/usr/bin/time", "-f", "%M", "-o", usage.name, program, *map(str, command[1:])]
+        done = subprocess.run(arguments, capture_output=True, text=True, env=ENVIRONMENT | variables)
+        seconds = time.perf_counter() - began
+        assert done.returncode == 0, done.stderr
+        return Run(seconds, int(usage.read()) / 1024, done.stdout)
+
+
+def process(*command: Any) -> Run:
+    """The median of a few runs, after one that warms the caches."""
+    first = once(*command)
+    runs = [first] if first.seconds > LONG_SECONDS else [once(*command) for _ in range(RUNS)]
+    return Run(statistics.median(each.seconds for each in runs), max(each.megabytes for each in runs), first.output)
+
+
+def call(function: Callable[[], Any], runs: int) -> Run:
+    output, times = function(), []
+    for _ in range(runs):
+        began = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - began)
+    return Run(statistics.median(times), 0, output)
+
+
+def against(work: str, ours: Run, peer: str, theirs: Run, target: float | None = None) -> None:
+    ratio = theirs.seconds / ours.seconds
+    verdict = "" if target is None else f"{target:g}" + ("" if ratio >= target else ": **missed**")
+    print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.1f} | {verdict} |", flush=True)
+
+
+def alone(work: str, ours: Run, note: str = "") -> None:
+    print(f"| {work} | {ours} | {note} | | | |", flush=True)

@@ -1,0 +1,193 @@
+"""The bounded search against plain dynamic programming over the whole lattice, and against brute force."""
+
+import itertools
+import random
+from functools import cache
+
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+import rtscore
+from rtscore.align import pairwise, search
+from tests.support import ctm, random_segments, random_text, stm
+
+
+def lattice_cost(streams, hypothesis, collar, costs=(1, 1, 0)):
+    """Words are (text, start, end). Text in parentheses is optional, and a final hyphen marks a fragment."""
+    substitution, skip, optional_skip = costs
+
+    def cost_to_skip(word):
+        return optional_skip if word[0].startswith("(") else skip
+
+    def cost_to_pair(ours, theirs):
+        said, heard = ours[0].strip("()"), theirs[0]
+        return 0 if said == heard or (said.endswith("-") and heard.startswith(said[:-1])) else substitution
+
+    layer = {(0,) * len(streams): 0}
+    for word in [*hypothesis, None]:
+        following = {}
+        for at in itertools.product(*(range(len(each) + 1) for each in streams)):
+            cost = layer[at]
+            if word:
+                following[at] = min(following.get(at, 1e9), cost + skip)
+            for k in (k for k, stream in enumerate(streams) if at[k] < len(stream)):
+                ours, moved = streams[k][at[k]], (*at[:k], at[k] + 1, *at[k + 1 :])
+                layer[moved] = min(layer.get(moved, 1e9), cost + cost_to_skip(ours))
+                if word and max(ours[1] - word[2], word[1] - ours[2]) <= collar + 1e-9:
+                    following[moved] = min(following.get(moved, 1e9), cost + cost_to_pair(ours, word))
+        layer = following or layer
+    return layer[tuple(map(len, streams))]
+
+
+def streams_of(segments):
+    speakers = {}
+    for who, start, end, text in sorted(segments):
+        speakers.setdefault(who, []).extend((word, start, end) for word in text.split())
+    return list(speakers.values())
+
+
+def readings(text):
+    """Every way to read a text with flat alternations."""
+    parts = text.replace("}", "{").split("{")
+    choices = [[each.replace("@", "") for each in part.split("/")] if n % 2 else [part] for n, part in enumerate(parts)]
+    return [" ".join(each) for each in itertools.product(*choices)]
+
+
+def with_markup(chance, text):
+    dressed = (
+        chance.choice([w, w, w, f"({w})", f"{w}-", f"{{ {w} / {random_text(chance, 1, 2)} }}", f"{{ @ / {w} }}"])
+        for w in text.split()
+    )
+    return " ".join(dressed)
+
+
+@pytest.mark.parametrize("seed", range(1040, 1130))
+def test_one_stream_in_a_band_equals_the_search(seed, write):
+    """A second speaker, far away, sends the same words through the other algorithm."""
+    chance = random.Random(seed)
+    sides = [[(*each[:3], with_markup(chance, each[3])) for each in random_segments(chance, "A", 8)] for _ in range(2)]
+    hypothesis = write("hyp.stm", stm(sides[1]))
+    alone = rtscore.wer(write("ref.stm", stm(sides[0])), hypothesis, collar=seed % 3)
+    searched = rtscore.wer(write("ref.stm", stm([*sides[0], ("B", 99, 100, "z")])), hypothesis, collar=seed % 3)
+    assert alone.errors + 1 == searched.errors
+
+
+def cost_of(result):
+    if result.signature["costs"] == "unit":
+        return result.errors
+    optional = sum(pair.operation == "optional" for pair in result.recordings["m"].alignment)
+    return 4 * result.substitutions + 3 * (result.deletions + result.insertions) + 2 * optional
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_markup_on_both_sides_is_aligned_optimally(seed, write):
+    chance = random.Random(seed)
+    segments = random_segments(chance, "ABC"[: chance.randint(1, 3)], 1, 3)
+    segments = [(*each[:3], with_markup(chance, each[3]) if n < 2 else each[3]) for n, each in enumerate(segments)]
+    words = [
+        (start / 2, chance.choice(["a", "b", "c", "d", "ab", "cd"]))
+        for start in sorted(chance.sample(range(60), chance.randint(1, 6)))
+    ]
+    at = chance.randrange(len(words))
+    other = [(words[at][0], "e"), (words[at][0] + 0.2, "a")]
+    block = f"m 1 * * <ALT_BEGIN>\n{ctm(words[at : at + 1])}m 1 * * <ALT>\n{ctm(other)}m 1 * * <ALT_END>\n"
+    collar, costs = chance.choice([0, 2, 6, float("inf")]), chance.choice(["unit", "nist"])
+
+    files = write("ref.stm", stm(segments)), write("hyp.ctm", ctm(words[:at]) + block + ctm(words[at + 1 :]))
+    result = rtscore.wer(*files, collar=collar, costs=costs)
+    best = min(
+        lattice_cost(
+            streams_of([(*each[:3], text) for each, text in zip(segments, texts, strict=True)]),
+            [(word, start, start + 0.2) for start, word in heard],
+            collar,
+            (1, 1, 0) if costs == "unit" else (4, 3, 2),
+        )
+        for texts in itertools.product(*(readings(each[3]) for each in segments))
+        for heard in (words, [*words[:at], *other, *words[at + 1 :]])
+    )
+    assert (cost_of(result), result.unproven_groups) == (best, 0)
+
+
+@pytest.fixture
+def many_cuts(monkeypatch):
+    """Narrow beams and cuts wherever possible, however badly they leak, so that small inputs meet every path."""
+    eager = search._Effort(stretch=8, cuts_tried=1, lookahead=4, leak=99, rounds=((1, 1.0, 2),))
+    monkeypatch.setattr(search, "_EFFORTS", (eager, eager, eager._replace(rounds=((5, 1.0, 8), (5, 1.0, 9999)))))
+    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr("rtscore.align.windows._NEARBY", 2)
+
+
+def dense_talk(chance, speakers, segments, words):
+    return [
+        (who, 3 * n + (lag := chance.random()), 3 * n + lag + 1.9, random_text(chance, 1, words, "abcdefg"))
+        for who in speakers
+        for n in range(segments)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cuts_lose_nothing(seed, many_cuts, write):
+    chance = random.Random(seed)
+    segments = dense_talk(chance, "AB", 7, 4) + dense_talk(chance, "C", 2, 2)
+    segments[3] = (*segments[3][:3], "(a) { b c / d } e")
+    words = [(start / 4, chance.choice("abcdefg")) for start in sorted(chance.sample(range(84), 36))]
+    result = rtscore.wer(write("ref.stm", stm(segments)), write("hyp.ctm", ctm(words)), collar=1)
+    heard = [(word, start, start + 0.2) for start, word in words]
+    rounded = [(who, round(start, 3), round(end, 3), text) for who, start, end, text in segments]
+    best = min(
+        lattice_cost(streams_of([*rounded[:3], (*rounded[3][:3], text), *rounded[4:]]), heard, 1)
+        for text in readings(segments[3][3])
+    )
+    assert (result.errors, result.unproven_groups) == (best, 0)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_orc_is_the_best_of_all_assignments(seed, many_cuts, write):
+    chance = random.Random(seed)
+    utterances = [("AB"[n % 2], n, n + 1, random_text(chance, 1, 4)) for n in range(7)]
+    utterances[2] = ("A", 2, 3, "a { b c / @ }")
+    streams = [random_text(chance, 1, 8).split() for _ in range(chance.randint(2, 3))]
+
+    @cache
+    def distance(text, k):
+        return Levenshtein.distance(text.split(), streams[k])
+
+    best = min(
+        sum(
+            distance(" ".join(text for text, given in zip(texts, assignment, strict=True) if given == k), k)
+            for k in range(len(streams))
+        )
+        for texts in itertools.product(*(readings(each[3]) for each in utterances))
+        for assignment in itertools.product(range(len(streams)), repeat=len(utterances))
+    )
+    result = rtscore.orcwer(
+        write("ref.stm", stm(utterances)), [(f"s{k}", 0, 7, " ".join(words)) for k, words in enumerate(streams)]
+    )
+    assert (result.errors, result.unproven_groups) == (best, 0)
+
+
+def test_a_spent_budget_is_reported_and_its_gap_holds_the_optimum(monkeypatch):
+    chance = random.Random(1)
+    reference = [(f"s{k}", 0, 10, random_text(chance, 20, 20, "abcdefgh")) for k in range(5)]
+    hypothesis = [("x", 0, 10, random_text(chance, 90, 90, "abcdefgh"))]
+    exact = rtscore.wer(reference, hypothesis)
+    monkeypatch.setattr(search, "_EFFORTS", (search._Effort(64, 1, 8, 0, ((1, 1.0, 2),)),))
+    hurried = rtscore.wer(reference, hypothesis)
+    assert (exact.unproven_groups, hurried.unproven_groups, hurried.reference_words) == (0, 1, 100)
+    assert hurried.errors - hurried.cost_gap <= exact.errors <= hurried.errors
+    assert any("not proved" in warning for warning in hurried.warnings)
+
+
+def test_many_speakers_share_lanes():
+    reference = [(f"s{n}", 2 * n, 2 * n + 3, f"a{n} b{n}") for n in range(300)]
+    hypothesis = [("x", 2 * n, 2 * n + 3, f"a{n} b{n}" if n % 10 else "c") for n in range(300)]
+    assert rtscore.wer(reference, hypothesis).errors == rtscore.tcorcwer(hypothesis, reference).errors == 60
+
+
+def test_checkpoints_give_the_same_alignment(monkeypatch, write):
+    chance = random.Random(2)
+    reference = write("ref.stm", stm([("A", 0, 9, with_markup(chance, random_text(chance, 80, 80)))]))
+    hypothesis = write("hyp.stm", stm([("A", 0, 9, with_markup(chance, random_text(chance, 80, 80)))]))
+    whole = list(rtscore.cpwer(reference, hypothesis).recordings["m"].alignment)
+    monkeypatch.setattr(pairwise, "_CELLS_AT_ONCE", 500)
+    assert list(rtscore.cpwer(reference, hypothesis).recordings["m"].alignment) == whole

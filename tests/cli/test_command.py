@@ -1,0 +1,109 @@
+import os
+import pty
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import rtscore
+from rtscore.cli.commands import COMMANDS
+from tests.support import CASES, FIXTURES, random_text, run, run_json, stm
+
+FILES = FIXTURES / "ref.rttm", FIXTURES / "v1.rttm"
+
+
+def test_json_is_the_apis_result():
+    printed = run_json("der", *FILES, "--protocol", "rt05s", "--no-skip-overlap", "--collar", "0.1", "--by", "speaker")
+    assert printed == rtscore.der(*FILES, protocol="rt05s", skip_overlap=False, collar=0.1, by="speaker").as_dict()
+
+
+def test_standard_input():
+    assert run_json("der", FILES[0], "-", stdin=FILES[1].read_text())["total"] == rtscore.der(*FILES).as_dict()["total"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["der", FILES[0], "absent.rttm"], "absent.rttm: no such file"),
+        (["der", FILES[0], CASES / "negative-duration/hyp.rttm"], "hyp.rttm:2: the duration -7"),
+        (["der", *FILES, "--colar", "1"], "--collar"),
+        (["der", *FILES, "--html", FILES[0]], "never overwritten"),
+        (["der", *FILES, "--plot", "figure.doc"], ".png"),
+        (["sloc", *FILES], "has no positions"),
+        (["score", *FILES, "--unit", "m"], "--unit applies to none"),
+        (["compare", "der", *FILES], "at least two hypotheses"),
+        (["validate", CASES / "negative-duration/hyp.rttm", "--json"], "hyp.rttm:2"),
+    ],
+)
+def test_bad_input_exits_2(arguments, message):
+    done = run(*arguments)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_the_terminal_gets_no_control_characters(write):
+    path = write("a.stm", stm([("\x1b]0;x\x07", 0, 1, "[red]\x1b[2J")], "m\x1b[1m"))
+    done = run("wer", path, write("empty.ctm", ""), "--alignments", "--common-errors", "3", "--by", "speaker")
+    assert "[red]\\x1b[2j" in done.stdout
+    assert "\x1b" not in done.stdout + done.stderr
+
+
+def test_errors_export_as_rttm(tmp_path):
+    total = run_json("der", *FILES, "--errors", tmp_path / "errors.rttm")["total"]
+    rows = [line.split() for line in (tmp_path / "errors.rttm").read_text().splitlines()]
+    for kind in ("missed", "false_alarm", "confusion"):
+        assert sum(float(row[4]) for row in rows if row[7].startswith(kind)) == pytest.approx(total[kind])
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(name):
+    assert f"rtscore {name}" in run(name, "--help").stdout
+
+
+def test_version_and_completion():
+    assert run("--version").stdout == f"rtscore {rtscore.__version__}\n"
+    asking = {"_RTSCORE_COMPLETE": "complete_bash", "COMP_WORDS": "rtscore der --protocol rt", "COMP_CWORD": "3"}
+    done = subprocess.run([sys.executable, "-m", "rtscore"], env=os.environ | asking, capture_output=True, text=True)
+    assert done.stdout.split() == ["rt05s", "rt06s"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [("der", *FILES), ("wer", *(CASES / "blank-lines-shift-utterances").glob("*.txt"))]
+)
+def test_a_command_imports_only_what_it_uses(arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rtscore", *arguments], capture_output=True, text=True
+    )
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert imported.isdisjoint({"scipy", "numba", "pandas", "matplotlib", "jinja2", "rich", "pyannote"})
+
+
+def test_a_long_run_shows_progress_and_stops_on_ctrl_c(write):
+    """Eight people say noise at once, at length. Without the signal this would run for minutes."""
+    chance = random.Random(0)
+    reference = write(
+        "ref.stm",
+        "".join(
+            stm([(k, 0, 99, random_text(chance, 400, 400, "abcdefghijklmnop")) for k in range(8)], f"m{n}")
+            for n in range(20)
+        ),
+    )
+    hypothesis = write(
+        "hyp.stm",
+        "".join(stm([("x", 0, 99, random_text(chance, 3000, 3000, "abcdefghijklmnop"))], f"m{n}") for n in range(20)),
+    )
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "rtscore", "wer", reference, hypothesis],
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        while b"0%" not in shown:
+            shown += os.read(screen, 1000)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == -signal.SIGINT
+    os.close(screen)
