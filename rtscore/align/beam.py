@@ -39,7 +39,7 @@ class Memory(NamedTuple):
     heap: Integers
     # The first waiting state by sequence node, the kept state by hash, and the toll to reach each position.
     waiting: Integers
-    slots: Integers
+    slots: NDArray[np.int32]
     tolls: Integers
 
     @classmethod
@@ -51,7 +51,7 @@ class Memory(NamedTuple):
             np.empty((room, 5), np.int64),
             np.empty(room, np.int64),
             np.empty(nodes, np.int64),
-            np.empty(2 << (width * streams).bit_length(), np.int64),
+            np.empty(2 << (width * streams).bit_length(), np.int32),
             np.empty(positions, np.int64),
         )
 
@@ -153,9 +153,9 @@ def _scrambled(position: int) -> int:
 
 
 @helper
-def _slot(memory: Any, state: int, mixed: int, k: int) -> int:
+def _slot(memory: Any, state: int, mixed: int, k: int, mask: int) -> int:
     """Where to look for the states that differ from this one only in stream k."""
-    return ((mixed - _scrambled(memory.states[state, POSITIONS + k]) + _scrambled(-k)) >> 32) & (len(memory.slots) - 1)
+    return ((mixed - _scrambled(memory.states[state, POSITIONS + k]) + _scrambled(-k)) >> 32) & mask
 
 
 @helper
@@ -214,6 +214,10 @@ def _sift(heap: Any, candidates: Any, at: int, size: int) -> None:
 def _keep_best(problem: Any, memory: Any, count: int, j: int, target: int, used: int, width: int) -> tuple[int, int]:
     """Make states of the best undominated candidates. Gives the number of states, and the best key left out."""
     heap, slots, first = memory.heap, memory.slots, used
+    # A step uses only as much of the hash table as it needs, which then stays in the processor's cache.
+    mask = len(slots) - 1
+    while mask > 4 * count * problem.band.shape[1]:
+        mask >>= 1
     for candidate in range(count):
         heap[candidate] = candidate
     for at in range(count // 2 - 1, -1, -1):
@@ -228,19 +232,19 @@ def _keep_best(problem: Any, memory: Any, count: int, j: int, target: int, used:
             redundant, state = _dominates(problem, memory, target, state, used), state + 1
         for k in range(problem.band.shape[1] if used - first > _DOMINATORS else 0):
             # A slot that holds a state of an earlier step counts as free.
-            slot = _slot(memory, used, mixed, k)
+            slot = _slot(memory, used, mixed, k, mask)
             while slots[slot] >= first and not redundant:
                 redundant = _dominates(problem, memory, target, slots[slot], used)
-                slot = (slot + 1) & (len(slots) - 1)
+                slot = (slot + 1) & mask
         if redundant:
             continue
         if used - first == width:
             dropped = memory.candidates[candidate, _KEY]
             break
         for k in range(problem.band.shape[1] if used - first >= _DOMINATORS else 0):
-            slot = _slot(memory, used, mixed, k)
+            slot = _slot(memory, used, mixed, k, mask)
             while slots[slot] >= first:
-                slot = (slot + 1) & (len(slots) - 1)
+                slot = (slot + 1) & mask
             slots[slot] = used
         used += 1
     for state in range(used - 1, first - 1, -1):

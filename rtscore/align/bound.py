@@ -5,10 +5,12 @@ every stream is an ordinary two-dimensional alignment. The streams' best priced 
 true gain from above at any prices. Subgradient steps then lower the bound: they raise the price of an item that
 several streams take, and cut that of one that none takes.
 
-Work is always on a window of the sequence, the nodes after `first` up to `last`. Row `first` of the table is given.
+Work is always on a window of the sequence, the nodes after `first` up to `last`.
 """
 
 from typing import Any
+
+import numpy as np
 
 from rtscore.align.kernels import helper, kernel
 from rtscore.align.problem import GAIN_SHIFT, SCALE
@@ -50,6 +52,20 @@ def _fill_row(problem: Any, j: int, k: int) -> None:
 
 
 @helper
+def _fill_plain_rows(problem: Any, j: int) -> None:
+    """`_fill_row` in one pass, for an item of one word and streams without alternatives. Most time is spent here."""
+    table, band, prev, price = problem.table, problem.band, problem.sequence[j].prev, problem.prices[j]
+    for k in range(band.shape[1]):
+        lo, at, above, edge = band[j, k, 0], band[j, k, 2], band[prev, k, 2], band[prev, k, 1]
+        table[at + lo] = best = diagonal = table[above + min(lo, edge)]
+        for i in range(lo + 1, band[j, k, 1] + 1):
+            # Unsigned indices spare the test for negative ones.
+            upper, cell = table[np.uint64(above + min(i, edge))], np.uint64(at + i)
+            table[cell] = best = max(best, max(upper, diagonal + (problem.gains[cell] >> GAIN_SHIFT) * SCALE - price))
+            diagonal = upper
+
+
+@helper
 def _tabulate(problem: Any, first: int, last: int, start: Any) -> int:
     income = problem.income
     income[first] = 0
@@ -59,8 +75,11 @@ def _tabulate(problem: Any, first: int, last: int, start: Any) -> int:
             income[j] = max(income[node.prev] - node.toll, income[node.other] - node.other_toll)
         elif node.home == j:
             income[j] = income[node.opens] + problem.prices[j]
-        for k in range(len(start)):
-            _fill_row(problem, j, k)
+        if problem.streams_are_chains and node.opens == node.prev and node.home == j and node.other < 0:
+            _fill_plain_rows(problem, j)
+        else:
+            for k in range(len(start)):
+                _fill_row(problem, j, k)
     bound: int = income[last]
     for k in range(len(start)):
         bound += entry(problem, last, k, start[k])
@@ -100,14 +119,40 @@ def _count_takers(problem: Any, first: int, last: int, k: int, i: int, demand: A
         j = node.prev
 
 
+@helper
+def _open(problem: Any, first: int, pivot: Any, earlier: Any, slack: int) -> None:
+    """Fill row `first` with the most that the rest could gain from each position, beyond its gain from the pivot.
+
+    A word left over for the rest is worth at most its best pair there. A path that has gone past the pivot leaves
+    the rest no better off, but for the tolls that it has paid on the way into a branch. An `earlier` row
+    of bounds, with its `slack`, is another such limit. Since the first holds from any state, each stream may take the
+    lower of the two.
+    """
+    table, band = problem.table, problem.band
+    for k in range(len(pivot)):
+        lo, hi, at = band[first, k, 0], band[first, k, 1], band[first, k, 2]
+        for i in range(lo, pivot[k] + 1):
+            table[at + i] = 0 if problem.streams[i].spine else 1 << 20
+        for i in range(pivot[k], lo, -1):
+            word = problem.streams[i]
+            table[at + word.prev] = min(table[at + word.prev], table[at + i] + word.toll)
+            if word.other >= 0:
+                table[at + word.other] = min(table[at + word.other], table[at + i] + word.other_toll)
+        for i in range(pivot[k] + 1, hi + 1):
+            table[at + i] = table[at + i - 1] + (problem.worth[at + i] >> GAIN_SHIFT) * SCALE
+        origin = band[first, 0, 2] + band[first, 0, 0]
+        for i in range(lo, hi + 1):
+            table[at + i] = min(table[at + i], earlier[at + i - origin] - earlier[at + pivot[k] - origin] + slack)
+
+
 @kernel
-def tighten(
-    problem: Any, first: int, last: int, start: Any, achieved: int, unit: int, steps: int, boldness: float, work: Any
-) -> int:
+def tighten(problem: Any, window: Any, achieved: int, unit: int, steps: int, boldness: float, work: Any) -> int:
     """Take up to `steps` steps, keep the best prices met, and give their bound with the table filled for them.
 
     Steps are Polyak's, towards the `achieved` gain, with momentum. `work` is four rows of scratch.
     """
+    first, last, start = window.first, window.last, window.start
+    _open(problem, first, window.pivot, window.earlier, window.slack)
     prices, best_prices, demand, direction = work[0], work[1], work[2], work[3]
     for j in range(first + 1, last + 1):
         prices[j] = problem.prices[j]
@@ -154,29 +199,3 @@ def tighten(
             prices[j] = max(prices[j] + size * direction[j], 0.0)
             problem.prices[j] = int(prices[j] + 0.5)
     return best
-
-
-@kernel
-def open_window(problem: Any, first: int, pivot: Any, ceiling: Any) -> None:
-    """Fill row `first` with the most that the rest could gain from each position, beyond its gain from the pivot.
-
-    A word left over for the rest is worth at most its best pair there. A path that has gone past the pivot leaves
-    the rest no better off, but for the tolls that it has paid on the way into a branch. The `ceiling`
-    is another such limit, and since this one holds from any state, each stream may take the lower of the two.
-    """
-    table, band = problem.table, problem.band
-    for k in range(len(pivot)):
-        lo, hi, at = band[first, k, 0], band[first, k, 1], band[first, k, 2]
-        for i in range(lo, pivot[k] + 1):
-            table[at + i] = 0 if problem.streams[i].spine else 1 << 20
-        for i in range(pivot[k], lo, -1):
-            word = problem.streams[i]
-            table[at + word.prev] = min(table[at + word.prev], table[at + i] + word.toll)
-            if word.other >= 0:
-                table[at + word.other] = min(table[at + word.other], table[at + i] + word.other_toll)
-        for i in range(pivot[k] + 1, hi + 1):
-            table[at + i] = table[at + i - 1] + (problem.worth[at + i] >> GAIN_SHIFT) * SCALE
-    for cell in range(len(ceiling)):
-        table[band[first, 0, 2] + band[first, 0, 0] + cell] = min(
-            table[band[first, 0, 2] + band[first, 0, 0] + cell], ceiling[cell]
-        )

@@ -21,14 +21,17 @@ def best_matching(weighted_pairs: Iterable[tuple[int, int, int]]) -> dict[int, i
         if weight > 0:
             weights.setdefault(row, {})[column] = weight
     favourites = {row: max(choices, key=choices.__getitem__) for row, choices in weights.items()}
-    if len(set(favourites.values())) == len(favourites):
-        return favourites
 
     profit: dict[int, int] = {}
     price: dict[int, int] = {}
     column_of: dict[int, int] = {}
     row_of: dict[int, int] = {}
     for newcomer, choices in weights.items():
+        column = favourites[newcomer]
+        if column not in row_of:
+            # A column has a price only once it is matched, so nothing could be better.
+            profit[newcomer], column_of[newcomer], row_of[column] = choices[column], column, newcomer
+            continue
         profit[newcomer] = max(0, *(weight - price.get(column, 0) for column, weight in choices.items()))
         row_distances: dict[int, int] = {}
         reached: dict[int, tuple[int, int]] = {}

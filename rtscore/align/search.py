@@ -18,7 +18,7 @@ import numpy as np
 
 from rtscore.align import beam, paths
 from rtscore.align.beam import ROUTE_PAIRED, ROUTE_POSITIONS, SCORE_SHIFT, Memory
-from rtscore.align.bound import open_window, tighten
+from rtscore.align.bound import tighten
 from rtscore.align.graph import Costs, Graph, Path
 from rtscore.align.problem import SCALE, lay_out, packed, sequence_links
 from rtscore.align.windows import Guide, Window, gain_of
@@ -38,10 +38,11 @@ class _Effort(NamedTuple):
 
 # A window that one effort leaves unproven is cut again by the next, along its improved route.
 _EFFORTS = (
-    _Effort(64, 2, 64, 2.5, ((10, 1.0, 12),)),
-    _Effort(48, 4, 96, 1.5, ((24, 1.0, 48),)),
-    _Effort(32, 32, 160, 1.5, ((30, 1.0, 256),)),
-    _Effort(16, 16, 160, 2.5, ((30, 0.7, 1024), (60, 0.5, 16384), (60, 0.5, 262144))),
+    _Effort(64, 2, 64, 2.5, ((20, 1.0, 10),)),
+    _Effort(48, 8, 96, 1.5, ((40, 1.0, 32),)),
+    _Effort(32, 32, 160, 1.5, ((50, 1.0, 64),)),
+    _Effort(32, 32, 160, 2.0, ((50, 1.0, 128),)),
+    _Effort(16, 16, 160, 2.5, ((60, 0.7, 512), (100, 0.5, 262144))),
 )
 # The first beam keeps this many states, no more than this many units behind the best.
 _FIRST_WIDTH, _FIRST_MARGIN = 6, 3
@@ -67,15 +68,13 @@ class _Search:
         self.route = np.zeros((len(sequence), ROUTE_POSITIONS + len(self.lanes)), np.int64)
         self.budget = _BUDGET + _BUDGET_PER_NODE * len(sequence)
         starts, ends = (self.problem.band[j, :, side].astype(np.int64) for j, side in ((0, 0), (-1, 1)))
-        self.whole = Window(0, len(sequence) - 1, ends, starts, -1, np.zeros_like(starts))
+        self.whole = Window(0, len(sequence) - 1, ends, starts, -1, np.zeros(len(starts), np.int32), 0)
         # A good first price is what an item would gain if all its words were substituted.
         lengths = 1 if item_ends is None else np.arange(len(sequence)) - links["opens"]
         self.problem.prices[:] = lengths * (2 * costs.skip - costs.substitution) * SCALE
 
     def tighten(self, window: Window, steps: int = 0, boldness: float = 1.0) -> int:
-        first, last, start, pivot, score, ceiling = window
-        open_window(self.problem, first, pivot, ceiling)
-        return tighten(self.problem, first, last, start, gain_of(score), self.unit, steps, boldness, self.work)
+        return tighten(self.problem, window, gain_of(window.score), self.unit, steps, boldness, self.work)
 
     def _to_beat(self, score: int) -> int:
         """The highest key that cannot gain more than `score`."""
@@ -142,7 +141,7 @@ class _Search:
         for steps, boldness, width in _EFFORTS[level].rounds:
             self.tighten(window, steps, boldness)
             # Ties would swamp the wide beams.
-            solution = self._beam(window, rivals, width, keep_ties=level == 0)
+            solution = self._beam(window, rivals, width, keep_ties=width <= _FREE_WIDTH)
             if solution is None or not solution.gaps:
                 return solution
             window = window._replace(score=solution.score)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rtscore.align.beam import ROUTE_PAIRED, ROUTE_POSITIONS, ROUTE_SCORE, SCORE_SHIFT
 from rtscore.align.comparison import SAME
@@ -25,8 +26,10 @@ class Window(NamedTuple):
     pivot: Integers
     # Of the best path known.
     score: int
-    # For each cell of row `first`, a limit on what the rest could gain from there beyond its gain from the pivot.
-    ceiling: Integers
+    # The table from row `first` on, as it was for a longer window, and by how much its bound at the pivot exceeds
+    # what the rest is known to gain.
+    earlier: NDArray[np.int32]
+    slack: int
 
 
 class Guide:
@@ -35,26 +38,28 @@ class Guide:
     def __init__(self, problem: Problem, window: Window, route: Integers) -> None:
         rows = slice(window.first, window.last + 1)
         self.problem, self.origin = problem, window.first
-        self.route, self.income = route[rows].copy(), problem.income[rows].copy()
-        self.scores, self.positions = self.route[:, ROUTE_SCORE], self.route[:, ROUTE_POSITIONS:]
-        self.scores[0] = self.scores[-1] + window.score
+        self.route = route[rows].copy()
+        self.route[0, ROUTE_SCORE] = self.route[-1, ROUTE_SCORE] + window.score
+        self.scores, self.positions = self.route[:, ROUTE_SCORE].tolist(), self.route[:, ROUTE_POSITIONS:].copy()
         self.positions[0], self.positions[-1] = window.pivot, window.start
         lo, self.hi, at = problem.band[rows].transpose(2, 0, 1)
-        self.widths, self.at = self.hi - lo + 1, at - (at[0, 0] + lo[0, 0])
-        self.row_starts = np.append(0, self.widths.sum(axis=1).cumsum())
-        self.table = problem.table[at[0, 0] + lo[0, 0] :][: self.row_starts[-1]].copy()
+        first_cell = at[0, 0] + lo[0, 0]
+        self.table = problem.table[first_cell : at[-1, -1] + self.hi[-1, -1] + 1].copy()
+        self.row_starts = (at[:, 0] + lo[:, 0] - first_cell).tolist()
         # The most that can be gained from the route's state at each row to the window's beginning.
-        self.at_route = self.table[self.at + self.positions.clip(lo, self.hi)]
-        self.bounds = self.income + self.at_route.sum(axis=1)
+        at_route = problem.table[at + self.positions.clip(lo, self.hi)]
+        self.bounds = (problem.income[rows] + at_route.sum(axis=1)).tolist()
 
     def part(self, first: int, last: int) -> Window:
-        """The window between two rows. Its ceiling is the table's bound, less what the route is known to achieve."""
-        slack = self.bounds[first] - gain_of(int(self.scores[0] - self.scores[first]))
-        cells = self.table[self.row_starts[first] : self.row_starts[first + 1]]
-        ceiling = cells + (slack - self.at_route[first]).repeat(self.widths[first])
-        score = int(self.scores[first] - self.scores[last])
+        """The window between two rows."""
         return Window(
-            self.origin + first, self.origin + last, self.positions[last], self.positions[first], score, ceiling
+            self.origin + first,
+            self.origin + last,
+            self.positions[last],
+            self.positions[first],
+            self.scores[first] - self.scores[last],
+            self.table[self.row_starts[first] :],
+            self.bounds[first] - gain_of(self.scores[0] - self.scores[first]),
         )
 
     def possible_cuts(self) -> tuple[Integers, Integers]:

@@ -1,6 +1,7 @@
 """The rtscore command: parse, call the API, print."""
 
 import gc
+import os
 import signal
 import sys
 
@@ -19,10 +20,15 @@ def main() -> None:
     from rtscore.cli.output import say
     from rtscore.model.errors import InputError
 
+    status = 0
     try:
         application(sys.argv[1:])(prog_name="rtscore")
     except InputError as error:
         say(f"error: {error}")
-        sys.exit(2)
-    finally:
-        gc.freeze()
+        status = 2
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+    # Everything is written. Taking the interpreter apart object by object would be a tenth of a short run.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

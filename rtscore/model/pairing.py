@@ -89,7 +89,8 @@ def _renamed_to(known: Iterable[str], recordings: Mapping[str, Channels]) -> dic
 def _match_channels(reference: Channels, other: Channels, table: Table, recording: str) -> Channels:
     """The other side's rows under the reference's channel names."""
     if len(reference) == len(other) == 1:
-        return dict(zip(reference, other.values(), strict=True))
+        (name,), (rows,) = reference, other.values()
+        return {name: rows}
     spelling = {name.casefold(): name for name in reference}
     for name, rows in other.items():
         if name.casefold() not in spelling:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import count
+from operator import getitem
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -130,8 +131,11 @@ class Table:
 
     @classmethod
     @cache
-    def _field_names(cls) -> tuple[str, ...]:
-        return tuple(each.name for each in fields(cls))
+    def _fields_by_type(cls) -> tuple[list[str], list[str], list[str]]:
+        """The names of the columns of numbers, of the columns of labels, and of the other fields."""
+        labels = [name for name, declared in cls.columns().items() if declared["dtype"] is Labels]
+        others = [each.name for each in fields(cls) if not each.metadata]
+        return [name for name in cls.columns() if name not in labels], labels, others
 
     @classmethod
     def build(cls, size: int, /, **given: Any) -> Self:
@@ -168,17 +172,16 @@ class Table:
 
     def take(self, rows: Selection) -> Self:
         """The rows chosen by a slice, a mask or indices."""
-        taken = object.__new__(type(self))
-        mine, columns = vars(self), self.columns()
         # Bypassing __init__ matters: this runs several times for every recording.
-        vars(taken).update(
-            {
-                name: mine[name]
-                if name not in columns
-                else (mine[name].take(rows) if type(mine[name]) is Labels else _take(mine[name], rows))
-                for name in self._field_names()
-            }
-        )
+        taken = object.__new__(type(self))
+        mine, theirs, (arrays, labels, others) = vars(self), vars(taken), self._fields_by_type()
+        take: Any = getitem if isinstance(rows, slice) else _take
+        for name in arrays:
+            theirs[name] = take(mine[name], rows)
+        for name in labels:
+            theirs[name] = Labels(take(mine[name].codes, rows), mine[name].names)
+        for name in others:
+            theirs[name] = mine[name]
         return taken
 
     def place(self, row: int) -> tuple[str, int | None]:

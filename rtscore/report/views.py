@@ -38,7 +38,7 @@ def _turns(sweep: Sweep, side: Speech, speakers: list[int]) -> list[int]:
 
 def _speaker_lanes(sweep: Sweep) -> dict[str, Any]:
     ours, theirs, mapping = sweep.reference, sweep.hypothesis, sweep.mapping
-    spoken = theirs.time_by_speaker(np.diff(sweep.times))
+    spoken = theirs.time_by_speaker(sweep.times)
     unmapped = sorted(set(range(len(theirs.names))) - set(mapping.values()), key=lambda each: -spoken[each])
     pairs = [([each], [mapping[each]] if each in mapping else []) for each in range(len(ours.names))] + [
         ([], [each]) for each in unmapped
@@ -73,7 +73,7 @@ def _speaker_lanes(sweep: Sweep) -> dict[str, Any]:
             [round(start * 100), round(end * 100), kind, *[hypothesis] * (kind == "confusion")]
         )
     shared = np.zeros((len(pairs), len(pairs)))
-    for (reference_number, hypothesis_number), time in sweep.shared_time(sweep.scored).items():
+    for (reference_number, hypothesis_number), time in sweep.shared_time(sweep.elapsed_scored).items():
         shared[lane_of[0][ours.names[reference_number]], lane_of[1][theirs.names[hypothesis_number]]] += time / SECOND
     return {"lanes": lanes, "shared": shared.round(1).tolist()}
 

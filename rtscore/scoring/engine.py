@@ -36,9 +36,12 @@ def _score_each(metric: Metric, pairing: Pairing[Any], settings: Settings) -> li
         return list(progress.get()(map(score_pair, indices), metric.name, len(indices)))
     from multiprocessing.pool import ThreadPool
 
+    # The largest go first, so that no core is left to finish one alone.
+    order = sorted(indices, key=lambda index: (rows := pairing.matches[index].hypothesis).start - rows.stop)
     # Kernels release the interpreter. Even one job gets a thread, so that Ctrl-C is heard while a kernel runs.
     with ThreadPool(min(settings.jobs or os.cpu_count() or 1, len(indices))) as pool:
-        return list(progress.get()(pool.imap(score_pair, indices), metric.name, len(indices)))
+        scores = dict(zip(order, progress.get()(pool.imap(score_pair, order), metric.name, len(order)), strict=True))
+    return [scores[index] for index in indices]
 
 
 class _Recordings(Mapping[str, Score]):

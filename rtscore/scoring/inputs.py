@@ -99,7 +99,7 @@ def _clock_warnings(pairing: Pairing[Transcript]) -> list[str]:
         if not side.kinds <= {Kind.TURN, Kind.SEGMENT, Kind.WORD}:
             speech = side.kind <= Kind.WORD
             start, end = np.where(speech, start, end.max()), np.where(speech, end, start.min())
-        first = np.unique([0, *(each for span in spans for each in (span.start, span.stop) if each < len(side))])
+        first = np.array(sorted({0, *(span.start for span in spans), *(span.stop for span in spans)} - {len(side)}))
         mine = first.searchsorted([span.start for span in spans])
         extents.append((np.minimum.reduceat(start, first)[mine], np.maximum.reduceat(end, first)[mine]))
     (our_start, our_end), (their_start, their_end) = extents

@@ -34,7 +34,7 @@ def embedder(model: str) -> Callable[[str], Floats]:
     """A function from a sentence to its unit vector: the mean of its tokens', or the first's if the model says so."""
     try:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         folder = _folder(model)
     except ImportError:
@@ -49,11 +49,11 @@ def embedder(model: str) -> Callable[[str], Floats]:
     except Exception:
         message = f"--semantic-model {model} lacks a readable tokenizer.json and {_WEIGHTS[0]}. Use its ONNX export"
         raise InputError(message) from None
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MOST_TOKENS)
+    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
+    encode = tokenizer.compile().encode
 
     def embed(sentence: str) -> Floats:
-        encoded = tokenizer.encode(sentence)
+        encoded = encode(sentence)
         inputs = {
             "input_ids": encoded.ids,
             "attention_mask": encoded.attention_mask,

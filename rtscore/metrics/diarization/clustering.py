@@ -128,7 +128,7 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     _, example, joint_class = np.unique(ours * len(time) + theirs, return_index=True, return_inverse=True)
     joint, reference, hypothesis = (np.bincount(each, time) / SECOND for each in (joint_class, ours, theirs))
 
-    shared = sweep.shared_time(sweep.scored)
+    shared = sweep.shared_time(sweep.elapsed_scored)
     longest: tuple[dict[int, int], dict[int, int]] = {}, {}
     for speakers, together in shared.items():
         for side, speaker in zip(longest, speakers, strict=True):

@@ -10,7 +10,7 @@ from rtscore.metrics.diarization import regions
 from rtscore.metrics.settings import TurnSettings
 from rtscore.model.pairing import Pair
 from rtscore.model.table import ranges
-from rtscore.model.times import Flags, Integers, Intervals
+from rtscore.model.times import Flags, Floats, Integers, Intervals
 from rtscore.model.transcript import Transcript
 
 
@@ -23,10 +23,9 @@ class Speech(NamedTuple):
     # Speakers are numbered in order of first appearance, so that their names cannot decide a tie.
     names: list[str]
 
-    def time_by_speaker(self, durations: Integers) -> Integers:
-        elapsed = running_total(durations)
-        spoken = np.bincount(self.speaker, elapsed[self.last] - elapsed[self.first], len(self.names))
-        return spoken.astype(np.int64)
+    def time_by_speaker(self, elapsed: Integers) -> Floats:
+        """`elapsed` is a running total of the cells' durations."""
+        return np.bincount(self.speaker, elapsed[self.last] - elapsed[self.first], len(self.names))
 
 
 class Meetings(NamedTuple):
@@ -115,6 +114,14 @@ class Sweep:
             at += len(each.start)
         return spans
 
+    @cached_property
+    def elapsed_evaluated(self) -> Integers:
+        return running_total(self.evaluated)
+
+    @cached_property
+    def elapsed_scored(self) -> Integers:
+        return self.elapsed_evaluated if self.scored is self.evaluated else running_total(self.scored)
+
     def depth(self, first: Integers, last: Integers) -> Integers:
         """How many of the runs of cells [first, last) cover each cell. No two may share an index."""
         steps = np.zeros(len(self.times), np.int64)
@@ -144,9 +151,9 @@ class Sweep:
             np.minimum(reference.last[ours], hypothesis.last[theirs]),
         )
 
-    def shared_time(self, durations: Integers) -> dict[tuple[int, int], int]:
+    def shared_time(self, elapsed: Integers) -> dict[tuple[int, int], int]:
         """How long each reference speaker and hypothesis speaker talk together, where they do."""
-        meetings, elapsed, columns = self.meetings, running_total(durations), len(self.hypothesis.names)
+        meetings, columns = self.meetings, len(self.hypothesis.names)
         keys, cells = meetings.reference * columns + meetings.hypothesis, len(self.reference.names) * columns
         present = np.arange(cells) if cells < 10_000 else np.unique(keys)
         slots = keys if cells < 10_000 else present.searchsorted(keys)
@@ -164,9 +171,9 @@ class Sweep:
         """Reference speaker to hypothesis speaker: most shared time before collars, then most after them."""
         if self.settings.identify:
             return self.same_names()
-        after = self.shared_time(self.scored)
+        after = self.shared_time(self.elapsed_scored)
         same = self.settings.map_after_collar or self.scored is self.evaluated
-        before = after if same else self.shared_time(self.evaluated)
+        before = after if same else self.shared_time(self.elapsed_evaluated)
         return best_matching((*speakers, (time << 80) + after.get(speakers, 0)) for speakers, time in before.items())
 
     def named(self, mapping: dict[int, int]) -> dict[str, str]:

@@ -28,7 +28,7 @@ def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
         names.append({name: index for index, name in enumerate({**spoken, **dict.fromkeys(speech.names)})})
         bags.append(spoken)
     weights = []
-    for (our_number, their_number), time in sweep.shared_time(sweep.evaluated).items():
+    for (our_number, their_number), time in sweep.shared_time(sweep.elapsed_evaluated).items():
         ours, theirs = sweep.reference.names[our_number], sweep.hypothesis.names[their_number]
         common = (bags[0].get(ours, Counter()) & bags[1].get(theirs, Counter())).total()
         weights.append((names[0][ours], names[1][theirs], (time << 32) + common))
