@@ -225,7 +225,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
 def load(source: Any, *, format: str | None = None, encoding: str = "utf-8", strip_id: str | None = None) -> Table:
     """Read an input once, to score it many times or to turn it into a DataFrame or pyannote annotations."""
     settings = Settings(**checked({"ref_format": format, "encoding": encoding, "strip_id": strip_id}, READING, "load"))
-    return loading.load(source, "reference", settings)
+    return loading.load(source, "input", settings)
 
 
 def load_result(path: FilePath, metric: str | None = None) -> Result:

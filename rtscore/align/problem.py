@@ -166,7 +166,9 @@ def lay_out(
     streams = np.concatenate([_links(lane, offset) for lane, offset in zip(lanes, offsets, strict=False)])
     cells, rows = ends[-1], len(sequence)
     tables = np.empty(cells, np.int8), np.empty(cells, np.int8), np.empty(cells, np.int32)
-    problem = Problem(links, streams, band, *tables, np.zeros(rows, np.int32), np.zeros(rows, np.int64), bool(streams["spine"].all()))
+    problem = Problem(
+        links, streams, band, *tables, np.zeros(rows, np.int32), np.zeros(rows, np.int64), bool(streams["spine"].all())
+    )
     pair_costs = np.array([0, costs.speaker, costs.substitution])
     bits = _fill_gains(problem, sequence, nodes, pair_costs, sequence_is_reference)
     tolls = [each[name] for each in (links, streams) for name in ("toll", "other_toll")]

@@ -64,7 +64,9 @@ class Lookup:
     def _keyed(self, column: str, keys: Sequence[object], strict: bool) -> dict[object, str] | None:
         """The column's value for each key. Where rows of one key disagree: None, or an error if `strict`."""
         values: dict[object, str] = {}
+        spelling: dict[str, str] = {}
         for key, value, line in zip(keys, self.metadata.columns[column], self.metadata.lines, strict=True):
+            value = spelling.setdefault(value.casefold(), value)
             if values.setdefault(key, value) != value:
                 if strict:
                     message = (

@@ -20,9 +20,10 @@ Columns = Mapping[str, Sequence[Any]]
 # Headers for each column, the likeliest first, compared without case, spaces or punctuation.
 _HEADERS = {
     "recording": "recording recordingid sessionid session meeting meetingid file fileid filename uri reco recid "
-    "audio audiofile audiofilepath wav conversation call utteranceid uttid utt",
+    "audio audiofile audiofilepath wav conversation call",
+    "utterance_id": "utteranceid uttid utt",
     "channel": "channel chan",
-    "speaker": "speaker speakerid speakername speakerlabel spk spkr spkid talker participant label name",
+    "speaker": "speaker speakerid speakername speakerlabel spk spkr spkid talker participant tier label name",
     "start": "start starttime begin begintime onset tbeg tmin from",
     "end": "end endtime stop stoptime offset tend tmax to",
     "duration": "duration dur tdur length",
@@ -44,14 +45,22 @@ _HEADERS = {
 _MEANINGS = {
     header: (meaning, rank) for meaning, headers in _HEADERS.items() for rank, header in enumerate(headers.split())
 }
-_TIME_UNITS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "msec": 0.001, "milliseconds": 0.001}
+# An offset is an end beside an onset, and a start beside a duration.
+_OFFSET_RANK = _MEANINGS["offset"][1]
+_CLOCK_NOTATION = re.compile(r"\b(h?h:)?(m?m:)?ss(\.(s+|m+s(ec)?))?(?=\W*$)")
+_TIME_UNITS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60}
 MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
 _TIMES = ("start", "end", "duration", "emitted", "time")
 
 
+def is_silence(label: str) -> bool:
+    """Whether a turn's label says that nobody speaks."""
+    return re.fullmatch(r"sil|silence|silent|non?[-_ ]?speech", label, re.IGNORECASE) is not None
+
+
 def meaning_of(header: str) -> tuple[str, int, float] | None:
     """What a header names, how likely that is (0 is best), and its unit in seconds or millimetres."""
-    words = re.findall(r"[a-z0-9]+", header.lower())
+    words = re.findall(r"[a-z0-9]+", _CLOCK_NOTATION.sub("", header.lower()))
     if found := _MEANINGS.get("".join(words)):
         return *found, 1
     if found := _MEANINGS.get("".join(words[:-1])):
@@ -74,10 +83,20 @@ def from_headed(origin: Origin, lines: Any, table: Iterable[tuple[str, Sequence[
             raise InputError(f"two columns are headed {quoted(header)}. Rename or remove one", origin.name)
         if meaning not in chosen or rank < chosen[meaning][0]:
             chosen[meaning] = rank, unit, values
+    if "start" not in chosen and "duration" in chosen and "end" in chosen and chosen["end"][0] == _OFFSET_RANK:
+        chosen["start"] = chosen.pop("end")
     columns = {meaning: values for meaning, (_, _, values) in chosen.items()}
+    if "recording" not in columns and "start" not in columns and "utterance_id" in columns:
+        # With times, utterances are parts of a recording. Without, each stands alone.
+        columns["recording"] = columns["utterance_id"]
     units = {meaning: unit for meaning, (_, unit, _) in chosen.items()}
     read = to_positions if "x" in columns or "y" in columns else to_transcript
-    rows = read(origin, lines, columns, units)
+    try:
+        rows = read(origin, lines, columns, units)
+    except InputError as error:
+        if error.line or not any(unread):
+            raise
+        raise InputError(f"{error.message} (not understood: {listed(unread, 10)})", error.file) from None
     if "recording" in columns or not any(unread):
         return rows
     warning = (
@@ -90,7 +109,7 @@ def from_headed(origin: Origin, lines: Any, table: Iterable[tuple[str, Sequence[
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         return composed(value).strip()
-    if value is None or value != value:
+    if value is None or str(value) in ("nan", "<NA>", "NaT"):
         return ""
     # pandas holds a column of whole numbers as floats once it has a gap.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -131,7 +150,9 @@ def to_transcript(origin: Origin, lines: Any, columns: Columns, units: Mapping[s
         )
     texts = list(map(as_text, columns[wording])) if wording else [""] * size
     if wording is None:
-        kind: Any = Kind.TURN
+        kind: Any = _names(columns, "speaker", size).lookup(
+            lambda name: Kind.GAP if is_silence(name) else Kind.TURN, np.int8
+        )
     elif "kind" in columns and all(as_text(name).upper() in Kind.__members__ for name in set(columns["kind"])):
         kind = _names(columns, "kind", size).lookup(lambda name: Kind[name.upper()], np.int8)
     else:

@@ -51,6 +51,11 @@ class Records:
         return self.keep(~bad)
 
 
+def awaits_a_number(speaker: str) -> bool:
+    """Whether a name is the first half of one like "Speaker 1"."""
+    return speaker.lower() in ("speaker", "spk", "spkr", "guest", "participant", "person", "talker", "user", "voice")
+
+
 def _uniform_columns(block: str, most: int) -> list[list[str]] | None:
     """The columns of a block whose lines all have the same few fields: several times faster than line by line."""
     if any(mark in block for mark in COMMENT_MARKS):

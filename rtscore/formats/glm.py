@@ -9,12 +9,13 @@ from rtscore.text.glm import Glm, Rule
 
 _HEADER = re.compile(r"\*\s*(\w+)\s*=?\s*['\"]?([^'\"]*)")
 _APPLICATION = re.compile(r'INPUT_DEPENDENT_APPLICATION\s*=\s*"([^"]*)"', re.IGNORECASE)
-_CONTEXT = re.compile(r"(.*)/([^/]*?)(?<![^\s\]/])__?(?![^\s\[])([^/{}]*)")
+_CONTEXT = re.compile(r"(.*)/([^/]*?)(?<![^\s\]/])(?:__|_(?![^\s\[]))([^/{}]*)")
 
 
 def _unbracketed(text: str) -> str:
     text = text.strip()
-    return text[1:-1] if text[:1] == "[" and text[-1:] == "]" else text
+    # NIST's own file leaves a bracket open.
+    return text[1:].removesuffix("]") if text[:1] == "[" and "]" not in text[:-1] else text
 
 
 def _rule(line: str, applies_to: str) -> Rule:
@@ -24,15 +25,17 @@ def _rule(line: str, applies_to: str) -> Rule:
     rule = Rule._make([*map(_unbracketed, (source, target, left, right)), applies_to])
     if not arrow or not rule.source:
         raise InputError("this is not a rule. Write it as FROM => TO / [ ] __ [ ], or begin a comment with ;;")
-    markup.recognise(rule.target)
-    return rule
+    target = markup.recognise(rule.target)
+    if re.search(r"(?<!\S)/(?!\S)|/\s*\[", target):
+        raise InputError("this context cannot be read. Write it as / [ ] __ [ ], or alternatives as { a / b }")
+    return rule._replace(target=target)
 
 
 def read(source: Source) -> Glm:
     rules, headers = [], {}
     applies_to, comment = "", ";;"
     for number, line in source.lines():
-        if number == 1 and "=>" not in line and line.split() and line[0] != "*":
+        if number == 1 and "=>" not in line and re.match(r"[^\w\s*]", line):
             # The first line declares the comment marker.
             comment = ";;" if line.startswith(";;") else line.split()[0]
         line, _, remark = line.partition(comment)

@@ -65,11 +65,12 @@ def _read_lhotse(source: Source, lines: list[int], records: list[Record]) -> Tab
     return to_transcript(source, lines, columns)
 
 
-def _read_nemo(source: Source, lines: list[int], records: list[Record]) -> Table:
+def _read_nemo(source: Source, lines: list[int], records: list[Record], predicted: bool = False) -> Table:
     def values(key: str) -> list[Any]:
         return _column(source, lines, records, key)
 
-    predicted = source.role == "hypothesis" and any("pred_text" in record for record in records)
+    has_predictions = any("pred_text" in record for record in records)
+    predicted |= has_predictions and source.role == "hypothesis"
     texts = values("pred_text" if predicted else "text")
     if all(text in (None, "-") for text in texts) and any(values("rttm_filepath")):
         raise InputError("this manifest only points to RTTM files. Score those files instead", source.name, lines[0])
@@ -86,14 +87,16 @@ def _read_nemo(source: Source, lines: list[int], records: list[Record]) -> Table
             source.problem(line, f"this entry has no {'pred_text' if predicted else 'text'}, though others do. Add it")
     if any(durations := values("duration")):
         columns |= {"start": [offset or "0" for offset in values("offset")], "duration": durations}
-    return to_transcript(source, lines, columns)
+    is_unsure = has_predictions and not predicted and source.role == "input"
+    warning = f"{source.name}: its text was read, not its pred_text. For that, name the format nemo-predicted"
+    return replace(to_transcript(source, lines, columns), warnings=(warning,) * is_unsure)
 
 
 Reader = Callable[[Source, list[int], list[Record]], Table]
 
 
 def _reader_for(first: Record) -> Reader:
-    if "segments" in first or "chunks" in first:
+    if any(isinstance(first.get(key), list) for key in whisper.SEGMENT_LISTS) or "segments" in first:
         return whisper.from_document
     if isinstance(words := first.get("words"), list) and any(isinstance(word, dict) for word in words):
         return whisper.from_segments
@@ -116,4 +119,5 @@ def read(source: Source, reader: Reader | None = None) -> Table:
 read_seglst = partial(read, reader=from_segments)
 read_lhotse = partial(read, reader=_read_lhotse)
 read_nemo = partial(read, reader=_read_nemo)
+read_nemo_predicted = partial(read, reader=partial(_read_nemo, predicted=True))
 read_whisper = partial(read, reader=whisper.from_document)

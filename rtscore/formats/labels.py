@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rtscore.formats.columns import is_silence
 from rtscore.formats.fields import Records, mostly, read_records
 from rtscore.formats.numbers import is_number, parse_number, read_spans
 from rtscore.formats.source import Source
@@ -12,7 +13,6 @@ from rtscore.model.table import Labels
 from rtscore.model.times import SECOND
 from rtscore.model.transcript import Kind, Transcript
 
-_SILENCE = frozenset({"sil", "silence", "nonspeech", "non-speech", "non_speech", "nospeech", "no_speech"})
 # Audacity follows a label with a line of frequencies that begins so.
 _SPECTRAL = "\\"
 
@@ -32,7 +32,7 @@ def _read_batch(records: Records, as_words: bool) -> Transcript:
     records = records.with_widths(2, 3, "a label, which has start, end and name")
     start, end = read_spans(records.source, records.lines, records[0], records[1], durations=False)
     labels = Labels.of(records[2]).renamed(lambda label: " ".join(label.split()))
-    silent = labels.lookup(lambda label: label.lower() in _SILENCE, bool)
+    silent = labels.lookup(is_silence, bool)
     return Transcript.build(
         len(records),
         kind=np.where(silent, Kind.GAP, Kind.SEGMENT if as_words else Kind.TURN),

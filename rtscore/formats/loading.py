@@ -19,7 +19,7 @@ from rtscore.model.table import Labels, Table
 from rtscore.model.times import UNTIMED
 from rtscore.model.transcript import Kind, Regions, Transcript
 
-_NOT_DATA = re.compile(r"\.|__MACOSX|(readme|licen[cs]e)\b", re.IGNORECASE)
+_NOT_DATA = re.compile(r"\..*|__MACOSX|(readme|licen[cs]e)(\.(md|txt|rst))?", re.IGNORECASE)
 
 
 def _suffix(path: Path) -> str:
@@ -30,7 +30,7 @@ def _files_in(folder: Path, role: str) -> list[Path]:
     files = sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not any(map(_NOT_DATA.match, path.relative_to(folder).parts))
+        if path.is_file() and not any(map(_NOT_DATA.fullmatch, path.relative_to(folder).parts))
     )
     wanted = {".uem"} if role == "UEM" else {*BY_SUFFIX, *TABLE_SUFFIXES, ".txt", ".text"} - {".uem"}
     files = [path for path in files if _suffix(path) in wanted] or files
@@ -91,12 +91,31 @@ def _refuse_repeats(parts: Sequence[Table]) -> None:
             earlier.append((start, end, rows.file[row]))
 
 
-def _join_files(parts: list[Table], origin: str) -> Table:
-    filled = [part for part in parts if len(part)] or parts[:1]
+def _named_after_files(parts: list[Table], sources: list[Source]) -> list[Table]:
+    """Among several files without ids, names are ids, even an empty file's. Equal names keep their folders."""
+    if any(part.has_ids for part in parts if len(part)):
+        return parts
+    names = [source.stem for source in sources]
+    if len(set(names)) < len(names):
+        folders = [source.path.absolute().parent for source in sources]
+        top = os.path.commonpath(folders)
+        names = [(folder.relative_to(top) / name).as_posix() for folder, name in zip(folders, names, strict=True)]
+    are_turns = all(isinstance(part, Transcript) and not part.line_paired for part in parts)
+    named = []
+    for part, name, source in zip(parts, names, sources, strict=True):
+        if are_turns and not len(part):
+            part = Transcript.build(1, kind=Kind.NOTE, file=source.name, start=0, end=0)
+        named.append(replace(part, recording=Labels.constant(name, len(part)), has_ids=True))
+    return named
+
+
+def _join_files(parts: list[Table], sources: list[Source], origin: str) -> Table:
+    if len(parts) == 1:
+        return parts[0]
+    filled = [part for part in _named_after_files(parts, sources) if len(part)] or parts[:1]
     if len(kinds := sorted({part.HOLDS for part in filled})) > 1:
         raise InputError(f"some of these files hold {kinds[0]} and others {kinds[1]}. Give one kind", origin)
-    if len(filled) > 1:
-        _refuse_repeats(filled)
+    _refuse_repeats(filled)
     return type(filled[0]).join(filled)
 
 
@@ -134,21 +153,21 @@ def _without(pattern: str, table: Table) -> Table:
 def load(
     value: Any, role: str, settings: Settings, *, wants_words: bool = False, problems: list[InputError] | None = None
 ) -> Table:
-    """`role` is "reference", "hypothesis" or "UEM"."""
+    """`role` is "reference", "hypothesis", "UEM", or "input" if it could be either side."""
     if _is_path(value) or (
         isinstance(value, list | tuple) and value and all(isinstance(v, os.PathLike) for v in value)
     ):
         paths = [value] if _is_path(value) else value
-        named = {"reference": settings.ref_format, "hypothesis": settings.hyp_format}
+        named = {"input": settings.ref_format, "reference": settings.ref_format, "hypothesis": settings.hyp_format}
         # Saying how one side's plain text is laid out says it for both.
         plain_text = next((name for name in named.values() if name in ("kaldi", "lines")), None)
-        parts = []
+        parts, sources = [], []
         for file in (file for path in paths for file in expand(path, role)):
-            source = Source(file, settings.encoding, problems, role)
+            sources.append(source := Source(file, settings.encoding, problems, role))
             is_uem = role == "UEM" and source.suffix not in (*BY_SUFFIX, *TABLE_SUFFIXES)
             parts.append(read_source(source, "uem" if is_uem else named.get(role), wants_words, plain_text))
         origin = "standard input" if value == "-" else listed(list(map(str, paths)), 2)
-        table = replace(_join_files(parts, origin), origin=origin)
+        table = replace(_join_files(parts, sources, origin), origin=origin)
     elif isinstance(value, Table) and value.origin:
         table = value
     else:

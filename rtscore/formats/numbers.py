@@ -60,6 +60,9 @@ def read_numbers(
             fault = (
                 "could hold a decimal or a thousands comma" if labels[row] in ambiguous else "is not a finite number"
             )
+            if labels[row] in ("", "None"):
+                source.problem(int(lines[row]), f"the {meaning} is missing. Fill it in")
+                continue
             remedy = "Write it like 1234.5" + (f". {hint}" if hint and labels[row] not in ambiguous else "")
             source.problem(int(lines[row]), f"the {meaning} {quoted(labels[row])} {fault}. {remedy}")
         values.append(column)

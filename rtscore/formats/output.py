@@ -17,7 +17,10 @@ from rtscore.model.errors import InputError
 def refuse_overwriting(target: str | os.PathLike[str], inputs: Sequence[Any]) -> None:
     """`inputs` are whatever was given to be read: files, folders and globs, or objects."""
     if os.path.exists(target):
-        paths = [*inputs, *(each for value in inputs if isinstance(value, list | tuple) for each in value if isinstance(each, Path))]
+        paths = [
+            *inputs,
+            *(each for value in inputs if isinstance(value, list | tuple) for each in value if isinstance(each, Path)),
+        ]
         for file in (
             file for path in paths if isinstance(path, str | os.PathLike) and path != "-" for file in expand(path)
         ):

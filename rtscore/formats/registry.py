@@ -51,6 +51,7 @@ FORMATS = {
     "whisper": Format("json_formats", (), "read_whisper", None),
     "lhotse": Format("json_formats", (), "read_lhotse", None),
     "nemo": Format("json_formats", (), "read_nemo", None),
+    "nemo-predicted": Format("json_formats", (), "read_nemo_predicted", None),
     "tsv": Format("spreadsheet", recogniser=None),
     "clear": Format("tracks", recogniser=None),
     "audacity": Format("labels", recogniser=None),
@@ -111,6 +112,9 @@ def read_source(
         raise
     except InputError as error:
         looks_like = None if FORMATS[chosen].recognises(source.head) else _by_content(source.head)
+        if wants_words and name is None and source.suffix not in (*BY_SUFFIX, *TABLE_SUFFIXES):
+            advice = f"The file looks like {chosen}; if it is plain text, pass {format_option(source)} lines"
+            raise InputError(f"{error.message}. {advice}", error.file, error.line) from None
         if looks_like is None or FORMATS[looks_like].module == FORMATS[chosen].module:
             raise
         advice = f"The file was read as {chosen} but looks like {looks_like}: try {format_option(source)} {looks_like}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rtscore.formats.fields import SHIFTED, Records, mostly, read_records
+from rtscore.formats.fields import SHIFTED, Records, awaits_a_number, mostly, read_records
 from rtscore.formats.numbers import is_number, read_numbers, read_spans
 from rtscore.formats.source import Source
 from rtscore.model.errors import quoted
@@ -65,7 +65,7 @@ def _read_batch(records: Records) -> Transcript:
     scores = np.nan
     if confidence.names not in (["<NA>"], [""]):
         (scores,) = read_numbers(source, lines, {"confidence": records[8]}, optional=True, hint=SHIFTED)  # type: ignore[assignment]
-        numbered = speaker.lookup(lambda name: name.lower() in ("speaker", "spk", "spkr"), bool)
+        numbered = speaker.lookup(awaits_a_number, bool)
         records.report(
             (kind == Kind.TURN) & confidence.lookup(str.isdigit, bool) & (numbered | (scores > 1)),
             lambda row: (

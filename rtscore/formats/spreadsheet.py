@@ -16,8 +16,10 @@ from rtscore.model.transcript import Transcript
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 _TITLE_ROWS = 30
-# A spreadsheet would run such a cell as a formula, so it is written with an apostrophe in front.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# Such a cell would be run as a formula or skipped as a comment, so it is written with an apostrophe in front.
+_FORMULA = re.compile(r"'*[=+\-@#\t\r]")
+_QUOTED = re.compile(r'"([^"]|"")*"')
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
@@ -49,36 +51,67 @@ def find_header(head: str, likeness: Callable[[list[str]], float]) -> tuple[int,
     best, found = 0.0, None
     for number, line in enumerate(head.split("\n")[:_TITLE_ROWS], 1):
         for separator in SEPARATORS:
-            if (score := likeness(_cells(line, separator))) > best:
+            cells = _cells(line, separator)
+            # A sentence may well hold "from" and "to", so words that spaces separate must all be headers.
+            if (score := likeness(cells)) > best and (separator != " " or all(map(meaning_of, cells))):
                 best, found = score, (number, separator)
     return found
 
 
-def read_sheet(source: Source, header_line: int, separator: str) -> Sheet:
-    """The rows below a header, padded to its width. Empty rows, comments and repeats of the header are left out."""
+def _rows(source: Source, first_line: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    lines = islice(source.lines(), first_line - 1, None)
+    if separator == "\t":
+        # Most programs write TSV without quoting, so a quote counts only around a whole cell.
+        for number, text in lines:
+            cells = (cell.strip() for cell in text.split("\t"))
+            yield number, [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+        return
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    text = (line + "\n" for _, line in islice(source.lines(), header_line - 1, None))
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line
+    reader = csv.reader((text + "\n" for _, text in lines), delimiter=separator, skipinitialspace=True, strict=True)
+    line = first_line
     try:
-        sheet = Sheet([cell.strip() for cell in next(reader)], [], [])
-        while sheet.header and not sheet.header[-1]:
-            sheet.header.pop()
-        width = len(sheet.header)
-        line = header_line + reader.line_num
-        for cells in reader:
-            row = [_unguarded(cell.strip()) for cell in cells]
-            is_comment = bool(row) and row[0].startswith(("#", ";;")) and len(row) < width
-            if any(row[width:]) and not is_comment:
-                message = f"this row has more cells than the header's {width}. Quote any cell that holds {separator!r}"
-                source.problem(line, message)
-            elif any(row) and not is_comment and row[:width] != sheet.header:
-                sheet.lines.append(line)
-                sheet.rows.append(row[:width] + [""] * (width - len(row)))
-            line = header_line + reader.line_num
+        for row in reader:
+            yield line, [cell.strip() for cell in row]
+            line = first_line + reader.line_num
     except csv.Error:
         message = 'a quoted cell is not closed properly. Quote the whole cell, and write a quote inside it as ""'
         raise InputError(message, source.name, line) from None
+
+
+def read_sheet(source: Source, header_line: int, separator: str) -> Sheet:
+    """The rows below a header, padded to its width. Empty rows, comments, repeated headers and a total are left out."""
+    # Spreadsheets turn to semicolons where the comma is the decimal mark.
+    source.has_decimal_commas |= separator == ";"
+    rows = _rows(source, header_line, separator)
+    sheet = Sheet(next(rows)[1], [], [])
+    while sheet.header and not sheet.header[-1]:
+        sheet.header.pop()
+    width = len(sheet.header)
+    begins_with_words = (meaning_of(sheet.header[0]) or [""])[0] in ("text", "word")
+    for line, cells in rows:
+        if not any(cells) or cells[:width] == sheet.header:
+            continue
+        if cells[0].startswith(("#", ";;")) and (
+            len(cells) < width or (cells[0][1:2] == " " and not begins_with_words)
+        ):
+            continue
+        if cells[0][:1] == "#" and not begins_with_words:
+            source.problem(line, "this row may be commented out. Delete it, or write '# if the name begins so")
+        elif any(cells[width:]):
+            source.problem(
+                line, f"this row has more cells than the header's {width}. Quote any cell that holds {separator!r}"
+            )
+        else:
+            sheet.lines.append(line)
+            sheet.rows.append([*map(_unguarded, cells[:width]), *[""] * (width - len(cells))])
+    first_cells = [row[0] for row in sheet.rows]
+    if (
+        first_cells[1:]
+        and _TOTAL.fullmatch(first_cells[-1])
+        and first_cells.count(first_cells[-1]) == 1
+        and not begins_with_words
+    ):
+        sheet.lines.pop(), sheet.rows.pop()
     return sheet
 
 
@@ -107,17 +140,17 @@ def read_any_sheet(source: Source) -> Sheet:
 
 def _known_headers(cells: list[str]) -> int:
     meanings = {found[0] for found in map(meaning_of, cells) if found}
-    timed = "start" in meanings and meanings & {"end", "duration"}
-    usable = timed or {"x", "y"} <= meanings or (meanings & {"text", "word"} and meanings & {"recording", "speaker"})
+    timed = len(meanings & {"start", "end", "duration"}) > 1
+    usable = (
+        timed
+        or {"x", "y"} <= meanings
+        or (meanings & {"text", "word"} and meanings & {"recording", "utterance_id", "speaker"})
+    )
     return len(meanings) if usable else 0
 
 
 def recognises(head: str) -> bool:
-    # A sentence may well hold "from" and "to", so words that spaces separate must all be headers.
-    found = find_header(head, _known_headers)
-    if found is None or found[1] != " ":
-        return found is not None
-    return all(map(meaning_of, cells := head.split("\n")[found[0] - 1].split())) and len(cells) > 2
+    return find_header(head, _known_headers) is not None
 
 
 def read(source: Source) -> Transcript | Positions:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtscore.formats.fields import SHIFTED, Records, mostly, read_records
+from rtscore.formats.fields import SHIFTED, Records, awaits_a_number, mostly, read_records
 from rtscore.formats.numbers import is_number, parse_number, read_spans
 from rtscore.formats.source import Source
 from rtscore.model.table import Labels
@@ -16,7 +16,10 @@ GAP_SPEAKER = "inter_segment_gap"
 
 _LEADING_TAG = re.compile(r"<([^<>]*)>(?:\s+|$)")
 _DECLARATION = re.compile(r';;\s*(CATEGORY|LABEL)\s+"([^"]*)"\s+"([^"]*)"', re.IGNORECASE)
-_SPOKEN_TAG = re.compile(r"unk|.*noise|laugh.*|cough|breath|inaudible|crosstalk|sil|s|unin/?|unsure", re.IGNORECASE)
+_SPOKEN_TAG = re.compile(
+    r"unk|unknown|[^,]*noise|laugh\w*|cough|breath|inaudible|crosstalk|overlap|foreign|music|sil|s|unin/?|unsure",
+    re.IGNORECASE,
+)
 
 
 def recognises(head: str) -> bool:
@@ -53,7 +56,7 @@ def _read_batch(records: Records) -> Transcript:
         speaker=Labels.of(records[2]).renamed(lambda name: "" if name.upper() == "<NA>" else name),
         start=start,
         end=end,
-        text=[text.rstrip() for text in records[5]],
+        text=[f" {text}".partition(" ;;")[0].strip() for text in records[5]],
         markup=True,
         line=records.lines,
     )
@@ -65,7 +68,7 @@ def _report_shifted_times(records: Records) -> None:
     for row, (start, end, text) in enumerate(zip(records[3], records[4], records[5], strict=True)):
         if text[:1].isdigit() and start.isdigit() and is_number(word := text.split(None, 1)[0]):
             suspects[row] = parse_number(word) > parse_number(end)
-            plain[row] = suspects[row] and "." in end and "." in word
+            plain[row] = suspects[row] and (("." in end and "." in word) or awaits_a_number(records[2][row]))
     records.report(
         suspects if len(records) > 1 and suspects.all() else plain,
         lambda _: (
@@ -87,15 +90,12 @@ def _categories(comments: list[str]) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def _take_labels(texts: list[str], declared: set[str]) -> list[str]:
-    """Move each segment's label list out of its text. A leading token such as <unk> is a word and stays."""
+    """Move each segment's label list out of its text. A token such as <unk>, or one that is also used as a word, stays."""
     tags = [_LEADING_TAG.match(text) if text[:1] == "<" else None for text in texts]
-    on_every_row = all(tag or not text for tag, text in zip(tags, texts, strict=True))
+    within_text = {word for text in texts if "<" in text[1:] for word in text.split()[1:]}
     labels = [""] * len(texts)
     for row, tag in enumerate(tags):
-        if tag and (
-            "," in tag[1]
-            or tag[1].casefold() in {"", "o", "na", *declared}
-            or (on_every_row and not _SPOKEN_TAG.fullmatch(tag[1]))
-        ):
+        is_word = tag and (_SPOKEN_TAG.fullmatch(tag[1]) or tag[0].strip() in within_text)
+        if tag and (not is_word or tag[1].casefold() in declared):
             labels[row], texts[row] = tag[1].replace(" ", ""), texts[row][tag.end() :]
     return labels

@@ -12,7 +12,9 @@ from rtscore.model.transcript import Transcript
 # Praat itself reads only strings and free-standing numbers; labels such as `xmin =` are comments to it.
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])([-+]?\.?\d\S*)|!.*')
 # Forced aligners write a words tier and a phones tier for each speaker.
-_ALIGNER_TIER = re.compile(r"(?:(.*) - )?(words|phones)")
+_ALIGNER_TIER = re.compile(r"(?:(.*) - )?(word|phone)s?", re.IGNORECASE)
+# As aligners mark pauses, and as Praat's own silences tier does.
+_PAUSE = re.compile(r"<?(sil|sp|eps)>?")
 
 
 def recognises(head: str) -> bool:
@@ -62,13 +64,14 @@ def read(source: Source) -> Transcript:
         has_intervals, name = values.text() == "IntervalTier", values.text()
         values.number(), values.number()
         aligned = _ALIGNER_TIER.fullmatch(name)
-        if not (is_speech := has_intervals and not (aligned and aligned[2] == "phones")):
+        if not (is_speech := has_intervals and not (aligned and aligned[2].lower() == "phone")):
             left_out.append(repr(name))
         speaker = (aligned[1] or "") if aligned else name or f"tier{tier}"
         for _ in range(values.count()):
             start, line = values.number(), values.line
             end = values.number() if has_intervals else start
-            if (text := " ".join(values.text().split())) and is_speech:
+            text = " ".join(values.text().split())
+            if text and is_speech and not (_PAUSE.fullmatch(text) or (name, text) == ("silences", "silent")):
                 lines.append(line)
                 rows.append(("word" if aligned else "segment", speaker, start, end, text))
     if extra := next(values.rest, None):

@@ -18,18 +18,24 @@ _ID_LIKE = re.compile(r"[\d_]")
 
 
 def recognises_trn(head: str) -> bool:
-    ids = [_TRN_ID.search(row[-1]) for row in sample_rows(head)[:19]]
-    return bool(ids) and all(found and re.search(r"[\d_-]", found[1]) for found in ids)
+    ids = [found and found[1] for found in (_TRN_ID.search(row[-1]) for row in sample_rows(head)[:19])]
+    return (
+        bool(ids)
+        and all(ids)
+        and (len(set(ids)) == len(ids) > 1 or all(re.search(r"[\d_-]", each or "") for each in ids))
+    )
 
 
 def looks_keyed(head: str) -> bool:
     """Whether the lines begin with what could be utterance ids."""
     rows = sample_rows(head, 100)
     keys = [row[0] for row in rows]
-    if len(set(keys)) < len(keys) or all(len(row) == 1 for row in rows):
+    if 2 * len(set(keys)) <= len(keys) or all(len(row) == 1 for row in rows):
         return False
     # Fifty sentences never begin with fifty different words.
-    return len(keys) >= 50 or all(_ID_LIKE.search(key) and (len(keys) > 1 or not key.isdigit()) for key in keys)
+    return len(set(keys)) == len(keys) >= 50 or all(
+        _ID_LIKE.search(key) and (len(keys) > 1 or not key.isdigit()) for key in keys
+    )
 
 
 def keyed(origin: Origin, utterances: Iterable[tuple[int, str, str]], markup: bool = False) -> Transcript:
@@ -78,7 +84,7 @@ def from_lines(origin: Origin, texts: Sequence[str]) -> Transcript:
 
 
 def read_lines(source: Source) -> Transcript:
-    return from_lines(source, [text for _, block in source.blocks() for text in block[:-1].split("\n")])
+    return from_lines(source, [text.strip() for _, block in source.blocks() for text in block[:-1].split("\n")])
 
 
 def pair_lines(reference: Transcript, hypothesis: Transcript) -> tuple[Transcript, Transcript]:

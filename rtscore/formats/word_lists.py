@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from rtscore.formats.numbers import is_number, read_numbers
 from rtscore.formats.source import Source
+from rtscore.formats.spreadsheet import find_header, read_sheet
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.table import digest_of
 
 _WEIGHT_HEADERS = re.compile(r"weight|severity|cost|distance", re.IGNORECASE)
+_NAME_HEADERS = re.compile(r"word|term|token|phone", re.IGNORECASE)
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 
 
@@ -21,26 +23,33 @@ def _entries(source: Source) -> Iterator[tuple[int, str]]:
     )
 
 
-def _weighted(source: Source, keys: int, layout: str) -> dict[tuple[str, ...], float]:
-    """Rows of names and then a number. A header, and any title above it, may come first."""
-    entries = list(_entries(source))
-    separator = next(
-        (
-            each
-            for each in "\t;,"
-            if entries and entries[-1][1].count(each) >= keys and " " not in entries[-1][1].split(each)[0]
-        ),
-        None,
-    )
-    rows = [
-        (number, [cell.strip(' "') for cell in line.rstrip(separator).split(separator, keys)])
-        for number, line in entries
+def _cells(source: Source, keys: int) -> list[tuple[int, list[str]]]:
+    """Each row's names and then its number, by a header if there is one."""
+    if not (
+        found := find_header(
+            source.head, lambda cells: len(cells) > keys and any(map(_WEIGHT_HEADERS.fullmatch, cells))
+        )
+    ):
+        entries = [
+            (number, line) for number, line in _entries(source) if not _WEIGHT_HEADERS.fullmatch(line.split()[-1])
+        ]
+        last = entries[-1][1] if entries else ""
+        separator = next((each for each in "\t;," if last.count(each) >= keys and " " not in last.split(each)[0]), None)
+        return [
+            (number, [cell.strip(' "') for cell in line.rstrip(separator).split(separator, keys)])
+            for number, line in entries
+        ]
+    sheet = read_sheet(source, *found)
+    weight = next(index for index, name in enumerate(sheet.header) if _WEIGHT_HEADERS.fullmatch(name))
+    others = [index for index, name in enumerate(sheet.header) if name and index != weight]
+    names = sorted(others, key=lambda index: not _NAME_HEADERS.match(sheet.header[index]))[:keys]
+    return [
+        (line, [row[index] for index in (*names, weight)]) for line, row in zip(sheet.lines, sheet.rows, strict=True)
     ]
-    header = next(
-        (index for index, (_, row) in enumerate(rows[:30]) if len(row) > keys and _WEIGHT_HEADERS.fullmatch(row[-1])),
-        -1,
-    )
-    rows = rows[header + 1 :]
+
+
+def _weighted(source: Source, keys: int, layout: str) -> dict[tuple[str, ...], float]:
+    rows = _cells(source, keys)
     for number, row in rows:
         if len(row) <= keys or not is_number(row[-1]):
             raise InputError(f"this row is not {layout}. Correct it", source.name, number)

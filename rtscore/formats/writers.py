@@ -70,6 +70,7 @@ class Writer:
             "unscored time": np.isin(rows.kind, _UNSCORED),
             "laughs and other non-lexical sounds": rows.kind == Kind.NON_LEX,
             "other RTTM records": np.isin(rows.kind, (Kind.OTHER, Kind.NOTE)),
+            "recordings in which nobody speaks": len(rows.turns.recording.used()) < len(rows.recording.used()),
         }
         for what, where in present.items():
             self.lose(what, what not in held and where)
@@ -233,7 +234,9 @@ def _stm(writer: Writer) -> str:
         raise InputError(
             "has no words, and an STM row without words is silence. Convert to RTTM or SegLST", rows.origin
         )
-    writer.lose_columns(rows, "speakers", "segment labels", "unscored time", "word types")
+    writer.lose_columns(
+        rows, "speakers", "segment labels", "unscored time", "word types", "recordings in which nobody speaks"
+    )
     rows = _as_segments(writer, rows)
     lines = [
         line

@@ -240,8 +240,6 @@ class Table:
 
     def digested_columns(self) -> Iterable[Labels | NDArray[Any]]:
         left_out = {"file", "line"} if self.has_ids else {"file", "line", "recording"}
-        if not self.has_ids and len(self.recording.names) > 1:
-            left_out.remove("recording")
         return (getattr(self, name) for name in self.columns() if name not in left_out)
 
     @cached_property

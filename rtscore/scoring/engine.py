@@ -8,7 +8,7 @@ from typing import Any
 
 from rtscore.metrics.table import Metric
 from rtscore.model.counts import Counts
-from rtscore.model.errors import InputError
+from rtscore.model.errors import InputError, LimitError
 from rtscore.model.lazy import LazyMapping
 from rtscore.model.pairing import Match, Pairing, pair_up
 from rtscore.model.result import Result, Score
@@ -28,7 +28,11 @@ def _score_each(metric: Metric, pairing: Pairing[Any], settings: Settings) -> li
     score, indices = metric.module.score, range(len(pairing.matches))
 
     def score_pair(index: int) -> Score:
-        result: Score = score(pairing.pair(index), settings)
+        try:
+            result: Score = score(pair := pairing.pair(index), settings)
+        except LimitError as error:
+            remedy = "Use a metric with a time collar, or split the recording"
+            raise LimitError(f"recording {pair.recording}: {error.message}. {remedy}") from None
         return result
 
     has_kernels = metric.family == "words"

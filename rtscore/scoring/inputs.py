@@ -1,5 +1,6 @@
 """Loading a reference and a hypothesis, and checking that they serve a metric."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -66,6 +67,8 @@ def require_facts(metric: Metric, reference: Table, hypothesis: Table) -> None:
         if others
         else "No metric suits both inputs: check the files, or name their formats with --ref-format and --hyp-format"
     )
+    if fact == "words":
+        remedy += ". If it is plain text, name its format as lines"
     plain = " (it was read as plain text)" if getattr(side, "line_paired", False) else ""
     raise InputError(f"has no {fact}{plain}, which {metric.name} needs. {remedy}", side.origin)
 
@@ -82,6 +85,12 @@ def input_warnings(pairing: Pairing[Any], needs_speakers: bool) -> list[str]:
             speech = side.of_kind(Kind.TURN, Kind.SEGMENT, Kind.WORD)
             if unnamed := int((speech.speaker.codes == side.speaker.names.index("")).sum()):
                 warnings.append(f"{side.origin}: {unnamed:,} record(s) name no speaker, and count as one more speaker")
+        if needs_speakers and len({name.casefold() for name in side.speaker.names}) < len(side.speaker.names):
+            uses = Counter(name.casefold() for name in side.speaker.names)
+            alike = sorted(name for name in side.speaker.names if uses[name.casefold()] > 1)
+            warnings.append(
+                f"{side.origin}: {listed(alike)} differ only in letter case, and count as different speakers"
+            )
     return warnings + pairing.coverage.warnings()
 
 

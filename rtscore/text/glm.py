@@ -9,12 +9,13 @@ from typing import NamedTuple
 from rtscore.model.table import digest_of
 from rtscore.text.english import Rewrite
 
-_INNER_HYPHEN = re.compile(r"(?<=[^\s(\-])-(?=[^\s)\-])")
+_INNER_HYPHEN = re.compile(r"(?<=[^\s\-\ufdd4])-(?=[^\s\-])")
 _KEY_LENGTH = 3
 
 
 class Rule(NamedTuple):
     source: str
+    # With its markup already recognised.
     target: str
     left: str = ""
     right: str = ""
@@ -44,6 +45,10 @@ class Glm:
     @cached_property
     def digest(self) -> str:
         return digest_of((self.rules, self.case_sensitive, self.copy_no_hit))
+
+    @cached_property
+    def source_words(self) -> frozenset[str]:
+        return frozenset(word.casefold() for rule in self.rules for word in rule.source.split())
 
     def _index(self, layout: str, role: str, fold: bool) -> dict[str, list[Rule]]:
         """The rules that may fit, in file order, by the characters at the scan position. Filled as they are met."""

@@ -8,7 +8,6 @@ from rtscore.model.transcript import CLOSE, NOTHING, OPEN, OPTIONAL, OR, STRUCTU
 
 _BRACE_OR_SLASH = re.compile(r"[{}/]")
 _PARENTHESES = re.compile(r"(?<!\S)\(([^()]*)\)(?=[.,;:!?]*(?:\s|$))")
-_EDGE_PUNCTUATION = re.compile(r'(^["“]+|[,;:!?"”…]+$|(?<=\w\w)\.+["”]*$)')
 _AT = re.compile(r"(?<!\S)@(?!\S)")
 
 
@@ -49,6 +48,10 @@ def _alternations(text: str) -> str:
     return "".join(characters)
 
 
+def all_optional(text: str) -> str:
+    return " ".join(word if word in STRUCTURE else OPTIONAL + word.removeprefix(OPTIONAL) for word in text.split())
+
+
 def recognise(text: str, *, braces: bool = True, literal_phrases: bool = False) -> str:
     """`text` with its markup turned into marks. Raises an `InputError` without a place."""
 
@@ -56,18 +59,11 @@ def recognise(text: str, *, braces: bool = True, literal_phrases: bool = False) 
         words = found[1].split()
         if not words or (literal_phrases and len(words) > 1):
             return found[0]
-        return " ".join(word if word in STRUCTURE else OPTIONAL + word for word in words)
+        return all_optional(found[1])
 
     if braces and ("{" in text or "}" in text):
         text = _alternations(text)
     return _PARENTHESES.sub(optional, _AT.sub(NOTHING, text))
-
-
-def set_apart(word: str, normalize: str) -> list[str]:
-    """A token as mapping rules should see it: with its parentheses, and any punctuation that is to go, spaced off."""
-    if word[0] == OPTIONAL:
-        return ["(", *set_apart(word[1:], normalize), ")"]
-    return [piece for piece in _EDGE_PUNCTUATION.split(word) if piece] if normalize in ("basic", "english") else [word]
 
 
 def spelt_out(text: str) -> str:

@@ -34,6 +34,12 @@ def _basic(token: str) -> list[tuple[str, str]]:
     return [(_fold(each[0].strip("'")), token[each.start() : end]) for each, end in zip(found, ends, strict=False)]
 
 
+def words_and_punctuation(token: str) -> list[str]:
+    """A token cut where `basic` cuts it, with its letter case and its punctuation kept."""
+    token = _INVISIBLE.sub("", token.translate(_APOSTROPHES))
+    return _WORD.sub(lambda found: re.sub("^'+|'+$", r" \g<0> ", found[0]).join("  "), token).split()
+
+
 NORMALIZERS: dict[str, Normalizer] = {
     "none": lambda token: [(token, token)],
     "case": lambda token: [(_fold(token), token)],

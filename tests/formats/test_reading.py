@@ -91,6 +91,9 @@ def test_how_an_rttm_was_typed_changes_nothing(write):
         ("a.tsv", "start\tend\ttext\n0\t2500\thello there\n", r"start_ms and end_ms"),
         ("a.vtt", "WEBVTT\n\n00:01.000 -> 00:02.000\nhello\n", r":3: this cue has no timing line"),
         ("a.TextGrid", FULL["m.TextGrid"][:-60], r"cut short"),
+        ("a.csv", "speaker,start,end\nA,0,2\n#B,2,4\n", r":3: this row may be commented out"),
+        ("a.stm", "m 1 Speaker 1 10.5 12 hello\nm 1 Ann 12 14 yes", r":1: three numbers follow"),
+        ("a.txt", "u1 a b\nu2 c\nu2 d\n", r"--ref-format kaldi"),
         ("a.trn", "a (u-1)\nb (u-1)\n", r":2: the id 'u-1' is also on line 1"),
         ("a.txt", "utt1 hello there\nutt2 good day\n", r"--ref-format kaldi"),
         ("a.rttm.gz", gzip.compress(TURNS.encode())[:-12], r"damaged or cut short"),
@@ -203,3 +206,84 @@ def test_a_damaged_file_gives_a_score_or_a_clear_error(name, write):
 def test_only_words_formats_cannot_serve_der(write):
     with pytest.raises(InputError, match="has no times"):
         rtscore.der(write("m.trn", ONLY_WORDS["m.trn"]), HYPOTHESIS)
+
+
+def spoken(path, **options):
+    columns = rtscore.load(path, **options).turns.as_columns()
+    return list(
+        zip(
+            *(columns.get(name, [""] * len(columns["recording"])) for name in ("speaker", "start", "end", "text")),
+            strict=True,
+        )
+    )
+
+
+def cues(*texts):
+    return "WEBVTT\n\n" + "".join(f"00:0{n}.000 --> 00:0{n + 1}.000\n{text}\n\n" for n, text in enumerate(texts))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rows"),
+    [
+        (
+            "a.vtt",
+            cues("Ann: hi", "there", "Bo: yes", "sure"),
+            [("Ann", 0, 1, "hi"), ("Ann", 1, 2, "there"), ("Bo", 2, 3, "yes"), ("Bo", 3, 4, "sure")],
+        ),
+        ("a.vtt", cues("- Ann: hi\nthere\n- Bo: yes"), [("Ann", 0, 1, "hi there"), ("Bo", 0, 1, "yes")]),
+        (
+            "a.vtt",
+            cues("[SPEAKER_00] hi", "Ann [Acme]: yes", "张：好"),
+            [("SPEAKER_00", 0, 1, "hi"), ("Ann [Acme]", 1, 2, "yes"), ("张", 2, 3, "好")],
+        ),
+        ("a.vtt", cues("The plan is this: we wait"), [("", 0, 1, "The plan is this: we wait")]),
+        ("a.vtt", cues("Note: this", " \n>> -5 now"), [("", 0, 1, "Note: this"), ("", 1, 2, "-5 now")]),
+        (
+            "a.stm",
+            "m 1 A 0 1 <male> hi ;; checked\nm 1 A 1 2 <uh> so <uh>\n",
+            [("A", 0, 1, "hi"), ("A", 1, 2, "<uh> so <uh>")],
+        ),
+        ("a.csv", "label,start,end\nspeech,0,6\nnon-speech,6,9\n# later\nTotal,6,15\n", [("speech", 0, 6, "")]),
+        ("a.csv", "Tier,Begin Time - ss.msec,End (h:mm:ss)\nA,1.5,0:01:00\n", [("A", 1.5, 60, "")]),
+        ("a.csv", "speaker;offset;duration\nA;1,500;2,250\n", [("A", 1.5, 3.75, "")]),
+        (
+            "a.tsv",
+            'start\tend\ttext\n0\t1\t"go now\n1\t2\tthen" he said\n',
+            [("", 0, 1, '"go now'), ("", 1, 2, 'then" he said')],
+        ),
+        ("a.json", '{"chunks": [{"timestamp": [4, null], "text": "bye"}]}', [("", 4, 4, "bye")]),
+        (
+            "a.json",
+            '{"transcription": [{"timestamps": {"from": "00:00:01,000", "to": "00:00:02,500"}, "text": "hi"}]}',
+            [("", 1, 2.5, "hi")],
+        ),
+    ],
+)
+def test_files_as_tools_and_people_write_them(name, content, rows, write):
+    assert spoken(write(name, content)) == rows
+
+
+def test_whispers_pieces_are_whole_words_and_its_words_speakers_take_turns(write):
+    pieces = [(" A", "x"), (" follow", "x"), ("-up", "x"), (" at", "y"), (" 3", "y"), (".30", "y")]
+    words = [{"word": word, "speaker": who, "start": n, "end": n + 1} for n, (word, who) in enumerate(pieces)]
+    for document in (
+        {"segments": [{"start": 0, "end": 6, "speaker": "x", "words": words}]},
+        {"text": "", "words": words},
+    ):
+        found = rtscore.score(
+            [("A", 0, 3, "a follow-up"), ("B", 3, 6, "at 3.30")], write("a.json", json.dumps(document))
+        )
+        assert (found["der"].value, found["cpwer"].value) == (0, 0)
+
+
+def test_timed_utterances_are_parts_of_one_recording(write):
+    table = "utterance_id,speaker,start,end\n1,A,0,2\n2,{},2,4\n"
+    assert rtscore.der(write("ref.csv", table.format("B")), write("hyp.csv", table.format("A"))).error_rate == 0.5
+
+
+@pytest.mark.parametrize("names", [("m1", "m2"), ("s1/turns", "s2/turns"), ("a", "license-board")])
+def test_each_file_of_a_folder_is_its_own_recording_even_if_empty(names, write, tmp_path):
+    for side, order in (("ref", names), ("hyp", names[::-1])):
+        write(f"{side}/{order[0]}.lab", "0 2 A\n"), write(f"{side}/{order[1]}.lab", "")
+    result = rtscore.der(tmp_path / "ref", tmp_path / "hyp")
+    assert (tuple(result.recordings), result.missed, result.false_alarm) == (names, 2, 2)

@@ -121,6 +121,10 @@ def test_words_that_all_carry_their_segments_times_keep_their_order(write):
     assert rtscore.wer(reference, write("hyp.ctm", ctm((0, word) for word in words))).errors == 0
 
 
+def test_speakers_whose_turns_have_no_length_are_still_mapped():
+    assert rtscore.sawer([("A", 1, 1, "hello there")], [("x", 1, 1, "hello there")]).errors == 0
+
+
 def test_typed_rows(write):
     reference, hypothesis = (
         write("ref.stm", stm([("A", 0, 3, "a")])),

@@ -38,7 +38,7 @@ def test_english_gives_a_ctm_and_an_stm_the_same_tokens_and_keeps_times(write):
     result = rtscore.wer(reference, hypothesis, normalize="english")
     pairs = list(result.recordings["m"].alignment)
     assert ([pair.hypothesis for pair in pairs], result.errors) == (
-        "mister smith will not pay $25 for 20 5 colors".split(),
+        ["mister", "smith", "will", "not", "pay", "$25", "for", "20", "5", "colors"],
         0,
     )
     assert [(pair.hypothesis_start, pair.hypothesis_end) for pair in pairs[4:7]] == [(3, 3.2), (4, 6.2), (8, 8.2)]
@@ -66,6 +66,8 @@ def test_rules_match_characters_in_file_order(write):
 
 
 def test_a_bad_rule_is_refused_by_line(write):
+    with pytest.raises(rtscore.InputError, match=r"rules\.glm:2: this context cannot be read"):
+        rtscore.wer(["a"], ["a"], glm=write("rules.glm", ";;\na => b / [ ] [ ]\n"))
     with pytest.raises(rtscore.InputError, match=r"rules\.glm:3: this is not a rule"):
         rtscore.wer(["a"], ["a"], glm=write("rules.glm", ";;\na => b\nc -> d\n"))
 
@@ -92,3 +94,17 @@ def test_rules_equal_csrfilts(write):
         for path, rules in ((write("ref.stm", reference), glm), (filtered, None))
     )
     assert ours == theirs
+
+
+def test_rules_see_words_as_the_normaliser_will_and_bring_no_markup_to_plain_text(write):
+    glm = write("rules.glm", ";;\nokay => ok / [ ] __ [ ]\nhe's => he is / [ ] __ [ ]\nmr. => mister / [ ] __ [ ]\n")
+    assert words_of("«Okay»—okay,'okay' He’s Mr. X", glm=glm) == ["ok", "ok", "ok", "he", "is", "mister", "x"]
+    assert rtscore.wer(["yes"], ["yes (music playing) {"], glm=glm).insertions == 3
+
+
+def test_english_does_not_depend_on_how_the_hypothesis_is_cut_up():
+    hypothesis = [{"start": 0, "end": 1, "word": "twenty"}, {"start": 3, "end": 4, "word": "five"}]
+    assert rtscore.wer(["twenty five"], hypothesis, normalize="english").errors == 0
+    assert (
+        rtscore.wer([("A", 0, 4, "25")], [("x", 0, 1, "twenty"), ("x", 3, 4, "five")], normalize="english").errors == 0
+    )

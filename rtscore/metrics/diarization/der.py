@@ -73,7 +73,8 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     scored, in_overlap = sweep.scored, sweep.scored * (reference > 1)
 
     ours, theirs = (
-        int(np.count_nonzero(side.time_by_speaker(sweep.elapsed_evaluated))) for side in (sweep.reference, sweep.hypothesis)
+        int(np.count_nonzero(side.time_by_speaker(sweep.elapsed_evaluated)))
+        for side in (sweep.reference, sweep.hypothesis)
     )
     counts = DerCounts(
         scored=int(scored @ reference) / SECOND,

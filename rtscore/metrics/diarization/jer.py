@@ -42,7 +42,9 @@ class SpeakerErrors:
 
 def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     sweep = Sweep(pair, settings)
-    ours, theirs = (side.time_by_speaker(sweep.elapsed_scored).astype(int).tolist() for side in (sweep.reference, sweep.hypothesis))
+    ours, theirs = (
+        side.time_by_speaker(sweep.elapsed_scored).astype(int).tolist() for side in (sweep.reference, sweep.hypothesis)
+    )
     shared = sweep.shared_time(sweep.elapsed_scored)
     jaccard = {(r, h): time / (ours[r] + theirs[h] - time) for (r, h), time in shared.items()}
 

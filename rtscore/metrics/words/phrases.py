@@ -8,7 +8,7 @@ import numpy as np
 from rtscore.metrics.settings import WordSettings
 from rtscore.model.errors import InputError
 from rtscore.model.times import Flags, Integers
-from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL, OPTIONAL_TYPES, OR, STRUCTURE, Kind, Transcript
+from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL_TYPES, OR, STRUCTURE, Kind, Transcript
 from rtscore.text import markup
 
 _MOST_TIED_ROWS = 4
@@ -35,7 +35,7 @@ def _spoken_order(rows: Transcript, settings: WordSettings, by_speaker: bool) ->
     return np.asarray(order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)])
 
 
-def recognised(rows: Transcript, row: int, text: str, settings: WordSettings, *, braces: bool) -> str:
+def _recognised(rows: Transcript, row: int, text: str, settings: WordSettings, *, braces: bool) -> str:
     try:
         return markup.recognise(text, braces=braces, literal_phrases=settings.literal_phrases and settings.glm is None)
     except InputError as error:
@@ -47,7 +47,7 @@ def marked_texts(rows: Transcript, order: Integers, settings: WordSettings) -> l
     if settings.markup and rows.markup.any():
         for index, text in enumerate(texts):
             if markup.has_markup(text) and rows.markup[row := order[index]]:
-                texts[index] = recognised(rows, row, text, settings, braces=rows.kind[row] != Kind.WORD)
+                texts[index] = _recognised(rows, row, text, settings, braces=rows.kind[row] != Kind.WORD)
     return texts
 
 
@@ -61,7 +61,7 @@ def phrases_of(rows: Transcript, settings: WordSettings, role: str, by_speaker: 
             if settings.lexical_only and role == "hypothesis":
                 texts[index] = ""
             elif word_type in OPTIONAL_TYPES and role == "reference" and settings.markup and settings.ties != "sclite":
-                texts[index] = " ".join(OPTIONAL + word.removeprefix(OPTIONAL) for word in texts[index].split())
+                texts[index] = markup.all_optional(texts[index])
     phrases = Phrases(order, texts, rows.start[order], rows.end[order])
     return phrases if settings.file_order or "times" not in rows.facts else _in_any_order(phrases, rows)
 

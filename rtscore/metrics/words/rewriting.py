@@ -1,33 +1,36 @@
 """GLM rules and the English normaliser, which work on whole phrases, applied so that words keep their times."""
 
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from rtscore.metrics.settings import WordSettings
-from rtscore.metrics.words.phrases import Phrases, recognised
+from rtscore.metrics.words.phrases import Phrases
 from rtscore.model.times import SECOND, Flags
-from rtscore.model.transcript import STRUCTURE, Kind, Transcript
-from rtscore.text import markup
+from rtscore.model.transcript import OPTIONAL, STRUCTURE, Kind, Transcript
 from rtscore.text.english import Rewrite, rewrite_english
 from rtscore.text.glm import Glm, split_at_hyphens
+from rtscore.text.markup import all_optional
+from rtscore.text.normalizers import words_and_punctuation
 
 _PAUSE = SECOND
 
 
 def _begins_phrase(phrases: Phrases, rows: Transcript, reference: Transcript) -> Flags:
-    """Segments are phrases. Single words run on until the speaker changes, or the reference's segment does.
+    """A speaker's phrase runs on until the reference passes from one stretch of segments to the next.
 
-    That gives a CTM the phrases of the STM that it is scored against. Where the reference has no segments, a
-    pause ends a phrase.
+    That gives a CTM the phrases of the STM that it is scored against. If the reference has timed words instead, a
+    pause ends a phrase. Without times, only a segment does.
     """
+    is_text = ~np.isin(np.array(phrases.text, object), STRUCTURE)
+    continues = is_text[1:] & is_text[:-1] & (np.diff(rows.speaker.codes[phrases.row]) == 0)
     segments = reference.of_kind(Kind.SEGMENT).intervals.union(join_touching=False)
-    is_word = (rows.kind[phrases.row] == Kind.WORD) & ~np.isin(np.array(phrases.text, object), STRUCTURE)
-    continues = is_word[1:] & is_word[:-1] & (np.diff(rows.speaker.codes[phrases.row]) == 0)
-    middle = (phrases.start + phrases.end) >> 1
-    if "times" in reference.facts and len(segments.start):
-        continues &= np.diff(np.searchsorted((segments.end[:-1] + segments.start[1:]) >> 1, middle, side="right")) == 0
+    if "times" not in reference.facts or "times" not in rows.facts:
+        continues &= rows.kind[phrases.row[1:]] == Kind.WORD
+    elif len(segments.start):
+        borders, middle = (segments.end[:-1] + segments.start[1:]) >> 1, (phrases.start + phrases.end) >> 1
+        continues &= np.diff(np.searchsorted(borders, middle, side="right")) == 0
     else:
         continues &= phrases.start[1:] - phrases.end[:-1] <= _PAUSE
     return np.append(True, ~continues)
@@ -59,16 +62,23 @@ def _rewritten(phrases: Phrases, begins: Flags, rewrite: Callable[[list[str], in
 def _by_rules(
     glm: Glm, rows: Transcript, settings: WordSettings, role: str
 ) -> Callable[[list[str], int], Iterable[Rewrite]]:
+    def as_rules_see(word: str) -> list[str]:
+        """Punctuation that is about to be dropped stands apart, unless a rule asks for it."""
+        is_kept = (
+            settings.normalize not in ("basic", "english") or word in STRUCTURE or word.casefold() in glm.source_words
+        )
+        return [word] if is_kept else words_and_punctuation(word)
+
     def rewrite(words: list[str], row: int) -> Iterable[Rewrite]:
         layout = "ctm" if rows.kind[row] == Kind.WORD else "stm" if "times" in rows.facts else "trn"
-        # Rules see the word inside a mark or before its punctuation, so those stand apart meanwhile.
-        pieces = [
-            (index, piece) for index, word in enumerate(words) for piece in markup.set_apart(word, settings.normalize)
-        ]
-        for first, last, text in glm.rewrite(
-            [piece for _, piece in pieces], layout, role[:3], settings.normalize != "none"
-        ):
-            yield pieces[first][0], pieces[last - 1][0] + 1, text
+        for is_optional, run in groupby(enumerate(words), lambda numbered: numbered[1][0] == OPTIONAL):
+            pieces = [(index, piece) for index, word in run for piece in as_rules_see(word.removeprefix(OPTIONAL))]
+            texts = [piece for _, piece in pieces]
+            for first, last, text in (
+                glm.rewrite(texts, layout, role[:3], settings.normalize != "none") if texts else ()
+            ):
+                text = split_at_hyphens(text) if settings.csrfilt else text
+                yield pieces[first][0], pieces[last - 1][0] + 1, all_optional(text) if is_optional else text
 
     return rewrite
 
@@ -77,13 +87,6 @@ def rewrite(phrases: Phrases, rows: Transcript, reference: Transcript, settings:
     if settings.glm is not None and phrases.text:
         begins = np.ones(len(phrases.text), bool) if settings.csrfilt else _begins_phrase(phrases, rows, reference)
         phrases = _rewritten(phrases, begins, _by_rules(settings.glm, rows, settings, role))
-        for index, text in enumerate(phrases.text):
-            text = split_at_hyphens(text) if settings.csrfilt else text
-            phrases.text[index] = (
-                recognised(rows, int(phrases.row[index]), text, settings, braces=True)
-                if markup.has_markup(text)
-                else text
-            )
     if settings.normalize == "english" and phrases.text:
         begins = _begins_phrase(phrases, rows, reference)
         phrases = _rewritten(

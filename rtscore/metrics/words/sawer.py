@@ -7,6 +7,7 @@ speaker who is not the mapped one is a speaker error.
 """
 
 from collections import Counter
+from itertools import product
 
 from rtscore.align.matching import best_matching
 from rtscore.metrics.diarization.sweep import Sweep
@@ -20,18 +21,25 @@ from rtscore.model.transcript import Transcript
 
 
 def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
-    """Where shared time ties, the speakers with more words in common are mapped."""
+    """Where shared time ties, or a speaker's turns have no length, the speakers with more words in common are mapped."""
     sweep = Sweep(pair, TurnSettings())
     names, bags = [], []
     for side, speech in ((scored.reference, sweep.reference), (scored.hypothesis, sweep.hypothesis)):
         spoken = {name: Counter(side.nodes["word"][tokens].tolist()) for name, tokens in side.speakers().items()}
         names.append({name: index for index, name in enumerate({**spoken, **dict.fromkeys(speech.names)})})
         bags.append(spoken)
+    shared = {
+        (sweep.reference.names[ours], sweep.hypothesis.names[theirs]): time
+        for (ours, theirs), time in sweep.shared_time(sweep.elapsed_evaluated).items()
+    }
+    our_instant, their_instant = (
+        {name for name, time in zip(side.names, side.time_by_speaker(sweep.times), strict=True) if not time}
+        for side in (sweep.reference, sweep.hypothesis)
+    )
     weights = []
-    for (our_number, their_number), time in sweep.shared_time(sweep.elapsed_evaluated).items():
-        ours, theirs = sweep.reference.names[our_number], sweep.hypothesis.names[their_number]
+    for ours, theirs in {*shared, *product(our_instant, bags[1]), *product(bags[0], their_instant)}:
         common = (bags[0].get(ours, Counter()) & bags[1].get(theirs, Counter())).total()
-        weights.append((names[0][ours], names[1][theirs], (time << 32) + common))
+        weights.append((names[0][ours], names[1][theirs], (shared.get((ours, theirs), 0) << 32) + common))
     our_names, their_names = map(list, names)
     return {our_names[row]: their_names[column] for row, column in sorted(best_matching(sorted(weights)).items())}
 
