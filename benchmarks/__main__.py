@@ -138,7 +138,10 @@ def der() -> None:
 def scale() -> None:
     def grows(work: str, metric: str, small: Any, large: Any) -> None:
         first, second = (once("rtscore", metric, *files) for files in (small, large))
-        note = f"{second.seconds / first.seconds:.1f} times the time and {second.megabytes / first.megabytes:.1f} times the memory of a tenth"
+        note = (
+            f"{second.seconds / first.seconds:.1f} times the time and {second.megabytes / first.megabytes:.1f} "
+            "times the memory of a tenth"
+        )
         alone(f"`{metric}`, {work}", second, note + f"; {proof(second)}" * (metric in ("wer", "tcorcwer")))
 
     once("rtscore", "wer", *RT04S), once("rtscore", "tcpwer", *NOTSOFAR)

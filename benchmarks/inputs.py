@@ -39,7 +39,8 @@ def lengthened(path: Path, sessions: int) -> Path:
         for name, _, speaker, start, end, *text in (line.split(None, 5) for line in path.read_text().splitlines()):
             if name in place:
                 shift = 600 * place[name]
-                yield f"long 1 s{names[name].index(speaker)} {float(start) + shift:.2f} {float(end) + shift:.2f} {''.join(text)}\n"
+                times = f"{float(start) + shift:.2f} {float(end) + shift:.2f}"
+                yield f"long 1 s{names[name].index(speaker)} {times} {''.join(text)}\n"
 
     return made(f"long{sessions}-{path.name}", lines)
 

@@ -17,7 +17,7 @@ from rtscore.model.result import Result
 from rtscore.model.settings import Option, Settings, flag
 from rtscore.model.table import Table
 from rtscore.scoring import engine, inputs
-from rtscore.scoring.options import checked, protocol_covers, read_files, settle
+from rtscore.scoring.options import checked, protocol_covers, read_files, settle, signature
 
 if TYPE_CHECKING:
     from rtscore.analysis.comparison import Comparison
@@ -95,9 +95,9 @@ class Scorer(Protocol):
 
 def _documented(function: Callable[..., Any], summary: str, options: Mapping[str, Option]) -> None:
     """Show the options in help() and in editors."""
-    signature = inspect.signature(function)
+    declared = inspect.signature(function)
     keywords = (inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in options)
-    function.__signature__ = signature.replace(parameters=[*list(signature.parameters.values())[:-1], *keywords])  # type: ignore[attr-defined]
+    function.__signature__ = declared.replace(parameters=[*list(declared.parameters.values())[:-1], *keywords])  # type: ignore[attr-defined]
     function.__doc__ = "\n".join([summary, "", *(f"{name}: {option.help}" for name, option in options.items())])
 
 
@@ -182,6 +182,19 @@ def _system_names(systems: Sequence[Any]) -> list[str]:
     return [f"{path.stem}#{number}" for number, path in enumerate(paths, 1)]
 
 
+def _refuse_other_basis(name: str, result: Result, job: Job, reference: Any) -> None:
+    """A saved result keeps the units, reference and settings that it was scored with."""
+    if result.interval and result.interval.unit != "recording" and job.evidence.resample_by is None:
+        raise InputError(f"{name} was resampled by {result.interval.unit}. Give --metadata and --resample-by again")
+    if isinstance(reference, Table):
+        asked = signature(job.metric, job.settings, reference.digest)
+        if differing := [key for key in asked if key != "version" and asked[key] != result.signature.get(key)]:
+            raise InputError(
+                f"{name} was saved with another {', '.join(differing)}. Score its files again, or leave out the "
+                "reference and the options"
+            )
+
+
 def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None = None, **options: Any) -> "Comparison":
     """Rank systems, and test each difference. Options are the metric's.
 
@@ -189,7 +202,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
     one; if all are, leave the reference out or give None.
     """
     from rtscore.analysis.comparison import compare_results
-    from rtscore.analysis.saved import is_saved, saved_result
+    from rtscore.analysis.saved import is_saved, load_saved, saved_result
 
     chosen = metric_named(metric)
     job = Job(chosen, ({"intervals": True} if chosen.reads_recordings else {}) | options)
@@ -197,6 +210,9 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
         reference, hypotheses = None, (reference, *hypotheses)
     named = len(hypotheses) == 1 and isinstance(hypotheses[0], Mapping)
     systems = dict(hypotheses[0]) if named else dict(zip(_system_names(hypotheses), hypotheses, strict=True))
+    if reference is None and len(hypotheses) == 1 and is_saved(hypotheses[0]) and not isinstance(hypotheses[0], Result):
+        held = (system for (system, _), result in load_saved(hypotheses[0]).items() if result.metric == chosen.name)
+        systems = {system: saved_result(hypotheses[0], chosen.name, system=system) for system in held}
     if len(systems) < 2:
         raise InputError("compare needs a reference and at least two hypotheses, or at least two saved results")
     loaded = None if reference is None else job.load_reference(reference)
@@ -212,6 +228,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
         )
 
     results: dict[str, Result] = {}
+    all_saved = all(map(is_saved, systems.values()))
     for name, system in systems.items():
         if is_saved(system):
             results[name] = system if isinstance(system, Result) else saved_result(system, chosen.name)
@@ -219,6 +236,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
             raise InputError(f"{name} is not a saved result, so it needs a reference. Give that first")
         else:
             results[name] = job.run(loaded, system)
+        _refuse_other_basis(name, results[name], job, loaded if all_saved else None)
     return warned(compare_results(results, measure, job.evidence, job.units(next(iter(results.values())))))
 
 

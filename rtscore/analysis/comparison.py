@@ -1,5 +1,6 @@
 """Several systems on one metric: their ranking, and whether each difference is real."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -17,6 +18,7 @@ from rtscore.model.result import FORMAT_VERSION, Interval, Result, interval_keys
 
 _LEVEL = 0.05
 _MOVERS = 5
+_SUCCESSES = re.compile(r"(\w+_)?(hits|correct|true_positives)|fine|pairs|within_radius")
 
 
 @dataclass(frozen=True)
@@ -89,16 +91,17 @@ def described(differing: Mapping[str, tuple[Any, Any]]) -> str:
 
 
 def measure_named(name: str, result: Result) -> Measure:
-    """A count can stand as a measure too. Lower is then better."""
+    """A count can stand as a measure too. Lower is then better, unless it counts successes."""
     holder = result.total.holder_of(name)
     if holder is None or not isinstance(result.measured(name), int | float | None):
-        known = [each for group in result.total.groups() for each in group.measures()]
+        known = [each for group in result.total.groups() for each in group.measures() if each != name]
         raise InputError(
-            f"this {result.metric} result has no measure {name!r}. Choose from {listed(known, 40)}, or give "
+            f"this {result.metric} result has no measure {name!r} that is one number. Choose from "
+            f"{listed(known, 40)}, or give "
             "the option that adds it"
         )
     return holder.measures().get(name) or Measure(
-        lambda counts: getattr(counts, name), "", name in ("correct", "hits"), ""
+        lambda counts: getattr(counts, name), "", bool(_SUCCESSES.fullmatch(name)), ""
     )
 
 
@@ -150,7 +153,7 @@ def _difference(
 
 
 def _verdict(pair: Difference, measure: Measure) -> str:
-    if pair.difference is None or (pair.p_value is None and pair.interval.units):
+    if pair.difference is None:
         return f"{pair.a} and {pair.b} cannot be compared: {measure.undefined or 'the measure is undefined'}."
     if pair.difference == 0:
         return f"{pair.a} and {pair.b} score the same."
@@ -160,7 +163,9 @@ def _verdict(pair: Difference, measure: Measure) -> str:
         if measure.unit == "%"
         else f"{abs(pair.difference):.4g} {measure.unit}".strip()
     )
-    if pair.p_value is None or pair.interval.units < FEWEST_UNITS:
+    if pair.p_value is None:
+        return f"{better} is ahead of {worse} by {size}. These results have no counts by recording to test that on."
+    if pair.interval.units < FEWEST_UNITS:
         return (
             f"{better} is ahead of {worse} by {size}, but there are too few independent units "
             f"({pair.interval.units}) to tell if that is real."

@@ -99,6 +99,9 @@ class Study:
                 for name, part in parts.items():
                     parts[name] = replace(part, interval=self.interval(dict(part.recordings), result.headline))
             result = replace(result, slices=sliced)
+            if self.lookup is not None:
+                digests = {by: self.lookup.digest(by) for by in sliced}
+                result = replace(result, overall=result.overall | {"metadata_digests": digests})
         if evidence.intervals or evidence.by or evidence.resample_by:
             result = replace(result, interval=self.interval(counts_by_recording(result), result.headline))
         return result

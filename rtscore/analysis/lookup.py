@@ -6,8 +6,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from rtscore.formats.metadata import Metadata
 from rtscore.model.errors import InputError, listed
 from rtscore.model.facets import NOBODY
+from rtscore.model.table import digest_of
 
 NO_METADATA = "(no metadata)"
+_SPEAKER_HEADER = re.compile(r"(speaker|spkr?|talker|participant)[ _-]?(id|name|label)?$", re.IGNORECASE)
 
 
 class Lookup:
@@ -21,10 +23,12 @@ class Lookup:
         speakers = {name for names in speakers_in.values() for name in names if name}
         found = self._key(candidates, speakers_in, "recording", lambda value: re.sub(strip_id or "$^", "", value))
         self.recordings = found[1] if found else None
-        # One row for each recording leaves nothing for speakers to tell apart.
+        # One row for each recording leaves nothing for speakers to tell apart, unless a header says otherwise.
         is_enough = found is not None and not keys[1:] and len(set(found[1])) == len(metadata.lines)
         others = [each for each in candidates if not (found and each == found[0])]
-        by_speaker = None if is_enough else self._key(others, speakers, "speaker", str)
+        if is_enough:
+            others = [each for each in others if _SPEAKER_HEADER.match(each)]
+        by_speaker = self._key(others, speakers, "speaker", str)
         self.speakers = by_speaker[1] if by_speaker else None
         if self.recordings is None and self.speakers is None:
             raise InputError(
@@ -91,6 +95,18 @@ class Lookup:
             ):
                 return None
         return {name: values.get(name) or NO_METADATA for name in self.speakers_in}
+
+    def digest(self, by: str) -> str:
+        """Of who is in which slice, as far as the metadata decides it."""
+        described: list[object] = []
+        for column in filter(None, (self.metadata.column_named(name.strip()) for name in by.split(","))):
+            if (values := self.of_recordings(column)) is not None:
+                described.append(sorted(values.items()))
+            else:
+                value_of = self.of_speakers(column)
+                people = sorted((name, each) for name, speakers in self.speakers_in.items() for each in speakers)
+                described.append([value_of(*person) for person in people])
+        return digest_of(described)
 
     def of_speakers(self, column: str) -> Callable[[str, str], str]:
         """The column's value for a speaker in a recording."""

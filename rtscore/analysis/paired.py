@@ -21,8 +21,8 @@ def rank_tests(differences: Sequence[float]) -> dict[str, Any]:
     return {
         "a_lower": lower,
         "a_higher": higher,
-        "sign_p_value": sign_p_value(lower, higher),
-        "wilcoxon_p_value": float(stats.wilcoxon(values).pvalue) if len(values) else 1.0,
+        "sign_p_value": sign_p_value(lower, higher) if differences else None,
+        "wilcoxon_p_value": float(stats.wilcoxon(values).pvalue) if len(values) else 1.0 if differences else None,
     }
 
 

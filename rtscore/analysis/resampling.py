@@ -5,6 +5,7 @@ move a normal interval, which makes up for the bootstrap being too narrow on few
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from statistics import NormalDist
 from typing import Any
 
@@ -87,10 +88,9 @@ class Units:
 
     def interval(self, evidence: Evidence) -> Interval:
         unit = evidence.resample_by or "recording"
-        if self.size < FEWEST_UNITS:
-            return Interval(
-                None, None, METHOD, self.size, unit, f"only {self.size} of the {FEWEST_UNITS} independent units needed"
-            )
+        defined = ((each for each in system if getattr(each, self.measure) is not None) for system in self.holders)
+        if (few := min(len(list(islice(each, FEWEST_UNITS))) for each in defined)) < FEWEST_UNITS:
+            return Interval(None, None, METHOD, few, unit, f"only {few} of the {FEWEST_UNITS} independent units needed")
         from scipy.special import stdtrit
 
         random = np.random.default_rng(evidence.seed)

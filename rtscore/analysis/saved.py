@@ -4,8 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rtscore.formats.source import Source
@@ -20,6 +19,8 @@ class SavedResult(Result):
     """Counts are restored, so they can be resampled. Alignments and samples were not saved."""
 
     document: dict[str, Any] = field(default_factory=dict)
+    # The measure that its plan or comparison ranked on, if it was saved from one.
+    ranked_on: str | None = None
 
     def measured(self, name: str, by: str | None = None, value: str = "") -> float | None:
         values = self.document["total"] if by is None else self.document.get("slices", {}).get(by, {}).get(value, {})
@@ -62,7 +63,8 @@ def _restored(document: dict[str, Any]) -> SavedResult:
 def _results(document: dict[str, Any], system: str) -> Iterator[tuple[tuple[str, str], SavedResult]]:
     if "systems" in document:
         for name, each in document["systems"].items():
-            yield from _results(each, name)
+            for key, result in _results(each, name):
+                yield key, replace(result, ranked_on=document.get("measures", {}).get(key[1], document.get("measure")))
     elif "total" in document:
         yield (system, document["metric"]), _restored(document)
     else:
@@ -73,8 +75,6 @@ def _results(document: dict[str, Any], system: str) -> Iterator[tuple[tuple[str,
 def is_saved(value: Any) -> bool:
     if not isinstance(value, str | os.PathLike) or not os.path.isfile(value):
         return isinstance(value, Result)
-    if not Path(value).name.lower().endswith((".json", ".json.gz")):
-        return False
     head = Source(os.fspath(value), "latin-1").head
     return bool(re.match(r"\s*\{", head) and re.search(r'"(format_version|coverage)"\s*:', head))
 

@@ -38,26 +38,27 @@ def adjudicate_files(before_path: str | os.PathLike[str], after_path: str | os.P
                 f"more than the reference changed for {task}: {described(differing)}. Score both alike",
                 os.fspath(after_path),
             )
-        measure = measure_named(new.headline, new)
+        name = new.ranked_on or new.headline
+        measure = measure_named(name, new)
         old_ranks, new_ranks = (
-            ranks({key[0]: side[key].value for key in shared if key[1] == task}, measure.higher_is_better)
+            ranks({key[0]: side[key].measured(name) for key in shared if key[1] == task}, measure.higher_is_better)
             for side in (before, after)
         )
         moved = [
             {"recording": each["recording"], "before": each["b"], "after": each["a"]}
-            for each in moved_most(new, old, new.headline)
+            for each in moved_most(new, old, name)
         ]
         moves.append(
             {
                 "system": system,
                 "task": task,
-                "measure": new.headline,
+                "measure": name,
                 "unit": measure.unit,
-                "before": old.value,
-                "after": new.value,
+                "before": old.measured(name),
+                "after": new.measured(name),
             }
             | {
-                "change": less(new.value, old.value),
+                "change": less(new.measured(name), old.measured(name)),
                 "rank_before": old_ranks[system],
                 "rank_after": new_ranks[system],
                 "moved_most": moved,

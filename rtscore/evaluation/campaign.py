@@ -71,6 +71,7 @@ class Evaluation:
             "format_version": FORMAT_VERSION,
             "name": self.name,
             "owner": self.owner,
+            "measures": self.measures,
             "passed": self.passed,
             "gates": [check._asdict() for check in self.gates],
             "ranking": self.ranking,
@@ -81,8 +82,8 @@ class Evaluation:
 
 
 def _ranking(systems: dict[str, Submission], measures: dict[str, str]) -> Iterator[dict[str, Any]]:
-    for condition in sorted({each.system.condition for each in systems.values()}):
-        entered = {name: each for name, each in systems.items() if each.system.condition == condition}
+    for condition in sorted({each.system.condition.casefold() for each in systems.values()}):
+        entered = {name: each for name, each in systems.items() if each.system.condition.casefold() == condition}
         primary = {name: each.tasks for name, each in entered.items() if each.system.primary and each.tasks}
         by_task = []
         for task, measure in measures.items():
@@ -197,6 +198,8 @@ def run_plan(path: str | os.PathLike[str], anonymise: bool | None = None, jobs: 
             comparisons[name] = compare_results(
                 scored, measures[name], job.evidence, job.units(next(iter(scored.values())))
             )
+            if withheld := comparisons[name].withheld:
+                raise InputError(f"for {name}, {withheld}. Have every system answer the same trials", os.fspath(path))
     return Evaluation(
         plan.name, plan.owner, measures, shown, list(_ranking(shown, measures)), comparisons, gates, inputs
     )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rtscore.analysis.comparison import described, differing_settings, less, measure_named, paired_units
 from rtscore.analysis.evidence import counts_by_recording
 from rtscore.analysis.resampling import Units, pool_units
+from rtscore.analysis.saved import SavedResult
 from rtscore.api import Job
 from rtscore.evaluation.plan import Gate
 from rtscore.model.counts import Counts
@@ -91,6 +92,8 @@ class Judge:
         if relative and self.baseline is not None:
             if differing := differing_settings(self.result, self.baseline):
                 return self._against(value, rule, "", None, f"it and its baseline differ in {described(differing)}")
+            if self._slices_changed():
+                return self._against(value, rule, "", None, "the metadata has changed since its baseline was saved")
             why_not = why_not if measured is None else f"the baseline has no {self.measure} here"
             measured, what = (
                 less(measured, self.baseline.measured(self.measure, self.gate.by, value)),
@@ -102,12 +105,24 @@ class Judge:
             what = f"the worse end of the interval of {what}"
         return self._against(value, rule, what, -measured if measured and rule == "max_decrease" else measured, why_not)
 
+    def _slices_changed(self) -> bool:
+        if not isinstance(self.baseline, SavedResult):
+            return False
+        now, then = (
+            each.get("metadata_digests", {}).get(self.gate.by) for each in (self.result.overall, self.baseline.document)
+        )
+        return bool(now and then and now != then)
+
     def _slices(self) -> Mapping[str, Any]:
         return self.result.slices.get(self.gate.by or "", {})
 
     def checks(self) -> Iterator[Check]:
         gate, size = self.gate, self.job.metric.size
-        higher_is_better = measure_named(self.measure, self.result).higher_is_better
+        declared = measure_named(self.measure, self.result)
+        higher_is_better = declared.higher_is_better
+        for rule in ("max", "max_increase", "max_decrease", "max_gap"):
+            if declared.unit == "%" and (limit := getattr(gate, rule) or 0) >= 2:
+                raise InputError(f"{rule} = {limit:g} means {limit:.0%}. Rates are fractions: write {limit / 100:g}")
         wrong, right = (
             (("max", "max_increase"), "min or max_decrease")
             if higher_is_better
@@ -119,7 +134,7 @@ class Judge:
                 f"pass anything worse. Use {right}"
             )
         # Errors where nobody speaks have no reference to be a rate of. They count in the total.
-        unowned = {NOBODY, NO_SEGMENT, *["0"] * (OVERLAP in (gate.by or "").split(","))}
+        unowned = {NOBODY, NO_SEGMENT, *["0"] * (OVERLAP in (gate.by or "").lower().replace(" ", "").split(","))}
         owned = [
             name
             for name in self._slices()
@@ -135,9 +150,9 @@ class Judge:
             if gate.min_size is not None:
                 yield self._against(value, "min_size", size, self.result.measured(size, gate.by, value) or 0)
             if gate.min_recordings is not None:
-                yield self._against(
-                    value, "min_recordings", "the number of recordings", len(_shares(self.result, gate.by, value))
-                )
+                shares = _shares(self.result, gate.by, value).values()
+                measured_on = sum(each.value(self.measure) is not None for each in shares)
+                yield self._against(value, "min_recordings", "the number of recordings", measured_on)
         if gate.max_gap is not None:
             measured = {
                 value: each

@@ -59,10 +59,10 @@ def is_silence(label: str) -> bool:
 
 
 def meaning_of(header: str) -> tuple[str, int, float] | None:
-    """What a header names, how likely that is (0 is best), and its unit in seconds or millimetres."""
+    """What a header names, how likely that is (0 is best), and its unit in seconds or millimetres (0 if none)."""
     words = re.findall(r"[a-z0-9]+", _CLOCK_NOTATION.sub("", header.lower()))
     if found := _MEANINGS.get("".join(words)):
-        return *found, 1
+        return *found, 0
     if found := _MEANINGS.get("".join(words[:-1])):
         units = _TIME_UNITS if found[0] in _TIMES else MILLIMETRES if found[0] in "xyz" else {}
         if words[-1] in units:
@@ -89,7 +89,7 @@ def from_headed(origin: Origin, lines: Any, table: Iterable[tuple[str, Sequence[
     if "recording" not in columns and "start" not in columns and "utterance_id" in columns:
         # With times, utterances are parts of a recording. Without, each stands alone.
         columns["recording"] = columns["utterance_id"]
-    units = {meaning: unit for meaning, (_, unit, _) in chosen.items()}
+    units = {meaning: unit for meaning, (_, unit, _) in chosen.items() if unit}
     read = to_positions if "x" in columns or "y" in columns else to_transcript
     try:
         rows = read(origin, lines, columns, units)
@@ -207,6 +207,7 @@ def to_positions(origin: Origin, lines: Any, columns: Columns, units: Mapping[st
         origin.problem(int(lines[row]), "a coordinate is missing. Give them all, or none where nobody speaks")
     for row in np.flatnonzero(np.any([np.abs(values[axis]) > 1e9 for axis in axes], axis=0)).tolist():
         origin.problem(int(lines[row]), "a coordinate is past the limit of 1e9. Give positions in millimetres")
+    header_unit = next((units[axis] for axis in axes if axis in units), 0)
     counts = {}
     for meaning, default in (("talkers", -1), ("noises", 0)):
         if meaning in columns:
@@ -217,7 +218,8 @@ def to_positions(origin: Origin, lines: Any, columns: Columns, units: Mapping[st
         time=_instants(origin, lines, seconds * units.get("time", 1)),
         speaker=_names(columns, "speaker", len(lines)),
         channel=_names(columns, "channel", len(lines)),
-        **{axis: values[axis] * units.get(axis, 1) for axis in axes},
+        **{axis: values[axis] * units.get(axis, header_unit or 1) for axis in axes},
+        header_unit=header_unit,
         **_recordings(origin, lines, columns),
         **counts,
     )

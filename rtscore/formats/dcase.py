@@ -11,6 +11,15 @@ from rtscore.model.errors import InputError
 from rtscore.model.positions import Events
 from rtscore.model.times import Floats
 
+_ABBREVIATIONS = {
+    "az": "azimuth",
+    "azi": "azimuth",
+    "el": "elevation",
+    "ele": "elevation",
+    "elev": "elevation",
+    "dist": "distance",
+}
+
 
 def _cells(line: str) -> list[str]:
     separator = next((each for each in ";\t" if each in line), ",")
@@ -32,7 +41,7 @@ def recognises(head: str) -> bool:
 
 
 def _is_polar(source: Source, values: Floats) -> bool:
-    """Six columns end in azimuth, elevation and distance, or in x, y and z."""
+    """Three columns are azimuth, elevation and distance, or x, y and z."""
     could_be_polar = (
         (np.abs(values[:, 0]) <= 360).all() and (np.abs(values[:, 1]) <= 90).all() and (values[:, 2] >= 0).all()
     )
@@ -53,12 +62,26 @@ def _is_polar(source: Source, values: Floats) -> bool:
     )
 
 
+def _headed_place(header: list[str]) -> tuple[list[int], bool] | None:
+    """The columns that a header names as the direction and perhaps the distance, and whether they are angles."""
+    first_words = (re.match(r"[a-z]*", cell.lower()) for cell in header)
+    column = {_ABBREVIATIONS.get(word[0], word[0]): index for index, word in enumerate(first_words) if word}
+    for names in (("azimuth", "elevation"), ("x", "y", "z")):
+        if all(name in column for name in names):
+            return [column[name] for name in (*names, "distance") if name in column], len(names) == 2
+    return None
+
+
 def read(source: Source, polar: bool | None = None) -> Events:
     lines: list[int] = []
     rows: list[list[str]] = []
+    header: list[str] = []
     for number, line in source.lines():
         cells = _cells(line)
-        if not any(cells) or cells[0].startswith("#") or (not rows and not is_number(cells[0])):
+        if not any(cells) or cells[0].startswith("#"):
+            continue
+        if not rows and not is_number(cells[0]):
+            header = cells
             continue
         if 4 <= len(cells) <= 7 and (not rows or len(cells) == len(rows[0])):
             lines.append(number)
@@ -70,9 +93,17 @@ def read(source: Source, polar: bool | None = None) -> Events:
     columns = {f"value in column {index}": column for index, column in enumerate(zip(*rows, strict=True), 1)}
     values = np.nan_to_num(np.column_stack(read_numbers(source, lines, columns)))
     width = values.shape[1]
-    place = values[:, 2:] if width == 4 else values[:, 3:]
-    if polar is None:
-        polar = _is_polar(source, place) if width == 6 else width < 6
+    if len(header) == width and (headed := _headed_place(header)):
+        place, polar = values[:, headed[0]], headed[1]
+        if "class" in header[0].lower() and "frame" in header[1].lower():
+            values = values[:, [1, 0]]
+    else:
+        # Five columns have a source, as in DCASE's references, if the third can be one.
+        could_be_source = bool(((values[:, 2] >= 0) & (values[:, 2] % 1 == 0)).all())
+        has_source = width > 5 or (width == 5 and could_be_source and polar is not False)
+        place = values[:, 2 + has_source :]
+        if polar is None:
+            polar = _is_polar(source, place) if place.shape[1] == 3 else place.shape[1] == 2
     if not 0 <= place.shape[1] - (2 if polar else 3) <= 1:
         raise InputError(f"{width} columns do not fit this layout. Name the other one", source.name, lines[0])
     if polar:

@@ -90,7 +90,7 @@ def _categories(comments: list[str]) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def _take_labels(texts: list[str], declared: set[str]) -> list[str]:
-    """Move each segment's label list out of its text. A token such as <unk>, or one that is also used as a word, stays."""
+    """Move label lists out of the text. A token such as <unk>, or one that is also used as a word, stays."""
     tags = [_LEADING_TAG.match(text) if text[:1] == "<" else None for text in texts]
     within_text = {word for text in texts if "<" in text[1:] for word in text.split()[1:]}
     labels = [""] * len(texts)

@@ -71,7 +71,7 @@ def _is_like_a_name(text: str) -> bool:
 
 
 def _with_names(lines: list[_Cue]) -> Iterator[_Cue]:
-    """Take names from the start of lines, if that is how the file gives them. A colon in the odd sentence names nobody."""
+    """Take names from the start of lines, if the file gives them so. A colon in the odd sentence names nobody."""
     prefixes = [_NAME_PREFIX.match(each.text) for each in lines]
     names = [prefix and prefix[prefix.lastindex or 0] for prefix in prefixes]
     begins_cue = [not index or lines[index - 1].line != each.line for index, each in enumerate(lines)]
@@ -88,7 +88,7 @@ def _with_names(lines: list[_Cue]) -> Iterator[_Cue]:
         if is_so and name and prefix:
             speaker, each = name, each._replace(text=each.text[prefix.end() :])
         elif begins and 5 * named_cues > 4 * sum(begins_cue):
-            # Where nearly every cue is named, one that is not is by someone unknown. Otherwise the last speaker goes on.
+            # Where nearly every cue is named, one that is not is by a stranger. Otherwise the last speaker goes on.
             speaker = ""
         yield each._replace(speaker=speaker)
 

@@ -103,9 +103,13 @@ def read_phone_costs(source: Source) -> dict[tuple[str, ...], float]:
 def read_lexicon(source: Source) -> dict[str, list[tuple[str, ...]]]:
     """Kaldi's `word phones`, perhaps with a probability between, or CMU's `WORD(2) phones`."""
     lexicon: dict[str, list[tuple[str, ...]]] = {}
-    for number, line in _entries(source):
-        word, *phones = line.partition(" #")[0].split()
-        while phones and re.fullmatch(r"\d*\.\d+(e-?\d+)?", phones[0]):
+    entries = [(number, line.partition(" #")[0].split()) for number, line in _entries(source)]
+    # X-SAMPA has a phone called 1, so that is a probability only where every entry begins with one.
+    probability = r"\d*\.\d+(e-?\d+)?|\de-\d+"
+    if all(re.fullmatch(f"{probability}|1", "".join(cells[1:2])) for _, cells in entries):
+        probability += "|1"
+    for number, (word, *phones) in entries:
+        while phones and re.fullmatch(probability, phones[0]):
             del phones[0]
         if not phones:
             source.problem(number, f"{quoted(word)} has no phones. Write them after it, between spaces")

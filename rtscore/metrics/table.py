@@ -224,7 +224,7 @@ _TABLE = [
         takes="unit dimensions lecturer skip_noise radius array",
         shows="rmse rmse_fine pcor deletion_rate false_alarm_rate",
         counts="sloc:SlocCounts",
-        size="frames",
+        size="located_frames",
         facets=(SPEAKER,),
     ),
     Metric(

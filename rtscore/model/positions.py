@@ -30,6 +30,8 @@ class Positions(_Points):
     # CHIL references count the talkers but place only one. -1 where the rows themselves are the count.
     talkers: Integers = column(np.int64, -1)
     noises: Integers = column(np.int64, 0)
+    # The millimetres in the unit that a header named, or 0. Such rows are already converted to millimetres.
+    header_unit: Integers = column(np.int64, 0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -37,7 +37,7 @@ def _is_constant(column: NDArray[Any]) -> bool:
 def _take(column: NDArray[Any], rows: Selection) -> NDArray[Any]:
     if isinstance(rows, slice) or not _is_constant(column):
         return column[rows]
-    size = np.count_nonzero(rows) if rows.dtype == bool else len(rows)
+    size = int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
     return column[:size] if size <= len(column) else np.broadcast_to(column[:1], size)
 
 

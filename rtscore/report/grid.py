@@ -70,7 +70,7 @@ def shown(value: Any, unit: str | None = None, signed: bool = False) -> Number:
         return Number(value, f"{100 * value:{sign}.2f}%")
     if unit == "seconds":
         return Number(value, f"{value:{sign},.2f} s")
-    if unit is None:
+    if unit is None or (not unit and isinstance(value, int)):
         return Number(value, f"{value:{sign},}" if isinstance(value, int) else f"{value:{sign},.2f}")
     digits = 1 if unit in ("mm", "°") else 3 if unit else 4 if 0 < abs(value) < 10 else 2
     return Number(value, f"{value:{sign},.{digits}f}{' ' * (unit not in ('', '°'))}{unit}")

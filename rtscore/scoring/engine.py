@@ -116,8 +116,8 @@ def run(metric: Metric, reference: Table, hypothesis: Table, settings: Settings)
 
 def run_on_files(metric: Metric, first: Any, second: Any, settings: Settings) -> Result:
     """For a metric that reads its own files, since they do not hold recordings."""
-    total, coverage, slices, overall, warnings, digest = metric.module.score_files(first, second, settings)
-    signed = signature(metric, settings, digest)
+    total, coverage, slices, overall, warnings, digest, test = metric.module.score_files(first, second, settings)
+    signed = signature(metric, settings, digest) | test
     return Result(
         metric.name, metric.headline, signed, total, {}, coverage, warnings, slices, overall=LazyMapping(overall)
     )

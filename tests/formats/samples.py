@@ -24,9 +24,11 @@ def textgrid():
     tiers = ""
     for number, name in enumerate(("Ann", "Zoë"), 1):
         mine = [each for each in SEGMENTS if each[0] == name]
-        tiers += f'item [{number}]:\nclass = "IntervalTier"\nname = "{name}"\nxmin = 0\nxmax = 70\nintervals: size = {len(mine)}\n'
+        tiers += f'item [{number}]:\nclass = "IntervalTier"\nname = "{name}"\nxmin = 0\nxmax = 70\n'
+        tiers += f"intervals: size = {len(mine)}\n"
         tiers += lines(lambda who, a, b, text: f'intervals [1]:\nxmin = {a:e}\nxmax = {b}\ntext = "{text}"', mine)
-    return f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = 70\ntiers? <exists>\nsize = 2\nitem []:\n{tiers}'
+    head = 'File type = "ooTextFile"\nObject class = "TextGrid"'
+    return f"{head}\n\nxmin = 0\nxmax = 70\ntiers? <exists>\nsize = 2\nitem []:\n{tiers}"
 
 
 def records(*keys, times=float):

@@ -84,7 +84,12 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
     sweep = Sweep(pair, settings)
     speech, detected = sweep.talkers(sweep.reference) > 0, sweep.talkers(sweep.hypothesis) > 0
     counts = _counts(sweep.scored.astype(float), speech, detected, settings)
-    return Score(replace(counts, confidences=_time_by_confidence(sweep, speech)), SpeechActivity(pair, settings))
+    unscored = np.isnan(sweep.hypothesis_turns.confidence)
+    warning = f"{pair.recording}: {unscored.sum():,} turn(s) lack a confidence, so there is no DET curve"
+    warnings = (warning,) * bool(unscored.any() and not unscored.all())
+    return Score(
+        replace(counts, confidences=_time_by_confidence(sweep, speech)), SpeechActivity(pair, settings), warnings
+    )
 
 
 def _time_by_confidence(sweep: Sweep, speech: Flags) -> Floats:

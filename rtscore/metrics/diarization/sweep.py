@@ -25,7 +25,8 @@ class Speech(NamedTuple):
 
     def time_by_speaker(self, elapsed: Integers) -> Floats:
         """`elapsed` is a running total of the cells' durations."""
-        return np.bincount(self.speaker, elapsed[self.last] - elapsed[self.first], len(self.names))
+        lengths = elapsed[self.last] - elapsed[self.first]
+        return np.asarray(np.bincount(self.speaker, lengths, len(self.names)), np.float64)
 
 
 class Meetings(NamedTuple):

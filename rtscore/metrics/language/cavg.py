@@ -24,6 +24,7 @@ from rtscore.model.counts import Counts, measure
 from rtscore.model.errors import InputError, listed, nearest
 from rtscore.model.pairing import Coverage
 from rtscore.model.result import Slice
+from rtscore.model.table import digest_of
 from rtscore.model.times import Flags, Floats, Integers
 
 TARGET_PRIOR, OUT_OF_SET_PRIOR = 0.5, 0.2
@@ -104,6 +105,8 @@ class Findings(NamedTuple):
     overall: dict[str, Any]
     warnings: tuple[str, ...]
     reference_digest: str
+    # What else in the files decides the test.
+    signed: dict[str, str]
 
 
 def _repeated(keys: Integers) -> int | None:
@@ -209,6 +212,8 @@ def score_files(key_path: Any, trials_path: Any, settings: TrialSettings) -> Fin
         f"{len(key) - total.segments:,} segment(s) in {listed(others)}, for which there are no targets, are not "
         "scored without --open-set"
     )
-    return Findings(
-        total, Coverage(total.segments), slices, overall, (ignored,) * (total.segments < len(key)), key.digest
-    )
+    warnings: tuple[str, ...] = (ignored,) * (total.segments < len(key))
+    if settings.open_set and all(name.startswith("closed") for name in trials.condition.used()):
+        warnings += ("these trials are marked closed-set, and were scored as an open set",)
+    signed = {"targets": digest_of(targets)}
+    return Findings(total, Coverage(total.segments), slices, overall, warnings, key.digest, signed)

@@ -171,6 +171,17 @@ def _node(services: Mapping[str, str], variants: Pronunciations, costs: PhoneCos
     return Node(words, distances, named[:count], named[:_CLOSEST], drop, unresolved, proved)
 
 
+def _in_lexicon_spelling(costs: PhoneCosts, lexicon: Pronunciations) -> PhoneCosts:
+    """Costs that match no phone as written are matched in any letter case."""
+    phones = {phone for variants in lexicon.values() for each in variants for phone in each} | {NO_PHONE}
+    folded = {phone.casefold(): phone for phone in phones}
+    respelt = {tuple(folded.get(each.casefold(), each) for each in pair): cost for pair, cost in costs.items()}
+    for table in (costs, respelt):
+        if any(map(phones.issuperset, table)):
+            return table
+    raise InputError(f"no row of --costs names the lexicon's phones ({listed(sorted(phones))}). Spell them alike")
+
+
 def assess(
     menu: Mapping[str, Mapping[str, str]],
     lexicon: Pronunciations,
@@ -182,6 +193,7 @@ def assess(
     folded = {word.casefold(): each for word, each in lexicon.items()}
     wanted = dict.fromkeys([*(word for services in menu.values() for word in services), *(safe_pair or ())])
     variants = {word: found for word in wanted if (found := lexicon.get(word) or folded.get(word.casefold()))}
+    costs = costs and _in_lexicon_spelling(costs, lexicon)
     if safe_pair:
         if lacking := [word for word in safe_pair if word not in variants]:
             raise InputError(f"the lexicon lacks {listed(lacking)}, of --safe-pair. Add it, or give --threshold")

@@ -14,7 +14,17 @@ _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
 
 def millimetres(rows: Positions, settings: PositionSettings) -> Floats:
     """A row of 2 or 3 coordinates for each position; NaN for nobody."""
-    return rows.xyz[:, : settings.dimensions] * MILLIMETRES[settings.unit or "mm"]
+    return rows.xyz[:, : settings.dimensions] * _scale(rows, settings)
+
+
+def _scale(rows: Positions, settings: PositionSettings) -> Integers:
+    """--unit is for rows whose header names none."""
+    return np.where(rows.header_unit, 1, MILLIMETRES[settings.unit or "mm"])[:, None]
+
+
+def array_position(reference: Positions, settings: PositionSettings) -> Floats | None:
+    unit = MILLIMETRES[settings.unit] if settings.unit else reference.header_unit.max(initial=1)
+    return None if settings.array is None else np.array(settings.array, float) * unit
 
 
 def typical_step(times: Integers) -> int:
@@ -33,11 +43,16 @@ def check(pairing: Pairing[Positions], settings: PositionSettings) -> None:
     for side in sides:
         if settings.dimensions == 3 and (flat := np.isnan(side.z) & ~np.isnan(side.x)).any():
             raise InputError("there is no z here. Add it, or pass --dimensions 2", *side.place(int(flat.argmax())))
-    reference, hypothesis = (np.nan_to_num(side.xyz[~np.isnan(side.x)]) for side in sides)
-    if len(reference) and len(hypothesis):
+    unit = MILLIMETRES[settings.unit or "mm"]
+    reference, hypothesis = (
+        np.nan_to_num(side.xyz * _scale(side, settings))[~np.isnan(side.x)] / unit for side in sides
+    )
+    if len(reference) and len(hypothesis) and not all(side.header_unit.all() for side in sides):
         _refuse_mixed_units(
-            np.median(np.abs(reference), axis=0), np.median(np.abs(hypothesis), axis=0), sides[1].origin
+            np.median(np.abs(reference), axis=0), np.median(np.abs(hypothesis), axis=0), unit, sides[1].origin
         )
+    if sides[0].header_unit.all():
+        return
 
     largest = float(np.abs(reference).max(initial=0))
     # In centimetres a room spans hundreds, which in millimetres would put every mouth below a metre.
@@ -48,16 +63,20 @@ def check(pairing: Pairing[Positions], settings: PositionSettings) -> None:
             "--unit cm or --unit mm",
             sides[0].origin,
         )
-    if settings.unit in ("m", "cm") and largest * MILLIMETRES[settings.unit] > 500_000:
+    if settings.unit in ("m", "cm") and largest * unit > 500_000:
         raise InputError(
             f"coordinates reach {largest:g}, too large for a room in {settings.unit}. Check --unit", sides[0].origin
         )
 
 
-def _refuse_mixed_units(reference: Floats, hypothesis: Floats, origin: str) -> None:
+def _refuse_mixed_units(reference: Floats, hypothesis: Floats, unit: int, origin: str) -> None:
     smaller, larger = sorted((reference, hypothesis), key=lambda point: float(np.linalg.norm(point)))
+    small, large = float(np.linalg.norm(smaller)), float(np.linalg.norm(larger))
+    # No system is this wrong, whichever way its estimates lie.
+    beyond_any_room = (large > 200 * small and large > 1000) or (large > 35 * small and large * unit > 100_000)
     for factor, units in _UNITS_APART.items():
-        if 0 < smaller.max() < 1000 and np.linalg.norm(smaller * factor - larger) < 0.55 * np.linalg.norm(larger):
+        is_scaled = np.linalg.norm(smaller * factor - larger) < 0.55 * large
+        if 0 < smaller.max() < 1000 and (is_scaled or (beyond_any_room and 1 / 3.2 < large / small / factor < 3.2)):
             raise InputError(
                 f"coordinates are about {factor} times {'smaller' if smaller is hypothesis else 'larger'} than the "
                 f"reference's, as with different units ({units}). Convert one file, so that --unit fits both",

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from rtscore.formats.columns import MILLIMETRES
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.frames import FRAME, Frames, frame_of, frames_of, mean_by_frame
 from rtscore.metrics.settings import PositionSettings
@@ -70,6 +69,11 @@ class SlocCounts(Counts):
     offsets: Floats = field(default_factory=lambda: np.empty((0, 4)), compare=False, repr=False)
     angles: AngleCounts | None = group(AngleCounts)
     roles: dict[str, "SlocCounts"] = field(default_factory=dict)
+
+    @measure(higher_is_better=True, unit="")
+    def located_frames(self) -> int:
+        """The sample that errors are measured on."""
+        return self.fine + self.gross
 
     @measure(_NONE_LOCATED, unit="mm")
     def rmse(self) -> float | None:
@@ -131,6 +135,7 @@ class Localization:
     estimates_per_frame: Integers
     speaker_names: list[str]
     lecturer: str | None
+    array: Floats | None
     settings: PositionSettings
 
     @property
@@ -159,7 +164,7 @@ class Localization:
             squared_error=float(errors @ errors),
             squared_error_fine=float(errors[fine] @ errors[fine]),
             offsets=np.column_stack([offsets, fine]),
-            angles=_angle_errors(frames.position[located], self.estimate[located], self.settings),
+            angles=_angle_errors(frames.position[located], self.estimate[located], self.array),
         )
 
     def summary(self) -> dict[str, Any]:
@@ -171,10 +176,9 @@ class Localization:
         return {(names[each],) * len(facets): self.count(speaker == each) for each in np.unique(speaker).tolist()}
 
 
-def _angle_errors(reference: Floats, estimate: Floats, settings: PositionSettings) -> AngleCounts | None:
-    if settings.array is None:
+def _angle_errors(reference: Floats, estimate: Floats, array: Floats | None) -> AngleCounts | None:
+    if array is None:
         return None
-    array = np.array(settings.array) * MILLIMETRES[settings.unit or "mm"]
     angles = []
     for positions in (reference, estimate):
         x, y, z = (positions - array).T
@@ -214,8 +218,9 @@ def score(pair: Pair[Positions], settings: PositionSettings) -> Score:
     if settings.skip_noise:
         kept &= (frames.noises == 0) | (frames.talkers == 0)
     lecturer = settings.lecturer or _main_speaker(frames, names)
+    array = coordinates.array_position(pair.reference, settings)
     scored = Localization(
-        Frames._make(each[kept] for each in frames), mean[kept], per_frame[kept], names, lecturer, settings
+        Frames._make(each[kept] for each in frames), mean[kept], per_frame[kept], names, lecturer, array, settings
     )
     single = scored.scored_frames.talkers == 1
     roles = {
@@ -223,4 +228,10 @@ def score(pair: Pair[Positions], settings: PositionSettings) -> Score:
         "audience": scored.count(single & ~scored.is_lecturer),
     }
     counts = replace(scored.count(np.ones(len(single), bool)), roles=roles)
-    return Score(counts, scored, coordinates.unreferenced(pair, estimates.time[frame < 0]))
+    warnings = coordinates.unreferenced(pair, estimates.time[frame < 0])
+    if counts.deletions and (step := coordinates.typical_step(np.unique(pair.hypothesis.time))) > 1.1 * FRAME:
+        warnings += (
+            f"{pair.recording}: estimates come every {step / SECOND:g} s, so some 667 ms frames have none and are "
+            "deletions. Give one in every frame, or use track, which scores at the reference's own times",
+        )
+    return Score(counts, scored, warnings)

@@ -87,8 +87,24 @@ class Tracks:
         return {}
 
 
+def _moments(rows: Positions) -> Integers:
+    """The distinct times. Talkers written a row each are often stamped a moment apart, and share the first stamp."""
+    times = np.unique(rows.time)
+    if len(talkers := np.unique(rows.speaker.codes)) < 2:
+        return times
+    own_steps = [np.diff(np.unique(rows.time[rows.speaker.codes == each])) for each in talkers]
+    steps = np.concatenate(own_steps)
+    jitter = min(int(steps.min()) // 4, SECOND // 10) if len(steps) else 0
+    moments: list[int] = []
+    for time in times.tolist():
+        if not moments or time - moments[-1] > jitter:
+            moments.append(time)
+    return np.array(moments, np.int64)
+
+
 def _scenes(rows: Positions, settings: PositionSettings) -> tuple[Integers, list[Scene]]:
-    times, moment = np.unique(rows.time, return_inverse=True)
+    times = _moments(rows)
+    moment = np.searchsorted(times, rows.time, "right") - 1
     positions = coordinates.millimetres(rows, settings)
     found: list[dict[str, list[float]]] = [{} for _ in times]
     # Sorting by position keeps names and line order from deciding a tie.
@@ -153,19 +169,25 @@ def score(pair: Pair[Positions], settings: PositionSettings) -> Score:
     (times, ours), (their_times, theirs) = (_scenes(pair.reference, settings), _scenes(pair.hypothesis, settings))
     step = max(coordinates.typical_step(times), coordinates.typical_step(their_times))
     window = SECOND if settings.fixed_window else min(step or SECOND, SECOND)
-    taken, warnings = np.full(len(times), -1), ()
+    taken = np.full(len(times), -1)
+    warnings: tuple[str, ...] = ()
+    if any("#2" in scene.ids for scene in (*ours, *theirs)):
+        warnings += (
+            f"{pair.recording}: several talkers at one time have no ids, so they are numbered by position and "
+            "mismatches mean little. Add a speaker column",
+        )
     if len(their_times) and len(times):
         taken = coordinates.nearest(times, their_times, ties_later=False)
         offset = 2 * (their_times[taken] - times)
         taken[(offset < -window) | (offset >= window)] = -1
         placed = pair.hypothesis.time[~np.isnan(pair.hypothesis.x)]
         apart = 2 * np.abs(times[coordinates.nearest(placed, times, ties_later=False)] - placed) > window
-        warnings = coordinates.unreferenced(pair, placed[apart])  # type: ignore[assignment]
+        warnings += coordinates.unreferenced(pair, placed[apart])
     theirs.append(Scene([], np.empty((0, settings.dimensions))))
 
     # A CHIL reference places only one of several talkers, so those times cannot be judged.
     talkers = np.zeros(len(times), np.int64)
-    np.maximum.at(talkers, np.searchsorted(times, pair.reference.time), pair.reference.talkers)
+    np.maximum.at(talkers, np.searchsorted(times, pair.reference.time, "right") - 1, pair.reference.talkers)
     scored = talkers <= np.array([len(scene.ids) for scene in ours])
     if pair.region is not None:
         scored &= pair.region.holds(times)

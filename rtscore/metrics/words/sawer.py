@@ -21,7 +21,7 @@ from rtscore.model.transcript import Transcript
 
 
 def _mapping(pair: Pair[Transcript], scored: Scored) -> dict[str, str]:
-    """Where shared time ties, or a speaker's turns have no length, the speakers with more words in common are mapped."""
+    """Where shared time ties, or turns have no length, the speakers with more words in common are mapped."""
     sweep = Sweep(pair, TurnSettings())
     names, bags = [], []
     for side, speech in ((scored.reference, sweep.reference), (scored.hypothesis, sweep.hypothesis)):

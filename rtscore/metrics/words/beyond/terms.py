@@ -1,6 +1,7 @@
 """Keywords, entities and numbers.
 
 An occurrence is a hit when the hypothesis has the same words, one after another, aligned to the reference's.
+Both sides are read along each reference speaker, so another person's words never break a phrase. A pause does.
 Entities are tagged only in the reference, so any other place where the hypothesis says an entity's words, and the
 reference does not, is a false alarm.
 """
@@ -16,7 +17,8 @@ from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words.beyond import Tally
 from rtscore.metrics.words.beyond.detections import Detections, EntityCounts, KeywordCounts, NumberCounts, Occurrence
 from rtscore.metrics.words.listed import as_scored
-from rtscore.model.alignment import Alignment, Codes, Words
+from rtscore.model.alignment import Alignment, Operation
+from rtscore.model.times import SECOND, Integers
 
 if TYPE_CHECKING:
     from rtscore.formats.word_lists import Keywords
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
 Phrase = tuple[str, ...]
 # The steps at which a phrase's words stand, and the phrase.
 Found = tuple[tuple[int, ...], Phrase]
+Streams = list[tuple[list[int], list[str]]]
 
+_LONGEST_PAUSE = 2 * SECOND
 _NUMBER = re.compile(
     r".*\d.*|((zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen|"
     r"(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|(m|b|tr)illion)-?)+",
@@ -32,22 +36,37 @@ _NUMBER = re.compile(
 )
 
 
-def _streams(words: Words, tokens: Codes) -> Iterator[tuple[list[int], list[str]]]:
-    """Each speaker's steps and words, in spoken order."""
-    steps = np.flatnonzero(tokens >= 0)
-    speaker = words.rows.speaker.codes[words.row[tokens[steps]]]
-    for mine in (steps[speaker == each] for each in np.unique(speaker)):
-        mine = mine[np.argsort(tokens[mine])]
-        yield mine.tolist(), words.texts(tokens[mine])
+def _stretches(alignment: Alignment) -> list[Integers]:
+    """The steps charged to each reference speaker, cut at pauses. Optional words without a partner are left out."""
+    steps = np.flatnonzero(alignment.operation != Operation.OPTIONAL)
+    owner = alignment.owning_token[steps]
+    stretches = []
+    for words, mine, tokens in (
+        (alignment.reference_words, steps[owner >= 0], owner[owner >= 0]),
+        (alignment.hypothesis_words, steps[owner < 0], alignment.hypothesis[steps[owner < 0]]),
+    ):
+        order = np.argsort(tokens, kind="stable")
+        rows, row = words.rows, words.row[tokens[order]]
+        paused = rows.start[row[1:]] > rows.end[row[:-1]] + _LONGEST_PAUSE
+        stretches += np.split(mine[order], np.flatnonzero(paused | (np.diff(rows.speaker.codes[row]) != 0)) + 1)
+    return stretches
 
 
-def _find(words: Words, tokens: Codes, phrases: Mapping[Phrase, str]) -> set[Found]:
+def _sides(alignment: Alignment) -> Iterator[Streams]:
+    """The reference's steps and words in each stretch, then the hypothesis's."""
+    stretches = _stretches(alignment)
+    for words, tokens in alignment.sides():
+        spoken = (steps[tokens[steps] >= 0] for steps in stretches)
+        yield [(steps.tolist(), words.texts(tokens[steps])) for steps in spoken]
+
+
+def _find(streams: Streams, phrases: Mapping[Phrase, str]) -> set[Found]:
     lengths: dict[str, set[int]] = {}
     for phrase in phrases:
         lengths.setdefault(phrase[0], set()).add(len(phrase))
     return {
         (tuple(steps[index : index + length]), phrase)
-        for steps, texts in _streams(words, tokens)
+        for steps, texts in streams
         for index, text in enumerate(texts)
         for length in lengths.get(text, ())
         if (phrase := tuple(texts[index : index + length])) in phrases
@@ -60,12 +79,12 @@ def _occurrences(ours: set[Found], theirs: set[Found], kinds: Mapping[Phrase, st
 
 def keyword_tally(alignment: Alignment, keywords: "Keywords", settings: WordSettings) -> Tally:
     phrases = {phrase: " ".join(phrase) for phrase in as_scored(keywords.phrases, settings) if phrase}
-    ours, theirs = (_find(words, tokens, phrases) for words, tokens in alignment.sides())
+    ours, theirs = (_find(side, phrases) for side in _sides(alignment))
     return Detections(KeywordCounts, _occurrences(ours, theirs, phrases))
 
 
-def _numbers(words: Words, tokens: Codes) -> Iterator[Found]:
-    for steps, texts in _streams(words, tokens):
+def _numbers(streams: Streams) -> Iterator[Found]:
+    for steps, texts in streams:
         for is_number, run in groupby(zip(steps, texts, strict=True), lambda each: bool(_NUMBER.fullmatch(each[1]))):
             if is_number:
                 yield tuple(zip(*run, strict=True))  # type: ignore[misc]
@@ -73,7 +92,7 @@ def _numbers(words: Words, tokens: Codes) -> Iterator[Found]:
 
 def number_tally(alignment: Alignment) -> Tally:
     """A number is an unbroken run of words that hold a digit or are English cardinals."""
-    ours, theirs = (set(_numbers(words, tokens)) for words, tokens in alignment.sides())
+    ours, theirs = (set(_numbers(side)) for side in _sides(alignment))
     return Detections(NumberCounts, _occurrences(ours, theirs, {}))
 
 
@@ -81,7 +100,7 @@ def entity_tally(alignment: Alignment) -> Tally | None:
     words = alignment.reference_words
     if not any(words.rows.entities.names):
         return None
-    steps = np.flatnonzero(alignment.reference >= 0)
+    steps = np.flatnonzero((alignment.reference >= 0) & (alignment.operation != Operation.OPTIONAL))
     steps = steps[np.argsort(alignment.reference[steps])]
     steps_of: dict[str, list[int]] = {}
     for step, tags in zip(
@@ -96,6 +115,9 @@ def entity_tally(alignment: Alignment) -> Tally | None:
         if tagged.get(found, "ENTITY") == "ENTITY":
             tagged[found] = tag.partition(":")[2] or "ENTITY"
     kinds = {phrase: kind for (_, phrase), kind in tagged.items()}
-    said, heard = (_find(side, tokens, kinds) for side, tokens in alignment.sides())
+    said, heard = (_find(side, kinds) for side in _sides(alignment))
+    is_error = alignment.is_error
+    # An entity that is tagged across a pause is found on neither side.
+    heard |= {found for found in tagged.keys() - said if not is_error[list(found[0])].any()}
     occurrences = [Occurrence(found[0][0], kind, True, found in heard) for found, kind in tagged.items()]
     return Detections(EntityCounts, occurrences + _occurrences(set(), heard - said - set(tagged), kinds))
