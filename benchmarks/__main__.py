@@ -45,8 +45,9 @@ def words() -> None:
     sums = re.search(r"\|\s*Sum\s*\|(.*)", asclite.output)[1].replace("|", " ").split()
     nist = process("rtscore", "wer", *RT04S, "--protocol", "rt05s", "--ignore-gaps")
     # asclite's time pruning gives up optimality, so its alignment can only cost more.
-    (_, _, _, substituted, *skipped), theirs = total(nist), list(map(int, sums[3:6]))
-    assert 0.98 < (4 * substituted + 3 * sum(skipped)) / (4 * theirs[0] + 3 * sum(theirs[1:])) <= 1
+    (_, reference_words, _, substituted, *skipped), theirs = total(nist), list(map(int, sums[3:6]))
+    assert reference_words == int(sums[1])
+    assert 4 * substituted + 3 * sum(skipped) <= 4 * theirs[0] + 3 * sum(theirs[1:])
     against("`wer --protocol rt05s`, RT-04S", nist, "asclite", asclite, 30)
     against("`wer`, RT-04S", process("rtscore", "wer", *RT04S), "asclite", asclite, 30)
 

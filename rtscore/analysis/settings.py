@@ -11,8 +11,8 @@ class Evidence(Options):
     by: tuple[str, ...] = option(
         (),
         list,
-        "Slice by a metadata column, an STM label category, or speaker, overlap, duration or recording_duration. "
-        "Give two to cross them.",
+        "Slice by a metadata column, an STM label category, or one of speaker, overlap, duration and "
+        "recording_duration that the metric knows. Give two to cross them.",
         metavar="COLUMN",
     )
     metadata: Any = option(None, "file", "A CSV with a row for each recording, speaker, or speaker in a recording.")

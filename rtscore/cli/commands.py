@@ -13,6 +13,7 @@ from rtscore.cli.parameters import DER_OUTPUTS, INPUT_HELP, OUTPUTS, WORD_OUTPUT
 from rtscore.metrics.table import METRICS, Metric
 from rtscore.model.settings import Option, Settings
 from rtscore.report.layouts import printable
+from rtscore.scoring.options import protocol_covers
 
 Command = Callable[..., None]
 Reference = Annotated[str, argument("REF", f"The reference. {INPUT_HELP}")]
@@ -39,7 +40,15 @@ def _metric_command(metric: Metric) -> Command:
         command(key, trials, **options)
 
     outputs = OUTPUTS | (WORD_OUTPUTS if metric.family == "words" else DER_OUTPUTS if metric.name == "der" else {})
-    return with_options(command if metric.reads_recordings else on_trials, api.options_of(metric) | outputs)
+    options = api.options_of(metric) | outputs
+    if metric.family in ("events", "language"):
+        del options["audio"]
+    if protocol := options.get("protocol"):
+        suitable = tuple(name for name in protocol.choices if protocol_covers(name, metric))
+        options["protocol"] = protocol._replace(choices=suitable)
+        if not suitable:
+            del options["protocol"]
+    return with_options(command if metric.reads_recordings else on_trials, options)
 
 
 def _score(reference: Reference, hypothesis: Hypothesis, **options: Any) -> None:

@@ -42,7 +42,7 @@ def _panel(name: str) -> str:
 def _parameter(name: str, option: Option) -> inspect.Parameter:
     kind: Any = {"file": str, list: list[str]}.get(option.type, option.type)
     metavar = option.metavar or (
-        "FILE" if option.type == "file" else "NAME" if option.choices else {int: "N", float: "X"}.get(kind)
+        "FILE" if option.type == "file" else "NAME" if option.choices else {int: "N", float: "X", bool: " "}.get(kind)
     )
     declaration = flag(name) + (f"/--no-{flag(name)[2:]}" if name in _NEGATABLE else "")
     choices = f" One of: {', '.join(option.choices)}." if option.choices else ""

@@ -135,7 +135,12 @@ def read_any_sheet(source: Source) -> Sheet:
         raise InputError(
             "no table was found. Give a header row, then a column of ids and at least one more", source.name
         )
-    return read_sheet(source, *best[1])
+    (_, width), (header, separator) = best
+    above = [(number, _cells(line, separator)) for number, line in lines if number == header - 1]
+    if above and 1 < len(cells := above[0][1]) == width - 1 and all(cells) and separator == ",":
+        message = f"this row has {width} cells and the one above it {width - 1}. Quote any value that holds a comma"
+        raise InputError(f"{message}, or leave an empty row after a title", source.name, header)
+    return read_sheet(source, header, separator)
 
 
 def _known_headers(cells: list[str]) -> int:

@@ -227,5 +227,6 @@ def rendered(panels: list[tuple[int, Drawing]], kind: str, width: float = 6.3) -
 
 def main_figure(outcome: Any, kind: str) -> bytes:
     if not (panels := _panels(outcome)):
-        raise InputError("there is nothing to plot. Use --table instead")
+        unscored = outcome.errors if hasattr(outcome, "gates") else ()
+        raise InputError(f"there is nothing to plot: {next(iter(unscored), 'use --table instead')}")
     return rendered(panels[:12], kind)

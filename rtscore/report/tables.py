@@ -104,6 +104,13 @@ def _comparison(comparison: "Comparison") -> Iterator[Grid]:
         rows,
         [comparison.withheld] if comparison.withheld else [coverage_line(first), settings_line(first)],
     )
+    for by in first.slices if measure != first.headline else ():
+        values = dict.fromkeys(value for result in comparison.systems.values() for value in result.slices.get(by, ()))
+        rows = [
+            [value, *(shown(result.measured(measure, by, value), unit) for result in comparison.systems.values())]
+            for value in values
+        ]
+        yield Grid(f"{heading(first, measure)} by {by}", [by, *comparison.systems], rows)
     for name, result in comparison.systems.items():
         yield from (grid._replace(title=f"{name}: {grid.title}") for grid in slice_grids(result))
     if comparison.pairs:
@@ -175,13 +182,14 @@ def _adjudication(adjudication: "Adjudication") -> Iterator[Grid]:
         [
             each["system"],
             each["task"],
+            label(each["measure"]),
             *(shown(each[key], each["unit"], signed=key == "change") for key in ("before", "after", "change")),
             f"{each['rank_before']} -> {each['rank_after']}",
             ", ".join(moved["recording"] for moved in each["moved_most"][:3]),
         ]
         for each in adjudication.moves
     ]
-    yield Grid("", ["system", "task", "before", "after", "change", "rank", "moved most"], rows)
+    yield Grid("", ["system", "task", "measure", "before", "after", "change", "rank", "moved most"], rows)
 
 
 def _confusability(menu: "Confusability") -> Iterator[Grid]:
