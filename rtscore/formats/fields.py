@@ -60,7 +60,8 @@ def _uniform_columns(block: str, most: int) -> list[list[str]] | None:
     """The columns of a block whose lines all have the same few fields: several times faster than line by line."""
     if any(mark in block for mark in COMMENT_MARKS):
         return None
-    fields, lines = block.replace("\n", " \0 ").split(), block.count("\n")
+    marked = block.replace("\n", " \0 ")
+    fields, lines = marked.split(), (len(marked) - len(block)) // 2
     stride = len(fields) // lines
     if not 1 < stride <= most + 1 or stride * lines != len(fields) or fields[stride - 1 :: stride].count("\0") != lines:
         return None

@@ -90,7 +90,8 @@ class Transcript(Table):
 
     @cached_property
     def kinds(self) -> frozenset[int]:
-        return frozenset(np.flatnonzero(np.bincount(self.kind)).tolist())
+        # Kinds are single bytes, and a constant column has no stride.
+        return frozenset(self.kind[: None if self.kind.strides[0] else 1].tobytes())
 
     def of_kind(self, *kinds: Kind) -> Self:
         if self.kinds.issubset(kinds):

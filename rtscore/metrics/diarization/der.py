@@ -76,13 +76,14 @@ def score(pair: Pair[Transcript], settings: TurnSettings) -> Score:
         int(np.count_nonzero(side.time_by_speaker(sweep.elapsed_evaluated)))
         for side in (sweep.reference, sweep.hypothesis)
     )
+    spoken, claimed, paired, right = (int(scored.dot(each)) for each in (reference, hypothesis, attempted, correct))
     counts = DerCounts(
-        scored=int(scored @ reference) / SECOND,
-        missed=int(scored @ (reference - attempted)) / SECOND,
-        false_alarm=int(scored @ (hypothesis - attempted)) / SECOND,
-        confusion=int(scored @ (attempted - correct)) / SECOND,
-        scored_in_overlap=int(in_overlap @ reference) / SECOND,
-        errors_in_overlap=int(in_overlap @ (np.maximum(reference, hypothesis) - correct)) / SECOND,
+        scored=spoken / SECOND,
+        missed=(spoken - paired) / SECOND,
+        false_alarm=(claimed - paired) / SECOND,
+        confusion=(paired - right) / SECOND,
+        scored_in_overlap=int(in_overlap.dot(reference)) / SECOND,
+        errors_in_overlap=int(in_overlap.dot(np.maximum(reference, hypothesis) - correct)) / SECOND,
         speaker_counts=SpeakerCounts(ours, theirs, abs(ours - theirs), 1),
     )
     return Score(counts, Diarization(pair, settings, sweep.named(sweep.mapping)))

@@ -45,24 +45,24 @@ def running_total(values: Integers) -> Integers:
     return total
 
 
-def _speech(turns: Transcript, first: Integers, last: Integers, cuts: int) -> Speech:
+def _speech(turns: Transcript, first: Integers, last: Integers) -> Speech:
     # Sorting a speaker's onsets and offsets apart keeps their union: it has a gap where an onset passes an offset.
-    lane = turns.speaker.codes * np.int64(cuts)
+    lane = turns.speaker.codes.astype(np.int64) << 32
     onsets, offsets = lane + first, lane + last
     onsets.sort()
     offsets.sort()
-    apart = np.ones(len(lane) + 1, bool)
+    apart = np.empty(len(lane) + 1, bool)
+    apart[0] = apart[-1] = True
     np.greater(onsets[1:], offsets[:-1], out=apart[1:-1])
     onsets, offsets = onsets[apart[:-1]], offsets[apart[1:]]
-    code = onsets // cuts
-    lane = code * cuts
-    first, last = onsets - lane, offsets - lane
-    is_new = np.ones(len(code), bool)
+    code, first, last = onsets >> 32, onsets & 0xFFFFFFFF, offsets & 0xFFFFFFFF
+    is_new = np.empty(len(code), bool)
+    is_new[:1] = True
     np.not_equal(code[1:], code[:-1], out=is_new[1:])
     by_appearance = first[is_new].argsort()
     speaker = by_appearance.argsort()[is_new.cumsum() - 1]
     names = [turns.speaker.names[each] for each in code[is_new][by_appearance].tolist()]
-    order = first.argsort()
+    order = first.argsort(kind="stable")
     return Speech(speaker[order], first[order], last[order], names)
 
 
@@ -78,8 +78,8 @@ class Sweep:
         sets += [] if region is None else [region]
         spans = self._cut(sets)
         self.reference_cells, self.hypothesis_cells = spans[:2]
-        self.reference = _speech(self.reference_turns, *self.reference_cells, len(self.times))
-        self.hypothesis = _speech(self.hypothesis_turns, *self.hypothesis_cells, len(self.times))
+        self.reference = _speech(self.reference_turns, *self.reference_cells)
+        self.hypothesis = _speech(self.hypothesis_turns, *self.hypothesis_cells)
 
         # Durations of the cells, with 0 for those that do not count.
         self.evaluated = self.times[1:] - self.times[:-1]
