@@ -146,3 +146,34 @@ def test_adjudication_shows_how_each_system_moved(plan, write):
     moves = rtscore.adjudicate(before, after).moves
     assert [(each["system"], each["rank_before"], each["rank_after"]) for each in moves] == [("v1", 2, 1), ("v2", 1, 2)]
     assert (moves[0]["after"], moves[0]["change"], moves[1]["before"]) == (0, -moves[0]["before"], V2.error_rate)
+
+
+def test_adjudication_uses_the_measure_of_the_task(plan, write):
+    text = PLAN.replace('metric = "der"', 'metric = "der"\nmeasure = "missed"')
+    saved = write("saved.json", json.dumps(rtscore.evaluate(plan(text=text)).as_dict()))
+    assert [(each["measure"], each["after"]) for each in rtscore.adjudicate(saved, saved).moves][1] == (
+        "missed",
+        V2.missed,
+    )
+
+
+def test_a_saved_baseline_must_have_been_sliced_alike(plan, write):
+    write("old.json", json.dumps(V2.as_dict()))
+    path = plan(gate('baseline = "old.json"', "max_increase = 1", 'by = "room"'))
+    assert rtscore.evaluate(path).passed
+    write("meetings.csv", (FIXTURES / "meetings.csv").read_text().replace("large", "small", 1))
+    assert all("metadata has changed" in check.message for check in rtscore.evaluate(path).gates)
+
+
+def test_a_bar_in_percent_is_refused(plan):
+    with pytest.raises(rtscore.InputError, match=r"write 0\.25"):
+        rtscore.evaluate(plan(gate("max = 25")))
+
+
+def test_saved_results_keep_their_independent_units(write):
+    options = {"metadata": FIXTURES / "meetings.csv", "resample_by": "room"}
+    scored = [rtscore.der(FIXTURES / "ref.rttm", FIXTURES / f"{name}.rttm", **options) for name in ("v1", "v2")]
+    saved = [write(f"{number}.json", json.dumps(each.as_dict())) for number, each in enumerate(scored)]
+    with pytest.raises(rtscore.InputError, match="resampled by room"):
+        rtscore.compare("der", *saved)
+    assert "too few independent units (2)" in rtscore.compare("der", *saved, **options).pairs[0].verdict
