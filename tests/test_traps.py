@@ -123,3 +123,26 @@ def test_a_probability_of_1_is_no_phone_and_costs_match_in_any_case(file):
     lexicon = file("lexicon.txt", "fare 1 F EH R", "fair 0.5 F EY R")
     found = rtscore.confusability(file("menu.txt", "fare", "fair"), lexicon=lexicon, costs=file("c.txt", "eh ey 0.1"))
     assert found.nodes["menu"].distances[0, 1] == 0.1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "gb18030"])
+def test_compare_reads_any_encoding(tmp_path, encoding):
+    for name, text in (("ref", "あ 会议 开始"), ("a", "あ 会议 开始"), ("b", "あ 会议")):
+        (tmp_path / f"{name}.stm").write_text(f"m 1 A 0 3 {text}\n", encoding)
+    comparison = rtscore.compare("wer", *(tmp_path / f"{name}.stm" for name in ("ref", "a", "b")), encoding=encoding)
+    assert comparison.pairs[0].difference == pytest.approx(-1 / 3)
+
+
+def test_a_comma_in_a_title_is_read_and_one_in_a_value_is_named(file):
+    turns = file("r.csv", "meeting,speaker,start,end", "m1,A,0,10", "m2,B,0,10")
+    titled = file("a.csv", "Meetings, 2024", "meeting,site,room", "m1,x,1", "m2,y,1")
+    assert list(rtscore.der(turns, turns, metadata=titled, by="site").slices["site"]) == ["x", "y"]
+    unquoted = file("b.csv", "meeting,site", "m1,Paris, France", "m2,Paris, Texas")
+    with pytest.raises(rtscore.InputError, match=r"b\.csv:2: .* Quote"):
+        rtscore.der(turns, turns, metadata=unquoted, by="site")
+
+
+def test_a_wrong_phrase_across_two_speakers_is_a_false_alarm(file):
+    reference = [("A", 0, 1, "brand new"), ("B", 1, 2, "work today")]
+    result = rtscore.wer(reference, [("x", 0, 2, "brand new york today")], keywords=file("k.txt", "new york"))
+    assert (result.keyword_in_reference, result.keyword_in_hypothesis) == (0, 1)

@@ -75,7 +75,11 @@ def _results(document: dict[str, Any], system: str) -> Iterator[tuple[tuple[str,
 def is_saved(value: Any) -> bool:
     if not isinstance(value, str | os.PathLike) or not os.path.isfile(value):
         return isinstance(value, Result)
-    head = Source(os.fspath(value), "latin-1").head
+    try:
+        head = Source(os.fspath(value)).head
+    except InputError:
+        # A saved result is ASCII, so this is an input in some other encoding.
+        return False
     return bool(re.match(r"\s*\{", head) and re.search(r'"(format_version|coverage)"\s*:', head))
 
 

@@ -136,10 +136,12 @@ def read_any_sheet(source: Source) -> Sheet:
             "no table was found. Give a header row, then a column of ids and at least one more", source.name
         )
     (_, width), (header, separator) = best
-    above = [(number, _cells(line, separator)) for number, line in lines if number == header - 1]
-    if above and 1 < len(cells := above[0][1]) == width - 1 and all(cells) and separator == ",":
-        message = f"this row has {width} cells and the one above it {width - 1}. Quote any value that holds a comma"
-        raise InputError(f"{message}, or leave an empty row after a title", source.name, header)
+    text = dict(lines)
+    # A comma with a space after it, among commas without, is part of a value. The real header is then the row above.
+    if re.search(r",\S.*, |, .*,\S", text[header]) and len(_cells(text.get(header - 1, "-"), ",")) == width - 1 > 1:
+        raise InputError(
+            "this row has more cells than the header. Quote any value that holds a comma", source.name, header
+        )
     return read_sheet(source, header, separator)
 
 

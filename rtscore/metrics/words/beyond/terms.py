@@ -17,7 +17,7 @@ from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words.beyond import Tally
 from rtscore.metrics.words.beyond.detections import Detections, EntityCounts, KeywordCounts, NumberCounts, Occurrence
 from rtscore.metrics.words.listed import as_scored
-from rtscore.model.alignment import Alignment, Operation
+from rtscore.model.alignment import Alignment, Codes, Operation, Words
 from rtscore.model.times import SECOND, Integers
 
 if TYPE_CHECKING:
@@ -36,28 +36,26 @@ _NUMBER = re.compile(
 )
 
 
-def _stretches(alignment: Alignment) -> list[Integers]:
-    """The steps charged to each reference speaker, cut at pauses. Optional words without a partner are left out."""
-    steps = np.flatnonzero(alignment.operation != Operation.OPTIONAL)
-    owner = alignment.owning_token[steps]
-    stretches = []
-    for words, mine, tokens in (
-        (alignment.reference_words, steps[owner >= 0], owner[owner >= 0]),
-        (alignment.hypothesis_words, steps[owner < 0], alignment.hypothesis[steps[owner < 0]]),
-    ):
-        order = np.argsort(tokens, kind="stable")
-        rows, row = words.rows, words.row[tokens[order]]
-        paused = rows.start[row[1:]] > rows.end[row[:-1]] + _LONGEST_PAUSE
-        stretches += np.split(mine[order], np.flatnonzero(paused | (np.diff(rows.speaker.codes[row]) != 0)) + 1)
-    return stretches
+def _stretches(words: Words, steps: Integers, tokens: Codes) -> list[Integers]:
+    """The steps in the order of their tokens, cut wherever the speaker changes or pauses."""
+    order = np.argsort(tokens, kind="stable")
+    rows, row = words.rows, words.row[tokens[order]]
+    paused = rows.start[row[1:]] > rows.end[row[:-1]] + _LONGEST_PAUSE
+    return np.split(steps[order], np.flatnonzero(paused | (np.diff(rows.speaker.codes[row]) != 0)) + 1)
 
 
-def _sides(alignment: Alignment) -> Iterator[Streams]:
-    """The reference's steps and words in each stretch, then the hypothesis's."""
-    stretches = _stretches(alignment)
-    for words, tokens in alignment.sides():
-        spoken = (steps[tokens[steps] >= 0] for steps in stretches)
-        yield [(steps.tolist(), words.texts(tokens[steps])) for steps in spoken]
+def _streams(words: Words, tokens: Codes, stretches: list[Integers]) -> Streams:
+    spoken = (steps[tokens[steps] >= 0] for steps in stretches)
+    return [(steps.tolist(), words.texts(tokens[steps])) for steps in spoken]
+
+
+def _sides(alignment: Alignment) -> list[Streams]:
+    """Both sides' words, along the reference speakers they are charged to. Unpaired optional words are left out."""
+    owner, counted = alignment.owning_token, alignment.operation != Operation.OPTIONAL
+    owned, stray = np.flatnonzero(counted & (owner >= 0)), np.flatnonzero(counted & (owner < 0))
+    stretches = _stretches(alignment.reference_words, owned, owner[owned])
+    stretches += _stretches(alignment.hypothesis_words, stray, alignment.hypothesis[stray])
+    return [_streams(words, tokens, stretches) for words, tokens in alignment.sides()]
 
 
 def _find(streams: Streams, phrases: Mapping[Phrase, str]) -> set[Found]:
@@ -73,13 +71,22 @@ def _find(streams: Streams, phrases: Mapping[Phrase, str]) -> set[Found]:
     }
 
 
+def _said_and_heard(alignment: Alignment, phrases: Mapping[Phrase, str]) -> tuple[set[Found], set[Found]]:
+    said, heard = (_find(side, phrases) for side in _sides(alignment))
+    # A phrase that the hypothesis got wrong is a false alarm even if its words are charged to several speakers.
+    words, tokens, is_error = alignment.hypothesis_words, alignment.hypothesis, alignment.is_error
+    steps = np.flatnonzero(tokens >= 0)
+    as_written = _find(_streams(words, tokens, _stretches(words, steps, tokens[steps])), phrases)
+    return said, heard | {found for found in as_written if is_error[list(found[0])].any()}
+
+
 def _occurrences(ours: set[Found], theirs: set[Found], kinds: Mapping[Phrase, str]) -> list[Occurrence]:
     return [Occurrence(each[0][0], kinds.get(each[1], ""), each in ours, each in theirs) for each in ours | theirs]
 
 
 def keyword_tally(alignment: Alignment, keywords: "Keywords", settings: WordSettings) -> Tally:
     phrases = {phrase: " ".join(phrase) for phrase in as_scored(keywords.phrases, settings) if phrase}
-    ours, theirs = (_find(side, phrases) for side in _sides(alignment))
+    ours, theirs = _said_and_heard(alignment, phrases)
     return Detections(KeywordCounts, _occurrences(ours, theirs, phrases))
 
 
@@ -115,7 +122,7 @@ def entity_tally(alignment: Alignment) -> Tally | None:
         if tagged.get(found, "ENTITY") == "ENTITY":
             tagged[found] = tag.partition(":")[2] or "ENTITY"
     kinds = {phrase: kind for (_, phrase), kind in tagged.items()}
-    said, heard = (_find(side, kinds) for side in _sides(alignment))
+    said, heard = _said_and_heard(alignment, kinds)
     is_error = alignment.is_error
     # An entity that is tagged across a pause is found on neither side.
     heard |= {found for found in tagged.keys() - said if not is_error[list(found[0])].any()}
