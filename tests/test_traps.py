@@ -56,6 +56,7 @@ def test_talkers_stamped_a_moment_apart_are_one_scene(file):
         ("0,1,0,90,0", ["0,1,0.001,0.999,0.001"]),
         ("0,1,0,30,10", ["frame,class,azimuth,elevation,distance", "0,1,30,10,2"]),
         ("0,1,0,30,10", ["frame,class,source,elevation,azimuth", "0,1,0,10,30"]),
+        ("7,1,0,30,10", ["azimuth,source,class,frame,elevation", "30.0,0,1,7,10"]),
     ],
 )
 def test_seld_layouts_of_five_columns(file, ours, theirs):

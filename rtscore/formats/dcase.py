@@ -37,7 +37,7 @@ def recognises(head: str) -> bool:
     if first == len(rows):
         return "frame" in titles and "class" in titles and len(rows) == 1
     whole = all(re.fullmatch(r"\d+([.,]0*)?", cell) for cell in rows[first][:2])
-    return whole and not re.search(r"\b(time|start|onset)", titles)
+    return (whole or ("frame" in titles and "class" in titles)) and not re.search(r"\b(time|start|onset)", titles)
 
 
 def _is_polar(source: Source, values: Floats) -> bool:
@@ -62,13 +62,14 @@ def _is_polar(source: Source, values: Floats) -> bool:
     )
 
 
-def _headed_place(header: list[str]) -> tuple[list[int], bool] | None:
-    """The columns that a header names as the direction and perhaps the distance, and whether they are angles."""
+def _headed(header: list[str]) -> tuple[list[int], bool] | None:
+    """The columns named as frame, class, direction and perhaps distance, and whether the direction is in angles."""
     first_words = (re.match(r"[a-z]*", cell.lower()) for cell in header)
     column = {_ABBREVIATIONS.get(word[0], word[0]): index for index, word in enumerate(first_words) if word}
+    indices = [column.get("frame", 0), column.get("class", 1)]
     for names in (("azimuth", "elevation"), ("x", "y", "z")):
         if all(name in column for name in names):
-            return [column[name] for name in (*names, "distance") if name in column], len(names) == 2
+            return indices + [column[name] for name in (*names, "distance") if name in column], len(names) == 2
     return None
 
 
@@ -93,10 +94,9 @@ def read(source: Source, polar: bool | None = None) -> Events:
     columns = {f"value in column {index}": column for index, column in enumerate(zip(*rows, strict=True), 1)}
     values = np.nan_to_num(np.column_stack(read_numbers(source, lines, columns)))
     width = values.shape[1]
-    if len(header) == width and (headed := _headed_place(header)):
-        place, polar = values[:, headed[0]], headed[1]
-        if "class" in header[0].lower() and "frame" in header[1].lower():
-            values = values[:, [1, 0]]
+    if len(header) == width and (headed := _headed(header)):
+        values, polar = values[:, headed[0]], headed[1]
+        place = values[:, 2:]
     else:
         # Five columns have a source, as in DCASE's references, if the third can be one.
         could_be_source = bool(((values[:, 2] >= 0) & (values[:, 2] % 1 == 0)).all())
