@@ -70,12 +70,11 @@ class Job:
         """`reference` comes from `load_reference`."""
         if not self.metric.reads_recordings:
             return engine.run_on_files(self.metric, reference, hypothesis, self.settings)
-        return self.run_loaded(
-            *inputs.with_hypothesis(reference, hypothesis, self.settings, self.metric.family == "words")
-        )
+        ours, theirs = inputs.with_hypothesis(reference, hypothesis, self.settings, self.metric.family == "words")
+        return self.with_evidence(engine.run(self.metric, ours, theirs, self.settings), ours)
 
-    def run_loaded(self, reference: Table, hypothesis: Table) -> Result:
-        result, evidence = engine.run(self.metric, reference, hypothesis, self.settings), self.evidence
+    def with_evidence(self, result: Result, reference: Table) -> Result:
+        evidence = self.evidence
         if evidence.by or evidence.intervals or evidence.resample_by or evidence.metadata is not None:
             from rtscore.analysis.evidence import Study
 
@@ -160,12 +159,13 @@ def score(reference: Any, hypothesis: Any, **options: Any) -> Scores:
 
 def _run_for_score(job: Job, reference: Table, hypothesis: Table, notes: list[str]) -> Result:
     """One metric that cannot be sliced so does not stop the others."""
+    result = engine.run(job.metric, reference, hypothesis, job.settings)
     try:
-        return job.run_loaded(reference, hypothesis)
+        return job.with_evidence(result, reference)
     except SliceError as error:
         notes.append(error.message)
         job.evidence = replace(job.evidence, by=(), intervals=True)
-        return job.run_loaded(reference, hypothesis)
+        return job.with_evidence(result, reference)
 
 
 _documented(score, "Every metric that the two inputs support.", score_options())
@@ -184,11 +184,13 @@ def _system_names(systems: Sequence[Any]) -> list[str]:
 
 def _refuse_other_basis(name: str, result: Result, job: Job, reference: Any) -> None:
     """A saved result keeps the units, reference and settings that it was scored with."""
+    from rtscore.analysis.comparison import differing_settings
+
     if result.interval and result.interval.unit != "recording" and job.evidence.resample_by is None:
         raise InputError(f"{name} was resampled by {result.interval.unit}. Give --metadata and --resample-by again")
     if isinstance(reference, Table):
         asked = signature(job.metric, job.settings, reference.digest)
-        if differing := [key for key in asked if key != "version" and asked[key] != result.signature.get(key)]:
+        if differing := differing_settings(asked, result.signature):
             raise InputError(
                 f"{name} was saved with another {', '.join(differing)}. Score its files again, or leave out the "
                 "reference and the options"
@@ -202,7 +204,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
     one; if all are, leave the reference out or give None.
     """
     from rtscore.analysis.comparison import compare_results
-    from rtscore.analysis.saved import is_saved, load_saved, saved_result
+    from rtscore.analysis.saved import is_saved, saved_result, saved_systems
 
     chosen = metric_named(metric)
     job = Job(chosen, ({"intervals": True} if chosen.reads_recordings else {}) | options)
@@ -211,8 +213,7 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
     named = len(hypotheses) == 1 and isinstance(hypotheses[0], Mapping)
     systems = dict(hypotheses[0]) if named else dict(zip(_system_names(hypotheses), hypotheses, strict=True))
     if reference is None and len(hypotheses) == 1 and is_saved(hypotheses[0]) and not isinstance(hypotheses[0], Result):
-        held = (system for (system, _), result in load_saved(hypotheses[0]).items() if result.metric == chosen.name)
-        systems = {system: saved_result(hypotheses[0], chosen.name, system=system) for system in held}
+        systems = saved_systems(hypotheses[0], chosen.name)
     if len(systems) < 2:
         raise InputError("compare needs a reference and at least two hypotheses, or at least two saved results")
     loaded = None if reference is None else job.load_reference(reference)
@@ -228,15 +229,15 @@ def compare(metric: str, reference: Any, *hypotheses: Any, measure: str | None =
         )
 
     results: dict[str, Result] = {}
-    all_saved = all(map(is_saved, systems.values()))
+    saved = {name for name, system in systems.items() if is_saved(system)}
     for name, system in systems.items():
-        if is_saved(system):
+        if name in saved:
             results[name] = system if isinstance(system, Result) else saved_result(system, chosen.name)
         elif loaded is None:
             raise InputError(f"{name} is not a saved result, so it needs a reference. Give that first")
         else:
             results[name] = job.run(loaded, system)
-        _refuse_other_basis(name, results[name], job, loaded if all_saved else None)
+        _refuse_other_basis(name, results[name], job, loaded if len(saved) == len(systems) else None)
     return warned(compare_results(results, measure, job.evidence, job.units(next(iter(results.values())))))
 
 
@@ -248,9 +249,9 @@ def load(source: Any, *, format: str | None = None, encoding: str = "utf-8", str
 
 def load_result(path: FilePath, metric: str | None = None) -> Result:
     """A result that `--json` or `as_dict()` saved. `metric` chooses among several."""
-    from rtscore.analysis.saved import load_saved, saved_result
+    from rtscore.analysis.saved import saved_result
 
-    return saved_result(path, metric or next((each.metric for each in load_saved(path).values()), ""))
+    return saved_result(path, metric)
 
 
 def validate(*files: Any, separately: bool = False, **options: Any) -> "Validation":

@@ -1,22 +1,16 @@
 """Synthetic inputs on which a plausible reading gives a wrong number."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import rtscore
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+from tests.support import FIXTURES
 
 
 @pytest.fixture
-def file(tmp_path):
-    def written(name, *lines):
-        (tmp_path / name).write_text("\n".join(lines) + "\n")
-        return tmp_path / name
-
-    return written
+def file(write):
+    return lambda name, *lines: write(name, "\n".join(lines) + "\n")
 
 
 @pytest.mark.parametrize("unit", [None, "cm", "m"])

@@ -77,13 +77,9 @@ class Comparison:
         }
 
 
-def differing_settings(a: Result, b: Result) -> dict[str, tuple[Any, Any]]:
-    keys = (key for key in {**a.signature, **b.signature} if key != "version")
-    return {
-        key: (a.signature.get(key), b.signature.get(key))
-        for key in keys
-        if a.signature.get(key) != b.signature.get(key)
-    }
+def differing_settings(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Where two signatures disagree on anything but the version."""
+    return {key: (a.get(key), b.get(key)) for key in {**a, **b} if key != "version" and a.get(key) != b.get(key)}
 
 
 def described(differing: Mapping[str, tuple[Any, Any]]) -> str:
@@ -191,7 +187,7 @@ def compare_results(
     (first_name, first), *others = systems.items()
     measure = measure or first.headline
     for name, result in others:
-        if differing := differing_settings(first, result):
+        if differing := differing_settings(first.signature, result.signature):
             withheld = f"the ranking is withheld, because {first_name} and {name} differ in {described(differing)}"
             return Comparison(first.metric, measure, systems, withheld=withheld)
     declared, *_ = (measure_named(measure, result) for result in systems.values())

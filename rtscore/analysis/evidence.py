@@ -1,11 +1,12 @@
 """Adding slices and intervals to a result."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from rtscore.analysis.lookup import NO_METADATA, Lookup
-from rtscore.analysis.resampling import Units, pool_units
+from rtscore.analysis.resampling import interval_of
 from rtscore.analysis.settings import Evidence
 from rtscore.analysis.slices import rows_by_recording, slices_of
 from rtscore.formats.metadata import load_metadata
@@ -54,8 +55,8 @@ class Study:
             )
         return units
 
-    def interval(self, recordings: dict[str, Counts], measure: str) -> Interval:
-        return Units(measure, list(pool_units(recordings, self.unit_of).values())).interval(self.evidence)
+    def interval(self, recordings: Mapping[str, Counts]) -> Interval:
+        return interval_of(self.result.headline, recordings, self.unit_of, self.evidence)
 
     def _correction_times(self) -> dict[str, Any]:
         """Times that people took to correct each recording, beside the editing burden that stands in for them."""
@@ -97,13 +98,13 @@ class Study:
             sliced = slices_of(result, METRICS[result.metric], evidence.by, self.reference, self.lookup)
             for parts in sliced.values():
                 for name, part in parts.items():
-                    parts[name] = replace(part, interval=self.interval(dict(part.recordings), result.headline))
+                    parts[name] = replace(part, interval=self.interval(part.recordings))
             result = replace(result, slices=sliced)
             if self.lookup is not None:
                 digests = {by: self.lookup.digest(by) for by in sliced}
                 result = replace(result, overall=result.overall | {"metadata_digests": digests})
         if evidence.intervals or evidence.by or evidence.resample_by:
-            result = replace(result, interval=self.interval(counts_by_recording(result), result.headline))
+            result = replace(result, interval=self.interval(counts_by_recording(result)))
         return result
 
 

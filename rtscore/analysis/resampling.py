@@ -121,3 +121,10 @@ class Units:
         values = np.concatenate([self._statistic(self.repeats - each, each) for each in swaps])
         # Random swaps count the observed one too, so that the test is valid and p is never 0.
         return float(((~(np.abs(values) < observed * (1 - 1e-9))).sum() + (not exact)) / (len(values) + (not exact)))
+
+
+def interval_of(
+    measure: str, recordings: Mapping[str, Counts], unit_of: Mapping[str, str] | None, evidence: Evidence
+) -> Interval:
+    """One system's interval, from its counts by recording."""
+    return Units(measure, list(pool_units(recordings, unit_of).values())).interval(evidence)

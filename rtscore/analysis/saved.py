@@ -104,9 +104,23 @@ def load_saved(path: str | os.PathLike[str]) -> dict[tuple[str, str], SavedResul
         ) from None
 
 
-def saved_result(path: str | os.PathLike[str], metric: str, task: str = "", system: str = "") -> SavedResult:
-    """The one result of a metric in a file. Where there are several, the task and the system choose."""
-    found = {key: result for key, result in load_saved(path).items() if result.metric == metric}
+def saved_result(path: str | os.PathLike[str], metric: str | None, task: str = "", system: str = "") -> SavedResult:
+    """The one result of a metric in a file, by default of its first. Among several, the task and the system choose."""
+    saved = load_saved(path)
+    return _chosen(saved, path, metric or next((each.metric for each in saved.values()), ""), task, system)
+
+
+def saved_systems(path: str | os.PathLike[str], metric: str) -> dict[str, SavedResult]:
+    """Each system's one result of a metric in a file."""
+    saved = load_saved(path)
+    systems = (system for (system, _), result in saved.items() if result.metric == metric)
+    return {system: _chosen(saved, path, metric, "", system) for system in systems}
+
+
+def _chosen(
+    saved: dict[tuple[str, str], SavedResult], path: str | os.PathLike[str], metric: str, task: str, system: str
+) -> SavedResult:
+    found = {key: result for key, result in saved.items() if result.metric == metric}
     for index, wanted in ((1, task), (0, system)):
         found = {key: result for key, result in found.items() if key[index] == wanted} or found
     if len(found) != 1:

@@ -32,7 +32,9 @@ def adjudicate_files(before_path: str | os.PathLike[str], after_path: str | os.P
     for system, task in shared:
         old, new = before[system, task], after[system, task]
         if differing := {
-            key: values for key, values in differing_settings(old, new).items() if key not in ("reference", "uem")
+            key: values
+            for key, values in differing_settings(old.signature, new.signature).items()
+            if key not in ("reference", "uem")
         }:
             raise InputError(
                 f"more than the reference changed for {task}: {described(differing)}. Score both alike",
@@ -56,8 +58,6 @@ def adjudicate_files(before_path: str | os.PathLike[str], after_path: str | os.P
                 "unit": measure.unit,
                 "before": old.measured(name),
                 "after": new.measured(name),
-            }
-            | {
                 "change": less(new.measured(name), old.measured(name)),
                 "rank_before": old_ranks[system],
                 "rank_after": new_ranks[system],

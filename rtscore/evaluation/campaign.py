@@ -25,8 +25,10 @@ class Submission:
     errors: dict[str, str] = field(default_factory=dict)
 
     def as_dict(self) -> dict[str, Any]:
-        about = self.system.model_dump(exclude={"name", "hypothesis"})
-        return about | {"errors": self.errors, "tasks": {name: result.as_dict() for name, result in self.tasks.items()}}
+        return self.system.about() | {
+            "errors": self.errors,
+            "tasks": {name: result.as_dict() for name, result in self.tasks.items()},
+        }
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def _ranking(systems: dict[str, Submission], measures: dict[str, str]) -> Iterat
         overall = ranks(mean, higher_is_better=False)
         for name in sorted(entered, key=lambda each: overall.get(each, len(entered) + 1)):
             scores = {task: result.measured(measures[task]) for task, result in entered[name].tasks.items()}
-            about = entered[name].system.model_dump(exclude={"name", "hypothesis"})
+            about = entered[name].system.about()
             yield {"rank": overall.get(name), "system": name, **about, "mean_rank": mean.get(name), "scores": scores}
 
 

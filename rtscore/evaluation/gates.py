@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rtscore.analysis.comparison import described, differing_settings, less, measure_named, paired_units
 from rtscore.analysis.evidence import counts_by_recording
-from rtscore.analysis.resampling import Units, pool_units
+from rtscore.analysis.resampling import Units, interval_of
 from rtscore.analysis.saved import SavedResult
 from rtscore.api import Job
 from rtscore.evaluation.plan import Gate
@@ -73,10 +74,14 @@ class Judge:
             value, rule, excess <= _ROUNDING, f"{what} is {measured:.4g}, {verdict}", measured, limit, excess
         )
 
+    @cached_property
+    def _unit_of(self) -> dict[str, str] | None:
+        return self.job.units(self.result)
+
     def _interval(self, value: str, relative: bool) -> Interval:
-        ours, unit_of = _shares(self.result, self.gate.by, value), self.job.units(self.result)
+        ours, unit_of = _shares(self.result, self.gate.by, value), self._unit_of
         if not relative or self.baseline is None:
-            return Units(self.measure, list(pool_units(ours, unit_of).values())).interval(self.job.evidence)
+            return interval_of(self.measure, ours, unit_of, self.job.evidence)
         if not (theirs := _shares(self.baseline, self.gate.by, value)):
             return Interval(None, None, "", 0, "", "a saved result does not keep each recording's share of a slice")
         return Units(self.measure, *paired_units(ours, theirs, unit_of)).interval(self.job.evidence)
@@ -90,7 +95,7 @@ class Judge:
             else "the slice is empty"
         )
         if relative and self.baseline is not None:
-            if differing := differing_settings(self.result, self.baseline):
+            if differing := differing_settings(self.result.signature, self.baseline.signature):
                 return self._against(value, rule, "", None, f"it and its baseline differ in {described(differing)}")
             if self._slices_changed():
                 return self._against(value, rule, "", None, "the metadata has changed since its baseline was saved")

@@ -44,6 +44,10 @@ class System(_Strict):
     late: bool = False
     real_time_factor: Annotated[Amount, Field(ge=0)] | None = None
 
+    def about(self) -> dict[str, Any]:
+        """What reports say of it besides its name."""
+        return self.model_dump(exclude={"name", "hypothesis"})
+
     def entry(self, task: str) -> str | None:
         return self.hypothesis if isinstance(self.hypothesis, str) else self.hypothesis.get(task)
 

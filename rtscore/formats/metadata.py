@@ -25,8 +25,6 @@ class Metadata(NamedTuple):
 
 def load_metadata(value: Any, encoding: str) -> Metadata:
     """From a CSV file or a DataFrame."""
-    if isinstance(value, Metadata):
-        return value
     if isinstance(value, str | os.PathLike):
         sheet = read_any_sheet(source := Source(os.fspath(value), encoding))
         origin, lines, columns = source.name, sheet.lines, list(sheet.columns())

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rtscore.model.lazy import imported
 
@@ -24,6 +25,10 @@ def ratio(numerator: float, denominator: float) -> float | None:
 def f_score(hits: float, reference_total: float, hypothesis_total: float) -> float | None:
     """The harmonic mean of precision and recall."""
     return ratio(2 * hits, reference_total + hypothesis_total)
+
+
+def percentile(samples: NDArray[np.float64], percent: float) -> float | None:
+    return float(np.percentile(samples, percent)) if len(samples) else None
 
 
 class Measure:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from rtscore.analysis.bundle import Scores
 from rtscore.analysis.evidence import counts_by_recording
-from rtscore.analysis.resampling import Units
+from rtscore.analysis.resampling import interval_of
 from rtscore.analysis.saved import SavedResult
 from rtscore.analysis.settings import Evidence
 from rtscore.metrics.table import METRICS
@@ -66,7 +66,7 @@ def _with_interval(entry: charts.Entry) -> charts.Entry:
     result = entry.result
     if result.interval is not None or not result.recordings:
         return entry
-    interval = Units(result.headline, list(counts_by_recording(result).values())).interval(Evidence())
+    interval = interval_of(result.headline, counts_by_recording(result), None, Evidence())
     return entry._replace(result=replace(result, interval=interval))
 
 

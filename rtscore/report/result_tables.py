@@ -85,7 +85,7 @@ def recordings_grid(result: Result, most: int | None = None) -> Grid:
     is_listed = most is None or len(result.recordings) <= most
     rows = [(name, score.counts) for _, name, score in result.channels()] if is_listed else []
     grid = _counts_grid(result, "", "recording" if result.recordings else "", [*rows, ("total", result.total)])
-    return grid._replace(title="", notes=["--json and --table list every recording."] * (not is_listed))
+    return grid._replace(notes=["--json and --table list every recording."] * (not is_listed))
 
 
 def other_measures(result: Result) -> Grid:

@@ -16,7 +16,7 @@ import numpy as np
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.frames import FRAME, Frames, frame_of, frames_of, mean_by_frame
 from rtscore.metrics.settings import PositionSettings
-from rtscore.model.counts import Counts, group, measure, ratio
+from rtscore.model.counts import Counts, group, measure, percentile, ratio
 from rtscore.model.errors import InputError, listed
 from rtscore.model.facets import NOBODY
 from rtscore.model.pairing import Pair, Pairing
@@ -77,7 +77,7 @@ class SlocCounts(Counts):
 
     @measure(_NONE_LOCATED, unit="mm")
     def rmse(self) -> float | None:
-        return _root(ratio(self.squared_error, self.fine + self.gross))
+        return _root(ratio(self.squared_error, self.located_frames))
 
     @measure(_NONE_FINE, unit="mm")
     def rmse_fine(self) -> float | None:
@@ -85,11 +85,11 @@ class SlocCounts(Counts):
 
     @measure(_NONE_LOCATED, higher_is_better=True)
     def pcor(self) -> float | None:
-        return ratio(self.fine, self.fine + self.gross)
+        return ratio(self.fine, self.located_frames)
 
     @measure(_NO_TALKER)
     def deletion_rate(self) -> float | None:
-        return ratio(self.deletions, self.fine + self.gross + self.deletions)
+        return ratio(self.deletions, self.located_frames + self.deletions)
 
     @measure("no frame is silent")
     def false_alarm_rate(self) -> float | None:
@@ -98,7 +98,7 @@ class SlocCounts(Counts):
     @measure(_NO_TALKER, higher_is_better=True)
     def share_within_radius(self) -> float | None:
         """Of all frames with one talker, so that staying silent gains nothing."""
-        return ratio(self.within_radius, self.fine + self.gross + self.deletions)
+        return ratio(self.within_radius, self.located_frames + self.deletions)
 
     @measure("no frame was scored", unit="/s")
     def output_rate(self) -> float | None:
@@ -106,11 +106,11 @@ class SlocCounts(Counts):
 
     @measure(_NONE_LOCATED, unit="mm")
     def median_error(self) -> float | None:
-        return self._percentile(50)
+        return percentile(self._errors(), 50)
 
     @measure(_NONE_LOCATED, unit="mm")
     def p95_error(self) -> float | None:
-        return self._percentile(95)
+        return percentile(self._errors(), 95)
 
     @measure(_NONE_LOCATED, unit="mm")
     def bias(self) -> list[float] | None:
@@ -121,9 +121,8 @@ class SlocCounts(Counts):
         fine = self.offsets[self.offsets[:, 3] == 1]
         return fine[:, :3].mean(axis=0).tolist() if len(fine) else None
 
-    def _percentile(self, percent: float) -> float | None:
-        errors = np.linalg.norm(self.offsets[:, :3], axis=1)
-        return float(np.percentile(errors, percent)) if len(errors) else None
+    def _errors(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.offsets[:, :3], axis=1))
 
 
 @dataclass(frozen=True)

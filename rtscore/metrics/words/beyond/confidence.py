@@ -17,7 +17,7 @@ import numpy as np
 from rtscore.metrics.settings import WordSettings
 from rtscore.metrics.words.beyond import Tally
 from rtscore.model.alignment import Alignment, Operation
-from rtscore.model.counts import Counts, measure, ratio
+from rtscore.model.counts import Counts, measure, percentile, ratio
 from rtscore.model.times import SECOND, UNTIMED, Floats, Integers
 from rtscore.model.transcript import Kind
 
@@ -111,20 +111,17 @@ class LatencyCounts(Counts):
     emitted_words: int = 0
     latencies: Floats = field(default_factory=lambda: np.empty(0), compare=False, repr=False)
 
-    def _percentile(self, percent: float) -> float | None:
-        return float(np.percentile(self.latencies, percent)) if len(self.latencies) else None
-
     @measure(_NO_MATCHES, unit="s")
     def latency_p50(self) -> float | None:
-        return self._percentile(50)
+        return percentile(self.latencies, 50)
 
     @measure(_NO_MATCHES, unit="s")
     def latency_p90(self) -> float | None:
-        return self._percentile(90)
+        return percentile(self.latencies, 90)
 
     @measure(_NO_MATCHES, unit="s")
     def latency_p99(self) -> float | None:
-        return self._percentile(99)
+        return percentile(self.latencies, 99)
 
 
 def latency_tally(alignment: Alignment) -> Tally | None:
