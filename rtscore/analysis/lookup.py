@@ -99,7 +99,7 @@ class Lookup:
     def digest(self, by: str) -> str:
         """Of who is in which slice, as far as the metadata decides it."""
         described: list[object] = []
-        for column in filter(None, (self.metadata.column_named(name.strip()) for name in by.split(","))):
+        for column in filter(None, map(self.metadata.column_named, crossed(by, self))):
             if (values := self.of_recordings(column)) is not None:
                 described.append(sorted(values.items()))
             else:
@@ -117,3 +117,8 @@ class Lookup:
         return lambda recording, speaker: (
             values.get((recording * per_recording, speaker)) or (NOBODY if speaker == NOBODY else NO_METADATA)
         )
+
+
+def crossed(by: str, lookup: Lookup | None) -> list[str]:
+    """The columns that `a,b` crosses, unless that is one column's own header."""
+    return [by] if lookup and lookup.metadata.column_named(by) else [each.strip() for each in by.split(",")]

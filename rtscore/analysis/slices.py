@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtscore.analysis.lookup import Lookup
+from rtscore.analysis.lookup import Lookup, crossed
 from rtscore.metrics.table import Metric
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, SliceError, listed
@@ -111,6 +111,6 @@ def slices_of(
         wanted.append(",".join(wanted))
     sliced = {}
     for name in wanted:
-        parts = [name] if lookup and lookup.metadata.column_named(name) else [each.strip() for each in name.split(",")]
+        parts = crossed(name, lookup)
         sliced[name] = _sliced(result, [_column(each, metric, result, reference, lookup) for each in parts])
     return sliced

@@ -177,3 +177,13 @@ def test_saved_results_keep_their_independent_units(write):
     with pytest.raises(rtscore.InputError, match="resampled by room"):
         rtscore.compare("der", *saved)
     assert "too few independent units (2)" in rtscore.compare("der", *saved, **options).pairs[0].verdict
+
+
+def test_changed_metadata_is_noticed_under_a_header_with_a_comma(plan, write):
+    rows = (FIXTURES / "meetings.csv").read_text().replace("room", '"room,size"', 1)
+    path = plan(gate('baseline = "old.json"', "max_increase = 1", 'by = "room,size"'))
+    old = rtscore.der(FIXTURES / "ref.rttm", FIXTURES / "v2.rttm", metadata=write("meetings.csv", rows), by="room,size")
+    write("old.json", json.dumps(old.as_dict()))
+    assert rtscore.evaluate(path).passed
+    write("meetings.csv", rows.replace("large", "small", 1))
+    assert not rtscore.evaluate(path).passed
