@@ -81,9 +81,9 @@ class Memory(NamedTuple):
     tolls: Integers
 
     @classmethod
-    def reserve(cls, problem: Problem, window: Window, width: int, roots: int) -> Self:
+    def reserve(cls, problem: Problem, steps: int, width: int, roots: int) -> Self:
         """Room for a full beam along both branches of every node, as far as the limit allows, and a reserve."""
-        steps, streams = window.last - window.first, len(window.start)
+        streams = problem.bands.shape[1]
         states = min(2 * width * steps, _STATE_BYTES // (STATE.itemsize + 4 * streams)) + 2 * _RESERVE * steps + roots
         moves = 8 * width + 4 * streams + 64
         return cls(

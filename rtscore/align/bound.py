@@ -82,7 +82,7 @@ def _close_item(problem: Problem, j: int, k: int) -> None:
 
 
 @large_helper
-def _tabulate(problem: Problem, first: int, last: int, start: Integers) -> int:
+def fill_table(problem: Problem, first: int, last: int, start: Integers) -> int:
     """Fill `table` and `income` for the present prices, and give the bound on the whole window."""
     income = problem.income
     income[first] = 0
@@ -184,7 +184,7 @@ def tighten(problem: Problem, window: Window, achieved: int, unit: int, steps: i
     best = bound = 1 << 62
     stalled = 0
     for step in range(steps + 1):
-        bound = _tabulate(problem, first, last, start)
+        bound = fill_table(problem, first, last, start)
         if bound < best:
             best, stalled = bound, 0
             for j in range(first + 1, last + 1):
@@ -202,7 +202,7 @@ def tighten(problem: Problem, window: Window, achieved: int, unit: int, steps: i
     if bound > best:
         for j in range(first + 1, last + 1):
             problem.prices[j] = market[j].best_price
-        _tabulate(problem, first, last, start)
+        fill_table(problem, first, last, start)
     return best
 
 

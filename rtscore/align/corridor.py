@@ -6,6 +6,7 @@ be reached. The sweep from the end then drops each cell whose cost to the end, w
 No cell of a cheapest path is ever dropped, so the corridor gives the alignment that the whole table would.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from rtscore.align.comparison import SAME, compare
-from rtscore.align.graph import Costs, Graph, is_plain
+from rtscore.align.graph import Costs, Graph, Graphs, are_plain, is_plain
 from rtscore.align.kernels import kernel
 from rtscore.align.paths import cheapest_reading
+from rtscore.align.ragged import Ragged
 from rtscore.model.times import Integers
 
 Small = NDArray[np.int32]
@@ -146,14 +148,20 @@ def _can_sweep(reference: Graph, hypothesis: Graph) -> bool:
     return are_whole and _rows_held(hypothesis) * len(reference) <= _MOST_HELD
 
 
-def could_cost_less(reference: Graph, hypothesis: Graph, costs: Costs, cost: int) -> bool:
-    """False if every alignment of the words costs that much or more, whatever their times and speakers."""
-    if costs.substitution == costs.skip == 1 and is_plain(reference) and is_plain(hypothesis):
-        words = (each["word"].tolist() for each in (reference, hypothesis))
-        return Levenshtein.distance(*words, score_cutoff=cost) < cost
-    if not _can_sweep(reference, hypothesis):
-        return True
-    return _swept(reference, hypothesis, costs, np.full(len(hypothesis), cost - 1), backwards=False).cost < cost
+def could_cost_less(references: Graphs, hypotheses: Graphs, costs: Costs, bars: Mapping[int, int]) -> list[int]:
+    """Of some pairs of graphs, all but those that cannot cost less than their bar, whatever the times and speakers."""
+    is_edit_distance = are_plain(references) & are_plain(hypotheses) & (costs.substitution == costs.skip == 1)
+    said, heard = (Ragged(each.values["word"], each.edges).lists() for each in (references, hypotheses))
+
+    def could(pair: int, bar: int) -> bool:
+        if is_edit_distance[pair]:
+            return Levenshtein.distance(said[pair], heard[pair], score_cutoff=bar) < bar
+        reference, hypothesis = references[pair], hypotheses[pair]
+        if not _can_sweep(reference, hypothesis):
+            return True
+        return _swept(reference, hypothesis, costs, np.full(len(hypothesis), bar - 1), backwards=False).cost < bar
+
+    return [pair for pair, bar in bars.items() if could(pair, bar)]
 
 
 def corridor(reference: Graph, hypothesis: Graph, costs: Costs) -> tuple[Integers, Integers] | None:

@@ -14,8 +14,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rtscore.align.ragged import Ragged, edges_of
 from rtscore.model.alignment import CLOSE_CODE, NOTHING_CODE, OPEN_CODE, OR_CODE, Codes
-from rtscore.model.times import SECOND, Integers
+from rtscore.model.arrays import ranges
+from rtscore.model.times import SECOND, Flags, Integers
 
 NO_WORD = -1
 # Shortcuts' tokens count from here.
@@ -56,6 +58,10 @@ NODE = np.dtype(
     align=True,
 )
 Graph = NDArray[np.void]
+# Each one's links count from its own first node.
+Graphs = Ragged[np.void]
+# The tokens of each.
+Streams = Ragged[np.int64]
 
 
 class Timed(Protocol):
@@ -132,6 +138,13 @@ class Path(NamedTuple):
     # For each stretch that was not proved optimal, how much cheaper its best alignment could be.
     gaps: tuple[int, ...] = ()
     equivalences: tuple[Equivalence, ...] = ()
+
+
+class Task(NamedTuple):
+    """What is to be aligned, by the numbers of its graphs: one of one side's, against any number of the other's."""
+
+    sequence: int
+    streams: Sequence[int]
 
 
 def blank_nodes(count: int) -> Graph:
@@ -236,35 +249,50 @@ def build_graph(
     return graph
 
 
+def build_graphs(
+    nodes: Graph, streams: Streams, keeps_nothing: bool = False, shortcuts: Shortcuts | None = None
+) -> Graphs:
+    """What `build_graph` gives for each stream. Chains of words are made all at once."""
+    tokens, sizes = streams.values, streams.sizes + 1
+    branches = nodes["word"][tokens] < 0
+    if shortcuts:
+        branches |= np.isin(tokens, list(shortcuts))
+    branching = streams.counts(branches).nonzero()[0].tolist()
+    built = {each: build_graph(nodes, streams[each], keeps_nothing, shortcuts) for each in branching}
+    if len(built) == len(streams) == 1:
+        return Ragged.of([built[0]])
+    sizes[branching] = list(map(len, built.values()))
+    edges = edges_of(sizes)
+    prev = np.arange(-1, edges[-1] - 1) - edges[:-1].repeat(sizes)
+    source = np.append(tokens, -1).take(prev + streams.edges[:-1].repeat(sizes), mode="clip")
+    source[edges[:-1]] = -1
+    graphs = Ragged(nodes.take(source), edges)
+    graphs.values["prev"] = prev
+    for each, graph in built.items():
+        graphs[each][:] = graph
+    return graphs
+
+
+def _is_special(nodes: Graph) -> Flags:
+    return np.asarray((nodes["word"] < 0) | nodes["optional"] | (nodes["fragment"] != NOT_A_FRAGMENT))
+
+
 def is_plain(graph: Graph) -> bool:
     """Whether it is a chain of ordinary words."""
-    return bool((graph["word"][1:] >= 0).all() and not graph["optional"].any() and not graph["fragment"].any())
+    return not _is_special(graph[1:]).any()
 
 
-def is_unconstrained(graph: Graph) -> bool:
-    """Whether its words may pair at any time."""
-    return bool(np.isinf(graph["end"]).all())
+def are_plain(graphs: Graphs) -> Flags:
+    """Only their starts are no ordinary words."""
+    return np.asarray(graphs.counts(_is_special(graphs.values)) == 1)
 
 
-class Reach:
-    """Which of a graph's nodes a word at a given time can pair with."""
+def word_nodes(chains: Graphs, chosen: Integers) -> Ragged[np.int64]:
+    """Where the words of some of them lie among all nodes."""
+    sizes = chains.sizes[chosen] - 1
+    return Ragged(ranges(chains.edges[chosen] + 1, sizes)[0], edges_of(sizes))
 
-    def __init__(self, graph: Graph) -> None:
-        self.latest_end = np.maximum.accumulate(graph["end"])
-        self.earliest_start = np.minimum.accumulate(graph["start"][::-1])[::-1].copy()
-        self.spine = None if graph["spine"].all() else np.flatnonzero(graph["spine"])
 
-    def of(self, words: Graph) -> tuple[Integers, Integers]:
-        """For each of `words`, spine nodes lo and hi such that it pairs only in (lo, hi]."""
-        lo = self.latest_end.searchsorted(words["start"], side="right") - 1
-        return self.around(lo, self.earliest_start.searchsorted(words["end"]) - 1)
-
-    def around(self, lo: Integers, hi: Integers) -> tuple[Integers, Integers]:
-        """Spine nodes around each (lo, hi]. Neither ever decreases, so a path that has passed lo never looks back."""
-        nothing = hi <= lo
-        lo[nothing], hi[nothing] = len(self.latest_end) - 1, 0
-        hi = np.maximum.accumulate(hi)
-        lo = np.minimum(np.minimum.accumulate(lo[::-1])[::-1], hi).clip(0)
-        if self.spine is None:
-            return lo, hi
-        return self.spine[self.spine.searchsorted(lo, side="right") - 1], self.spine[self.spine.searchsorted(hi)]
+def are_unconstrained(graphs: Graphs) -> Flags:
+    """Whether their words may pair at any time."""
+    return np.asarray(graphs.counts(np.isfinite(graphs.values["end"])) == 0)

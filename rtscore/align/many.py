@@ -1,4 +1,4 @@
-"""Many short utterances, each against its own hypothesis, in one call of a kernel.
+"""Many pairs of streams in one call of a kernel.
 
 The recurrence is that of `pairwise.py`. What is saved is the work in Python for each table, which for a sentence takes
 far longer than filling it.
@@ -8,130 +8,129 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.align.graph import BAND, Bands, Costs, Graph, Path, Shortcuts, build_graph
+from rtscore.align.graph import BAND, Bands, Costs, Graph, Graphs, Path
 from rtscore.align.kernels import kernel
-from rtscore.align.pairwise import STEP, PairTable, Steps, Table, Ties, bands_of, fill, pair_costs_of, trace
-from rtscore.align.paths import all_deleted, all_inserted
-from rtscore.align.shortcuts import without_shortcuts
+from rtscore.align.pairwise import (
+    SHORT,
+    STEP,
+    PairTable,
+    Steps,
+    Table,
+    Ties,
+    fill,
+    lay_rows,
+    only_words_matter,
+    pair_costs_of,
+    trace,
+)
+from rtscore.align.ragged import edges_of
+from rtscore.align.reach import REACH, Reach
 from rtscore.model.times import Flags, Floats, Integers
 
-# Past this many cells, the narrower band of a `PairTable` repays the cost of making one.
-_MOST_CELLS = 1 << 15
+# Past the first, the diagonal band of a `PairTable` repays the cost of making one. Past the second, any table does.
+_MOST_UNTIMED_CELLS, _MOST_CELLS = 1 << 15, 1 << 20
+_LEFT = -1
 
 
-class _Graphs(NamedTuple):
-    """One side's graphs, end to end. Each one's links count from its own first node."""
+class _Side(NamedTuple):
+    """Where each pair's graph lies among the nodes."""
 
     nodes: Graph
     first: Integers
     size: Integers
 
-    def graph(self, utterance: int) -> Graph:
-        return self.nodes[self.first[utterance] : self.first[utterance] + self.size[utterance]]
+
+class _Room(NamedTuple):
+    """For any one table."""
+
+    reach: Reach
+    bands: Bands
+    cells: Floats
 
 
-def _graphs(nodes: Graph, spans: Integers, keeps_nothing: bool, shortcuts: Shortcuts) -> tuple[_Graphs, Flags]:
-    """Each utterance's graph, and whether it is a chain of words that are free to pair at any time."""
-    added = np.zeros(len(nodes), np.int64)
-    added[list(shortcuts)] = [2 * len(each) for each in shortcuts.values()]
-    room = np.diff(np.append(0, added.cumsum())[spans])[:, 0]
-    size = spans[:, 1] - spans[:, 0] + 1 + room
-    first = size.cumsum() - size
-    prev = np.arange(size.sum()) - first.repeat(size) - 1
-    tokens = spans[:, 0].repeat(size) + prev
-    tokens[first] = -1
-    graphs = _Graphs(nodes.take(tokens.clip(max=len(nodes) - 1)), first, size)
-    graphs.nodes["prev"] = prev
+class _Found(NamedTuple):
+    """By pair. One whose table is too large is `_LEFT` in `costs`."""
 
-    is_token = prev >= 0
-    has_marks = np.logical_or.reduceat(is_token & (graphs.nodes["word"] < 0), first) | (room > 0)
-    is_bounded = (graphs.nodes["start"] > -np.inf) | (graphs.nodes["end"] < np.inf)
-    is_timed = np.logical_or.reduceat(is_token & is_bounded, first)
-    # A graph with marks has no more nodes than their chain and its shortcuts' room, so it takes their place.
-    for utterance in np.flatnonzero(has_marks).tolist():
-        graph = build_graph(nodes, np.arange(*spans[utterance]), keeps_nothing, shortcuts)
-        size[utterance] = len(graph)
-        graphs.graph(utterance)[:] = graph
-    return graphs, ~has_marks & ~is_timed
-
-
-def _pair_costs_of_each(costs: Costs, ties: Ties, nodes: Integers) -> Floats:
-    distinct, which = np.unique(nodes, return_inverse=True)
-    return np.array([pair_costs_of(costs, ties, each) for each in distinct.tolist()])[which]
+    costs: Floats
+    # Each path is written so that it ends at its `ends`. Without room for steps, none is traced.
+    steps: Steps
+    starts: Integers
+    ends: Integers
 
 
 @kernel
 def _align_each(
-    ours: _Graphs,
-    theirs: _Graphs,
-    chosen: Integers,
-    bands: Bands,
-    cells: Floats,
-    pair_costs: Floats,
-    ties: Ties,
-    steps: Steps,
-    step_ends: Integers,
-    step_starts: Integers,
+    ours: _Side, theirs: _Side, is_chosen: Flags, pair_costs: Floats, ties: Ties, room: _Room, found: _Found
 ) -> None:
-    """Write the path of each chosen utterance so that it ends at its `step_ends`, and note where it starts."""
-    for utterance in chosen:
-        columns, rows = ours.size[utterance], theirs.size[utterance]
-        reference, hypothesis = ours.nodes[ours.first[utterance] :], theirs.nodes[theirs.first[utterance] :]
-        table = Table(reference, hypothesis, bands[theirs.first[utterance] :], cells, pair_costs[utterance], ties)
-        for j in range(rows):
-            table.bands[j].offset = j * columns
+    for pair in range(len(is_chosen)):
+        if not is_chosen[pair]:
+            continue
+        columns, rows = ours.size[pair], theirs.size[pair]
+        reference, hypothesis = ours.nodes[ours.first[pair] :][:columns], theirs.nodes[theirs.first[pair] :][:rows]
+        bands = room.bands[:rows]
+        lay_rows(reference, hypothesis, True, room.reach[:columns], bands)
+        cells = 0
+        for band in bands:
+            band.offset = cells - band.lowest
+            cells += band.highest - band.lowest + 1
+        if cells > len(room.cells):
+            continue
+        table = Table(reference, hypothesis, bands, room.cells, pair_costs[pair], ties)
         fill(table, 0, rows - 1)
-        _, step_starts[utterance] = trace(table, 0, rows - 1, columns - 1, steps, step_ends[utterance])
+        found.costs[pair] = room.cells[cells - 1]
+        if len(found.steps):
+            _, found.starts[pair] = trace(table, 0, rows - 1, columns - 1, found.steps, found.ends[pair])
 
 
-def _path_alone(reference: Graph, hypothesis: Graph, costs: Costs, ties: Ties) -> Path:
-    if len(reference) == 1:
-        return all_inserted(hypothesis)
-    if len(hypothesis) == 1:
-        return all_deleted(reference)
-    return PairTable(reference, hypothesis, costs, ties).path()
+def _pair_costs_of_each(costs: Costs, ties: Ties, nodes: Integers) -> Floats:
+    sizes = nodes.tolist()
+    number = {size: index for index, size in enumerate(set(sizes))}
+    return np.array([pair_costs_of(costs, ties, size) for size in number])[[number[size] for size in sizes]]
+
+
+def _tabulated(
+    references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers, costs: Costs, ties: Ties, traces: bool
+) -> _Found:
+    ours = _Side(references.values, references.edges[rows], references.sizes[rows])
+    theirs = _Side(hypotheses.values, hypotheses.edges[columns], hypotheses.sizes[columns])
+    is_diagonal = ours.size > SHORT
+    if is_diagonal.any():
+        # With alternatives, the edges of the diagonal decide some ties.
+        has_joins = references.counts(~ours.nodes["spine"])[rows] + hypotheses.counts(~theirs.nodes["spine"])[columns]
+        is_diagonal &= (has_joins > 0) | (ours.size * theirs.size > _MOST_UNTIMED_CELLS)
+        is_diagonal &= only_words_matter(references, hypotheses, rows, columns)
+    nodes = ours.size + theirs.size
+    ends = edges_of(nodes)[1:]
+    found = _Found(np.full(len(rows), float(_LEFT)), np.empty(ends[-1] if traces else 0, STEP), ends.copy(), ends)
+    if not is_diagonal.all():
+        room = _Room(np.empty(ours.size.max(), REACH), np.empty(theirs.size.max(), BAND), np.empty(_MOST_CELLS))
+        _align_each(ours, theirs, ~is_diagonal, _pair_costs_of_each(costs, ties, nodes), ties, room, found)
+    for pair in np.flatnonzero(found.costs == _LEFT).tolist():
+        table = PairTable(references[rows[pair]], hypotheses[columns[pair]], costs, ties)
+        found.costs[pair] = table.cost
+        if traces:
+            path = table.path()
+            found.starts[pair] -= len(path.reference)
+            steps = found.steps[found.starts[pair] : ends[pair]]
+            steps["reference"], steps["hypothesis"] = path.reference, path.hypothesis
+    return found
+
+
+def costs_of_each(
+    references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers, costs: Costs, ties: Ties
+) -> Integers:
+    """The least cost of each reference among `rows` against the hypothesis beside it in `columns`."""
+    if not len(rows):
+        return np.empty(0, np.int64)
+    return _tabulated(references, hypotheses, rows, columns, costs, ties, traces=False).costs.round().astype(np.int64)
 
 
 def paths_of_each(
-    reference: Graph,
-    reference_spans: Integers,
-    hypothesis: Graph,
-    hypothesis_spans: Integers,
-    costs: Costs,
-    ties: Ties,
-    keeps_nothing: bool = False,
-    shortcuts: tuple[Shortcuts, Shortcuts] = ({}, {}),
+    references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers, costs: Costs, ties: Ties
 ) -> list[Path]:
-    """The path that `PairTable` gives for each utterance. Against an empty side, it is the other's cheapest reading.
-
-    `reference` and `hypothesis` are nodes as `build_graph` takes them. A row (first, last) of the spans means the
-    tokens `first:last`, so `last` is not among them.
-    """
-    if not len(reference_spans):
+    """The paths of those alignments."""
+    if not len(rows):
         return []
-    ours, our_free_chains = _graphs(reference, reference_spans.astype(np.int64), keeps_nothing, shortcuts[0])
-    theirs, their_free_chains = _graphs(hypothesis, hypothesis_spans.astype(np.int64), keeps_nothing, shortcuts[1])
-    free_chains, has_empty_side = our_free_chains & their_free_chains, (ours.size == 1) | (theirs.size == 1)
-    together = (ours.size * theirs.size <= _MOST_CELLS) & (free_chains | ~has_empty_side)
-
-    # Free chains get whole rows. With times or alternatives, the edges of the band decide some ties.
-    bands = np.zeros(len(theirs.nodes), BAND)
-    bands["highest"] = (ours.size - 1).repeat(np.diff(theirs.first, append=len(bands)))
-    for utterance in np.flatnonzero(together & ~free_chains).tolist():
-        rows = slice(theirs.first[utterance], theirs.first[utterance] + theirs.size[utterance])
-        bands[rows] = bands_of(ours.graph(utterance), theirs.graph(utterance), costs)
-
-    nodes = ours.size + theirs.size
-    step_ends = nodes.cumsum()
-    steps, step_starts = np.empty(step_ends[-1], STEP), step_ends.copy()
-    chosen, pair_costs = np.flatnonzero(together), _pair_costs_of_each(costs, ties, nodes)
-    _align_each(ours, theirs, chosen, bands, np.empty(_MOST_CELLS), pair_costs, ties, steps, step_ends, step_starts)
-
+    _, steps, starts, ends = _tabulated(references, hypotheses, rows, columns, costs, ties, traces=True)
     taken, given = steps["reference"], steps["hypothesis"]
-    spans = zip(step_starts.tolist(), step_ends.tolist(), strict=True)
-    paths = [Path(taken[start:end], given[start:end]) for start, end in spans]
-    for utterance in np.flatnonzero(~together).tolist():
-        paths[utterance] = _path_alone(ours.graph(utterance), theirs.graph(utterance), costs, ties)
-    if any(shortcuts):
-        return [without_shortcuts(path, [ours.graph(each)], [theirs.graph(each)]) for each, path in enumerate(paths)]
-    return paths
+    return [Path(taken[start:end], given[start:end]) for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]

@@ -10,16 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.align.comparison import APART, DIFFERENT, FARTHEST, WRONG_SPEAKER, compare, distance
-from rtscore.align.graph import BAND, Band, Bands, Costs, Graph, Node, Path, Reach, is_unconstrained
-from rtscore.align.kernels import helper, kernel
+from rtscore.align.graph import BAND, Band, Bands, Costs, Graph, Graphs, Node, Path, are_unconstrained
+from rtscore.align.kernels import helper, kernel, large_helper
+from rtscore.align.ragged import Ragged
+from rtscore.align.reach import REACH, Reach, find_partners, measure, widen
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
-from rtscore.model.times import Floats, Integers
+from rtscore.model.times import Flags, Floats, Integers
 
 PAIR, INSERT, DELETE = 0, 1, 2
 _CELLS_AT_ONCE = 1 << 23
 # A reference this short is quicker to tabulate in full than to find a diagonal for.
-_SHORT = 50
+SHORT = 50
 # An untimed table that has more cells than this is narrowed to its corridor first.
 _WIDE = 1 << 21
 # In the costs of a pair, after those by outcome: what each step of nearness in time takes off.
@@ -165,25 +167,35 @@ def _diagonal(reference: Graph, hypothesis: Graph, costs: Costs) -> tuple[Intege
     return spine[spine.searchsorted(lo, side="right") - 1], spine[spine.searchsorted(hi)]
 
 
-def _only_words_matter(reference: Graph, hypothesis: Graph) -> bool:
-    return is_unconstrained(hypothesis) and not reference["speaker"].any() and not hypothesis["speaker"].any()
+def only_words_matter(references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers) -> Flags:
+    """For each pair of them, whether neither times nor speakers do."""
+    ours, theirs = (each.counts(each.values["speaker"] != 0) == 0 for each in (references, hypotheses))
+    return np.asarray(ours[rows] & (theirs & are_unconstrained(hypotheses))[columns])
 
 
-def bands_of(reference: Graph, hypothesis: Graph, costs: Costs, reach: Reach | None = None) -> Bands:
-    """The columns that each row needs. Offsets are left to whoever lays out the cells."""
-    if len(reference) > _SHORT and _only_words_matter(reference, hypothesis):
-        lowest, highest = _diagonal(reference, hypothesis, costs)
-    else:
-        lowest, highest = (reach or Reach(reference)).of(hypothesis)
-    bands = np.empty(len(hypothesis), BAND)
-    # Rows run on to where the next begins, and the branches of an alternation share their columns.
-    bands["lowest"], bands["highest"][:-1], bands["highest"][-1] = lowest, highest[1:], len(reference) - 1
-    spine = np.flatnonzero(hypothesis["spine"])
-    if len(spine) < len(hypothesis):
-        block = spine.searchsorted(np.arange(len(hypothesis)), side="right") - 1
-        bands["lowest"] = bands["lowest"][spine[block]]
-        bands["highest"] = bands["highest"][np.append(spine[1:], spine[-1])[block]]
-    return bands
+@large_helper
+def _join_rows(hypothesis: Graph, columns: int, bands: Bands) -> None:
+    """Rows run on to where the next begins, and the branches of an alternation share their columns."""
+    rows, has_alternatives = len(hypothesis), False
+    for j in range(rows):
+        bands[j].highest = bands[j + 1].highest if j + 1 < rows else columns - 1
+        has_alternatives |= not hypothesis[j].spine
+    spine = 0
+    for j in range(1, rows if has_alternatives else 0):
+        if hypothesis[j].spine:
+            for row in range(spine, j):
+                bands[row].lowest, bands[row].highest = bands[spine].lowest, bands[j].highest
+            spine = j
+
+
+@kernel
+def lay_rows(reference: Graph, hypothesis: Graph, by_time: bool, reach: Reach, bands: Bands) -> None:
+    """The columns that each row needs, `by_time` or from those in `bands`. Offsets are left as they are."""
+    if by_time:
+        measure(reference, reach)
+        find_partners(reach, hypothesis, bands)
+        widen(reach, bands)
+    _join_rows(hypothesis, len(reference), bands)
 
 
 def _row_ends(bands: Bands) -> Integers:
@@ -199,19 +211,22 @@ class _Checkpoint(NamedTuple):
 class PairTable:
     """The table of one reference and one hypothesis. `cost` is that of their best alignment."""
 
-    def __init__(
-        self, reference: Graph, hypothesis: Graph, costs: Costs, ties: Ties, reach: Reach | None = None
-    ) -> None:
+    def __init__(self, reference: Graph, hypothesis: Graph, costs: Costs, ties: Ties) -> None:
         self.reference, self.hypothesis, self.ties = reference, hypothesis, ties
         self.pair_costs = pair_costs_of(costs, ties, len(reference) + len(hypothesis))
-        self.bands = bands_of(reference, hypothesis, costs, reach)
+        only = np.zeros(1, np.int64)
+        is_free = only_words_matter(Ragged.of([reference]), Ragged.of([hypothesis]), only, only).item()
+        self.bands = np.empty(len(hypothesis), BAND)
+        if is_diagonal := is_free and len(reference) > SHORT:
+            self.bands["lowest"], self.bands["highest"] = _diagonal(reference, hypothesis, costs)
+        lay_rows(reference, hypothesis, not is_diagonal, np.empty(len(reference), REACH), self.bands)
         self.row_ends = _row_ends(self.bands)
         if self.row_ends[-1] > 50 * limits.ALIGNMENT_CELLS:
             raise LimitError(
                 f"aligning these would take more than the limit of {50 * limits.ALIGNMENT_CELLS:,} steps. "
                 + limits.ALIGN_LESS
             )
-        if self.row_ends[-1] > _WIDE and _only_words_matter(reference, hypothesis):
+        if self.row_ends[-1] > _WIDE and is_free:
             self._narrow(costs)
 
         self.checkpoints = [_Checkpoint(0, None)]

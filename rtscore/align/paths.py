@@ -1,15 +1,12 @@
-"""From the pairs that a search chose to every step of the alignment."""
-
-from collections.abc import Sequence
+"""The ways through one graph: which of its alternatives are read."""
 
 import numpy as np
 
-from rtscore.align.graph import Graph, Path
-from rtscore.model.alignment import Codes
+from rtscore.align.graph import Graph, Graphs, Path
 from rtscore.model.times import Flags, Integers
 
 
-def nodes_through(graph: Graph, paired: Flags) -> Integers:
+def _nodes_through(graph: Graph, paired: Flags) -> Integers:
     """The word nodes of the cheapest path that passes all the paired ones."""
     if graph["spine"].all():
         return np.flatnonzero(graph["token"] >= 0)
@@ -29,7 +26,22 @@ def nodes_through(graph: Graph, paired: Flags) -> Integers:
 
 def cheapest_reading(graph: Graph) -> Integers:
     """The word nodes of the path that costs least to leave unpaired."""
-    return nodes_through(graph, np.zeros(len(graph), bool))
+    return _nodes_through(graph, np.zeros(len(graph), bool))
+
+
+def readings(graphs: Graphs, paired: Flags | None = None) -> Flags:
+    """Which nodes are words on each graph's cheapest path, or on the cheapest that passes all the `paired` ones."""
+    is_read: Flags = graphs.values["token"] >= 0
+    for each in graphs.counts(~graphs.values["spine"]).nonzero()[0].tolist():
+        graph, nodes = graphs[each], slice(*graphs.edges[each : each + 2])
+        is_read[nodes] = False
+        is_read[nodes][cheapest_reading(graph) if paired is None else _nodes_through(graph, paired[nodes])] = True
+    return is_read
+
+
+def unpaired_costs(graphs: Graphs) -> Integers:
+    """The least that it costs to leave each one unpaired."""
+    return np.bincount(graphs.owner, graphs.values["skip"] * readings(graphs), len(graphs)).astype(np.int64)
 
 
 def all_deleted(reference: Graph) -> Path:
@@ -40,30 +52,3 @@ def all_deleted(reference: Graph) -> Path:
 def all_inserted(hypothesis: Graph) -> Path:
     tokens = hypothesis["token"][cheapest_reading(hypothesis)]
     return Path(np.full_like(tokens, -1), tokens)
-
-
-def steps_of(sequence: Graph, lanes: Sequence[Graph], partner: Integers) -> tuple[Codes, Codes]:
-    """The sequence's token and the streams' token of each step, given the position paired with each sequence node.
-
-    A stream's unpaired word goes where its time suggests, as far as the stream's order allows.
-    """
-    visited = nodes_through(sequence, partner > 0)
-    positions = np.concatenate([lane["token"] for lane in lanes] + [[-1]])
-    ours, theirs, places = [sequence["token"][visited]], [positions[partner[visited].clip(-1)]], [2 * visited]
-    paired_with = np.zeros(len(positions), np.int64)
-    paired_with[partner[partner > 0]] = np.flatnonzero(partner > 0)
-    reached = np.maximum.accumulate(sequence["time"][visited])
-    offset = 0
-    for lane in lanes:
-        mates = paired_with[offset : offset + len(lane)]
-        nodes = nodes_through(lane, mates > 0)
-        mates, offset = mates[nodes], offset + len(lane)
-        after = np.maximum.accumulate(mates)
-        before = np.minimum.accumulate(np.where(mates > 0, mates, len(sequence))[::-1])[::-1]
-        natural = np.append(0, visited)[reached.searchsorted(np.maximum.accumulate(lane["time"][nodes]))]
-        alone = mates == 0
-        places.append(2 * natural.clip(after, before - 1)[alone] + 1)
-        theirs.append(lane["token"][nodes[alone]])
-        ours.append(np.full(len(theirs[-1]), -1))
-    order = np.argsort(np.concatenate(places), kind="stable")
-    return np.concatenate(ours)[order].astype(np.int32), np.concatenate(theirs)[order].astype(np.int32)

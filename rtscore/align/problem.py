@@ -9,17 +9,19 @@ their skip costs less the cost of the pair, and taking a longer branch than nece
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.align.comparison import APART, FARTHEST, WRONG_SPEAKER, compare
-from rtscore.align.graph import BAND, Bands, Costs, Graph, Reach, Timed
+from rtscore.align.graph import BAND, Bands, Costs, Graph, Graphs, Timed
 from rtscore.align.kernels import helper, kernel
+from rtscore.align.ragged import Ragged
+from rtscore.align.reach import REACH, Reach, find_partners, measure, widen
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
-from rtscore.model.times import Integers
+from rtscore.model.times import Flags, Integers
 
 # Prices are fractions of a cost, held as whole multiples of 1 / SCALE so that bounds are exact.
 SCALE = 128
@@ -31,7 +33,10 @@ SCORE_SHIFT = 31
 # A longer sequence could overflow a table's 32 bits, and would leave no room for the penalties.
 _LONGEST_SEQUENCE = 1 << 20
 # Up to this many streams each keep a lane of their own.
-_FEW_STREAMS = 8
+FEW_STREAMS = 8
+_MOST_IN_A_BYTE = np.iinfo(np.int8).max
+
+Count = TypeVar("Count", int, Integers)
 
 # What the search needs of a node.
 LINK = np.dtype(
@@ -108,39 +113,46 @@ class Problem(NamedTuple):
     by_time: bool = False
 
 
+class _Room(NamedTuple):
+    """For the bands of any one lane."""
+
+    reach: Reach
+    column: Bands
+
+
 @helper
 def scaled_gain(entry: int) -> int:
     """The gain in an entry of `gains` or `worth`, times SCALE."""
     return (entry >> GAIN_SHIFT) * SCALE
 
 
-def _links(graph: Graph, offset: int = 0) -> Links:
-    links = np.zeros(len(graph), LINK)
+def _links(graphs: Graphs, offset: Integers | int = 0) -> Links:
+    """`offset` is added to each one's links."""
+    nodes, links = graphs.values, np.zeros(len(graphs.values), LINK)
     for name in ("middle", "earliest", "latest", "spine"):
-        links[name] = graph[name]
-    links["prev"] = graph["prev"] + offset
-    links["other"] = np.where(graph["other"] >= 0, graph["other"] + offset, -1)
-    if not graph["spine"].all():
+        links[name] = nodes[name]
+    links["prev"] = nodes["prev"] + offset
+    links["other"] = np.where(nodes["other"] >= 0, nodes["other"] + offset, -1)
+    for each in graphs.counts(~nodes["spine"]).nonzero()[0].tolist():
+        graph, own = graphs[each], links[graphs.edges[each] : graphs.edges[each + 1]]
         prev, other, cheapest = (graph[name].tolist() for name in ("prev", "other", "skip"))
         for node in range(1, len(graph)):
             cheapest[node] += min(cheapest[prev[node]], cheapest[other[node] if other[node] >= 0 else prev[node]])
         totals, joins = np.array(cheapest) * SCALE, graph["other"] >= 0
-        links["toll"][joins] = (totals[graph["prev"]] - totals)[joins]
-        links["other_toll"][joins] = (totals[graph["other"]] - totals)[joins]
+        own["toll"][joins] = (totals[graph["prev"]] - totals)[joins]
+        own["other_toll"][joins] = (totals[graph["other"]] - totals)[joins]
     return links
 
 
-def sequence_links(sequence: Graph, item_ends: Integers | None) -> Links:
-    """`item_ends` are the spine nodes that end utterances. Without them, each word is an item."""
-    links, nodes = _links(sequence), np.arange(len(sequence))
-    links["home"] = nodes
-    if item_ends is None:
-        links["opens"] = np.where(sequence["other"] >= 0, -1, sequence["prev"])
+def sequence_links(sequences: Graphs, ends_item: Flags | None) -> Links:
+    """`ends_item` marks the spine nodes that end utterances. Without it, each word is an item."""
+    links, node = _links(sequences), sequences.places()
+    if ends_item is None:
+        links["opens"], links["home"] = np.where(links["other"] >= 0, -1, links["prev"]), node
     else:
-        boundaries = np.append(0, item_ends)
-        links["opens"] = np.append(-1, boundaries[boundaries.searchsorted(nodes[1:]) - 1])
-        links["home"] = links["opens"]
-        links["home"][boundaries] = boundaries
+        links["home"] = node[np.maximum.accumulate(np.where(ends_item | (node == 0), np.arange(len(node)), 0))]
+        links["opens"][1:] = links["home"][:-1]
+        links["opens"][node == 0] = -1
     return links
 
 
@@ -157,14 +169,20 @@ def _concatenated(graphs: Sequence[Graph]) -> Graph:
     return np.concatenate(parts)
 
 
-def lanes_of(streams: Sequence[Graph], sequence: Graph, links: Links) -> list[Graph]:
+@kernel
+def _measure(graph: Graph, reach: Reach) -> None:
+    measure(graph, reach)
+
+
+def lanes_of(streams: Graphs, sequence: Graph, links: Links) -> Graphs:
     """Streams that no item can reach both of share a lane, one after the other. This keeps states short."""
-    if len(streams) <= _FEW_STREAMS:
-        return list(streams)
-    reach = Reach(sequence)
+    if len(streams) <= FEW_STREAMS:
+        return streams
+    reach = np.empty(len(sequence), REACH)
+    _measure(sequence, reach)
     ends = np.flatnonzero((links["home"] == np.arange(len(links))) & links["spine"])
-    first = reach.latest_end.searchsorted([stream["start"].min() for stream in streams], side="right")
-    last = reach.earliest_start.searchsorted([stream["end"].max() for stream in streams]) - 1
+    first = reach["latest_end"].searchsorted([stream["start"].min() for stream in streams], side="right")
+    last = reach["earliest_start"].searchsorted([stream["end"].max() for stream in streams]) - 1
     spans = zip(ends.searchsorted(first).tolist(), ends.searchsorted(last).tolist(), range(len(streams)), strict=True)
     lanes: list[list[Graph]] = []
     free_from: list[int] = []
@@ -175,15 +193,18 @@ def lanes_of(streams: Sequence[Graph], sequence: Graph, links: Links) -> list[Gr
             free_from.append(0)
         lanes[lane].append(streams[index])
         free_from[lane] = max(begins, finishes)
-    return [_concatenated(lane) for lane in lanes]
+    return Ragged.of([_concatenated(lane) for lane in lanes])
 
 
 @kernel
-def _fill_gains(
+def fill_gains(
     problem: Problem, sequence: Graph, streams: Graph, pair_costs: Integers, sequence_is_reference: bool
 ) -> int:
-    """Fill `gains` and `worth`. Gives the bits that any gain has, from which their common divisor shows."""
-    bits = 0
+    """Fill `gains` and `worth`. Gives the unit: the least difference of two gains, times SCALE."""
+    bits = tolls = 0
+    for links in (problem.sequence, problem.streams):
+        for link in links:
+            tolls |= link.toll | link.other_toll
     for j in range(len(sequence)):
         for k in range(problem.bands.shape[1]):
             node, band, above = sequence[j], problem.bands[j, k], problem.bands[j - 1, k]
@@ -198,69 +219,94 @@ def _fill_gains(
                 earlier = problem.worth[above.offset + i] if i <= above.highest else 0
                 problem.worth[cell] = problem.gains[cell] if gain > earlier >> GAIN_SHIFT else earlier
                 bits |= max(gain, 0)
-    return bits
+    return SCALE if bits & 1 or tolls & SCALE else 2 * SCALE
 
 
-def _bands(
-    sequence: Graph, lanes: Sequence[Graph], lane_starts: Sequence[int], pairs: Bands | None
-) -> tuple[Bands, int]:
-    """The bands, laid end to end, and the number of their cells."""
-    too_large = LimitError(
+@kernel
+def _lay_bands(
+    sequences: Graph, nodes: Integers, lanes: Graph, positions: Integers, by_time: bool, room: _Room, bands: Bands
+) -> int:
+    """Around the pairs that are near enough in time, or else around those in `bands`. Gives the most cells of a search.
+
+    `nodes` and `positions` are the edges of the sequences and of the lanes.
+    """
+    most, streams = 0, bands.shape[1]
+    for search in range(len(nodes) - 1):
+        sequence, own = sequences[nodes[search] : nodes[search + 1]], bands[nodes[search] : nodes[search + 1]]
+        for k in range(streams):
+            lane = lanes[positions[search * streams + k] : positions[search * streams + k + 1]]
+            start = positions[search * streams + k] - positions[search * streams]
+            reach, column = room.reach[: len(lane)], room.column[: len(own)]
+            measure(lane, reach)
+            if by_time:
+                find_partners(reach, sequence, column)
+            else:
+                for j in range(len(own)):
+                    column[j].lowest, column[j].highest = own[j, k].lowest - start, own[j, k].highest - start
+            widen(reach, column)
+            for j in range(len(own)):
+                own[j, k].lowest, own[j, k].highest = column[j].lowest + start, column[j].highest + start
+        cells = 0
+        for j in range(len(own)):
+            for k in range(streams):
+                own[j, k].offset = cells - own[j, k].lowest
+                cells += own[j, k].highest - own[j, k].lowest + 1
+        most = max(most, cells)
+    return most
+
+
+def _bands(sequences: Graphs, lanes: Graphs, pairs: Bands | None) -> tuple[Bands, int]:
+    """The bands, and the most cells that those of one search have."""
+    streams, longest = len(lanes) // len(sequences), int(sequences.sizes.max())
+    if 4 * longest * streams <= limits.ALIGNMENT_CELLS and longest < _LONGEST_SEQUENCE:
+        bands = np.empty((len(sequences.values), streams), BAND) if pairs is None else pairs
+        room = _Room(np.empty(lanes.sizes.max(), REACH), np.empty(longest, BAND))
+        cells = _lay_bands(sequences.values, sequences.edges, lanes.values, lanes.edges, pairs is None, room, bands)
+        if cells <= limits.ALIGNMENT_CELLS:
+            return bands, cells
+    raise LimitError(
         f"aligning these would take more than the limit of {limits.ALIGNMENT_CELLS:,} pairs of words. "
         + limits.ALIGN_LESS
     )
-    if 4 * len(sequence) * len(lanes) > limits.ALIGNMENT_CELLS or len(sequence) >= _LONGEST_SEQUENCE:
-        raise too_large
-    bands = np.empty((len(sequence), len(lanes)), BAND)
-    for k, lane in enumerate(lanes):
-        if pairs is None:
-            lowest, highest = Reach(lane).of(sequence)
-        else:
-            lowest, highest = Reach(lane).around(
-                *(pairs[name][:, k] - lane_starts[k] for name in ("lowest", "highest"))
-            )
-        bands["lowest"][:, k], bands["highest"][:, k] = lane_starts[k] + lowest, lane_starts[k] + highest
-    ends = (bands["highest"] - bands["lowest"] + 1).cumsum(dtype=np.int64)
-    if ends[-1] > limits.ALIGNMENT_CELLS:
-        raise too_large
-    bands["offset"] = ends.reshape(bands.shape) - bands["highest"] - 1
-    return bands, int(ends[-1])
 
 
-def lay_out(
-    sequence: Graph,
-    links: Links,
-    lanes: Sequence[Graph],
-    costs: Costs,
-    sequence_is_reference: bool,
-    pairs: Bands | None = None,
-) -> tuple[Problem, Graph, int]:
-    """The problem, the streams' nodes by position, and the unit: the least difference of two gains, times SCALE.
+def penalty_for(nodes: Count) -> Count:
+    """The `Problem.penalty` of a sequence."""
+    return ((1 << SCORE_SHIFT) // nodes - FARTHEST) // 2
 
-    The bands hold all the pairs that are near enough in time, or else the given `pairs`.
+
+def pair_costs_of(costs: Costs) -> Integers:
+    """By how the words compare."""
+    return np.array([0, costs.speaker, costs.substitution])
+
+
+def lay_out(sequences: Graphs, links: Links, lanes: Graphs, pairs: Bands | None = None) -> Problem:
+    """The problem, with its gains still to be filled. The bands hold the pairs that times allow, or else `pairs`.
+
+    Several searches with equally many lanes lie end to end, each with its own indices, and take turns at the cells.
     """
-    lane_starts = np.cumsum([0, *map(len, lanes[:-1])]).tolist()
-    bands, cells = _bands(sequence, lanes, lane_starts, pairs)
-    nodes = np.concatenate(lanes)
-    streams = np.concatenate([_links(lane, start) for lane, start in zip(lanes, lane_starts, strict=True)])
+    bands, cells = _bands(sequences, lanes, pairs)
+    starts = lanes.edges[:-1].reshape(len(sequences), -1)
+    streams = _links(lanes, (starts - starts[:, :1]).ravel().repeat(lanes.sizes))
     # Only long shortcuts gain more than a byte holds.
-    is_small = int(sequence["skip"].max() + nodes["skip"].max()) << GAIN_SHIFT <= np.iinfo(np.int8).max
+    is_small = int(sequences.values["skip"].max() + lanes.values["skip"].max()) << GAIN_SHIFT <= _MOST_IN_A_BYTE
     entry = np.int8 if is_small else np.int16
-    problem = Problem(
+    return Problem(
         sequence=links,
         streams=streams,
         bands=bands,
         gains=np.empty(cells, entry),
         worth=np.empty(cells, entry),
         table=np.empty(cells, np.int32),
-        prices=np.zeros(len(sequence), np.int32),
-        market=np.empty(len(sequence), MARKET),
-        income=np.zeros(len(sequence), np.int64),
+        prices=np.zeros(len(links), np.int32),
+        market=np.empty(len(links), MARKET),
+        income=np.zeros(len(links), np.int64),
         streams_are_chains=bool(streams["spine"].all()),
-        penalty=((1 << SCORE_SHIFT) // len(sequence) - FARTHEST) // 2,
+        penalty=penalty_for(len(links)),
     )
-    pair_costs = np.array([0, costs.speaker, costs.substitution])
-    bits = _fill_gains(problem, sequence, nodes, pair_costs, sequence_is_reference)
-    tolls = np.concatenate([each[name] for each in (links, streams) for name in ("toll", "other_toll")])
-    any_is_odd = bits & 1 or (tolls & SCALE).any()
-    return problem, nodes, SCALE if any_is_odd else 2 * SCALE
+
+
+def first_prices(sequences: Graphs, links: Links, of_utterances: bool, costs: Costs) -> Integers:
+    """A good first price is what an item would gain if all its words were substituted."""
+    lengths = sequences.places() - links["opens"] if of_utterances else np.ones(len(links), np.int64)
+    return np.asarray(lengths * (2 * costs.skip - costs.substitution) * SCALE)

@@ -8,21 +8,34 @@ Effort is budgeted in states, never in seconds, so that results repeat.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.align import beam, paths
+from rtscore.align import beam
 from rtscore.align.arrivals import pairs_within
 from rtscore.align.beam import HOPELESS, NO_MARGIN, Entrants, Memory
 from rtscore.align.bound import tabulate, tighten
-from rtscore.align.graph import Costs, Graph, Path
-from rtscore.align.problem import SCALE, SCORE_SHIFT, lanes_of, lay_out, sequence_links
+from rtscore.align.graph import Bands, Costs, Graph, Graphs, Path, Task
+from rtscore.align.paths import unpaired_costs
+from rtscore.align.problem import (
+    SCALE,
+    SCORE_SHIFT,
+    Problem,
+    fill_gains,
+    first_prices,
+    lanes_of,
+    lay_out,
+    pair_costs_of,
+    sequence_links,
+)
+from rtscore.align.ragged import Ragged
+from rtscore.align.routes import steps_of_routes
+from rtscore.align.short import FIRST_WIDTH, MARGIN, TIE_STRETCH, TIE_WIDTH, short_paths
 from rtscore.align.stages import Care, prove
 from rtscore.align.windows import Route, Window, between, cuts, gain_of, possible_cuts, row_of
-from rtscore.model.times import Integers
+from rtscore.model.times import Flags
 
 
 class _Round(NamedTuple):
@@ -50,8 +63,6 @@ _ROUNDS = (
 )
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
 _BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 600, 400
-# A beam that looks for a route keeps states no more than this many units behind the best. The first keeps this many.
-_MARGIN, _FIRST_WIDTH = 3, 6
 # Bands with more cells than this for each node are narrowed: at first so many times, each after this many steps.
 _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 # The route is searched again from this many nodes before a doubtful stage to this many after it, or the next
@@ -59,8 +70,6 @@ _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 _BEFORE_DOUBT, _AFTER_DOUBT, _FARTHEST_CUT = 96, 32, 2000
 # That takes so many steps.
 _REPAIR_STEPS = 30
-# Ties are settled in windows of about this many nodes, by a beam this wide.
-_TIE_STRETCH, _TIE_WIDTH = 96, 128
 # Subgradient steps on the whole sequence, to give asclite's depth-first search a bound that prunes.
 _STEPS_FOR_ASCLITE = 30
 # And to show that a whole search would be in vain.
@@ -73,23 +82,25 @@ class _Search:
     def __init__(
         self,
         sequence: Graph,
-        streams: Sequence[Graph],
+        streams: Graphs,
         costs: Costs,
-        item_ends: Integers | None,
+        ends_item: Flags | None,
         is_reference: bool = False,
         may_narrow: bool = True,
     ) -> None:
-        links = sequence_links(sequence, item_ends)
-        self.lanes = lanes_of(streams, sequence, links)
-        self._lay_out = partial(lay_out, sequence, links, self.lanes, costs, is_reference)
-        self.problem, self.nodes, self.unit = self._lay_out()
-        self.margin = _MARGIN * self.unit << SCORE_SHIFT
+        self.sequence, self.costs, self.is_reference = Ragged.of([sequence]), costs, is_reference
+        self.links = sequence_links(self.sequence, ends_item)
+        self.lanes = lanes_of(streams, sequence, self.links)
+        self.problem, self.unit = self._laid_out()
+        self.problem.prices[:] = first_prices(self.sequence, self.links, ends_item is not None, costs)
+        self.margin = MARGIN * self.unit << SCORE_SHIFT
         self.route = Route.blank(self.problem)
         self.whole = between(self.problem, self.route, 0, len(sequence) - 1)
         self.may_narrow, self.work = may_narrow, 0
-        # A good first price is what an item would gain if all its words were substituted.
-        lengths = 1 if item_ends is None else np.arange(len(sequence)) - links["opens"]
-        self.problem.prices[:] = lengths * (2 * costs.skip - costs.substitution) * SCALE
+
+    def _laid_out(self, pairs: Bands | None = None) -> tuple[Problem, int]:
+        problem, pair_costs = lay_out(self.sequence, self.links, self.lanes, pairs), pair_costs_of(self.costs)
+        return problem, fill_gains(problem, self.sequence.values, self.lanes.values, pair_costs, self.is_reference)
 
     def gain(self, window: Window | None = None) -> int:
         return gain_of(self.route.score_within(window or self.whole))
@@ -101,7 +112,7 @@ class _Search:
 
     def _beam(self, window: Window, width: int, floor: int, margin: int = NO_MARGIN) -> int:
         """Reroute by a path that scores above `floor`, if one is found. Gives the most that a dropped one gains."""
-        memory = Memory.reserve(self.problem, window, width, 1)
+        memory = Memory.reserve(self.problem, window.last - window.first, width, 1)
         root = Entrants(np.zeros(1, np.int64), window.start[None])
         dropped, states, _ = beam.search(self.problem, memory, window, root, floor, width, margin)
         beam.take_best(memory, window, floor, self.route)
@@ -119,7 +130,7 @@ class _Search:
     def _narrow(self) -> None:
         """Shrink the bands to the pairs of the paths that could equal the route."""
         bound = tabulate(self.problem, self.whole)
-        narrower, _, _ = self._lay_out(pairs_within(self.problem, bound - self.gain()))
+        narrower, _ = self._laid_out(pairs_within(self.problem, bound - self.gain()))
         self.problem = narrower._replace(prices=self.problem.prices)
         self.route.positions.clip(self.problem.bands["lowest"], self.problem.bands["highest"], self.route.positions)
         self.whole = between(self.problem, self.route, 0, self.whole.last)
@@ -170,19 +181,19 @@ class _Search:
         """
         self.problem = self.problem._replace(by_time=True)
         # The first pass must allow for the distances that the route's score leaves out.
-        for offset, allowance in ((0, self.problem.penalty - 1), (_TIE_STRETCH // 2, 0)):
-            nodes = cuts(self.problem, self.route, _TIE_STRETCH, offset).tolist()
+        for offset, allowance in ((0, self.problem.penalty - 1), (TIE_STRETCH // 2, 0)):
+            nodes = cuts(self.problem, self.route, TIE_STRETCH, offset).tolist()
             for last, first in pairwise(reversed(nodes)):
                 window = between(self.problem, self.route, first, last)
                 tabulate(self.problem, window)
-                self._beam(window, _TIE_WIDTH, self.route.score_within(window) - allowance)
+                self._beam(window, TIE_WIDTH, self.route.score_within(window) - allowance)
             if len(nodes) == 2:
                 return
 
     def solve(self) -> tuple[int, ...]:
         """Fill `route`. Unless that is proved the best, give how much more another could gain, in costs."""
         tabulate(self.problem, self.whole)
-        most = self._beam(self.whole, _FIRST_WIDTH, HOPELESS, self.margin)
+        most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, self.margin)
         if most > self.gain():
             for _ in range(_NARROWINGS):
                 if self._is_wide():
@@ -193,42 +204,64 @@ class _Search:
         self._settle_ties()
         return ((most - self.gain()) // SCALE,) if most > self.gain() else ()
 
+    def path(self, gaps: tuple[int, ...]) -> Path:
+        """With the sequence's tokens first."""
+        return Path(*steps_of_routes(self.sequence, self.lanes, self.route.paired)[0], gaps)
 
-def interleave(hypothesis: Graph, speakers: Sequence[Graph], costs: Costs, as_asclite: bool = False) -> Path:
-    """One hypothesis stream against the best interleaving of the speakers' streams."""
+
+def _turned(path: Path) -> Path:
+    return Path(path.hypothesis, path.reference, path.gaps)
+
+
+def _as_asclite(hypothesis: Graph, speakers: Graphs, costs: Costs) -> Path:
+    from rtscore.align.asclite import preferred_path
+
     # asclite's path is sought among all pairs.
-    search = _Search(hypothesis, speakers, costs, None, may_narrow=not as_asclite)
-    gaps = search.solve()
-    if as_asclite and not gaps:
-        from rtscore.align.asclite import preferred_path
-
+    search = _Search(hypothesis, speakers, costs, None, may_narrow=False)
+    if not (gaps := search.solve()):
         search.tighten(search.whole, _STEPS_FOR_ASCLITE)
-        path = preferred_path(search.problem, hypothesis, search.nodes, search.whole.pivot, search.gain())
+        path = preferred_path(search.problem, hypothesis, search.lanes.values, search.whole.pivot, search.gain())
         if path is not None:
             return path
-    theirs, ours = paths.steps_of(hypothesis, search.lanes, search.route.paired)
-    return Path(ours, theirs, gaps)
-
-
-def could_cost(hypothesis: Graph, speakers: Sequence[Graph], costs: Costs, cost: int) -> bool:
-    """False if the bound soon shows that `interleave`'s alignment costs more."""
-    search = _Search(hypothesis, speakers, costs, None)
-    unpaired = sum(each["skip"][paths.cheapest_reading(each)].sum() for each in (hypothesis, *speakers))
-    needed = (int(unpaired) - cost) * SCALE
-    return tighten(search.problem, search.whole, needed - 2 * SCALE, 2 * SCALE, _STEPS_FOR_A_GUESS, 1.0) >= needed
+    return _turned(search.path(gaps))
 
 
 def assign(
-    utterances: Graph,
-    utterance_ends: Integers | None,
-    streams: Sequence[Graph],
-    costs: Costs,
-    of_reference: bool = True,
-) -> Path:
-    """Utterances, in order, each given to the other side's stream that makes the whole alignment cheapest.
+    sequences: Graphs, ends_item: Flags | None, streams: Graphs, tasks: Sequence[Task], costs: Costs, of_reference: bool
+) -> list[Path]:
+    """For each task, its items in order, each given to the stream that makes the whole alignment cheapest.
 
-    The path has the utterances' tokens first, whichever side they are. Without `utterance_ends`, each word is one.
+    A path has the sequence's tokens first, whichever side that is. Without `ends_item`, each word is an item.
     """
-    search = _Search(utterances, streams, costs, utterance_ends, of_reference)
-    gaps = search.solve()
-    return Path(*paths.steps_of(utterances, search.lanes, search.route.paired), gaps)
+    short = short_paths(sequences, ends_item, streams, tasks, costs, of_reference)
+
+    def searched(task: Task) -> Path:
+        ends = None if ends_item is None else Ragged(ends_item, sequences.edges)[task.sequence]
+        search = _Search(sequences[task.sequence], streams.take(np.array(task.streams)), costs, ends, of_reference)
+        return search.path(search.solve())
+
+    return [short.get(index) or searched(task) for index, task in enumerate(tasks)]
+
+
+def interleave(
+    hypotheses: Graphs, speakers: Graphs, tasks: Sequence[Task], costs: Costs, most_as_asclite: int = 0
+) -> list[Path]:
+    """For each task, one hypothesis stream against the best interleaving of the speakers' streams.
+
+    asclite's choice among ties is followed where there are at most so many speakers.
+    """
+    others = [task for task in tasks if len(task.streams) > most_as_asclite]
+    paths = map(_turned, assign(hypotheses, None, speakers, others, costs, of_reference=False))
+    return [
+        next(paths)
+        if len(said) > most_as_asclite
+        else _as_asclite(hypotheses[heard], speakers.take(np.array(said)), costs)
+        for heard, said in tasks
+    ]
+
+
+def could_cost(hypothesis: Graph, speakers: Graphs, costs: Costs, cost: int) -> bool:
+    """False if the bound soon shows that `interleave`'s alignment costs more."""
+    search = _Search(hypothesis, speakers, costs, None)
+    needed = (int(unpaired_costs(search.sequence).sum() + unpaired_costs(speakers).sum()) - cost) * SCALE
+    return tighten(search.problem, search.whole, needed - 2 * SCALE, 2 * SCALE, _STEPS_FOR_A_GUESS, 1.0) >= needed

@@ -152,7 +152,7 @@ def prove(problem: Problem, route: Route, unit: int, care: Care, allowance: int)
         if previous is not None:
             stand_ins, floor = _stand_ins(problem, previous, ceiling, floor, _STAND_INS * width, unit)
             roots = Entrants(*map(np.concatenate, zip(roots, stand_ins, strict=True)))
-        memory = Memory.reserve(problem, stage, width, len(roots.scores))
+        memory = Memory.reserve(problem, stage.last - stage.first, width, len(roots.scores))
         dropped, used, finishers = beam.search(problem, memory, stage, roots, floor << SCORE_SHIFT, width, NO_MARGIN)
         ceiling, previous, states = max(floor, gain_of(dropped)), stage, states + used
         roots = memory.survivors(finishers, ceiling << SCORE_SHIFT)

@@ -10,10 +10,10 @@ from itertools import combinations
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from rtscore.cli.parameters import ALL_OUTPUTS
-from rtscore.metrics.scoring import progress
+from rtscore.metrics.scoring import Done, progress
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.lazy import Document
-from rtscore.model.result import Result, Score
+from rtscore.model.result import Result
 from rtscore.report import layouts, tables
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def say(message: str) -> None:
         print(layouts.printable(message), file=sys.stderr)
 
 
-def _with_bar(scores: Iterable[Score], name: str, count: int) -> Iterator[Score]:
+def _with_bar(scores: Iterable[Done], name: str, count: int) -> Iterator[Done]:
     """A bar that appears once a run has lasted half a second."""
     import threading
 

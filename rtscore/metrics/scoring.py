@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from rtscore.model.counts import Counts
 from rtscore.model.errors import LimitError
@@ -17,10 +17,15 @@ Chosen = TypeVar("Chosen")
 Batch = TypeVar("Batch")
 Done = TypeVar("Done")
 
-# Wraps the scores as they come, given the metric's name and their number. The command line puts its bar here.
-progress: ContextVar[Callable[[Iterable[Score], str, int], Iterable[Score]]] = ContextVar(
-    "progress", default=lambda scores, name, count: scores
-)
+
+class Progress(Protocol):
+    """Wraps work as it is done, given the metric's name and how much there is."""
+
+    def __call__(self, done: Iterable[Done], name: str, count: int, /) -> Iterable[Done]: ...
+
+
+# The command line puts its bar here.
+progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, name, count: done)
 _WARNINGS_KEPT = 10
 # NumPy holds the interpreter between its operations, so further threads would only wait.
 _THREADS_FOR_BATCHES = 2
@@ -76,17 +81,19 @@ class Workers:
     # False in a scorer, where starting a thread would cost more than the work.
     may_start_threads: bool = True
 
-    def score_each(
-        self,
-        score: Callable[[Pair[TableType], Chosen], Counts | Score],
-        pairing: Pairing[TableType],
-        options: Chosen,
-        *,
-        in_kernels: bool = False,
-    ) -> Scoring:
+    def each(self, work: Callable[[Batch], Done], batches: Sequence[Batch], *, in_kernels: bool = False) -> list[Done]:
         """Work that is done `in_kernels` releases the interpreter, so by default it gets every core."""
-        indices = range(len(pairing.matches))
+        if not (self.may_start_threads and (in_kernels or (self.jobs or 1) > 1)):
+            return list(progress.get()(map(work, batches), self.metric, len(batches)))
+        from multiprocessing.pool import ThreadPool
 
+        # Even one job gets a thread, so that Ctrl-C is heard while a kernel runs.
+        with ThreadPool(min(self.jobs or os.cpu_count() or 1, len(batches))) as pool:
+            return list(progress.get()(pool.imap(work, batches), self.metric, len(batches)))
+
+    def score_each(
+        self, score: Callable[[Pair[TableType], Chosen], Counts | Score], pairing: Pairing[TableType], options: Chosen
+    ) -> Scoring:
         def score_pair(index: int) -> Score:
             try:
                 scored = score(pair := pairing.pair(index), options)
@@ -94,17 +101,6 @@ class Workers:
                 raise LimitError(f"recording {pair.recording}: {error.message}", error.file, error.line) from None
             return scored if isinstance(scored, Score) else Score(scored.with_plain_numbers())
 
-        if self.may_start_threads and (in_kernels or (self.jobs or 1) > 1):
-            from multiprocessing.pool import ThreadPool
-
-            # The largest go first, so that no core is left to finish one alone.
-            order = sorted(indices, key=lambda index: (rows := pairing.matches[index].hypothesis).start - rows.stop)
-            # Even one job gets a thread, so that Ctrl-C is heard while a kernel runs.
-            with ThreadPool(min(self.jobs or os.cpu_count() or 1, len(indices))) as pool:
-                done = progress.get()(pool.imap(score_pair, order), self.metric, len(order))
-                by_index = dict(zip(order, done, strict=True))
-            scores = [by_index[index] for index in indices]
-        else:
-            scores = list(progress.get()(map(score_pair, indices), self.metric, len(indices)))
+        scores = self.each(score_pair, range(len(pairing.matches)))
         total = type(scores[0].counts).pool(each.counts for each in scores)
         return Scoring(total, scores, few_warnings(warning for each in scores for warning in each.warnings))

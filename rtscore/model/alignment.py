@@ -46,6 +46,11 @@ class Words:
     def __len__(self) -> int:
         return len(self.code)
 
+    def part(self, rows: Transcript, first_row: int, tokens: slice, texts: slice) -> "Words":
+        """Those of one recording among several, with its own `rows`."""
+        columns = self.code[tokens], self.row[tokens] - np.int32(first_row), self.start[tokens], self.end[tokens]
+        return Words(rows, self.vocabulary, *columns, (self.source[0][texts], self.source[1][texts]))
+
     def texts(self, tokens: NDArray[np.integer]) -> list[str]:
         return list(map(self.vocabulary.__getitem__, (self.code[tokens] >> WORD_SHIFT).tolist()))
 

@@ -8,6 +8,7 @@ import pytest
 import rtscore
 from rtscore.align import pairwise
 from rtscore.align.corridor import could_cost_less
+from rtscore.align.ragged import Ragged
 from rtscore.align.graph import build_graph
 from tests.align.streams import NIST, UNIT, nodes_of, random_tokens
 
@@ -44,4 +45,4 @@ def test_a_cheaper_alignment_is_ruled_out_exactly_up_to_the_best_cost(seed, cost
     sides = [random_tokens(chance, 20, 0.2) if seed % 2 else chance.choices("abc", k=20) for _ in range(2)]
     graphs = [build_graph(nodes_of(tokens, costs), np.arange(len(tokens))) for tokens in sides]
     best = pairwise.PairTable(*graphs, costs, pairwise.TIES["asclite"]).cost
-    assert [could_cost_less(*graphs, costs, cost) for cost in (0, best, best + 1)] == [False, False, True]
+    assert could_cost_less(*(Ragged.of([each] * 3) for each in graphs), costs, {0: 0, 1: best, 2: best + 1}) == [2]

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from rtscore.align.graph import build_graph
-from rtscore.align.many import paths_of_each
+from rtscore.align.graph import build_graph, build_graphs
+from rtscore.align.many import costs_of_each, paths_of_each
 from rtscore.align.pairwise import TIES, PairTable
-from rtscore.align.paths import all_deleted, all_inserted
+from rtscore.align.ragged import Ragged
 from tests.align.streams import NIST, UNIT, nodes_of, random_tokens
 
 
@@ -25,13 +25,7 @@ def random_side(chance, lengths, costs, kind):
         nodes["start"][words], nodes["end"][words] = time - 1, time + 1
     if kind == "speakers":
         nodes["speaker"][words] = chance.choices(range(2), k=len(words))
-    return nodes, spans
-
-
-def alone(reference, hypothesis, costs, ties):
-    if len(reference) == 1:
-        return all_inserted(hypothesis)
-    return all_deleted(reference) if len(hypothesis) == 1 else PairTable(reference, hypothesis, costs, ties).path()
+    return nodes, Ragged.of([np.arange(*span) for span in spans])
 
 
 def steps(path):
@@ -45,19 +39,21 @@ def steps(path):
 def test_each_path_is_that_of_its_own_table(ties, costs, keeps_nothing, kind):
     chance = random.Random(f"{ties} {costs} {keeps_nothing} {kind}")
     sides = [random_side(chance, [*chance.choices(range(9), k=60), 70, 60, 200, 3], costs, kind) for _ in range(2)]
-    found = paths_of_each(*sides[0], *sides[1], costs, TIES[ties], keeps_nothing)
-    graphs = ([build_graph(nodes, np.arange(*span), keeps_nothing) for span in spans] for nodes, spans in sides)
-    expected = [alone(ours, theirs, costs, TIES[ties]) for ours, theirs in zip(*graphs, strict=True)]
-    assert list(map(steps, found)) == list(map(steps, expected))
+    graphs, pairs = [build_graphs(nodes, streams, keeps_nothing) for nodes, streams in sides], np.arange(64)
+    alone = ([build_graph(nodes, tokens, keeps_nothing) for tokens in streams] for nodes, streams in sides)
+    tables = [PairTable(ours, theirs, costs, TIES[ties]) for ours, theirs in zip(*alone, strict=True)]
+    assert costs_of_each(*graphs, pairs, pairs, costs, TIES[ties]).tolist() == [each.cost for each in tables]
+    found = paths_of_each(*graphs, pairs, pairs, costs, TIES[ties])
+    assert list(map(steps, found)) == [steps(each.path()) for each in tables]
 
 
-def test_spans_may_repeat_and_come_in_any_order():
-    reference, hypothesis = nodes_of(["a", "b", "c"]), nodes_of(["b", "c"])
-    ours, theirs = np.array([[1, 3], [0, 2], [3, 3]]), np.array([[0, 2], [0, 1], [1, 2]])
-    found = paths_of_each(reference, ours, hypothesis, theirs, UNIT, TIES["sclite"])
-    assert list(map(steps, found)) == [[(1, 0), (2, 1)], [(0, -1), (1, 0)], [(-1, 1)]]
+def test_pairs_may_repeat_and_come_in_any_order():
+    reference = build_graphs(nodes_of(["a", "b", "c"]), Ragged.of([np.arange(2), np.arange(1, 3)]))
+    hypothesis = build_graphs(nodes_of(["b", "c"]), Ragged.of([np.arange(2), np.arange(1)]))
+    found = paths_of_each(reference, hypothesis, np.array([1, 0, 1]), np.array([0, 1, 1]), UNIT, TIES["sclite"])
+    assert list(map(steps, found)) == [[(1, 0), (2, 1)], [(0, -1), (1, 0)], [(1, 0), (2, -1)]]
 
 
-def test_no_utterances_have_no_paths():
-    nothing = np.empty((0, 2), np.int64)
-    assert paths_of_each(nodes_of([]), nothing, nodes_of([]), nothing, UNIT, TIES["sclite"]) == []
+def test_no_pairs_have_no_paths():
+    graphs, nothing = build_graphs(nodes_of([]), Ragged.of([np.arange(0)])), np.arange(0)
+    assert paths_of_each(graphs, graphs, nothing, nothing, UNIT, TIES["sclite"]) == []

@@ -118,7 +118,7 @@ def many_cuts(monkeypatch):
         steps=((1, 1.0),), route_width=1, repair_width=4, care=stages.Care(width=2, depth=0.0, slack=0.4)
     )
     monkeypatch.setattr(search, "_ROUNDS", (hasty, hasty, *search._ROUNDS[1:]))
-    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "FIRST_WIDTH", 1)
     monkeypatch.setattr(search, "_WIDE", 0)
     monkeypatch.setattr(search, "_NARROWING_STEPS", 1)
     monkeypatch.setattr(stages, "_SHORTEST", 2)

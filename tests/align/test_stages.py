@@ -12,6 +12,7 @@ from rtscore.align.bound import tabulate
 from rtscore.align.graph import build_graph
 from rtscore.align.paths import cheapest_reading
 from rtscore.align.problem import SCALE
+from rtscore.align.ragged import Ragged
 from rtscore.align.sameness import same_word
 from tests.align.streams import NIST, UNIT, nodes_of, random_tokens
 
@@ -63,7 +64,7 @@ def case(seed):
     streams = [graph_of(chance, 5, alternatives, costs, collar) for _ in range(chance.randint(2, 3))]
     ends = [j for j in np.flatnonzero(sequence["spine"])[1:-1].tolist() if chance.random() < 0.5] + [len(sequence) - 1]
     item_ends = chance.choice([None, ends])
-    found = search._Search(sequence, streams, costs, item_ends and np.array(item_ends))
+    found = search._Search(sequence, Ragged.of(streams), costs, item_ends and np.isin(range(len(sequence)), ends))
     found.problem.prices[:] = [chance.randrange(3 * costs.skip * SCALE) for _ in sequence]
     unpaired = sum(each["skip"][cheapest_reading(each)].sum() for each in (sequence, *streams))
     return found, round(unpaired - least_cost(sequence, streams, costs, item_ends)) * SCALE
@@ -94,6 +95,6 @@ def test_no_path_gains_more_than_is_proved_however_narrow_the_beam(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_narrowed_bands_keep_the_best_path(seed, monkeypatch):
     monkeypatch.setattr(search, "_WIDE", 0)
-    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "FIRST_WIDTH", 1)
     found, best = case(seed)
     assert (found.solve(), found.gain()) == ((), best)

@@ -42,7 +42,7 @@ def test_utterances(options, write, monkeypatch):
     ]
     result = rtscore.wer(*files, **options | ({"glm": write("a.glm", RULES)} if "glm" in options else {}))
     for score in result.recordings.values():
-        alone = score.details.score_alone(score.details.pairing.pair(score.details.index), score.details.options)
+        alone = score.details.score_alone()
         assert score.counts == alone.counts
         assert (score.mistakes(), score.error_places()) == (alone.mistakes(), alone.error_places())
     assert edits(result) == edits(sum(score.counts for score in result.recordings.values()))

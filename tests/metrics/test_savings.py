@@ -7,7 +7,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import rtscore
-from rtscore.align import pairwise
+from rtscore.align import many
 from rtscore.metrics.words.aligning import mapping, savings
 from tests.support import random_segments, random_text
 
@@ -21,17 +21,20 @@ def test_overrated_pairs_change_no_count_or_mapping(protocol, monkeypatch):
         results = [rtscore.tcpwer(*each, collar=2, **protocol) for each in cases]
         return [(each.total, [score.details.mapping for score in each.recordings.values()]) for each in results]
 
-    lazy = outcomes()
+    exact = outcomes()
+    monkeypatch.setattr(savings, "_FEW_CELLS", 0)
+    assert outcomes() == exact
     monkeypatch.setattr(savings, "_FEW_PAIRS", 0)
-    assert outcomes() == lazy
+    assert outcomes() == exact
 
 
 def test_speakers_who_plainly_differ_are_not_aligned(monkeypatch):
-    tables, make = [], pairwise.PairTable
-    monkeypatch.setattr(pairwise, "PairTable", lambda *given: tables.append(given) or make(*given))
+    tables, find = [], many.costs_of_each
+    monkeypatch.setattr(savings, "_FEW_CELLS", 0)
+    monkeypatch.setattr(many, "costs_of_each", lambda *given: tables.extend(given[2]) or find(*given))
     segments = [(f"s{n}", 0, 9, f"a{n} b{n} c{n}") for n in range(6)]
     assert rtscore.tcpwer(segments, segments).errors == 0
-    assert len(tables) <= 2 * len(segments)
+    assert len(tables) == len(segments)
 
 
 @pytest.mark.parametrize("seed", range(10))

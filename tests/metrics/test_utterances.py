@@ -29,7 +29,7 @@ def with_files(options, write):
 
 
 def alone(score):
-    return score.details.score_alone(score.details.pairing.pair(score.details.index), score.details.options)
+    return score.details.score_alone()
 
 
 @pytest.fixture(params=["in kernels", "one by one"])

@@ -14,6 +14,7 @@ from rtscore.formats.stm import GAP_SPEAKER
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.alignments.assembly import conclude
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.blocks import block_of
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import count_utterances
@@ -152,9 +153,9 @@ def of_segments(
     """Each reference segment that is scored, and for asclite each gap between them."""
     has_gaps = flags.tool == "asclite" and "-noisg" not in flags and Kind.GAP not in pairing.reference.kinds
     numbers, scored, left_out = Counter[str](), [], 0
-    for pair in map(pairing.pair, range(len(pairing.matches))):
-        rows, selection = pair.reference, selected_words(pair, options, by_speaker=False)
-        score = conclude(selection, interleaved(selection, options), options)
+    for index in range(len(pairing.matches)):
+        pair, selection = pairing.pair(index), selected_words(block_of(pairing, [index]), options, by_speaker=False)
+        rows, score = pair.reference, conclude(selection, interleaved(selection, options), options).score(0)
         assert isinstance(score.details, Transcription) and isinstance(score.counts, WordCounts)
         alignment, gaps = score.details.alignment, _gaps(pair)
         warnings += score.warnings

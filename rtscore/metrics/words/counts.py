@@ -18,6 +18,9 @@ from rtscore.metrics.words.shared_measures import HEARD, NO_WORDS
 from rtscore.model.counts import Counts, count, group
 from rtscore.model.measures import HIGHER, LOWER, ErrorKind, measure, ratio
 
+# In a tally, for the utterances of a reference that has words outside them.
+NOT_COUNTED = -1
+
 
 @dataclass(frozen=True)
 class UtteranceCounts(Counts):
@@ -121,7 +124,7 @@ class WordCounts(Counts):
 
 
 @lru_cache(maxsize=1 << 14)
-def counts_of(tally: tuple[int, ...], speakers: tuple[int, int] | None = None) -> WordCounts:
+def counts_of(tally: tuple[int, ...], speakers: tuple[int, int] | None = None, speaker_errors: int = 0) -> WordCounts:
     """From the `UtteranceCounts`, the four kinds of step and the `TextCounts`, and how many speakers each side has.
 
     Short texts have few distinct ones, and making the object takes as long as counting.
@@ -132,7 +135,8 @@ def counts_of(tally: tuple[int, ...], speakers: tuple[int, int] | None = None) -
         substitutions,
         deletions,
         insertions,
-        utterance_counts=UtteranceCounts(utterances, wrong),
+        speaker_errors,
+        utterance_counts=None if utterances == NOT_COUNTED else UtteranceCounts(utterances, wrong),
         speaker_counts=speakers and SpeakerCounts.among(*speakers),
         text_counts=TextCounts.if_any(*of_text),
     )

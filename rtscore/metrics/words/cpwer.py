@@ -9,42 +9,46 @@ edit cost, and mapped streams are aligned. An unmapped speaker's words are all d
 from dataclasses import replace
 from functools import partial
 
+from rtscore.align.graph import Task
 from rtscore.align.paths import all_deleted, all_inserted
 from rtscore.metrics.words.aligning.mapping import best_mapping
 from rtscore.metrics.words.aligning.savings import savings_of
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.aligning.streams import align
 from rtscore.metrics.words.alignments.assembly import conclude
-from rtscore.metrics.words.counts import SpeakerCounts
+from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.declaration import is_free_of_time, word_metric
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.short_speakers import count_speakers, score_short_speakers
 from rtscore.model.facts import Fact
-from rtscore.model.pairing import Pair
-from rtscore.model.result import Score
-from rtscore.model.transcript import Transcript
 
 
-def by_speaker(selection: Selection, options: WordOptions) -> Score:
-    our_streams, their_streams = selection.reference.speakers(), selection.hypothesis.speakers()
-    ours, theirs = (
-        list(map(selection.reference.graph, our_streams.values())),
-        list(map(selection.hypothesis.graph, their_streams.values())),
-    )
-    said, heard = ([len(each) - 1 for each in side] for side in (ours, theirs))
-    mapping = best_mapping(savings_of(ours, theirs, options), said, heard, options)
+def by_speaker(selection: Selection, options: WordOptions) -> Scored:
+    ours, theirs = (side.speakers for side in selection.sides)
+    references, hypotheses = selection.reference.graphs(ours.streams), selection.hypothesis.graphs(theirs.streams)
+    recordings = list(zip(ours.of_recordings, theirs.of_recordings, strict=True))
+    said, heard = ((each.sizes - 1).tolist() for each in (references, hypotheses))
+    mappings = []
+    for (rows, columns), savings in zip(
+        recordings, savings_of(references, hypotheses, recordings, options), strict=True
+    ):
+        mapping = best_mapping(savings, said[rows.start : rows.stop], heard[columns.start : columns.stop], options)
+        mappings.append({rows[row]: columns[column] for row, column in sorted(mapping.items())})
 
-    paths = [path for row, column in sorted(mapping.items()) for path in align([ours[row]], theirs[column], options)]
-    paths += [all_deleted(each) for row, each in enumerate(ours) if row not in mapping]
-    paths += [all_inserted(theirs[column]) for column in sorted(set(range(len(theirs))) - set(mapping.values()))]
-    our_names, their_names = list(our_streams), list(their_streams)
-    named = {our_names[row]: their_names[column] for row, column in sorted(mapping.items())}
-    speakers = SpeakerCounts.among(len(ours), len(theirs))
-    return conclude(selection, paths, options, mapping=named, speaker_counts=speakers)
+    tasks = [Task(column, (row,)) for mapping in mappings for row, column in mapping.items()]
+    aligned, paths = iter(align(references, hypotheses, tasks, options)), []
+    for (rows, columns), mapping in zip(recordings, mappings, strict=True):
+        mapped = [path for _ in mapping for path in next(aligned)]
+        missed = [all_deleted(references[row]) for row in rows if row not in mapping]
+        extra = [all_inserted(hypotheses[column]) for column in sorted(set(columns) - set(mapping.values()))]
+        paths.append(mapped + missed + extra)
+    named = [{ours.names[row]: theirs.names[column] for row, column in each.items()} for each in mappings]
+    speakers = [(len(rows), len(columns)) for rows, columns in recordings]
+    return conclude(selection, paths, options, mappings=named, speakers=speakers)
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_speaker(selected_words(pair, options), options)
+def score(block: Block, options: WordOptions) -> Scored:
+    return by_speaker(selected_words(block, options), options)
 
 
 CPWER = replace(

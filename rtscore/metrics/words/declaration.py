@@ -7,8 +7,8 @@ from functools import partial
 
 from rtscore.metrics.metric import Column, Convention, Explains, Listing, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
-from rtscore.metrics.words.alignments.deferred import ScorePair
 from rtscore.metrics.words.alignments.summaries import SPELLING_ERRORS, summaries, without_spelling_errors
+from rtscore.metrics.words.blocks import ScoreBlock, score_in_blocks
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
@@ -26,7 +26,6 @@ from rtscore.model.transcript import Transcript
 
 EDITS = ("error_rate", "reference_words", "errors", "substitutions", "deletions", "insertions")
 MORE_ERRORS = "errors up by {:,.0f}"
-_SHORT_CHARACTERS = 1000
 _SPELLING = Convention(
     "how numbers and compounds are written",
     "Give --language to accept either spelling",
@@ -49,15 +48,8 @@ _SEVERE_ERRORS = Listing(
 )
 
 
-def _are_short(pairing: Pairing[Transcript]) -> bool:
-    """Short recordings spend their time outside the kernels, where threads only get in each other's way."""
-    return sum(map(len, pairing.reference.text)) < _SHORT_CHARACTERS * len(pairing.matches)
-
-
-def align_each(score: ScorePair, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    if workers.jobs is None and _are_short(pairing):
-        workers = replace(workers, jobs=1)
-    return with_findings(workers.score_each(score, pairing, options, in_kernels=True), pairing, options)
+def align_each(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
+    return with_findings(score_in_blocks(score, pairing, options, workers), pairing, options)
 
 
 def with_findings(scoring: Scoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
@@ -114,9 +106,9 @@ def word_metric(
     reference_needs: tuple[Fact, ...] = (),
     only_orders_by_time: Callable[[WordOptions], bool] | None = None,
     options: type[WordOptions],
-    score: ScorePair,
+    score: ScoreBlock,
 ) -> Metric[WordOptions, Transcript]:
-    """A metric that aligns each recording with `score`, and that meeteval has too."""
+    """A metric that aligns each block of recordings with `score`, and that meeteval has too."""
     return Metric(
         name=name,
         label=label,

@@ -10,37 +10,38 @@ sides exchanged, over the reference's words. What cpWER adds to it is the cost o
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from rtscore.metrics.words.aligning.assignment import share_out
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.alignments.assembly import conclude
+from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.declaration import word_metric
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
 from rtscore.model.facts import Fact
-from rtscore.model.pairing import Pair
-from rtscore.model.result import Score
-from rtscore.model.transcript import Transcript
 
 
 def _refuse_too_long(selection: Selection) -> None:
-    said, heard = int(selection.reference.kept.sum()), int(selection.hypothesis.kept.sum())
-    if said * heard > limits.WORD_PAIRS_WITHOUT_COLLAR and len(selection.reference.speakers()) > 1:
-        raise LimitError(
-            f"{said:,} words against {heard:,} are over the limit of {limits.WORD_PAIRS_WITHOUT_COLLAR:,} pairs "
-            "without a collar. Use ditcpwer with its collar, or cpwer if there are no times"
-        )
+    words = (np.bincount(side.recording[side.kept], minlength=side.recordings).tolist() for side in selection.sides)
+    for said, heard, speakers in zip(*words, selection.reference.speakers.of_recordings, strict=True):
+        if said * heard > limits.WORD_PAIRS_WITHOUT_COLLAR and len(speakers) > 1:
+            raise LimitError(
+                f"{said:,} words against {heard:,} are over the limit of {limits.WORD_PAIRS_WITHOUT_COLLAR:,} pairs "
+                "without a collar. Use ditcpwer with its collar, or cpwer if there are no times"
+            )
 
 
-def by_best_speaker(selection: Selection, options: WordOptions) -> Score:
+def by_best_speaker(selection: Selection, options: WordOptions) -> Scored:
     if options.collar in (None, math.inf):
         _refuse_too_long(selection)
-    paths, assignment = share_out(selection.hypothesis, selection.reference, options, of_reference=False)
-    return conclude(selection, paths, options, assignment=assignment)
+    paths, assignments = share_out(selection.hypothesis, selection.reference, options, of_reference=False)
+    return conclude(selection, paths, options, assignments=assignments)
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_best_speaker(selected_words(pair, options), options)
+def score(block: Block, options: WordOptions) -> Scored:
+    return by_best_speaker(selected_words(block, options), options)
 
 
 # meeteval's own figure is greedy, so no protocol promises it.

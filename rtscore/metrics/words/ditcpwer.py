@@ -4,17 +4,15 @@ from dataclasses import replace
 
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.selection import selected_words
+from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.declaration import word_metric
 from rtscore.metrics.words.dicpwer import by_best_speaker
 from rtscore.metrics.words.options import TimeConstrainedOptions, WordOptions
 from rtscore.model.facts import Fact
-from rtscore.model.pairing import Pair
-from rtscore.model.result import Score
-from rtscore.model.transcript import Transcript
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_best_speaker(timing.as_meeteval(selected_words(pair, options), options.collar), options)
+def score(block: Block, options: WordOptions) -> Scored:
+    return by_best_speaker(timing.as_meeteval(selected_words(block, options), options.collar), options)
 
 
 DITCPWER = replace(

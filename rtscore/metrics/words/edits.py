@@ -12,6 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from rtscore.align.loading import are_enough_for_kernels
+from rtscore.align.ragged import Ragged
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS
@@ -83,9 +84,12 @@ def _by_kernel(words: Codes, spans: Integers, longest: int, counting: Counting) 
     return found
 
 
-def unpaired_as_jiwer(words: Codes, spans: Integers) -> Flags:
-    """Which `words` jiwer deletes or inserts. A column of `spans` has a pair's reference, and then its hypothesis."""
-    is_unpaired, said, heard = np.zeros(len(words), bool), spans[1] - spans[0], spans[3] - spans[2]
+def unpaired_as_jiwer(references: Ragged[np.int32], hypotheses: Ragged[np.int32]) -> tuple[Flags, Flags]:
+    """Which words jiwer deletes from each reference, and which it inserts from the hypothesis beside it."""
+    words, middle = np.concatenate([references.values, hypotheses.values]), len(references.values)
+    spans = np.array([references.edges[:-1], references.edges[1:], hypotheses.edges[:-1], hypotheses.edges[1:]])
+    spans[2:] += middle
+    is_unpaired, said, heard = np.zeros(len(words), bool), references.sizes, hypotheses.sizes
     if are_enough_for_kernels(len(said)):
         from rtscore.align.chains import trace_edits
 
@@ -101,7 +105,7 @@ def unpaired_as_jiwer(words: Codes, spans: Integers) -> Flags:
         if edit[0] != "replace"
     ]
     is_unpaired[unpaired] = True
-    return is_unpaired
+    return is_unpaired[:middle], is_unpaired[middle:]
 
 
 def least_cost(ours: Sequence[Hashable], theirs: Sequence[Hashable], counting: Counting) -> int:

@@ -16,23 +16,22 @@ import numpy as np
 from rtscore.metrics.words.aligning.assignment import share_out
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.alignments.assembly import conclude
+from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.declaration import word_metric
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.facts import Fact
-from rtscore.model.pairing import Pair
-from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
 
 _QUICK_WORDS = 2000
 
 
-def by_stream(selection: Selection, options: WordOptions) -> Score:
-    paths, assignment = share_out(selection.reference, selection.hypothesis, options, of_reference=True)
-    return conclude(selection, paths, options, assignment=assignment)
+def by_stream(selection: Selection, options: WordOptions) -> Scored:
+    paths, assignments = share_out(selection.reference, selection.hypothesis, options, of_reference=True)
+    return conclude(selection, paths, options, assignments=assignments)
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_stream(selected_words(pair, options), options)
+def score(block: Block, options: WordOptions) -> Scored:
+    return by_stream(selected_words(block, options), options)
 
 
 def is_slow_on(reference: Transcript, hypothesis: Transcript) -> bool:

@@ -9,13 +9,14 @@ import numpy as np
 
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.aligning.mapping import best_mapping
-from rtscore.metrics.words.alignments.deferred import Deferred, ScorePair
+from rtscore.metrics.words.alignments.assembly import has_word_facts
+from rtscore.metrics.words.alignments.deferred import Deferred
+from rtscore.metrics.words.blocks import ScoreBlock, score_in_blocks
 from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.declaration import align_each, with_findings
 from rtscore.metrics.words.edits import Counting, edits_between, least_cost
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, prepare, prepared_text
-from rtscore.metrics.words.utterances import has_word_facts
 from rtscore.model.arrays import run_starts
 from rtscore.model.counts import Counts
 from rtscore.model.labels import Labels
@@ -89,9 +90,9 @@ def count_speakers(said: Sequence[str], heard: Sequence[str], options: WordOptio
 
 def _of_each_recording(rows: Transcript, spans: Spans, role: str, options: WordOptions) -> Iterator[list[_Said] | None]:
     """None where a speaker has several segments."""
-    # Without times and speakers, rows are prepared in the order in which they stand.
-    untimed = np.full(len(rows), UNTIMED)
-    apart = rows.changed(start=untimed, end=untimed, speaker=Labels.constant("", len(rows)))
+    # Without times and names, rows are prepared in the order in which they stand.
+    untimed, nameless = np.full(len(rows), UNTIMED), Labels.constant("", len(rows))
+    apart = rows.changed(start=untimed, end=untimed, speaker=nameless, recording=nameless)
     prepared, markup = prepare(apart, apart, role, False, options), rows.markup & options.has_fragments
     columns = prepared.of_each_row(), rows.start.tolist(), markup.tolist(), prepared.unheeded_markup.tolist()
     said, speakers = list(map(_Said, *columns)), rows.speaker.codes.tolist()
@@ -117,20 +118,20 @@ def _may_have_some(pairing: Pairing[Transcript], options: WordOptions) -> bool:
 
 
 def score_short_speakers(
-    score_alone: ScorePair, pairing: Pairing[Transcript], options: WordOptions, workers: Workers
+    score_block: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers
 ) -> Scoring:
     """Recordings that are not of this kind are aligned."""
     if not _may_have_some(pairing, options):
-        return align_each(score_alone, pairing, options, workers)
+        return align_each(score_block, pairing, options, workers)
     scores = {
-        index: Score(counts, Deferred(pairing, index, options, score_alone))
+        index: Score(counts, Deferred(pairing, index, options, score_block))
         for index, counts in enumerate(_count_each(pairing, options))
         if counts is not None
     }
     warnings: tuple[str, ...] = ()
     if left := [index for index in range(len(pairing.matches)) if index not in scores]:
         others = replace(pairing, matches=[pairing.matches[index] for index in left])
-        aligned = workers.score_each(score_alone, others, options, in_kernels=True)
+        aligned = score_in_blocks(score_block, others, options, workers)
         scores, warnings = scores | dict(zip(left, aligned.scores, strict=True)), aligned.warnings
     in_order = [scores[index] for index in range(len(scores))]
     total = type(in_order[0].counts).pool(each.counts for each in in_order)

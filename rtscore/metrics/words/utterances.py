@@ -14,18 +14,19 @@ from numpy.typing import NDArray
 
 from rtscore.align.graph import TICK
 from rtscore.metrics.scoring import Scoring, few_warnings
-from rtscore.metrics.words.aligning.streams import align_row_by_row
+from rtscore.metrics.words.aligning.streams import align_in_order
 from rtscore.metrics.words.aligning.timing import is_mostly_wrong
-from rtscore.metrics.words.alignments.assembly import assembled
-from rtscore.metrics.words.alignments.deferred import Deferred, ScorePair
+from rtscore.metrics.words.alignments.assembly import assembled, count_steps, count_text, has_word_facts
+from rtscore.metrics.words.alignments.deferred import Deferred
 from rtscore.metrics.words.alignments.summaries import by_overlap
-from rtscore.metrics.words.alignments.transcription import Mistake, Transcription, counted_operations
+from rtscore.metrics.words.alignments.transcription import Mistake, Transcription
+from rtscore.metrics.words.blocks import ScoreBlock
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.edits import Counting, count_pair, count_pairs
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, prepare, prepared_text, tokenise, words_before_rows
-from rtscore.model.alignment import IS_CHARACTER, Alignment, Operation
+from rtscore.model.alignment import Alignment
 from rtscore.model.arrays import Selection
 from rtscore.model.counts import Counts
 from rtscore.model.lazy import Document, LazyList
@@ -103,11 +104,8 @@ class _Block:
         return [side for side in (self.reference, self.hypothesis) if _is_timed(side)]
 
     def aligned(self) -> tuple[Tokens, Tokens, Alignment]:
-        ours, theirs = tokenise(self.reference, self.hypothesis, self.options, by_speaker=False, in_bulk=True)
-        for side in (ours, theirs):
-            # Steps are put in order of time, which only one side may have.
-            side.nodes["time"][:-1] = side.words.row
-        return ours, theirs, assembled(ours, theirs, align_row_by_row(ours, theirs, self.options))
+        ours, theirs = tokenise(self.reference, self.hypothesis, self.options, by_speaker=False)
+        return ours, theirs, assembled(ours, theirs, align_in_order(ours, theirs, self.options))[0]
 
     def count_by_aligning(self) -> Integers:
         """A column for each utterance: its reference tokens, its steps of the four kinds, and its `TextCounts`."""
@@ -115,13 +113,10 @@ class _Block:
         if self.options.asks_beyond_wer:
             # Those measures are about to be read from it, so it need not be made again.
             vars(self)["transcription"] = Transcription(alignment, self.options)
-        row, size = _row_of_step(alignment), len(self)
-        cell = row * len(Operation) + counted_operations(alignment, self.options)
-        steps = np.bincount(cell, minlength=size * len(Operation)).reshape(size, -1)
-        is_character = np.append(ours.words.code, 0)[alignment.reference] & IS_CHARACTER > 0
-        characters = np.bincount(row[is_character], minlength=size)
-        said = np.bincount(row[alignment.reference >= 0], minlength=size)
-        return np.array([said, *steps.T[:4], characters, ours.tags, theirs.tags, theirs.unheeded_markup])
+        row = _row_of_step(alignment)
+        said = np.bincount(row[alignment.reference >= 0], minlength=len(self))
+        steps = count_steps(alignment, row, len(self), self.options)
+        return np.array([said, *steps[:4], *count_text(ours, theirs, alignment)])
 
     def count(self) -> NDArray[np.int32]:
         """The same, aligning only those that are not plain."""
@@ -226,11 +221,6 @@ def _times_cannot_count(block: _Block) -> bool:
     return all(np.abs(each - timed[0].start).max() <= _LONGEST for side in timed for each in side.intervals)
 
 
-def has_word_facts(hypothesis: Transcript) -> bool:
-    """Confidences and emission times are judged on an alignment."""
-    return bool(not np.isnan(hypothesis.confidence).all() or (hypothesis.emitted != UNTIMED).any())
-
-
 def _with_measures(counts: WordCounts, measured: WordCounts) -> WordCounts:
     """With the groups of `beyond/`, which are counted from an alignment's steps."""
     groups: dict[str, Any] = {name: each for name, each in vars(measured).items() if isinstance(each, Counts)}
@@ -268,21 +258,21 @@ class Utterances:
     def by_overlap(self) -> Document:
         return by_overlap(block.transcription for block in self.blocks)
 
-    def score(self, score_alone: ScorePair, index: int) -> Score:
-        return Score(self.counts(index), _Utterance(self.pairing, index, self.options, score_alone, self.blocks))
+    def score(self, score_block: ScoreBlock, index: int) -> Score:
+        return Score(self.counts(index), _Utterance(self.pairing, index, self.options, score_block, self.blocks))
 
-    def warnings(self, score_alone: ScorePair) -> tuple[str, ...]:
+    def warnings(self, score_block: ScoreBlock) -> tuple[str, ...]:
         """Under a protocol's groups, a recording that is mostly wrong may be found to be on another clock."""
         if self.options.groups is Grouping.NONE or len(self.blocks[0].timed_sides()) < 2:
             return ()
         suspects = np.flatnonzero(is_mostly_wrong(WordCounts.of_steps(*self.tallies[2:6]))).tolist()
-        scores = (score_alone(self.pairing.pair(index), self.options) for index in suspects)
+        scores = (Deferred(self.pairing, index, self.options, score_block).score_alone() for index in suspects)
         return few_warnings(warning for each in scores for warning in each.warnings)
 
-    def scoring(self, score_alone: ScorePair) -> Scoring:
-        scores = LazyList(partial(self.score, score_alone), len(self.pairing.matches))
+    def scoring(self, score_block: ScoreBlock) -> Scoring:
+        scores = LazyList(partial(self.score, score_block), len(self.pairing.matches))
         stacked, overall = WordCounts.of_steps(*self.tallies[2:6]), {"by_overlap": self.by_overlap}
-        return Scoring(self.total(), scores, self.warnings(score_alone), overall, stacked=stacked)
+        return Scoring(self.total(), scores, self.warnings(score_block), overall, stacked=stacked)
 
 
 def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utterances | None:

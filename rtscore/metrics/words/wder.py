@@ -8,17 +8,21 @@ that as many paired words as possible have the right one. Deleted and inserted w
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rtscore.align.matching import best_matching
+from rtscore.align.ragged import Ragged
 from rtscore.metrics.metric import Explains, Metric
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words import wer
+from rtscore.metrics.words.alignments.assembly import Aligned, gaps_of
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.blocks import Block, Scored, score_in_blocks
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.declaration import MORE_ERRORS, check_alternatives, for_ids, is_free_of_time
@@ -31,8 +35,8 @@ from rtscore.model.facets import EVERY_FACET
 from rtscore.model.facts import Fact
 from rtscore.model.lazy import Document
 from rtscore.model.measures import LOWER, Answered, ErrorKind, measure, ratio
-from rtscore.model.pairing import Pair, Pairing
-from rtscore.model.result import Details, Score
+from rtscore.model.pairing import Pairing
+from rtscore.model.result import Details
 from rtscore.model.times import Flags, Integers
 from rtscore.model.transcript import Transcript
 
@@ -94,14 +98,16 @@ class Attributed(Details):
         return {"mapping": self.mapping}
 
 
-def _said_at_once(alignment: Alignment, is_wrong: Flags) -> list[list[int]]:
+def _said_at_once(alignment: Alignment, recording: Integers, is_wrong: Flags) -> list[list[int]]:
     """Groups of steps, some of them wrong, at which several people say the same word at the same time."""
     words, groups = alignment.reference_words, list[list[int]]()
     steps = np.flatnonzero((alignment.operation == Operation.CORRECT) & ~alignment.is_equivalent)
     tokens = alignment.reference[steps]
-    columns = (words.code[tokens] >> WORD_SHIFT, words.start[tokens], words.end[tokens], steps)
+    said = recording[steps] << 32 | words.code[tokens] >> WORD_SHIFT
+    chosen = np.isin(said, said[is_wrong[steps]])
+    columns = (said, words.start[tokens], words.end[tokens], steps)
     latest, reach = -1, 0
-    for word, start, end, step in sorted(zip(*(each.tolist() for each in columns), strict=True)):
+    for word, start, end, step in sorted(zip(*(each[chosen].tolist() for each in columns), strict=True)):
         if word != latest or start >= reach:
             groups.append([])
             latest, reach = word, end
@@ -110,9 +116,10 @@ def _said_at_once(alignment: Alignment, is_wrong: Flags) -> list[list[int]]:
     return [each for each in groups if len(each) > 1 and is_wrong[each].any()]
 
 
-def _forgive_ties(alignment: Alignment, mapping: dict[str, str], is_wrong: Flags) -> None:
+def _forgive_ties(alignment: Alignment, recording: Integers, mappings: list[dict[str, str]], is_wrong: Flags) -> None:
     """Which of two such words the alignment took for which is chance, so each may have either's partner."""
-    for steps in _said_at_once(alignment, is_wrong):
+    for steps in _said_at_once(alignment, recording, is_wrong):
+        mapping = mappings[recording[steps[0]]]
         heard = Counter(alignment.hypothesis_words.speakers(alignment.hypothesis[steps]))
         for step, said in zip(steps, alignment.reference_words.speakers(alignment.reference[steps]), strict=True):
             is_wrong[step] = said not in mapping or not heard[mapping[said]]
@@ -120,46 +127,62 @@ def _forgive_ties(alignment: Alignment, mapping: dict[str, str], is_wrong: Flags
                 heard[mapping[said]] -= 1
 
 
-def _attributed(words: Transcription) -> Attributed:
+def _mapping(shared: Counter[tuple[str, str]]) -> dict[str, str]:
+    # Speakers are numbered as they first speak, so that their names decide no tie.
+    our_names, their_names = (list(dict.fromkeys(pair[side] for pair in shared)) for side in (0, 1))
+    rows, columns = ({name: index for index, name in enumerate(names)} for names in (our_names, their_names))
+    matching = best_matching((rows[said], columns[heard], words) for (said, heard), words in shared.items())
+    return {our_names[row]: their_names[column] for row, column in sorted(matching.items())}
+
+
+class _Attribution(NamedTuple):
+    """Of a block. The flags are for each step."""
+
+    words: Aligned
+    mappings: list[dict[str, str]]
+    is_paired: Flags
+    is_wrong: Flags
+
+    def details(self, recording: int) -> Attributed:
+        steps = self.words.steps(recording)
+        return Attributed(self.words(recording), self.mappings[recording], self.is_paired[steps], self.is_wrong[steps])
+
+
+def _attributed(words: Aligned) -> _Attribution:
     alignment = words.alignment
     # Reference words that the hypothesis writes as one all have that one for a partner.
     last = alignment.last_in_equivalence(alignment.hypothesis)
     partners = np.where(alignment.hypothesis >= 0, alignment.hypothesis, last)
     is_paired = (alignment.reference >= 0) & (partners >= 0)
     ours = alignment.reference_words.speakers(alignment.reference[is_paired])
-    theirs = alignment.hypothesis_words.speakers(partners[is_paired])
-    # Speakers are numbered as they first speak, so that their names decide no tie.
-    rows, columns = ({name: index for index, name in enumerate(dict.fromkeys(each))} for each in (ours, theirs))
-    shared = Counter(zip(ours, theirs, strict=True))
-    matching = best_matching((rows[said], columns[heard], words) for (said, heard), words in shared.items())
-    our_names, their_names = list(rows), list(columns)
-    mapping = {our_names[row]: their_names[column] for row, column in sorted(matching.items())}
+    pairs = list(zip(ours, alignment.hypothesis_words.speakers(partners[is_paired]), strict=True))
+    mappings, wrong = [], list[bool]()
+    for start, stop in pairwise(np.flatnonzero(is_paired).searchsorted(words.edges).tolist()):
+        mappings.append(mapping := _mapping(Counter(pairs[start:stop])))
+        wrong += [mapping.get(said) != heard for said, heard in pairs[start:stop]]
     is_wrong = np.zeros(len(alignment), bool)
-    is_wrong[is_paired] = [mapping.get(said) != heard for said, heard in zip(ours, theirs, strict=True)]
+    is_wrong[is_paired] = wrong
     if "times" in alignment.reference_words.rows.facts:
-        _forgive_ties(alignment, mapping, is_wrong)
-    return Attributed(words, mapping, is_paired, is_wrong)
+        _forgive_ties(alignment, Ragged(is_wrong, words.edges).owner, mappings, is_wrong)
+    return _Attribution(words, mappings, is_paired, is_wrong)
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
+def score(block: Block, options: WordOptions) -> Scored:
     # Without times to choose among equal alignments, the choice is DiarizationLM's, which is also meeteval's.
-    is_untimed = "times" not in pair.reference.facts and options.ties is Ties.FEWEST_SUBSTITUTIONS
-    aligned = wer.score(pair, options.with_ties(Ties.MEETEVAL) if is_untimed else options)
-    words = aligned.counts
-    assert isinstance(aligned.details, Transcription) and isinstance(words, WordCounts)
-    details = _attributed(aligned.details)
-    counts = replace(
-        details.count(np.arange(len(details.is_paired))),
-        unproven_groups=words.unproven_groups,
-        cost_gap=words.cost_gap,
-        skipped_words=words.skipped_words,
-    )
-    return Score(counts, details, aligned.warnings)
+    is_untimed = "times" not in block.reference.facts and options.ties is Ties.FEWEST_SUBSTITUTIONS
+    selection, paths = wer.aligned(block, options.with_ties(Ties.MEETEVAL) if is_untimed else options)
+    found = _attributed(words := Aligned.of(selection, paths))
+    flags = words.alignment.reference >= 0, found.is_paired, found.is_wrong
+    counted = zip(*(Ragged(each, words.edges).counts(each).tolist() for each in flags), strict=True)
+    counts = [
+        WderCounts(said, paired, wrong, len(gaps), sum(gaps), selection.skipped_words)
+        for (said, paired, wrong), gaps in zip(counted, map(gaps_of, paths), strict=True)
+    ]
+    return Scored(counts, found.details, [selection.warnings] * len(counts))
 
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    scoring = workers.score_each(score, pairing, options, in_kernels=True)
-    return with_normalizer_signed(scoring, pairing, options)
+    return with_normalizer_signed(score_in_blocks(score, pairing, options, workers), pairing, options)
 
 
 def _explain(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Explanation:

@@ -8,17 +8,18 @@ are the least edit cost against any interleaving of the speakers' streams. Times
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from rtscore.align.graph import Path
 from rtscore.metrics.metric import Offers
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
-from rtscore.metrics.words.aligning.streams import align
+from rtscore.metrics.words.aligning.streams import align, align_in_order
 from rtscore.metrics.words.aligning.timeless import align_without_collar
 from rtscore.metrics.words.alignments.assembly import conclude
+from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.declaration import (
     align_each,
@@ -31,26 +32,21 @@ from rtscore.metrics.words.options import WerOptions, WordOptions
 from rtscore.metrics.words.protocols import ASCLITE, FSTALIGN, MEETEVAL, NBEST, SCLITE
 from rtscore.metrics.words.utterances import count_texts, count_utterances
 from rtscore.model.errors import InputError
-from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.pairing import Pairing
 from rtscore.model.reading import ENDS
-from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
 
 
-def interleaved(selection: Selection, options: WordOptions) -> Iterator[Path]:
+def interleaved(selection: Selection, options: WordOptions) -> list[list[Path]]:
+    """Each recording's paths."""
     selection = timing.within_collar(selection, options.collar)
-    reference, hypothesis = selection.reference, selection.hypothesis
+    reference, hypothesis = selection.sides
     if "times" not in reference.words.rows.facts:
         # Without times nothing shows that speakers overlap, so the reference is one stream in file order.
-        yield from align(
-            [reference.graph(reference.in_time_order())],
-            hypothesis.graph(hypothesis.in_time_order()),
-            options,
-            untimed=True,
-        )
-        return
-    for speakers, words in selection.groups():
-        yield from align(list(map(reference.graph, speakers)), hypothesis.graph(words), options)
+        return align_in_order(reference, hypothesis, options)
+    speakers, streams, tasks = selection.groups()
+    paths = align(reference.graphs(speakers), hypothesis.graphs(streams), tasks, options)
+    return paths if selection.reference_group is None else [list(chain(*paths))]
 
 
 def check(pairing: Pairing[Transcript], options: WordOptions) -> None:
@@ -64,12 +60,16 @@ def check(pairing: Pairing[Transcript], options: WordOptions) -> None:
             raise InputError("has no times, so the collar cannot act. Leave it out, or give times", side.origin)
 
 
-def score(pair: Pair[Transcript], options: WordOptions) -> Score:
+def aligned(block: Block, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
     is_timeless = options.collar is None and options.groups is Grouping.NONE
-    selection = selected_words(pair, options, by_speaker=False, trusts_clock=not is_timeless)
-    if is_timeless and "times" in pair.reference.facts:
-        return conclude(*align_without_collar(selection, options), options)
-    return conclude(selection, interleaved(selection, options), options)
+    selection = selected_words(block, options, by_speaker=False, trusts_clock=not is_timeless)
+    if is_timeless and "times" in block.reference.facts:
+        return align_without_collar(selection, options)
+    return selection, interleaved(selection, options)
+
+
+def score(block: Block, options: WordOptions) -> Scored:
+    return conclude(*aligned(block, options), options)
 
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:

@@ -1,15 +1,15 @@
 """Putting hypothesis words on the reference's clock by what they say, whatever times they carry."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from rapidfuzz.distance import Levenshtein
 
-from rtscore.align.graph import Graph
-from rtscore.align.paths import all_deleted
-from rtscore.metrics.words.aligning.streams import as_jiwer, plain_nodes
+from rtscore.align.graph import Streams
+from rtscore.align.paths import readings
+from rtscore.align.ragged import Ragged, edges_by
+from rtscore.metrics.words.edits import unpaired_as_jiwer
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.model.times import SECOND, Integers, Intervals
 
@@ -28,40 +28,55 @@ class Placing(NamedTuple):
     span: Intervals
 
 
-def _shortest_reading(side: Tokens, tokens: Integers) -> Integers:
-    return all_deleted(side.graph(tokens)).reference.astype(np.int64)
+def _shortest_reading(side: Tokens, streams: Streams) -> Streams:
+    if side.words.code.min(initial=0) >= 0:
+        return streams
+    graphs = side.graphs(streams)
+    return side.by_recording(graphs.values["token"][readings(graphs)].astype(np.int64))
 
 
-def _best_plain_alignment(reference: Tokens, hypothesis: Tokens) -> tuple[Integers, Integers]:
+def _plain_errors(reference: Tokens, ours: Streams, hypothesis: Tokens, theirs: Streams) -> Integers:
+    said = _shortest_reading(reference, ours).looked_up(reference.nodes["word"]).lists()
+    heard = _shortest_reading(hypothesis, theirs).looked_up(hypothesis.nodes["word"]).lists()
+    pairs = zip(said, heard, strict=True)
+    return np.array([Levenshtein.distance(one, other, score_hint=len(one) // 4) for one, other in pairs])
+
+
+def _best_plain_alignment(reference: Tokens, hypothesis: Tokens) -> tuple[Streams, Integers]:
     """The hypothesis's tokens in order, and each one's partner in the reference, or -1.
 
     Where people talk at once, a system writes either segment after segment or word by word. Both are tried.
     """
+    by_onset = _plain_errors(reference, reference.in_order_of_onset, hypothesis, hypothesis.in_order_of_onset)
+    is_by_time = _plain_errors(reference, reference.in_time_order, hypothesis, hypothesis.in_time_order) < by_onset
 
-    def in_order(order: Callable[[Tokens], Integers]) -> tuple[Graph, Graph, Integers]:
-        tokens = order(hypothesis)
-        ours = reference.graph(_shortest_reading(reference, order(reference)))
-        return ours, hypothesis.graph(_shortest_reading(hypothesis, tokens)), tokens
+    def in_best_order(side: Tokens) -> Streams:
+        timed, whole = side.in_time_order, side.in_order_of_onset
+        return Ragged(np.where(is_by_time[timed.owner], timed.values, whole.values), timed.edges)
 
-    def errors(sides: tuple[Graph, Graph, Integers]) -> int:
-        ours, theirs = (each["word"][plain_nodes(each)].tolist() for each in sides[:2])
-        return Levenshtein.distance(ours, theirs, score_hint=len(ours) // 4)
-
-    ours, theirs, tokens = min(map(in_order, (Tokens.in_order_of_onset, Tokens.in_time_order)), key=errors)
-    said, heard, *_ = as_jiwer(ours, theirs)
-    partner = np.full(len(hypothesis.nodes), -1)
-    partner[heard] = said
-    return tokens, partner[tokens]
+    tokens = in_best_order(hypothesis)
+    said, heard = _shortest_reading(reference, in_best_order(reference)), _shortest_reading(hypothesis, tokens)
+    is_deleted, is_inserted = unpaired_as_jiwer(
+        said.looked_up(reference.nodes["word"]), heard.looked_up(hypothesis.nodes["word"])
+    )
+    partner = np.full(len(hypothesis.words), -1)
+    partner[heard.values[~is_inserted]] = said.values[~is_deleted]
+    return tokens, partner[tokens.values]
 
 
 def on_reference_clock(reference: Tokens, hypothesis: Tokens) -> Placing:
     """A word is where its partner in a plain alignment is, or else between its neighbours' partners."""
     tokens, partners = _best_plain_alignment(reference, hypothesis)
-    before, after = np.zeros((2, len(hypothesis.words)), np.int64)
-    if len(paired := np.flatnonzero(partners >= 0)):
-        places = np.arange(len(tokens))
-        before[tokens] = partners[paired[(paired.searchsorted(places, side="right") - 1).clip(0)]]
-        after[tokens] = partners[paired[paired.searchsorted(places).clip(max=len(paired) - 1)]]
+    # In a recording that has no pairs, it is where the reference's first token is.
+    before = edges_by(reference.recording, reference.recordings).clip(max=len(reference.words) - 1)[
+        hypothesis.recording
+    ]
+    after, paired = before.copy(), np.flatnonzero(partners >= 0)
+    edges = paired.searchsorted(tokens.edges)
+    places = np.flatnonzero((edges[:-1] < edges[1:])[tokens.owner])
+    first, last = edges[tokens.owner[places]], edges[tokens.owner[places] + 1] - 1
+    before[tokens.values[places]] = partners[paired[np.maximum(paired.searchsorted(places, side="right") - 1, first)]]
+    after[tokens.values[places]] = partners[paired[np.minimum(paired.searchsorted(places), last)]]
     start, end = reference.segment_start, reference.segment_end
     return Placing(
         (reference.anchor[before] + reference.anchor[after]) >> 1,
@@ -71,7 +86,7 @@ def on_reference_clock(reference: Tokens, hypothesis: Tokens) -> Placing:
 
 def _phrases_said_once(side: Tokens) -> dict[tuple[int, ...], int]:
     """Each run of three words that occurs only once, and its middle token."""
-    tokens = _shortest_reading(side, side.in_order_of_onset())
+    tokens = _shortest_reading(side, side.in_order_of_onset).values
     words = side.nodes["word"][tokens].tolist()
     found: dict[tuple[int, ...], list[int]] = {}
     for index in range(1, len(words) - 1):
@@ -110,13 +125,14 @@ def _lag_of(reference: Tokens, hypothesis: Tokens) -> Integers:
 
 
 def when_said(reference: Tokens, hypothesis: Tokens) -> Integers:
-    """Each hypothesis token's middle on the reference's clock, for choosing words by time.
+    """Each hypothesis token's middle on the reference's clock, for choosing the words of one recording by time.
 
     A right word goes with the word that it matches, if that lies near its own time less its lag. So a choice does not
     part the two. Any other word goes by that time.
     """
     lag = _lag_of(reference, hypothesis)
-    tokens, partners = _best_plain_alignment(reference, hypothesis)
+    stream, partners = _best_plain_alignment(reference, hypothesis)
+    tokens = stream.values
     is_right = (partners >= 0) & (reference.nodes["word"][partners] == hypothesis.nodes["word"][tokens])
     tokens, partners = tokens[is_right], partners[is_right]
     gap = np.maximum(

@@ -1,34 +1,59 @@
 """How much cheaper each two streams are aligned than left unmapped."""
 
+from collections.abc import Sequence
+from itertools import compress, product
+from typing import NamedTuple
+
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from rtscore.align.graph import Graph, Reach, is_plain, is_unconstrained
+from rtscore.align.graph import Graphs, are_plain, are_unconstrained, word_nodes
 from rtscore.align.matching import best_matching
-from rtscore.align.paths import cheapest_reading
+from rtscore.align.paths import unpaired_costs
+from rtscore.align.ragged import Ragged, edges_of
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS
-from rtscore.model.times import Flags, Integers
+from rtscore.model.times import Flags, Floats, Integers
 
 # Up to this many pairs of streams, matching them again and again is quicker than aligning them all.
 _FEW_PAIRS = 400
+# A recording with up to this many pairs of words has all its pairs of streams aligned, together with other such.
+_FEW_CELLS = 1 << 14
 
 
-def _unpaired(streams: list[Graph]) -> Integers:
-    return np.array([each["skip"][cheapest_reading(each)].sum() for each in streams], np.int64)
+class _Side(NamedTuple):
+    """What is known of each stream."""
+
+    graphs: Graphs
+    unpaired: Integers
+    # Whether its cost is an edit distance, but for its times.
+    is_plain: Flags
+    is_untimed: Flags
+    start: Floats
+    end: Floats
+
+    @classmethod
+    def of(cls, graphs: Graphs, options: WordOptions) -> "_Side":
+        start, end = (
+            reduce.reduceat(graphs.values[name], graphs.edges[:-1])
+            for name, reduce in (("start", np.minimum), ("end", np.maximum))
+        )
+        is_plain = are_plain(graphs) & (options.costs == "unit")
+        return cls(graphs, unpaired_costs(graphs), is_plain, are_unconstrained(graphs), start, end)
+
+    def words(self, streams: Integers) -> list[list[int]]:
+        return word_nodes(self.graphs, streams).looked_up(self.graphs.values["word"]).lists()
 
 
-def _overlap_in_time(ours: list[Graph], theirs: list[Graph]) -> Flags:
-    our_start, their_start = (np.array([each["start"].min() for each in side]) for side in (ours, theirs))
-    our_end, their_end = (np.array([each["end"].max() for each in side]) for side in (ours, theirs))
-    return np.asarray((their_start < our_end[:, None]) & (their_end > our_start[:, None]))
+def _exact(ours: _Side, theirs: _Side, rows: Integers, columns: Integers, options: WordOptions) -> Integers:
+    if not len(rows):
+        return rows
+    from rtscore.align.many import costs_of_each
+    from rtscore.align.pairwise import TIES
 
-
-def _plain_words(streams: list[Graph], options: WordOptions) -> dict[int, list[int]]:
-    """Of the streams whose cost is an edit distance, but for their times."""
-    is_unit = options.costs == "unit"
-    return {index: each["word"][1:].tolist() for index, each in enumerate(streams) if is_unit and is_plain(each)}
+    costs = costs_of_each(ours.graphs, theirs.graphs, rows, columns, COSTS[options.costs], TIES[options.ties])
+    return ours.unpaired[rows] + theirs.unpaired[columns] - costs
 
 
 def _contenders(savings: Integers, is_open: Flags) -> list[tuple[int, int]]:
@@ -42,28 +67,44 @@ def _contenders(savings: Integers, is_open: Flags) -> list[tuple[int, int]]:
     return [] if handicapped == mapping else [(row, column) for row, column in np.argwhere(is_open).tolist()]
 
 
-def savings_of(ours: list[Graph], theirs: list[Graph], options: WordOptions) -> Integers:
+def _overrated(ours: _Side, theirs: _Side, rows: Integers, columns: Integers, options: WordOptions) -> Integers:
     """A pair that is in no best mapping may be overrated: by its edit distance, which times can only add to."""
-    unpaired = _unpaired(ours)[:, None] + _unpaired(theirs)
-    is_open = _overlap_in_time(ours, theirs)
-    savings, reaches = unpaired * is_open, list(map(Reach, ours))
+    is_open = (theirs.start[columns] < ours.end[rows, None]) & (theirs.end[columns] > ours.start[rows, None])
+    savings: Integers = (ours.unpaired[rows, None] + theirs.unpaired[columns]) * is_open
 
-    def settle(row: int, column: int) -> None:
-        from rtscore.align.pairwise import TIES, PairTable
+    def settle(row: Integers, column: Integers) -> None:
+        savings[row, column], is_open[row, column] = _exact(ours, theirs, rows[row], columns[column], options), False
 
-        table = PairTable(ours[row], theirs[column], COSTS[options.costs], TIES[options.ties], reaches[row])
-        savings[row, column], is_open[row, column] = unpaired[row, column] - table.cost, False
-
-    is_untimed = all(map(is_unconstrained, filter(is_plain, ours + theirs)))
+    said, heard = np.flatnonzero(ours.is_plain[rows]), np.flatnonzero(theirs.is_plain[columns])
+    is_untimed = ours.is_untimed[rows].all() and theirs.is_untimed[columns].all()
     is_rated = np.zeros_like(is_open)
     if is_untimed or savings.size <= _FEW_PAIRS:
-        said, heard = _plain_words(ours, options), _plain_words(theirs, options)
-        plain = np.ix_(list(said), list(heard))
-        savings[plain] -= is_open[plain] * cdist(list(said.values()), list(heard.values()), scorer=Levenshtein.distance)
+        plain, words = np.ix_(said, heard), (ours.words(rows[said]), theirs.words(columns[heard]))
+        savings[plain] -= is_open[plain] * cdist(*words, scorer=Levenshtein.distance)
         is_rated[plain] = True
-    for row, column in np.argwhere(is_open & ~is_rated).tolist():
-        settle(row, column)
+    settle(*np.nonzero(is_open & ~is_rated))
     while not is_untimed and is_open.any() and (pairs := _contenders(savings, is_open)):
-        for row, column in pairs:
-            settle(row, column)
+        settle(*np.array(pairs).T)
     return savings
+
+
+def savings_of(
+    references: Graphs, hypotheses: Graphs, recordings: Sequence[tuple[range, range]], options: WordOptions
+) -> list[Integers]:
+    """A table for each recording, given its streams on each side."""
+    ours, theirs = _Side.of(references, options), _Side.of(hypotheses, options)
+    said, heard = references.edges.tolist(), hypotheses.edges.tolist()
+    is_short = [
+        (said[rows.stop] - said[rows.start]) * (heard[columns.stop] - heard[columns.start]) <= _FEW_CELLS
+        for rows, columns in recordings
+    ]
+    short = list(compress(recordings, is_short))
+    pairs = np.array([pair for each in short for pair in product(*each)], np.int64).reshape(-1, 2)
+    exact = _exact(ours, theirs, pairs[:, 0], pairs[:, 1], options)
+    tables = iter(Ragged(exact, edges_of([len(rows) * len(columns) for rows, columns in short])))
+    return [
+        next(tables).reshape(len(rows), len(columns))
+        if is_exact
+        else _overrated(ours, theirs, np.array(rows), np.array(columns), options)
+        for (rows, columns), is_exact in zip(recordings, is_short, strict=True)
+    ]

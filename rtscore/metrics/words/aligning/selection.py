@@ -1,12 +1,15 @@
 """Which words are scored at all, and how NIST's tools divide them into groups that are aligned apart."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.align.graph import Streams, Task
+from rtscore.align.ragged import Ragged
 from rtscore.metrics.words.aligning.clock import when_said
+from rtscore.metrics.words.blocks import Block
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, tokenise
@@ -20,8 +23,12 @@ _IN_A_GAP = -1
 
 
 class Selection(NamedTuple):
-    """Both sides with only the words to be scored, and each token's group if a protocol has groups."""
+    """Both sides with only the words to be scored, and each token's group if a protocol has groups.
 
+    Words are left out or grouped only in a block of one recording.
+    """
+
+    block: Block
     reference: Tokens
     hypothesis: Tokens
     reference_group: Integers | None = None
@@ -33,26 +40,37 @@ class Selection(NamedTuple):
     segment_of_hypothesis: Integers | None = None
     skipped_rows: Flags | None = None
 
+    @property
+    def sides(self) -> tuple[Tokens, Tokens]:
+        return self.reference, self.hypothesis
+
     def within(self, spans: Intervals, inside: bool) -> "Selection":
         """Only the words whose midpoints are inside the spans, or only those outside."""
-        reference, hypothesis = (side.keeping(spans.holds(side.anchor) == inside) for side in self[:2])
+        reference, hypothesis = (side.keeping(spans.holds(side.anchor) == inside) for side in self.sides)
         return self._replace(reference=reference, hypothesis=hypothesis)
 
-    def groups(self) -> Iterator[tuple[list[Integers], Integers]]:
-        """Each group's reference tokens by speaker, and its hypothesis tokens. Gaps are groups with no speaker."""
-        streams, hypothesis = list(self.reference.speakers().values()), self.hypothesis.in_time_order()
+    def groups(self) -> tuple[Streams, Streams, list[Task]]:
+        """Speakers' streams, hypothesis streams, and which of them are aligned together.
+
+        That is those of a recording, or else of a group. Gaps are groups with no speaker.
+        """
+        speakers, hypothesis = self.reference.speakers, self.hypothesis.in_time_order
         if self.reference_group is None or self.hypothesis_group is None:
-            yield streams, hypothesis
-            return
+            return speakers.streams, hypothesis, list(starmap(Task, enumerate(speakers.of_recordings)))
         found: dict[int, tuple[list[Integers], list[Integers]]] = {}
-        for side, tokens in (*((0, each) for each in streams), (1, hypothesis)):
+        for side, tokens in (*((0, each) for each in speakers.streams), (1, hypothesis.values)):
             group = (self.hypothesis_group if side else self.reference_group)[tokens]
             order = np.argsort(group, kind="stable")
             first = np.flatnonzero(np.diff(group[order], prepend=-FOREVER))
             for number, part in zip(group[order][first].tolist(), np.split(tokens[order], first[1:]), strict=False):
                 found.setdefault(number, ([], []))[side].append(part)
-        for _, (speakers, words) in sorted(found.items()):
-            yield speakers, words[0] if words else hypothesis[:0]
+        groups, nothing = [each for _, each in sorted(found.items())] or [([], [])], hypothesis.values[:0]
+        edges = accumulate((len(said) for said, _ in groups), initial=0)
+        return (
+            Ragged.of([each for said, _ in groups for each in said] or [nothing]),
+            Ragged.of([heard[0] if heard else nothing for _, heard in groups]),
+            list(starmap(Task, enumerate(starmap(range, pairwise(edges))))),
+        )
 
 
 class _Chains(NamedTuple):
@@ -115,7 +133,7 @@ def _as_sclite(selection: Selection, rows: Transcript, recording: str) -> Select
     hypothesis, words = selection.hypothesis, selection.hypothesis.words
     own = words.start / SECOND + (words.end - words.start) / SECOND / 2
     middles = np.where(hypothesis.anchor == (words.start + words.end) >> 1, own, hypothesis.anchor / SECOND)
-    tokens, segment = hypothesis.in_time_order(), np.zeros(len(words), np.int64)
+    tokens, segment = hypothesis.in_time_order.values, np.zeros(len(words), np.int64)
     segment[tokens] = ends.searchsorted(np.maximum.accumulate(middles[tokens]), side="right")
     segment = segment[hypothesis.block_starts()]
 
@@ -154,7 +172,7 @@ def _without_times(
     selection: Selection, pair: Pair[Transcript], options: WordOptions, excluded: Intervals
 ) -> Selection:
     """What can only be done by time must change nothing, or else be refused."""
-    for side, rows in zip(selection[:2], (pair.reference, pair.hypothesis), strict=True):
+    for side, rows in zip(selection.sides, (pair.reference, pair.hypothesis), strict=True):
         if "times" not in rows.facts:
             untimed = rows
         elif pair.region is not None and not pair.region.holds(side.anchor).all():
@@ -182,14 +200,17 @@ def _within_chosen_time(
 
 
 def selected_words(
-    pair: Pair[Transcript], options: WordOptions, *, by_speaker: bool = True, trusts_clock: bool = True
+    block: Block, options: WordOptions, *, by_speaker: bool = True, trusts_clock: bool = True
 ) -> Selection:
     """Words count if their midpoints lie in the UEM and outside ignored time.
 
     Without `trusts_clock`, hypothesis words are first put on the reference's clock.
     """
-    rows = pair.reference
-    selection = Selection(*tokenise(rows, pair.hypothesis, options, by_speaker))
+    rows = block.reference
+    selection = Selection(block, *tokenise(rows, block.hypothesis, options, by_speaker))
+    if len(block.matches) > 1:
+        return selection
+    pair = block.pair(0)
     # The protocols with groups have their own rules for an ignored segment.
     left_out = (Kind.NOSCORE, Kind.IGNORED) if options.groups is Grouping.NONE else (Kind.NOSCORE,)
     excluded = rows.of_kind(*left_out).intervals

@@ -3,113 +3,97 @@
 from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
-from rtscore.align.graph import Graph, Path, is_plain
+from rtscore.align.graph import Graphs, Path, Task, are_plain, word_nodes
 from rtscore.align.paths import all_deleted, all_inserted
+from rtscore.align.ragged import Ragged, edges_of
 from rtscore.align.shortcuts import without_shortcuts
-from rtscore.align.steps import Steps, steps_of
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.edits import unpaired_as_jiwer
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Tokens
-from rtscore.model.alignment import IS_FRAGMENT, IS_OPTIONAL, OR_CODE, WORD_SHIFT, Codes
-from rtscore.model.times import Flags, Integers
+from rtscore.model.times import Integers
 
 # asclite's own choice among ties is followed up to this many speakers.
 _ASCLITE_SPEAKERS = 8
 
 
-def _jiwer_steps(ours: list[int], theirs: list[int], our_tokens: Sequence[int], their_tokens: Sequence[int]) -> Path:
-    reference: list[int] = []
-    hypothesis: list[int] = []
-    for block in Levenshtein.opcodes(ours, theirs):
-        taken, given = our_tokens[block.src_start : block.src_end], their_tokens[block.dest_start : block.dest_end]
-        reference += taken or [-1] * len(given)
-        hypothesis += given or [-1] * len(taken)
-    return Path(np.array(reference, np.int32), np.array(hypothesis, np.int32))
-
-
-def plain_nodes(graph: Graph) -> Flags:
-    """The words of a chain. Any shortcuts beside them are passed over."""
-    return np.asarray((graph["token"] >= 0) & (graph["span"] == 0))
-
-
-def as_jiwer(reference: Graph, hypothesis: Graph) -> Path:
-    """Of two chains of ordinary words."""
-    ours, theirs = (each[1:] if each["spine"].all() else each[plain_nodes(each)] for each in (reference, hypothesis))
-    return _jiwer_steps(
-        ours["word"].tolist(), theirs["word"].tolist(), ours["token"].tolist(), theirs["token"].tolist()
+def _as_jiwer(references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers) -> list[Path]:
+    """Of chains of ordinary words. The steps follow from which words have no partner."""
+    said, heard = word_nodes(references, rows), word_nodes(hypotheses, columns)
+    deleted, inserted = map(
+        np.flatnonzero,
+        unpaired_as_jiwer(said.looked_up(references.values["word"]), heard.looked_up(hypotheses.values["word"])),
     )
+    # Each is placed by the pairs and streams before it, since within one no deletion is beside an insertion.
+    our_parts, their_parts = said.owner[deleted], heard.owner[inserted]
+    our_places = deleted - np.arange(len(deleted)) + our_parts
+    their_places = inserted - np.arange(len(inserted)) + their_parts
+    ours, theirs = references.values["token"][said.values], hypotheses.values["token"][heard.values]
+    ours = np.insert(ours, their_places - their_parts + our_places.searchsorted(their_places), -1)
+    theirs = np.insert(theirs, our_places - our_parts + their_places.searchsorted(our_places), -1)
+    edges = edges_of(said.sizes + np.bincount(their_parts, minlength=len(rows)))
+    return list(map(Path, Ragged(ours, edges), Ragged(theirs, edges)))
 
 
-def align(speakers: list[Graph], hypothesis: Graph, options: WordOptions, untimed: bool = False) -> list[Path]:
-    """One hypothesis stream against any number of reference streams."""
-    speakers = [each for each in speakers if len(each) > 1]
-    if not speakers or len(hypothesis) == 1:
-        return [*map(all_deleted, speakers), all_inserted(hypothesis)]
-    if len(speakers) > 1:
-        from rtscore.align.search import interleave
-
-        as_asclite = options.groups is Grouping.CHAINS and len(speakers) <= _ASCLITE_SPEAKERS
-        path = interleave(hypothesis, speakers, COSTS[options.costs], as_asclite=as_asclite)
-        return [without_shortcuts(path, speakers, [hypothesis])]
-    if untimed and options.follows_jiwer and is_plain(speakers[0]) and is_plain(hypothesis):
-        return [as_jiwer(speakers[0], hypothesis)]
-    from rtscore.align.pairwise import TIES, PairTable
-
-    path = PairTable(speakers[0], hypothesis, COSTS[options.costs], TIES[options.ties]).path()
-    return [without_shortcuts(path, speakers, [hypothesis])]
-
-
-def _spans_of_rows(row: Codes, rows: int) -> Integers:
-    edges = row.searchsorted(np.arange(rows + 1, dtype=np.int32))
-    return np.column_stack([edges[:-1], edges[1:]])
-
-
-def _rows_as_jiwer(sides: tuple[Tokens, Tokens], is_chosen: Flags) -> Steps:
-    """`as_jiwer` for each of the chosen rows. The steps follow from which words have no partner."""
-    said, heard = (np.flatnonzero((side.words.code >= 0) & is_chosen.take(side.words.row)) for side in sides)
-    words = np.append(sides[0].words.code[said], sides[1].words.code[heard]) >> WORD_SHIFT
-    our_spans = _spans_of_rows(sides[0].words.row[said], len(is_chosen))
-    their_spans = _spans_of_rows(sides[1].words.row[heard], len(is_chosen))
-    spans = np.hstack([our_spans, their_spans + len(said)])[is_chosen].T
-    deleted, inserted = map(np.flatnonzero, np.split(unpaired_as_jiwer(words, spans), [len(said)]))
-    # Each is placed by the pairs and rows before it, since within a row no deletion is beside an insertion.
-    our_rows, their_rows = sides[0].words.row[said[deleted]], sides[1].words.row[heard[inserted]]
-    our_places = deleted - np.arange(len(deleted)) + our_rows
-    their_places = inserted - np.arange(len(inserted)) + their_rows
-    ours = np.insert(said.astype(np.int32), their_places - their_rows + our_places.searchsorted(their_places), -1)
-    theirs = np.insert(heard.astype(np.int32), our_places - our_rows + their_places.searchsorted(our_places), -1)
-    lengths = np.diff(our_spans)[:, 0] + np.bincount(their_rows, minlength=len(is_chosen))
-    return Steps(ours, theirs, np.full(len(ours), -1), np.arange(len(lengths)).repeat(lengths))
-
-
-def align_row_by_row(reference: Tokens, hypothesis: Tokens, options: WordOptions) -> Steps:
-    """What `align` gives for each row of one side against the same row of the other. Its path has the row's number."""
-    sides, rows = (reference, hypothesis), len(reference.words.rows)
-    needs_kernel = np.full(rows, not options.follows_jiwer or "times" in reference.words.rows.facts)
-    for side in sides:
-        code = side.words.code
-        needs_kernel[side.words.row[np.where(code < 0, code == OR_CODE, code & (IS_OPTIONAL | IS_FRAGMENT) > 0)]] = True
-        needs_kernel[side.words.row[list(side.shortcuts)]] = True
-    plain = _rows_as_jiwer(sides, ~needs_kernel)
-    if not needs_kernel.any():
-        return plain
+def _by_table(
+    references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers, options: WordOptions
+) -> list[Path]:
     from rtscore.align.many import paths_of_each
     from rtscore.align.pairwise import TIES
 
-    said, heard = (_spans_of_rows(side.words.row, rows)[needs_kernel] for side in sides)
-    costs, ties = COSTS[options.costs], TIES[options.ties]
-    keeps_nothing, shortcuts = reference.keeps_nothing, (reference.shortcuts, hypothesis.shortcuts)
-    rest = steps_of(
-        paths_of_each(reference.nodes, said, hypothesis.nodes, heard, costs, ties, keeps_nothing, shortcuts)
-    )
-    row = np.append(plain.path, np.flatnonzero(needs_kernel)[rest.path])
-    order = np.argsort(row, kind="stable")
-    return Steps(
-        np.append(plain.reference, rest.reference)[order],
-        np.append(plain.hypothesis, rest.hypothesis)[order],
-        np.append(plain.within, rest.within)[order],
-        row[order],
-    )
+    return paths_of_each(references, hypotheses, rows, columns, COSTS[options.costs], TIES[options.ties])
+
+
+def _one_to_one(
+    references: Graphs, hypotheses: Graphs, tasks: Sequence[Task], options: WordOptions, untimed: bool
+) -> list[Path]:
+    rows, columns = np.array([task.streams[0] for task in tasks]), np.array([task.sequence for task in tasks])
+    is_jiwers = np.zeros(len(tasks), bool)
+    if untimed and options.follows_jiwer:
+        is_jiwers = are_plain(references)[rows] & are_plain(hypotheses)[columns]
+    plain, rest = is_jiwers.nonzero()[0], (~is_jiwers).nonzero()[0]
+    paths = _as_jiwer(references, hypotheses, rows[plain], columns[plain]) if len(plain) else []
+    paths += _by_table(references, hypotheses, rows[rest], columns[rest], options) if len(rest) else []
+    return [paths[each] for each in np.append(plain, rest).argsort().tolist()]
+
+
+def _interleaved(speakers: Graphs, hypotheses: Graphs, tasks: Sequence[Task], options: WordOptions) -> list[Path]:
+    from rtscore.align.search import interleave
+
+    most_as_asclite = _ASCLITE_SPEAKERS if options.groups is Grouping.CHAINS else 0
+    return interleave(hypotheses, speakers, tasks, COSTS[options.costs], most_as_asclite)
+
+
+def align(
+    speakers: Graphs, hypotheses: Graphs, tasks: Sequence[Task], options: WordOptions, untimed: bool = False
+) -> list[list[Path]]:
+    """For each task, the paths of one hypothesis stream against any number of reference streams."""
+    our_sizes, their_sizes = speakers.sizes.tolist(), hypotheses.sizes.tolist()
+    found: dict[int, list[Path]] = {}
+    single: dict[int, Task] = {}
+    several: dict[int, Task] = {}
+    for index, (heard, given) in enumerate(tasks):
+        said = [each for each in given if our_sizes[each] > 1]
+        if not said or their_sizes[heard] == 1:
+            found[index] = [*(all_deleted(speakers[each]) for each in said), all_inserted(hypotheses[heard])]
+        else:
+            (single if len(said) == 1 else several)[index] = Task(heard, said)
+    paths = _one_to_one(speakers, hypotheses, list(single.values()), options, untimed) if single else []
+    paths += _interleaved(speakers, hypotheses, list(several.values()), options) if several else []
+    has_shortcuts = speakers.values["span"].any() or hypotheses.values["span"].any()
+    for (index, (heard, streams)), path in zip((single | several).items(), paths, strict=True):
+        ours = (speakers[each] for each in streams)
+        found[index] = [without_shortcuts(path, ours, [hypotheses[heard]]) if has_shortcuts else path]
+    return [found[index] for index in range(len(tasks))]
+
+
+def side_by_side(streams: int) -> list[Task]:
+    """Each stream against the one that has its number on the other side."""
+    return [Task(each, (each,)) for each in range(streams)]
+
+
+def align_in_order(reference: Tokens, hypothesis: Tokens, options: WordOptions) -> list[list[Path]]:
+    """Each recording as one stream on each side."""
+    ours, theirs = (side.graphs(side.in_time_order) for side in (reference, hypothesis))
+    return align(ours, theirs, side_by_side(reference.recordings), options, "times" not in reference.words.rows.facts)

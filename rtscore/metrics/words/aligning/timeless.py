@@ -6,9 +6,13 @@ its own time. The result is never worse than the plain alignment, nor than that 
 are so long that such a collar would constrain nothing.
 """
 
+from collections.abc import Sequence
+from operator import itemgetter
+
 import numpy as np
 
-from rtscore.align.graph import Graph, Path
+from rtscore.align.graph import Graphs, Path, Streams, Task
+from rtscore.align.ragged import edges_of
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, on_reference_clock
 from rtscore.metrics.words.aligning.selection import Selection
@@ -17,6 +21,7 @@ from rtscore.metrics.words.alignments.assembly import operations
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Tokens
 from rtscore.model.alignment import Operation
+from rtscore.model.arrays import run_starts
 from rtscore.model.times import SECOND, Flags, Integers, Intervals
 
 # One search covers both clocks if that widens a word's span by no more than this on average, or this in all.
@@ -52,64 +57,122 @@ def _own_spans(hypothesis: Tokens, clock: Placing) -> Intervals:
     return _with_margin(Intervals(start, np.where(is_coarse, clock.span.end, hypothesis.segment_end)))
 
 
+def _stretches(tokens: Streams) -> Integers:
+    """For each token, its stretch among all. A recording's are about equally long, the longer ones first."""
+    count = np.maximum(tokens.sizes // _WORDS_FOR_A_LAG, 1)
+    size, longer = (each[tokens.owner] for each in np.divmod(tokens.sizes, count))
+    place = tokens.places()
+    return np.asarray(edges_of(count)[tokens.owner] + np.maximum(place // (size + 1), (place - longer) // size))
+
+
 def _with_lag(own: Intervals, hypothesis: Tokens, clock: Placing) -> Intervals:
     """Each span, stretched to where it would be if the words around it were not late or early."""
-    tokens = hypothesis.in_time_order()
+    tokens, stretch = hypothesis.in_time_order.values, _stretches(hypothesis.in_time_order)
+    lags = (hypothesis.anchor - clock.middle)[tokens]
+    in_order, first = lags[np.lexsort((lags, stretch))].astype(np.float64), run_starts(stretch)
+    sizes = np.diff(first, append=len(stretch))
     lag: Integers = np.zeros(len(own.start), np.int64)
-    for block in np.array_split(tokens, max(len(tokens) // _WORDS_FOR_A_LAG, 1)):
-        lag[block] = np.median(hypothesis.anchor[block] - clock.middle[block])
+    lag[tokens] = ((in_order[first + (sizes - 1) // 2] + in_order[first + sizes // 2]) / 2).repeat(sizes)
     lag[np.abs(lag) <= 2 * LEAST_LAG] = 0
     return Intervals(own.start - lag.clip(min=0), own.end - lag.clip(max=0))
 
 
-def _graphs(reference: Tokens, hypothesis: Tokens) -> tuple[list[Graph], Graph]:
-    return list(map(reference.graph, reference.speakers().values())), hypothesis.graph(hypothesis.in_time_order())
+def _graphs(reference: Tokens, hypothesis: Tokens) -> tuple[Graphs, Graphs]:
+    return reference.graphs(reference.speakers.streams), hypothesis.graphs(hypothesis.in_time_order)
 
 
-def _cost(paths: list[Path], reference: Tokens, hypothesis: Tokens, options: WordOptions) -> int:
-    ours, theirs = (np.concatenate([path[side] for path in paths]) for side in (0, 1))
-    skipped = reference.nodes["skip"][ours[theirs < 0]].sum() + hypothesis.nodes["skip"][theirs[ours < 0]].sum()
-    wrong = np.count_nonzero(operations(reference, hypothesis, ours, theirs) == Operation.SUBSTITUTION)
-    return int(skipped + wrong * COSTS[options.costs].substitution)
+class _Candidates:
+    """For each recording, the alignments that have been tried, each with its cost."""
+
+    def __init__(self, reference: Tokens, hypothesis: Tokens, options: WordOptions) -> None:
+        self.reference, self.hypothesis, self.options = reference, hypothesis, options
+        self.found: dict[int, list[tuple[int, list[Path]]]] = {}
+
+    def _costs(self, alignments: list[list[Path]]) -> list[int]:
+        ours, theirs = (np.concatenate([path[side] for paths in alignments for path in paths]) for side in (0, 1))
+        skipped = self.reference.nodes["skip"][ours] * (theirs < 0) + self.hypothesis.nodes["skip"][theirs] * (ours < 0)
+        is_wrong = operations(self.reference, self.hypothesis, ours, theirs) == Operation.SUBSTITUTION
+        owner = np.arange(len(alignments)).repeat([sum(len(path.reference) for path in paths) for paths in alignments])
+        costs = np.bincount(owner, skipped + is_wrong * COSTS[self.options.costs].substitution, len(alignments))
+        return list(map(int, costs.tolist()))
+
+    def add(
+        self, graphs: tuple[Graphs, Graphs], tasks: Sequence[Task], first: bool = False, untimed: bool = False
+    ) -> None:
+        """Among equals, the first is taken."""
+        alignments = align(*graphs, tasks, self.options, untimed)
+        for task, cost, paths in zip(tasks, self._costs(alignments) if tasks else [], alignments, strict=True):
+            tried = self.found.setdefault(task.sequence, [])
+            tried.insert(0 if first else len(tried), (cost, paths))
+
+    def least_cost(self, recording: int) -> int:
+        return min(cost for cost, _ in self.found[recording])
+
+    def best(self, recording: int) -> list[Path]:
+        """Its gap is to the least that any of the searches left possible."""
+        best, (first, *others) = min(self.found[recording], key=itemgetter(0))
+        least = min(cost - sum(sum(path.gaps) for path in paths) for cost, paths in self.found[recording])
+        return [first._replace(gaps=(best - least,) if best > least else ()), *others]
 
 
-def align_without_collar(selection: Selection, options: WordOptions) -> tuple[Selection, list[Path]]:
-    """The reference must have times. The selection comes back on the clock that was used."""
-    reference, hypothesis = selection.reference, selection.hypothesis
-    speakers, stream = _graphs(reference, hypothesis)
-    if len(speakers) < 2 or len(stream) == 1:
-        return selection, align(speakers, stream, options)
-    from rtscore.align.corridor import could_cost_less
+def _spans(hypothesis: Tokens, clock: Placing) -> tuple[Intervals, Intervals, Flags, Flags]:
+    """Each word's own span and one that covers both clocks. For each recording, whether its own times say anything,
+    and whether one search can cover both.
+    """
+    own, tokens = _own_spans(hypothesis, clock), hypothesis.in_time_order
+    is_timed = (tokens.counts(~_is_coarse(hypothesis)[tokens.values]) > 0) & ("times" in hypothesis.words.rows.facts)
+    both = _covering(_with_lag(own, hypothesis, clock), clock.span) if is_timed.any() else own
+    widening = np.bincount(tokens.owner, ((both.end - own.end) + (own.start - both.start))[tokens.values], len(tokens))
+    return own, both, is_timed, is_timed & (widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL))
+
+
+def _searched(selection: Selection, tasks: list[Task], options: WordOptions) -> tuple[Selection, _Candidates]:
+    """Within reach of either clock."""
     from rtscore.align.search import could_cost
 
-    def cost(paths: list[Path]) -> int:
-        return _cost(paths, reference, hypothesis, options)
+    reference, hypothesis = selection.sides
+    candidates, clock = _Candidates(reference, hypothesis, options), on_reference_clock(reference, hypothesis)
+    own, both, is_timed, is_covered = _spans(hypothesis, clock)
+    if covered := [task for task in tasks if is_covered[task.sequence]]:
+        candidates.add(_graphs(*timing.within_spans(reference, hypothesis, both)), covered)
+    if not (apart := [task for task in tasks if not is_covered[task.sequence]]):
+        return selection, candidates
 
-    def within(spans: Intervals) -> tuple[list[Graph], Graph]:
-        return _graphs(*timing.within_spans(reference, hypothesis, spans))
+    is_apart = np.zeros(reference.recordings, bool)
+    is_apart[[task.sequence for task in apart]] = True
+    ours = reference.with_fields(is_apart[reference.recording], **reference.own_placing(reference.origins))
+    placing = hypothesis.placing(clock.middle, clock.span, reference.origins)
+    theirs = hypothesis.with_fields(is_apart[hypothesis.recording], **placing)
+    candidates.add(_graphs(*timing.within_spans(ours, theirs, _with_margin(clock.span))), apart)
+    if timed := [task for task in apart if is_timed[task.sequence]]:
+        speakers, streams = _graphs(*timing.within_spans(reference, hypothesis, own))
+        hopeful = [
+            Task(each, said)
+            for each, said in timed
+            if could_cost(
+                streams[each], speakers.take(np.array(said)), COSTS[options.costs], candidates.least_cost(each)
+            )
+        ]
+        # First, so that among equals a word goes to whoever said it at its own time.
+        candidates.add((speakers, streams), hopeful, first=True)
+    return selection._replace(reference=ours, hypothesis=theirs), candidates
 
-    by_onset, clock = reference.graph(reference.in_order_of_onset()), on_reference_clock(reference, hypothesis)
-    kept, own = hypothesis.kept, _own_spans(hypothesis, clock)
-    is_timed = "times" in hypothesis.words.rows.facts and not _is_coarse(hypothesis)[kept].all()
-    both = _covering(_with_lag(own, hypothesis, clock), clock.span) if is_timed else own
-    widening = ((both.end - own.end) + (own.start - both.start))[kept]
-    if is_timed and widening.sum() <= max(_CHEAP_WIDENING * len(widening), _CHEAP_IN_ALL):
-        found = [align(*within(both), options)]
-    else:
-        as_timed = within(own)
-        origin = int(reference.segment_start.min())
-        reference, hypothesis = reference.as_timed(origin), hypothesis.placed(clock.middle, clock.span, origin)
-        found = [align(*within(_with_margin(clock.span)), options)]
-        if is_timed and could_cost(as_timed[1], as_timed[0], COSTS[options.costs], cost(found[0])):
-            # First, so that among equals a word goes to whoever said it at its own time.
-            found.insert(0, align(*as_timed, options))
-    costs = list(map(cost, found))
-    unproven = (sum(gap for path in paths for gap in path.gaps) for paths in found)
-    least = min(each - gap for each, gap in zip(costs, unproven, strict=True))
-    if could_cost_less(by_onset, stream, COSTS[options.costs], min(costs)):
-        found.append(align([by_onset], stream, options, untimed=True))
-        costs.append(cost(found[-1]))
-    best = min(costs)
-    first, *others = found[costs.index(best)]
-    gaps = (best - least,) if best > least else ()
-    return selection._replace(reference=reference, hypothesis=hypothesis), [first._replace(gaps=gaps), *others]
+
+def align_without_collar(selection: Selection, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
+    """The reference must have times. The selection comes back on the clock that was used."""
+    reference, hypothesis = selection.sides
+    streams, plain, overlapping = hypothesis.graphs(hypothesis.in_time_order), list[Task](), list[Task]()
+    for task, nodes in zip(selection.groups()[2], streams.sizes.tolist(), strict=True):
+        (plain if len(task.streams) < 2 or nodes == 1 else overlapping).append(task)
+    alignments = align(reference.graphs(reference.speakers.streams), streams, plain, options) if plain else []
+    found = {task.sequence: paths for task, paths in zip(plain, alignments, strict=True)}
+    if overlapping:
+        from rtscore.align.corridor import could_cost_less
+
+        selection, candidates = _searched(selection, overlapping, options)
+        by_onset = reference.graphs(reference.in_order_of_onset)
+        bars = {recording: candidates.least_cost(recording) for recording in candidates.found}
+        hopeful = could_cost_less(by_onset, streams, COSTS[options.costs], bars)
+        candidates.add((by_onset, streams), [Task(each, (each,)) for each in hopeful], untimed=True)
+        found |= {recording: candidates.best(recording) for recording in bars}
+    return selection, [found[recording] for recording in range(len(found))]

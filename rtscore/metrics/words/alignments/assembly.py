@@ -1,25 +1,29 @@
-"""From the paths of an alignment to a recording's score."""
+"""From the paths of an alignment to the scores of a block's recordings."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.align.graph import Path
+from rtscore.align.ragged import edges_by, running_maximum
 from rtscore.align.sameness import same_word
-from rtscore.align.steps import Steps, steps_of
+from rtscore.align.steps import steps_of
 from rtscore.metrics.words.aligning.selection import Selection
-from rtscore.metrics.words.aligning.timing import clock_warning
-from rtscore.metrics.words.alignments.transcription import Transcription
-from rtscore.metrics.words.counts import SpeakerCounts, TextCounts, UtteranceCounts
+from rtscore.metrics.words.aligning.timing import clock_warnings
+from rtscore.metrics.words.alignments.transcription import Transcription, counted_operations
+from rtscore.metrics.words.blocks import Scored
+from rtscore.metrics.words.counts import NOT_COUNTED, WordCounts, counts_of
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens
-from rtscore.model.alignment import IS_CHARACTER, Alignment, Codes, Operation
+from rtscore.model.alignment import IS_CHARACTER, Alignment, Codes, Operation, Words
 from rtscore.model.arrays import Array
-from rtscore.model.result import Score
-from rtscore.model.times import FOREVER, Flags, Integers
-from rtscore.model.transcript import Kind
+from rtscore.model.pairing import Matches
+from rtscore.model.times import FOREVER, UNTIMED, Flags, Integers
+from rtscore.model.transcript import Kind, Transcript
 from rtscore.text.normalizers import SPACE
 
 
@@ -99,8 +103,10 @@ def _with_equivalences(alignment: Alignment, first: Codes, reference: Tokens, hy
     return replace(alignment, operation=operation, owner=owner)
 
 
-def assembled(reference: Tokens, hypothesis: Tokens, steps: Steps) -> Alignment:
-    ours, theirs, within, path = steps
+def assembled(reference: Tokens, hypothesis: Tokens, paths: Sequence[Sequence[Path]]) -> tuple[Alignment, Integers]:
+    """From each recording's paths. Also each step's recording."""
+    ours, theirs, within, path = steps_of(list(chain(*paths)))
+    recording_of_path = np.arange(len(paths)).repeat(list(map(len, paths)))
     if reference.options.count_spaces:
         _drop_first_spaces(reference, hypothesis, ours, theirs, path)
     is_step = (ours >= 0) | (theirs >= 0)
@@ -109,59 +115,156 @@ def assembled(reference: Tokens, hypothesis: Tokens, steps: Steps) -> Alignment:
     ours, theirs, path = ours[is_step], theirs[is_step], path[is_step]
     time = np.where(theirs >= 0, hypothesis.nodes["time"][theirs], reference.nodes["time"][ours])
     owner = _owners(reference, ours, path, time)
-    if len(path) and path[0] != path[-1] and (time[1:] < time[:-1]).any():
-        # Paths are merged by time, each staying in its own order.
-        moments, rank = np.unique(time, return_inverse=True)
-        order = np.argsort(np.maximum.accumulate(rank + path * len(moments)) - path * len(moments), kind="stable")
+    recording = recording_of_path[path]
+    if any(len(each) > 1 for each in paths):
+        # A recording's paths are merged by time, each staying in its own order.
+        order = np.lexsort((running_maximum(time, path), recording))
         ours, theirs, owner = ours[order], theirs[order], np.append(np.argsort(order), -1)[owner[order]]
         number = number[order]
     operation = operations(reference, hypothesis, ours, theirs)
     alignment = Alignment(reference.words, hypothesis.words, operation, ours, theirs, owner.astype(np.int32))
     if not number.any():
-        return alignment
+        return alignment, recording
     _, first, which = np.unique(number, return_index=True, return_inverse=True)
-    return _with_equivalences(alignment, np.where(number, first[which], -1).astype(np.int32), reference, hypothesis)
+    equivalence = np.where(number, first[which], -1).astype(np.int32)
+    return _with_equivalences(alignment, equivalence, reference, hypothesis), recording
 
 
-def _utterances(alignment: Alignment) -> UtteranceCounts | None:
+def _utterances(alignment: Alignment, recording: Integers, size: int) -> tuple[Integers, Integers]:
+    """How many each recording has, and how many of them are wrong."""
     words = alignment.reference_words
-    if "times" not in words.rows.facts and len(words.rows) <= 1:
-        return UtteranceCounts(1, int(alignment.is_error.any()))
-    if Kind.WORD in words.rows.kinds:
-        return None
-    owned = alignment.owner >= 0
-    rows = words.row[alignment.reference[alignment.owner[owned]]]
-    wrong = rows[alignment.is_error[owned]]
-    return UtteranceCounts(*(int(np.count_nonzero(np.bincount(each))) for each in (rows, wrong)))
+    rows, owned = words.rows, alignment.owner >= 0
+    owning_row = words.row[alignment.reference[alignment.owner[owned]]]
+    said, wrong = (
+        np.bincount(rows.recording.codes[np.flatnonzero(np.bincount(each))], minlength=size)
+        for each in (owning_row, owning_row[alignment.is_error[owned]])
+    )
+    if Kind.WORD in rows.kinds:
+        said[:] = NOT_COUNTED
+    if "times" not in rows.facts:
+        # One untimed text also answers for words that are charged to none.
+        is_one_text = np.bincount(rows.recording.codes, minlength=size) <= 1
+        has_errors = np.bincount(recording[alignment.is_error], minlength=size) > 0
+        said[is_one_text], wrong[is_one_text] = 1, has_errors[is_one_text]
+    return said, wrong
 
 
-def _text_counts(selection: Selection, alignment: Alignment) -> TextCounts | None:
-    reference, hypothesis = selection.reference, selection.hypothesis
-    characters = np.count_nonzero(reference.words.code[alignment.reference[alignment.reference >= 0]] & IS_CHARACTER)
-    met = (reference.tags, hypothesis.tags, hypothesis.unheeded_markup)
-    return TextCounts.if_any(int(characters), *(int(each.sum()) for each in met))
+def count_steps(alignment: Alignment, recording: Integers, size: int, options: WordOptions) -> Integers:
+    """A column for each recording: how many steps it has of each `Operation` that counts."""
+    cell = recording * len(Operation) + counted_operations(alignment, options)
+    return np.bincount(cell, minlength=size * len(Operation)).reshape(size, -1).T[: Operation.OPTIONAL]
+
+
+def count_text(reference: Tokens, hypothesis: Tokens, alignment: Alignment) -> list[Integers]:
+    """Each of the `TextCounts`, by recording."""
+    said, size = alignment.reference[alignment.reference >= 0], reference.recordings
+    characters = np.bincount(reference.recording[said[reference.words.code[said] & IS_CHARACTER > 0]], minlength=size)
+    met = (reference, reference.tags), (hypothesis, hypothesis.tags), (hypothesis, hypothesis.unheeded_markup)
+    return [characters, *(np.bincount(side.words.rows.recording.codes, each, size).astype(int) for side, each in met)]
+
+
+def has_word_facts(hypothesis: Transcript) -> bool:
+    """Confidences and emission times are judged on an alignment."""
+    return bool(not np.isnan(hypothesis.confidence).all() or (hypothesis.emitted != UNTIMED).any())
+
+
+def _from(indices: Codes, first: int) -> Codes:
+    return np.asarray(np.where(indices >= 0, indices - np.int32(first), indices))
+
+
+class _Edges(NamedTuple):
+    """Where each recording's begin on one side."""
+
+    tokens: list[int]
+    pieces: list[int]
+
+    @classmethod
+    def of(cls, side: Tokens) -> "_Edges":
+        return cls(*(edges_by(each, side.recordings).tolist() for each in (side.recording, side.recording_of_piece)))
+
+    def part(self, words: Words, rows: slice, recording: int) -> Words:
+        tokens, pieces = (slice(*each[recording : recording + 2]) for each in self)
+        return words.part(words.rows.take(rows), rows.start, tokens, pieces)
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """A block's alignment, from which each recording's is cut when it is asked for."""
+
+    matches: Matches
+    options: WordOptions
+    alignment: Alignment
+    # Where each recording's steps begin.
+    edges: Integers
+    sides: tuple[_Edges, _Edges]
+    # For a metric that has them.
+    mappings: Sequence[dict[str, str]] | None = None
+    assignments: Sequence[list[str]] | None = None
+
+    @classmethod
+    def of(cls, selection: Selection, paths: Sequence[Sequence[Path]]) -> "Aligned":
+        """From each recording's paths."""
+        reference, hypothesis = selection.sides
+        alignment, recording = assembled(reference, hypothesis, paths)
+        sides = _Edges.of(reference), _Edges.of(hypothesis)
+        return cls(selection.block.columns, reference.options, alignment, edges_by(recording, len(paths)), sides)
+
+    def steps(self, recording: int) -> slice:
+        return slice(*self.edges[recording : recording + 2].tolist())
+
+    def _alignment(self, recording: int) -> Alignment:
+        whole, steps, match = self.alignment, self.steps(recording), self.matches[recording]
+        ours, theirs = self.sides
+        return Alignment(
+            ours.part(whole.reference_words, match.reference, recording),
+            theirs.part(whole.hypothesis_words, match.hypothesis, recording),
+            whole.operation[steps],
+            _from(whole.reference[steps], ours.tokens[recording]),
+            _from(whole.hypothesis[steps], theirs.tokens[recording]),
+            _from(whole.owner[steps], steps.start),
+        )
+
+    def __call__(self, recording: int) -> Transcription:
+        mapping = None if self.mappings is None else self.mappings[recording]
+        assignment = None if self.assignments is None else self.assignments[recording]
+        alignment = self.alignment if len(self.matches) == 1 else self._alignment(recording)
+        return Transcription(alignment, self.options, mapping, assignment)
+
+
+def gaps_of(paths: Sequence[Path]) -> list[int]:
+    return [gap for path in paths for gap in path.gaps]
 
 
 def conclude(
     selection: Selection,
-    paths: Iterable[Path],
+    paths: Sequence[Sequence[Path]],
     options: WordOptions,
     *,
-    mapping: dict[str, str] | None = None,
-    assignment: list[str] | None = None,
-    speaker_counts: SpeakerCounts | None = None,
-) -> Score:
-    paths = list(paths)
-    alignment = assembled(selection.reference, selection.hypothesis, steps_of(paths))
-    details = Transcription(alignment, options, mapping, assignment)
-    gaps = [gap for path in paths for gap in path.gaps]
-    counts = replace(
-        details.count(np.arange(len(alignment))),
-        unproven_groups=len(gaps),
-        cost_gap=sum(gaps),
-        skipped_words=selection.skipped_words,
-        utterance_counts=_utterances(alignment),
-        speaker_counts=speaker_counts,
-        text_counts=_text_counts(selection, alignment),
-    )
-    return Score(counts, details, selection.warnings + clock_warning(selection, counts, options))
+    mappings: Sequence[dict[str, str]] | None = None,
+    assignments: Sequence[list[str]] | None = None,
+    speakers: Sequence[tuple[int, int]] | None = None,
+) -> Scored:
+    """All sequences go by recording. `speakers` is how many each side has, for a metric that counts them."""
+    reference, hypothesis, size = *selection.sides, len(paths)
+    aligned = replace(Aligned.of(selection, paths), mappings=mappings, assignments=assignments)
+    alignment, recording = aligned.alignment, np.arange(size).repeat(np.diff(aligned.edges))
+    steps = count_steps(alignment, recording, size, options)
+    columns = *_utterances(alignment, recording, size), *steps[:-1], *count_text(reference, hypothesis, alignment)
+    tallies = zip(*(each.tolist() for each in columns), strict=True)
+    counts = list(map(counts_of, tallies, speakers or repeat(None), steps[-1].tolist()))
+
+    details: Callable[[int], Transcription] = aligned
+    if options.asks_beyond_wer or has_word_facts(selection.block.hypothesis):
+        # These keep what they work out for their measures.
+        transcriptions = list(map(aligned, range(size)))
+        counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
+        details = transcriptions.__getitem__
+    for index, own in enumerate(paths):
+        if (gaps := gaps_of(own)) or selection.skipped_words:
+            counts[index] = replace(
+                counts[index], unproven_groups=len(gaps), cost_gap=sum(gaps), skipped_words=selection.skipped_words
+            )
+    warnings = [selection.warnings] * size
+    for index, warning in clock_warnings(selection, WordCounts.of_steps(*steps), options).items():
+        warnings[index] += (warning,)
+    return Scored(counts, details, warnings)

@@ -1,19 +1,18 @@
 """A recording that was counted without its alignment, which is made if anyone asks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from rtscore.metrics.words.alignments.transcription import Mistake, Transcription, WordDetails
+from rtscore.metrics.words.blocks import ScoreBlock, block_of
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.alignment import Alignment
 from rtscore.model.lazy import Document
-from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.pairing import Pairing
 from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
-
-ScorePair = Callable[[Pair[Transcript], WordOptions], Score]
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,11 +20,14 @@ class Deferred(WordDetails):
     pairing: Pairing[Transcript]
     index: int
     options: WordOptions
-    score_alone: ScorePair
+    score_block: ScoreBlock
+
+    def score_alone(self) -> Score:
+        return self.score_block(block_of(self.pairing, [self.index]), self.options).score(0)
 
     @cached_property
     def alone(self) -> Transcription:
-        details = self.score_alone(self.pairing.pair(self.index), self.options).details
+        details = self.score_alone().details
         assert isinstance(details, Transcription)
         return details
 

@@ -1,7 +1,7 @@
 """What can be read from one recording's alignment: counts, slices and lists of errors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -91,11 +91,14 @@ class Transcription(WordDetails):
         """Tallies are closures, so a copy makes its own."""
         return Transcription, (self.alignment, self.options, self.mapping, self.assignment)
 
+    def measures(self, steps: Integers | None = None) -> dict[str, Any]:
+        """The groups of `WordCounts` that `beyond/` gives for some steps, or for all."""
+        chosen = np.arange(len(self.alignment)) if steps is None else steps
+        return {name: tally(chosen) for name, tally in self.tallies.items()}
+
     def count(self, steps: Integers) -> WordCounts:
         by_operation = np.bincount(self._operations[steps], minlength=len(Operation))
-        counts = WordCounts.of_steps(*by_operation[: Operation.OPTIONAL].tolist())
-        groups: dict[str, Any] = {name: tally(steps) for name, tally in self.tallies.items()}
-        return replace(counts, **groups) if groups else counts
+        return WordCounts.of_steps(*by_operation[: Operation.OPTIONAL].tolist(), **self.measures(steps))
 
     def talkers(self) -> Integers:
         """How many reference speakers are talking at the middle of each step's word. Without times, one."""

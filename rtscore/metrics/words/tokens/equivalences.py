@@ -138,8 +138,8 @@ class _Side:
         """Speaker by speaker. A hypothesis may also be aligned as one stream, whoever it credits with each word."""
         texts = [self._text(words, parts_speakers=self.is_timed or not self.is_hypothesis)]
         names = self.tokens.words.rows.speaker.names
-        if self.is_hypothesis and self.is_timed and len(names) > 1 and len(self.tokens.speakers()) > 1:
-            place = np.argsort(self.tokens.in_time_order())
+        if self.is_hypothesis and self.is_timed and len(names) > 1 and len(self.tokens.speakers.streams) > 1:
+            place = np.argsort(self.tokens.in_time_order.values)
             texts.append(self._text(words[np.argsort(place[self.first_token[words]])], parts_speakers=False))
         return texts
 

@@ -17,7 +17,7 @@ _MOST_TIED_ROWS = 4
 
 
 class Phrases(NamedTuple):
-    """Pieces of text, speaker by speaker. Rules may split or join rows, so each piece has times of its own."""
+    """Pieces of text, by recording and speaker. Rules may split or join rows, so each piece has times of its own."""
 
     row: Integers
     text: list[str]
@@ -33,10 +33,17 @@ class Phrases(NamedTuple):
 def _spoken_order(rows: Transcript, options: WordOptions, by_speaker: bool) -> Integers:
     unit = rows.unit_of_row()
     keys: list[NDArray[np.integer]] = [rows.start[unit]] if options.file_order else [rows.end[unit], rows.start[unit]]
-    order = np.lexsort([*keys, rows.speaker.codes] if by_speaker else keys)
+    order = np.lexsort(
+        [*keys, rows.speaker.codes, rows.recording.codes] if by_speaker else [*keys, rows.recording.codes]
+    )
     if rows.kinds <= {Kind.SEGMENT, Kind.WORD}:
         return np.asarray(order)
     return np.asarray(order[(rows.kind[order] == Kind.SEGMENT) | (rows.kind[order] == Kind.WORD)])
+
+
+def _has_same_speaker(rows: Transcript, order: Integers) -> Flags:
+    """For each of these rows but the first: as the one before, and in the same recording."""
+    return np.asarray((np.diff(rows.speaker.codes[order]) == 0) & (np.diff(rows.recording.codes[order]) == 0))
 
 
 def _recognised(rows: Transcript, row: int, text: str, options: WordOptions, role: str, *, braces: bool) -> str:
@@ -64,12 +71,15 @@ def _marked_texts(rows: Transcript, order: Integers, options: WordOptions, role:
     return texts
 
 
-def without_hedging(texts: list[str]) -> tuple[list[str], Integers]:
+def without_hedging(texts: list[str], recording: NDArray[np.integer]) -> tuple[list[str], Integers]:
     """A hypothesis's texts as plain words, and how many optional words and sets of alternatives each had."""
     joined = "".join(texts)
     if OPEN not in joined and OPTIONAL not in joined:
         return texts, np.zeros(len(texts), np.int64)
-    return markup.as_plain_words(texts), np.array([text.count(OPEN) + text.count(OPTIONAL) for text in texts])
+    hedges = np.array([text.count(OPEN) + text.count(OPTIONAL) for text in texts])
+    has_hedged = (np.bincount(recording, hedges) > 0)[recording].tolist()
+    both = zip(markup.as_plain_words(texts), texts, has_hedged, strict=True)
+    return [plain if hedged else text for plain, text, hedged in both], hedges
 
 
 def without_tags(
@@ -79,7 +89,7 @@ def without_tags(
     marked = texts
     if options.normalize == "basic":
         is_word, runs_on = rows.kind[order] == Kind.WORD, np.zeros(len(texts), bool)
-        runs_on[:-1] = is_word[1:] & is_word[:-1] & (np.diff(rows.speaker.codes[order]) == 0)
+        runs_on[:-1] = is_word[1:] & is_word[:-1] & _has_same_speaker(rows, order)
         marked = mark_tags(texts, runs_on.tolist())
     if marked is texts:
         return texts, np.zeros(len(texts), np.int64)
@@ -114,7 +124,7 @@ def _in_any_order(phrases: Phrases, rows: Transcript) -> Phrases:
     if not tied.any():
         return phrases
     alone = ~(rows.follows | np.append(rows.follows[1:], False))[phrases.row]
-    tied &= (np.diff(rows.speaker.codes[phrases.row]) == 0) & alone[1:] & alone[:-1]
+    tied &= _has_same_speaker(rows, phrases.row) & alone[1:] & alone[:-1]
     edges = np.flatnonzero(np.diff(tied, prepend=False, append=False)).reshape(-1, 2)
     chosen: list[int] = []
     marks: dict[int, str] = {}

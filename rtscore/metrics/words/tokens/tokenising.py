@@ -1,17 +1,32 @@
-"""One side of one recording as tokens, with all that an alignment needs to know about them."""
+"""One side of a block of recordings as tokens, with all that an alignment needs to know about them."""
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.align.graph import TICK, WORD_BEGINNING, WORD_ENDING, Costs, Graph, Shortcuts, blank_nodes, build_graph
+from rtscore.align.graph import (
+    TICK,
+    WORD_BEGINNING,
+    WORD_ENDING,
+    Costs,
+    Graph,
+    Graphs,
+    Shortcuts,
+    Streams,
+    blank_nodes,
+    build_graph,
+    build_graphs,
+)
 from rtscore.align.loading import are_enough_for_kernels
+from rtscore.align.ragged import Ragged, edges_by, running_maximum
 from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.phrases import Phrases, phrases_of, without_hedging, without_tags
@@ -26,7 +41,7 @@ from rtscore.model.alignment import (
     Codes,
     Words,
 )
-from rtscore.model.arrays import run_starts
+from rtscore.model.arrays import Array, run_starts
 from rtscore.model.times import Flags, Floats, Integers, Intervals
 from rtscore.model.transcript import STRUCTURE, Kind, Transcript
 from rtscore.text.lexicon import Lexicon
@@ -38,11 +53,22 @@ _SCLITE_COST_OF_NOTHING = 0.001
 _LOOSE_PUNCTUATION = re.compile(rf"(?<=[^\s{''.join(STRUCTURE)}])\s+(?=[.,;:!?…]+(?:\s|$))")
 
 
+class Speakers(NamedTuple):
+    """Those who have any kept tokens, recording by recording."""
+
+    streams: Streams
+    names: list[str]
+    recording: Integers
+    of_recordings: list[range]
+
+
 @dataclass(frozen=True)
 class Tokens:
-    """One side of a recording, or of many utterances."""
+    """One side of a block, recording by recording."""
 
     words: Words
+    # The number of each piece's recording.
+    recording_of_piece: Integers
     # The piece of text that each token came from, and its times: the token's own, or its segment's.
     piece: Integers
     segment_start: Integers
@@ -62,22 +88,46 @@ class Tokens:
     def keeping(self, kept: Flags) -> "Tokens":
         return replace(self, kept=self.kept & kept)
 
-    def copy_of_nodes(self) -> Graph:
-        """Taking records copies them whole, where `copy` goes field by field."""
-        return self.nodes.take(np.arange(len(self.nodes)))
+    @property
+    def recordings(self) -> int:
+        return len(self.words.rows.recording.names)
 
-    def placed(self, middle: Integers, span: Intervals, origin: int) -> "Tokens":
-        """With when each token was said, for the order of steps and for the choice among equal alignments."""
-        nodes = self.copy_of_nodes()
-        nodes["time"][:-1] = middle
-        if self.options.ties is Ties.FEWEST_SUBSTITUTIONS:
-            for name, time in (("middle", middle), ("earliest", span.start), ("latest", span.end)):
-                nodes[name][:-1] = ((time - origin) // TICK).clip(-(1 << 30), 1 << 30)
-        return replace(self, nodes=nodes)
+    @cached_property
+    def recording(self) -> Integers:
+        """Each token's."""
+        return self.recording_of_piece[self.piece]
 
-    def as_timed(self, origin: int) -> "Tokens":
-        """Placed by its own times."""
-        return self.placed(self.anchor, Intervals(self.segment_start, self.segment_end), origin)
+    def by_recording(self, tokens: Integers) -> Streams:
+        """A stream for each recording, from tokens that are in their order."""
+        return Ragged(tokens, edges_by(self.recording[tokens], self.recordings))
+
+    def with_fields(self, where: Flags | bool = True, **values: Array) -> "Tokens":
+        """With new values in the tokens' nodes. Orders that were found stay, since nodes play no part in them."""
+        # Taking records copies them whole, where `copy` goes field by field.
+        changed, nodes = copy(self), self.nodes.take(np.arange(len(self.nodes)))
+        for name, column in values.items():
+            np.copyto(nodes[name][:-1], column, casting="unsafe", where=where)
+        vars(changed)["nodes"] = nodes
+        return changed
+
+    @cached_property
+    def origins(self) -> Integers:
+        """For each recording, its first segment's start: a moment to measure from, however late the clock."""
+        edges, origins = edges_by(self.recording, self.recordings), np.zeros(self.recordings, np.int64)
+        has_tokens = edges[:-1] < edges[1:]
+        origins[has_tokens] = np.minimum.reduceat(self.segment_start, edges[:-1][has_tokens])
+        return origins
+
+    def placing(self, middle: Integers, span: Intervals, origins: Integers) -> dict[str, Array]:
+        """The fields that say when each token was said, for the order of steps and the choice among ties."""
+        if self.options.ties is not Ties.FEWEST_SUBSTITUTIONS:
+            return {"time": middle}
+        times, origin = {"middle": middle, "earliest": span.start, "latest": span.end}, origins[self.recording]
+        ticks = {name: ((time - origin) // TICK).clip(-(1 << 30), 1 << 30) for name, time in times.items()}
+        return {"time": middle, **ticks}
+
+    def own_placing(self, origins: Integers) -> dict[str, Array]:
+        return self.placing(self.anchor, Intervals(self.segment_start, self.segment_end), origins)
 
     def block_starts(self) -> Integers:
         """For each token, the first of its set of alternatives, or itself."""
@@ -91,22 +141,28 @@ class Tokens:
     def graph(self, tokens: Integers) -> Graph:
         return build_graph(self.nodes, tokens, self.keeps_nothing, self.shortcuts)
 
-    def speakers(self) -> dict[str, Integers]:
-        """Each speaker's kept tokens. Only under a protocol do names or line order decide who is first."""
+    def graphs(self, streams: Streams) -> Graphs:
+        return build_graphs(self.nodes, streams, self.keeps_nothing, self.shortcuts)
+
+    @cached_property
+    def speakers(self) -> Speakers:
+        """Only under a protocol do names or line order decide who is first."""
         tokens, labels = np.flatnonzero(self.kept), self.words.rows.speaker
-        speaker = labels.codes[self.words.row[tokens]]
-        edges = [*run_starts(speaker).tolist(), len(speaker)]
-        streams = {labels.names[speaker[first]]: tokens[first:last] for first, last in pairwise(edges)}
+        first = run_starts(self.recording[tokens] << 32 | labels.codes[self.words.row[tokens]])
+        streams, opening = Ragged(tokens, np.append(first, len(tokens))), tokens[first]
+        names, recording = labels.take(self.words.row[opening]).tolist(), self.recording[opening]
+        keys: list[tuple[object, ...]] = list(
+            zip(recording.tolist(), self.segment_start[opening].tolist(), strict=True)
+        )
         if self.options.ties is Ties.ASCLITE:
-            return dict(sorted(streams.items(), key=lambda item: item[0]))
-        keys: dict[str, tuple[object, ...]] = {
-            name: (int(self.segment_start[each[0]]),) for name, each in streams.items()
-        }
-        if self.options.file_order:
-            keys = {name: (*keys[name], int(self.words.row[each[0]])) for name, each in streams.items()}
-        elif len(set(keys.values())) < len(keys):
-            keys = {name: (*keys[name], self._content(each)) for name, each in streams.items()}
-        return {name: streams[name] for name in sorted(streams, key=lambda name: keys[name])}
+            keys = list(zip(recording.tolist(), names, strict=True))
+        elif self.options.file_order:
+            keys = [(*key, row) for key, row in zip(keys, self.words.row[opening].tolist(), strict=True)]
+        elif len(uses := Counter(keys)) < len(keys):
+            keys = [(*key, self._content(streams[at])) if uses[key] > 1 else key for at, key in enumerate(keys)]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        of_recordings = list(starmap(range, pairwise(edges_by(recording, self.recordings).tolist())))
+        return Speakers(streams.take(np.array(order, np.int64)), [names[at] for at in order], recording, of_recordings)
 
     def _content(self, tokens: Integers) -> tuple[object, ...]:
         code = self.words.code[tokens]
@@ -115,31 +171,32 @@ class Tokens:
             each.tolist() for each in (flags, self.words.start[tokens], self.words.end[tokens])
         )
 
-    def in_time_order(self) -> Integers:
-        """All kept tokens as one stream that keeps each speaker's order."""
-        streams = list(self.speakers().values()) if "times" in self.words.rows.facts else []
-        if len(streams) < 2:
-            tokens = np.flatnonzero(self.kept)
-            return tokens if streams else tokens[np.argsort(self.words.row[tokens], kind="stable")]
-        if self.keeps_up is None:
-            return _merged(streams, self.anchor)
-        leader = np.maximum.accumulate(np.where(self.keeps_up, 0, np.arange(len(self.anchor))))
-        return _merged(streams, self.anchor[leader])
+    def _merged(self, time: Integers) -> Streams:
+        """Each recording's tokens by time, as far as each speaker's order allows."""
+        streams = self.speakers.streams
+        reached = running_maximum(time[streams.values], streams.owner)
+        return self.by_recording(streams.values[np.lexsort((reached, self.recording[streams.values]))])
 
-    def in_order_of_onset(self) -> Integers:
-        """All kept tokens as one stream of whole segments, or of the turns that hold them."""
+    @cached_property
+    def in_time_order(self) -> Streams:
+        """Each recording's kept tokens as one stream that keeps each speaker's order."""
+        if "times" not in self.words.rows.facts:
+            tokens = np.flatnonzero(self.kept)
+            return self.by_recording(tokens[np.argsort(self.words.row[tokens], kind="stable")])
+        if self.keeps_up is None:
+            return self._merged(self.anchor)
+        leader = np.maximum.accumulate(np.where(self.keeps_up, 0, np.arange(len(self.anchor))))
+        return self._merged(self.anchor[leader])
+
+    @cached_property
+    def in_order_of_onset(self) -> Streams:
+        """Each recording's kept tokens as one stream of whole segments, or of the turns that hold them."""
         rows = self.words.rows
-        if "times" not in rows.facts or len(streams := list(self.speakers().values())) < 2:
-            return self.in_time_order()
+        if "times" not in rows.facts or max(map(len, self.speakers.of_recordings)) < 2:
+            return self.in_time_order
         utterance = rows.utterance_of_row()[self.words.row]
         onset = np.where(rows.kind[utterance] == Kind.TURN, rows.start[utterance], self.segment_start)
-        return _merged(streams, onset[self.block_starts()])
-
-
-def _merged(streams: list[Integers], time: Integers) -> Integers:
-    """The streams' tokens by time, as far as each stream's order allows."""
-    reached = np.concatenate([np.maximum.accumulate(time[each]) for each in streams])
-    return np.concatenate(streams)[np.argsort(reached, kind="stable")]
+        return self._merged(onset[self.block_starts()])
 
 
 def advances(code: Codes, weights: Floats) -> Floats:
@@ -246,7 +303,7 @@ def prepare(rows: Transcript, reference: Transcript, role: str, by_speaker: bool
     phrases = phrases_of(rows, options, role, by_speaker or "times" in rows.facts)
     unheeded = np.zeros(len(rows), np.int64)
     if not _heeds_markup(role, options) and (rows.markup.any() or Kind.WORD in rows.kinds):
-        texts, hedges = without_hedging(phrases.text)
+        texts, hedges = without_hedging(phrases.text, rows.recording.codes[phrases.row])
         phrases, unheeded = phrases._replace(text=texts), _by_row(rows, phrases.row, hedges)
     if options.rewrites:
         from rtscore.metrics.words.tokens.rewriting import rewrite
@@ -279,7 +336,7 @@ def prepared_text(text: str, role: str, options: WordOptions) -> str | None:
     return mark_tags([text], (False,))[0] if options.normalize == "basic" else text
 
 
-def _encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
+def _encoded(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
     """What `Lexicon.encode` gives. Of many texts, it sees each distinct piece once."""
     if len(set(markup)) > 1 or not are_enough_for_kernels(len(texts)):
         return lexicon.encode(texts, markup)
@@ -294,11 +351,10 @@ def _encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> 
     return code, np.diff(edges)
 
 
-def _tokens(rows: Transcript, prepared: Prepared, role: str, options: WordOptions, in_bulk: bool) -> Tokens:
+def _tokens(rows: Transcript, prepared: Prepared, role: str, options: WordOptions) -> Tokens:
     phrases, tags, unheeded = prepared
     markup = (rows.markup[phrases.row] & options.has_fragments).tolist()
-    encode = _encoded_in_bulk if in_bulk else Lexicon.encode
-    code, lengths = encode(options.lexicon, phrases.text, markup)
+    code, lengths = _encoded(options.lexicon, phrases.text, markup)
     piece = np.arange(len(lengths)).repeat(lengths)
     if options.language is not None and (code & IS_OPTIONAL).any():
         from rtscore.metrics.words.tokens.fillers import with_only_true_fillers
@@ -317,7 +373,8 @@ def _tokens(rows: Transcript, prepared: Prepared, role: str, options: WordOption
     words = Words(rows, options.lexicon.vocabulary, code, row, times[0], times[1], (phrases.text, markup))
     anchor = _anchors(words, latest=options.groups is Grouping.SEGMENTS)
     nodes = _nodes(code, anchor, COSTS[options.costs])
-    return Tokens(words, piece, start, end, anchor, np.ones(len(code), bool), nodes, options, tags, unheeded)
+    recording, kept = rows.recording.codes[phrases.row].astype(np.int64), np.ones(len(code), bool)
+    return Tokens(words, recording, piece, start, end, anchor, kept, nodes, options, tags, unheeded)
 
 
 def is_fragment(code: Codes) -> Flags:
@@ -349,22 +406,20 @@ def _rank_for_fragments(sides: list[Tokens]) -> None:
 
 
 def tokenise(
-    reference: Transcript, hypothesis: Transcript, options: WordOptions, by_speaker: bool = True, in_bulk: bool = False
+    reference: Transcript, hypothesis: Transcript, options: WordOptions, by_speaker: bool = True
 ) -> tuple[Tokens, Tokens]:
-    """Without `by_speaker`, rows that have no times stay in file order whoever says them.
-
-    `in_bulk` is for one of many large blocks, which repay loading a kernel.
-    """
+    """The rows are those of a block. Without `by_speaker`, untimed ones stay in file order whoever says them."""
     said = prepare(reference, reference, "reference", by_speaker, options)
     heard = prepare(hypothesis, reference, "hypothesis", by_speaker, options)
-    ours = _tokens(reference, said, "reference", options, in_bulk)
-    theirs = _tokens(hypothesis, heard, "hypothesis", options, in_bulk)
+    ours = _tokens(reference, said, "reference", options)
+    theirs = _tokens(hypothesis, heard, "hypothesis", options)
     if options.has_equivalences and len(ours.words) and len(theirs.words):
         from rtscore.metrics.words.tokens.equivalences import with_equivalences
 
         ours, theirs = with_equivalences(ours, said.phrases, theirs, heard.phrases)
     _rank_for_fragments([ours, theirs])
     if len(ours.words) and "times" in reference.facts & hypothesis.facts:
-        origin = int(ours.segment_start.min())
-        return ours.as_timed(origin), theirs.as_timed(origin)
+        for side in (ours, theirs):
+            for name, column in side.own_placing(ours.origins).items():
+                side.nodes[name][:-1] = column
     return ours, theirs

@@ -1,0 +1,141 @@
+"""Recordings are aligned a block at a time, since a step in NumPy costs about as much for many short ones as for one.
+
+A block is a `Pairing` of its own. Each side's rows are in the order of its matches, and `rows.recording.codes` has the
+number of each row's match. No step lets one recording's words affect another's, so each is scored as it is alone.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.align.ragged import edges_of
+from rtscore.metrics.scoring import Scoring, Workers, few_warnings
+from rtscore.metrics.words.conventions import Grouping
+from rtscore.metrics.words.options import WordOptions
+from rtscore.model.arrays import run_starts
+from rtscore.model.counts import Counts
+from rtscore.model.errors import LimitError
+from rtscore.model.labels import Labels
+from rtscore.model.lazy import LazyList
+from rtscore.model.pairing import Matches, Pairing
+from rtscore.model.result import Details, Score
+from rtscore.model.runs import Spans
+from rtscore.model.times import UNTIMED, Flags, Integers
+from rtscore.model.transcript import Kind, Transcript
+
+Block = Pairing[Transcript]
+
+# Of both sides. A block's nodes then stay in the processor's cache, and there are blocks for every core.
+_CHARACTERS_AT_ONCE = 200_000
+
+
+class Scored(NamedTuple):
+    """A block's recordings, by their numbers in it."""
+
+    counts: Sequence[Counts]
+    details: Callable[[int], Details]
+    warnings: Sequence[tuple[str, ...]]
+
+    def score(self, recording: int) -> Score:
+        return Score(self.counts[recording], self.details(recording), self.warnings[recording])
+
+
+ScoreBlock = Callable[[Block, WordOptions], Scored]
+
+
+def _rows_of(side: Transcript, spans: Spans) -> tuple[Transcript, Spans]:
+    """The rows of some matches with their recordings numbered, and where each one's now lie."""
+    rows, owner = spans.rows()
+    side = side.take(spans.at(0) if len(spans.start) == 1 else rows)
+    edges = edges_of(spans.lengths)
+    names = side.recording.take(edges[:-1].clip(max=len(rows) - 1)).tolist() if len(rows) else [""] * len(spans.start)
+    return side.changed(recording=Labels(owner.astype(np.int32), names)), Spans(edges[:-1], edges[1:])
+
+
+def block_of(pairing: Pairing[Transcript], chosen: Sequence[int]) -> Block:
+    """Of some matches that may be aligned together. Any one may."""
+    matches, indices = pairing.columns, np.array(chosen)
+    reference, ours = _rows_of(pairing.reference, matches.reference.take(indices))
+    hypothesis, theirs = _rows_of(pairing.hypothesis, matches.hypothesis.take(indices))
+    recordings, channels = ([names[each] for each in chosen] for names in (matches.recordings, matches.channels))
+    own = Matches(recordings, channels, ours, theirs, matches.region and matches.region.take(indices))
+    return replace(pairing, reference=reference, hypothesis=hypothesis, matches=own)
+
+
+def _manner(rows: Transcript, spans: Spans) -> Integers:
+    """A number that differs between matches where a step would decide something for a side's rows as a whole."""
+    manner = (spans.sums((rows.start == UNTIMED) & (rows.kind <= Kind.WORD)) > 0).astype(np.int64)
+    for kind in rows.kinds:
+        manner = 2 * manner + (spans.sums(rows.kind == kind) > 0)
+    return manner
+
+
+def _characters(rows: Transcript, spans: Spans) -> Integers:
+    return spans.sums(np.fromiter(map(len, rows.text), np.int64, len(rows)) + 1)
+
+
+def _must_be_alone(pairing: Pairing[Transcript], options: WordOptions) -> Flags:
+    """Words are chosen by time, and phrases rewritten or matched, for one recording at a time."""
+    chooses = pairing.uem is not None or options.overlap_limit or options.ignore_gaps
+    reads_phrases = options.rewrites or options.has_equivalences or options.alternatives is not None
+    if chooses or reads_phrases or options.groups is not Grouping.NONE:
+        return np.ones(len(pairing.matches), bool)
+    kind = pairing.reference.kind
+    return pairing.columns.reference.sums((kind == Kind.NOSCORE) | (kind == Kind.IGNORED)) > 0
+
+
+def _in_blocks(pairing: Pairing[Transcript], options: WordOptions) -> list[list[int]]:
+    """The matches of each block. The largest go first, so that no core is left to finish one alone."""
+    if len(pairing.matches) == 1:
+        return [[0]]
+    sides = (pairing.reference, pairing.columns.reference), (pairing.hypothesis, pairing.columns.hypothesis)
+    sizes = _characters(*sides[0]) + _characters(*sides[1])
+    manner = _manner(*sides[0]) << len(Kind) + 1 | _manner(*sides[1])
+    manner = np.where(_must_be_alone(pairing, options), -1 - np.arange(len(manner)), manner)
+    order = np.lexsort((-sizes, manner))
+    reached = sizes[order].cumsum() - sizes[order] // 2
+    blocks = np.split(order, np.union1d(run_starts(manner[order]), run_starts(reached // _CHARACTERS_AT_ONCE))[1:])
+    return sorted((sorted(each.tolist()) for each in blocks), key=lambda each: -sizes[each].max())
+
+
+def _scored(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, chosen: list[int]) -> Scored:
+    try:
+        return score(block_of(pairing, chosen), options)
+    except LimitError as error:
+        if len(chosen) == 1:
+            recording = pairing.matches[chosen[0]].recording
+            raise LimitError(f"recording {recording}: {error.message}", error.file, error.line) from None
+        # Find the one to name.
+        for index in chosen:
+            _scored(score, pairing, options, [index])
+        raise
+
+
+def _score_at(places: Sequence[tuple[Scored, int]], index: int) -> Score:
+    block, recording = places[index]
+    return block.score(recording)
+
+
+def _stacked(counts: Sequence[Counts]) -> Counts:
+    """Without their groups."""
+    names = [name for name, value in vars(counts[0]).items() if isinstance(value, int)]
+    return replace(type(counts[0])(), **{name: np.array([getattr(each, name) for each in counts]) for name in names})
+
+
+def score_in_blocks(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
+    """Counts are made at once, and a recording's details when its score is read."""
+    blocks = _in_blocks(pairing, options)
+    done = workers.each(partial(_scored, score, pairing, options), blocks, in_kernels=True)
+    found = {
+        index: (scored, recording)
+        for chosen, scored in zip(blocks, done, strict=True)
+        for recording, index in enumerate(chosen)
+    }
+    places = [found[index] for index in range(len(found))]
+    counts = [scored.counts[recording] for scored, recording in places]
+    warnings = few_warnings(warning for scored, recording in places for warning in scored.warnings[recording])
+    scores = LazyList(partial(_score_at, places), len(places))
+    return Scoring(type(counts[0]).pool(counts), scores, warnings, stacked=_stacked(counts))
