@@ -205,11 +205,11 @@ def _expand(problem: Problem, memory: Memory, step: _Step) -> tuple[int, int]:
     while state != _NONE:
         score, holder = memory.scores[state] - (step.toll << SCORE_SHIFT), memory.states[state].holder
         # The bound on the items before the target's own, and the most that a stream adds by holding that one.
-        between_items, holding = problem.income[home], HOPELESS
+        between_items, holding = problem.income[home], 0 if home == step.target else HOPELESS
         for k in range(streams):
             free = entry(problem, home, k, memory.positions[state, k])
             between_items += free
-            if _may_pair(holder, k):
+            if home != step.target and _may_pair(holder, k):
                 holding = max(holding, entry(problem, step.target, k, memory.positions[state, k]) - free)
         unpaired = score + ((between_items + holding) << SCORE_SHIFT)
         if unpaired > bar:
@@ -265,7 +265,7 @@ def _dominates(problem: Problem, memory: Memory, target: int, state: int, other:
         if position != other_position and not problem.streams[min(position, other_position)].spine:
             return False
         for i in range(position + 1, other_position + 1):
-            lead -= _score(problem, problem.worth[problem.bands[target, k].offset + i])
+            lead -= _score(problem, problem.worth[np.uint64(problem.bands[target, k].offset + i)])
             if lead < 0:
                 return False
     return True

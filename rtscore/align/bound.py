@@ -24,8 +24,8 @@ _CAUTION, _PATIENCE = 0.6, 4
 @helper
 def entry(problem: Problem, j: int, k: int, position: int) -> int:
     """Stream k's best priced gain. Words past the band can no longer pair, so skipping to its edge loses nothing."""
-    band = problem.bands[j, k]
-    gain: int = problem.table[band.offset + min(position, band.highest)]
+    band = problem.bands[np.uint64(j), k]
+    gain: int = problem.table[np.uint64(band.offset + min(position, band.highest))]
     return gain
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from rtscore.align.graph import BAND, Bands, Costs, Graph, Graphs, Path
 from rtscore.align.kernels import kernel
 from rtscore.align.pairwise import (
-    SHORT,
     STEP,
     PairTable,
     Steps,
@@ -19,16 +18,16 @@ from rtscore.align.pairwise import (
     Ties,
     fill,
     lay_rows,
-    only_words_matter,
     pair_costs_of,
+    spare_diagonals,
     trace,
 )
 from rtscore.align.ragged import edges_of
 from rtscore.align.reach import REACH, Reach
-from rtscore.model.times import Flags, Floats, Integers
+from rtscore.model.times import Floats, Integers
 
-# Past the first, the diagonal band of a `PairTable` repays the cost of making one. Past the second, any table does.
-_MOST_UNTIMED_CELLS, _MOST_CELLS = 1 << 15, 1 << 20
+# A larger table is left to a `PairTable`, which keeps it in parts.
+_MOST_CELLS = 1 << 18
 _LEFT = -1
 
 
@@ -60,15 +59,13 @@ class _Found(NamedTuple):
 
 @kernel
 def _align_each(
-    ours: _Side, theirs: _Side, is_chosen: Flags, pair_costs: Floats, ties: Ties, room: _Room, found: _Found
+    ours: _Side, theirs: _Side, spare: Integers, pair_costs: Floats, ties: Ties, room: _Room, found: _Found
 ) -> None:
-    for pair in range(len(is_chosen)):
-        if not is_chosen[pair]:
-            continue
+    for pair in range(len(spare)):
         columns, rows = ours.size[pair], theirs.size[pair]
         reference, hypothesis = ours.nodes[ours.first[pair] :][:columns], theirs.nodes[theirs.first[pair] :][:rows]
         bands = room.bands[:rows]
-        lay_rows(reference, hypothesis, True, room.reach[:columns], bands)
+        lay_rows(reference, hypothesis, spare[pair], room.reach[:columns], bands)
         cells = 0
         for band in bands:
             band.offset = cells - band.lowest
@@ -93,20 +90,13 @@ def _tabulated(
 ) -> _Found:
     ours = _Side(references.values, references.edges[rows], references.sizes[rows])
     theirs = _Side(hypotheses.values, hypotheses.edges[columns], hypotheses.sizes[columns])
-    is_diagonal = ours.size > SHORT
-    if is_diagonal.any():
-        # With alternatives, the edges of the diagonal decide some ties.
-        has_joins = references.counts(~ours.nodes["spine"])[rows] + hypotheses.counts(~theirs.nodes["spine"])[columns]
-        is_diagonal &= (has_joins > 0) | (ours.size * theirs.size > _MOST_UNTIMED_CELLS)
-        is_diagonal &= only_words_matter(references, hypotheses, rows, columns)
-    nodes = ours.size + theirs.size
+    spare, nodes = spare_diagonals(references, hypotheses, rows, columns, costs), ours.size + theirs.size
     ends = edges_of(nodes)[1:]
     found = _Found(np.full(len(rows), float(_LEFT)), np.empty(ends[-1] if traces else 0, STEP), ends.copy(), ends)
-    if not is_diagonal.all():
-        room = _Room(np.empty(ours.size.max(), REACH), np.empty(theirs.size.max(), BAND), np.empty(_MOST_CELLS))
-        _align_each(ours, theirs, ~is_diagonal, _pair_costs_of_each(costs, ties, nodes), ties, room, found)
+    room = _Room(np.empty(ours.size.max(), REACH), np.empty(theirs.size.max(), BAND), np.empty(_MOST_CELLS))
+    _align_each(ours, theirs, spare, _pair_costs_of_each(costs, ties, nodes), ties, room, found)
     for pair in np.flatnonzero(found.costs == _LEFT).tolist():
-        table = PairTable(references[rows[pair]], hypotheses[columns[pair]], costs, ties)
+        table = PairTable(references[rows[pair]], hypotheses[columns[pair]], costs, ties, spare[pair])
         found.costs[pair] = table.cost
         if traces:
             path = table.path()

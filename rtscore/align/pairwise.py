@@ -21,7 +21,9 @@ from rtscore.model.times import Flags, Floats, Integers
 PAIR, INSERT, DELETE = 0, 1, 2
 _CELLS_AT_ONCE = 1 << 23
 # A reference this short is quicker to tabulate in full than to find a diagonal for.
-SHORT = 50
+_SHORT = 50
+# In place of a number of spare diagonals: the band is that of the words' times.
+_BY_TIME = -1
 # An untimed table that has more cells than this is narrowed to its corridor first.
 _WIDE = 1 << 21
 # In the costs of a pair, after those by outcome: what each step of nearness in time takes off.
@@ -64,7 +66,8 @@ class Table(NamedTuple):
 
 @helper
 def _cell(cells: Floats, band: Band, i: int) -> float:
-    return cells[band.offset + i] if band.lowest <= i <= band.highest else np.inf
+    # An unsigned index spares the test for a negative one.
+    return cells[np.uint64(band.offset + i)] if band.lowest <= i <= band.highest else np.inf
 
 
 @helper
@@ -79,7 +82,7 @@ def _pair_cost(ours: Node, theirs: Node, pair_costs: Floats) -> float:
         return np.inf
     # Each word of a shortcut can be the wrong speaker's.
     cost = pair_costs[outcome] * max(ours.span, 1) if outcome == WRONG_SPEAKER else pair_costs[outcome]
-    return float(cost - pair_costs[_NEARNESS] * (FARTHEST - distance(ours, theirs)))
+    return float(cost - pair_costs[_NEARNESS] * (FARTHEST - distance(ours, theirs)) if pair_costs[_NEARNESS] else cost)
 
 
 @kernel
@@ -88,21 +91,24 @@ def fill(table: Table, first: int, last: int) -> None:
     cells, single = table.cells, table.ties.single_precision
     for j in range(first, last + 1):
         theirs, row = table.hypothesis[j], table.bands[j]
-        above = table.bands[theirs.prev]
+        above = table.bands[max(theirs.prev, 0)]
+        # Along a chain, the cells to the left of this one and of the one above are still at hand.
+        cost, upper = np.inf, _cell(cells, above, row.lowest - 1)
         for i in range(row.lowest, row.highest + 1):
-            ours = table.reference[i]
+            ours, left, diagonal, upper = table.reference[np.uint64(i)], cost, upper, _cell(cells, above, i)
+            if ours.prev != i - 1:
+                left, diagonal = _cell(cells, row, ours.prev), _cell(cells, above, ours.prev)
             # At the band's edge a join's branches lie outside, and it is reached from above.
             if ours.other >= 0 and i > row.lowest:
-                cost = min(_cell(cells, row, ours.prev), _cell(cells, row, ours.other))
+                cost = min(left, _cell(cells, row, ours.other))
             elif theirs.other >= 0 and i <= above.highest:
-                cost = min(_cell(cells, above, i), _cell(cells, table.bands[theirs.other], i))
+                cost = min(upper, _cell(cells, table.bands[theirs.other], i))
+            elif j > 0 and theirs.other < 0:
+                paired = _plus(diagonal, _pair_cost(ours, theirs, table.pair_costs), single)
+                cost = min(min(_plus(upper, theirs.skip, single), paired), _plus(left, ours.skip, single))
             else:
-                cost = 0.0 if i == j == 0 else _plus(_cell(cells, row, ours.prev), ours.skip, single)
-                if j > 0 and theirs.other < 0:
-                    inserted = _plus(_cell(cells, above, i), theirs.skip, single)
-                    paired = _plus(_cell(cells, above, ours.prev), _pair_cost(ours, theirs, table.pair_costs), single)
-                    cost = min(cost, min(inserted, paired))
-            cells[row.offset + i] = cost
+                cost = 0.0 if i == j == 0 else _plus(left, ours.skip, single)
+            cells[np.uint64(row.offset + i)] = cost
 
 
 @kernel
@@ -149,28 +155,38 @@ def pair_costs_of(costs: Costs, ties: Ties, nodes: int) -> Floats:
     return pair_costs
 
 
-def _diagonal(reference: Graph, hypothesis: Graph, costs: Costs) -> tuple[Integers, Integers]:
-    """Columns that no optimal path leaves: each step off the diagonal costs a skip, and so does the way back.
+def _only_words_matter(references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers) -> Flags:
+    """For each pair of them, whether neither times nor speakers do."""
+    is_free = are_unconstrained(hypotheses)[columns]
+    for graphs, chosen in ((references, rows), (hypotheses, columns)) if is_free.any() else ():
+        is_free &= graphs.counts(graphs.values["speaker"] != 0)[chosen] == 0
+    return is_free
 
-    Only optional words and the nodes of alternatives can be passed for less.
-    """
+
+def _loose_nodes(graphs: Graphs) -> Integers:
+    """How many of each one's nodes can be passed for less than a skip: optional words and those of alternatives."""
+    nodes = graphs.values
+    return graphs.counts(~nodes["spine"] | nodes["optional"] | (nodes["word"] < 0)) - 1
+
+
+def spare_diagonals(
+    references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers, costs: Costs
+) -> Integers:
+    """How far each pair's best path can stray. A step off the diagonal costs a skip, and so does the way back."""
     from rapidfuzz.distance import Levenshtein
 
-    loose = sum(
-        int((~each["spine"] | each["optional"] | (each["word"] < 0))[1:].sum()) for each in (reference, hypothesis)
-    )
-    errors = Levenshtein.distance(reference["word"].tolist(), hypothesis["word"].tolist()) + loose
-    excess = len(reference) - len(hypothesis)
-    spare = (errors * costs.substitution // costs.skip + loose - abs(excess)) // 2 + 1
-    rows, spine = np.arange(len(hypothesis)), np.flatnonzero(reference["spine"])
-    lo, hi = (rows + min(excess, 0) - spare).clip(0), (rows + max(excess, 0) + spare).clip(0, len(reference) - 1)
-    return spine[spine.searchsorted(lo, side="right") - 1], spine[spine.searchsorted(hi)]
-
-
-def only_words_matter(references: Graphs, hypotheses: Graphs, rows: Integers, columns: Integers) -> Flags:
-    """For each pair of them, whether neither times nor speakers do."""
-    ours, theirs = (each.counts(each.values["speaker"] != 0) == 0 for each in (references, hypotheses))
-    return np.asarray(ours[rows] & (theirs & are_unconstrained(hypotheses))[columns])
+    spare, is_long = np.full(len(rows), _BY_TIME), references.sizes[rows] > _SHORT
+    if not is_long.any() or not (chosen := is_long & _only_words_matter(references, hypotheses, rows, columns)).any():
+        return spare
+    rows, columns = rows[chosen], columns[chosen]
+    loose = _loose_nodes(references)[rows] + _loose_nodes(hypotheses)[columns]
+    errors = loose + [
+        Levenshtein.distance(references[row]["word"].tolist(), hypotheses[column]["word"].tolist())
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+    ]
+    excess = np.abs(references.sizes[rows] - hypotheses.sizes[columns])
+    spare[chosen] = (errors * costs.substitution // costs.skip + loose - excess) // 2 + 1
+    return spare
 
 
 @large_helper
@@ -189,12 +205,17 @@ def _join_rows(hypothesis: Graph, columns: int, bands: Bands) -> None:
 
 
 @kernel
-def lay_rows(reference: Graph, hypothesis: Graph, by_time: bool, reach: Reach, bands: Bands) -> None:
-    """The columns that each row needs, `by_time` or from those in `bands`. Offsets are left as they are."""
-    if by_time:
-        measure(reference, reach)
+def lay_rows(reference: Graph, hypothesis: Graph, spare: int, reach: Reach, bands: Bands) -> None:
+    """The columns that each row needs. Offsets are left to whoever lays out the cells."""
+    measure(reference, reach)
+    if spare == _BY_TIME:
         find_partners(reach, hypothesis, bands)
         widen(reach, bands)
+    else:
+        excess = len(reference) - len(hypothesis)
+        for j in range(len(hypothesis)):
+            bands[j].lowest = reach[max(j + min(excess, 0) - spare, 0)].spine_before
+            bands[j].highest = reach[min(j + max(excess, 0) + spare, len(reference) - 1)].spine_after
     _join_rows(hypothesis, len(reference), bands)
 
 
@@ -211,22 +232,21 @@ class _Checkpoint(NamedTuple):
 class PairTable:
     """The table of one reference and one hypothesis. `cost` is that of their best alignment."""
 
-    def __init__(self, reference: Graph, hypothesis: Graph, costs: Costs, ties: Ties) -> None:
+    def __init__(self, reference: Graph, hypothesis: Graph, costs: Costs, ties: Ties, spare: int | None = None) -> None:
+        """`spare` is what `spare_diagonals` gives, if that is known."""
         self.reference, self.hypothesis, self.ties = reference, hypothesis, ties
         self.pair_costs = pair_costs_of(costs, ties, len(reference) + len(hypothesis))
-        only = np.zeros(1, np.int64)
-        is_free = only_words_matter(Ragged.of([reference]), Ragged.of([hypothesis]), only, only).item()
+        pair = Ragged.of([reference]), Ragged.of([hypothesis]), np.zeros(1, np.int64), np.zeros(1, np.int64)
         self.bands = np.empty(len(hypothesis), BAND)
-        if is_diagonal := is_free and len(reference) > SHORT:
-            self.bands["lowest"], self.bands["highest"] = _diagonal(reference, hypothesis, costs)
-        lay_rows(reference, hypothesis, not is_diagonal, np.empty(len(reference), REACH), self.bands)
+        spare = spare_diagonals(*pair, costs).item() if spare is None else spare
+        lay_rows(reference, hypothesis, spare, np.empty(len(reference), REACH), self.bands)
         self.row_ends = _row_ends(self.bands)
         if self.row_ends[-1] > 50 * limits.ALIGNMENT_CELLS:
             raise LimitError(
                 f"aligning these would take more than the limit of {50 * limits.ALIGNMENT_CELLS:,} steps. "
                 + limits.ALIGN_LESS
             )
-        if self.row_ends[-1] > _WIDE and is_free:
+        if self.row_ends[-1] > _WIDE and _only_words_matter(*pair).item():
             self._narrow(costs)
 
         self.checkpoints = [_Checkpoint(0, None)]

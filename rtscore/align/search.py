@@ -110,9 +110,11 @@ class _Search:
         self.work += steps * cells // _CELLS_PER_STATE
         return tighten(self.problem, window, self.gain(window), self.unit, steps, boldness)
 
-    def _beam(self, window: Window, width: int, floor: int, margin: int = NO_MARGIN) -> int:
+    def _beam(
+        self, window: Window, width: int, floor: int, margin: int = NO_MARGIN, memory: Memory | None = None
+    ) -> int:
         """Reroute by a path that scores above `floor`, if one is found. Gives the most that a dropped one gains."""
-        memory = Memory.reserve(self.problem, window.last - window.first, width, 1)
+        memory = memory or Memory.reserve(self.problem, window.last - window.first, width, 1)
         root = Entrants(np.zeros(1, np.int64), window.start[None])
         dropped, states, _ = beam.search(self.problem, memory, window, root, floor, width, margin)
         beam.take_best(memory, window, floor, self.route)
@@ -183,10 +185,11 @@ class _Search:
         # The first pass must allow for the distances that the route's score leaves out.
         for offset, allowance in ((0, self.problem.penalty - 1), (TIE_STRETCH // 2, 0)):
             nodes = cuts(self.problem, self.route, TIE_STRETCH, offset).tolist()
+            memory = Memory.reserve(self.problem, int(np.diff(nodes).max(initial=0)), TIE_WIDTH, 1)
             for last, first in pairwise(reversed(nodes)):
                 window = between(self.problem, self.route, first, last)
                 tabulate(self.problem, window)
-                self._beam(window, TIE_WIDTH, self.route.score_within(window) - allowance)
+                self._beam(window, TIE_WIDTH, self.route.score_within(window) - allowance, memory=memory)
             if len(nodes) == 2:
                 return
 

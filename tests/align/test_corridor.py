@@ -8,8 +8,8 @@ import pytest
 import rtscore
 from rtscore.align import pairwise
 from rtscore.align.corridor import could_cost_less
-from rtscore.align.ragged import Ragged
 from rtscore.align.graph import build_graph
+from rtscore.align.ragged import Ragged
 from tests.align.streams import NIST, UNIT, nodes_of, random_tokens
 
 PIECES = ["a", "b", "c", "d", "ab", "cd", "(a)", "{ a / b c / @ }", "{ d { a / c } / b }", "a-"]

@@ -15,7 +15,6 @@ from rtscore.align.ragged import edges_of
 from rtscore.metrics.scoring import Scoring, Workers, few_warnings
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
-from rtscore.model.arrays import run_starts
 from rtscore.model.counts import Counts
 from rtscore.model.errors import LimitError
 from rtscore.model.labels import Labels
@@ -95,10 +94,17 @@ def _in_blocks(pairing: Pairing[Transcript], options: WordOptions) -> list[list[
     sizes = _characters(*sides[0]) + _characters(*sides[1])
     manner = _manner(*sides[0]) << len(Kind) + 1 | _manner(*sides[1])
     manner = np.where(_must_be_alone(pairing, options), -1 - np.arange(len(manner)), manner)
-    order = np.lexsort((-sizes, manner))
-    reached = sizes[order].cumsum() - sizes[order] // 2
-    blocks = np.split(order, np.union1d(run_starts(manner[order]), run_starts(reached // _CHARACTERS_AT_ONCE))[1:])
-    return sorted((sorted(each.tolist()) for each in blocks), key=lambda each: -sizes[each].max())
+    order, left = np.lexsort((-sizes, manner)), int(sizes.sum())
+    blocks: list[list[int]] = []
+    latest, room = None, 0
+    for index, size, own in zip(order.tolist(), sizes[order].tolist(), manner[order].tolist(), strict=True):
+        if own != latest or size > room:
+            blocks.append([])
+            # The last are ever smaller, so that the cores finish together.
+            latest, room = own, min(max(left // 3, _CHARACTERS_AT_ONCE // 4), _CHARACTERS_AT_ONCE)
+        blocks[-1].append(index)
+        room, left = room - size, left - size
+    return [sorted(each) for each in sorted(blocks, key=lambda each: -sizes[each[0]])]
 
 
 def _scored(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, chosen: list[int]) -> Scored:

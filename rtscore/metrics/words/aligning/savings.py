@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from rtscore.align.graph import Graphs, are_plain, are_unconstrained, word_nodes
+from rtscore.align.graph import Graphs, are_plain, word_nodes
 from rtscore.align.matching import best_matching
 from rtscore.align.paths import unpaired_costs
 from rtscore.align.ragged import Ragged, edges_of
@@ -29,7 +29,6 @@ class _Side(NamedTuple):
     unpaired: Integers
     # Whether its cost is an edit distance, but for its times.
     is_plain: Flags
-    is_untimed: Flags
     start: Floats
     end: Floats
 
@@ -40,7 +39,7 @@ class _Side(NamedTuple):
             for name, reduce in (("start", np.minimum), ("end", np.maximum))
         )
         is_plain = are_plain(graphs) & (options.costs == "unit")
-        return cls(graphs, unpaired_costs(graphs), is_plain, are_unconstrained(graphs), start, end)
+        return cls(graphs, unpaired_costs(graphs), is_plain, start, end)
 
     def words(self, streams: Integers) -> list[list[int]]:
         return word_nodes(self.graphs, streams).looked_up(self.graphs.values["word"]).lists()
@@ -76,7 +75,7 @@ def _overrated(ours: _Side, theirs: _Side, rows: Integers, columns: Integers, op
         savings[row, column], is_open[row, column] = _exact(ours, theirs, rows[row], columns[column], options), False
 
     said, heard = np.flatnonzero(ours.is_plain[rows]), np.flatnonzero(theirs.is_plain[columns])
-    is_untimed = ours.is_untimed[rows].all() and theirs.is_untimed[columns].all()
+    is_untimed = np.isinf(ours.end[rows]).all() and np.isinf(theirs.end[columns]).all()
     is_rated = np.zeros_like(is_open)
     if is_untimed or savings.size <= _FEW_PAIRS:
         plain, words = np.ix_(said, heard), (ours.words(rows[said]), theirs.words(columns[heard]))
