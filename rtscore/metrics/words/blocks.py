@@ -13,6 +13,8 @@ import numpy as np
 
 from rtscore.align.ragged import edges_of
 from rtscore.metrics.scoring import Scoring, Workers, few_warnings
+from rtscore.metrics.words.alignments.summaries import read_from
+from rtscore.metrics.words.alignments.transcription import WordDetails
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
@@ -29,6 +31,8 @@ Block = Pairing[Transcript]
 
 # Of both sides. A block's nodes then stay in the processor's cache, and there are blocks for every core.
 _CHARACTERS_AT_ONCE = 200_000
+# Smaller blocks spend their time outside the kernels, where threads only get in each other's way.
+_CHARACTERS_FOR_A_THREAD = 1000
 
 
 class Scored(NamedTuple):
@@ -37,6 +41,8 @@ class Scored(NamedTuple):
     counts: Sequence[Counts]
     details: Callable[[int], Details]
     warnings: Sequence[tuple[str, ...]]
+    # All as one, where what is found over all recordings can be read from that.
+    whole: WordDetails | None = None
 
     def score(self, recording: int) -> Score:
         return Score(self.counts[recording], self.details(recording), self.warnings[recording])
@@ -134,6 +140,8 @@ def _stacked(counts: Sequence[Counts]) -> Counts:
 def score_in_blocks(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
     """Counts are made at once, and a recording's details when its score is read."""
     blocks = _in_blocks(pairing, options)
+    if workers.jobs is None and sum(map(len, pairing.reference.text)) < _CHARACTERS_FOR_A_THREAD * len(blocks):
+        workers = replace(workers, jobs=1)
     done = workers.each(partial(_scored, score, pairing, options), blocks, in_kernels=True)
     found = {
         index: (scored, recording)
@@ -144,4 +152,6 @@ def score_in_blocks(score: ScoreBlock, pairing: Pairing[Transcript], options: Wo
     counts = [scored.counts[recording] for scored, recording in places]
     warnings = few_warnings(warning for scored, recording in places for warning in scored.warnings[recording])
     scores = LazyList(partial(_score_at, places), len(places))
-    return Scoring(type(counts[0]).pool(counts), scores, warnings, stacked=_stacked(counts))
+    wholes = [each.whole for each in done if each.whole is not None]
+    overall = read_from(wholes) if len(wholes) == len(done) else {}
+    return Scoring(type(counts[0]).pool(counts), scores, warnings, overall, stacked=_stacked(counts))

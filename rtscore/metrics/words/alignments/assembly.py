@@ -254,11 +254,12 @@ def conclude(
     counts = list(map(counts_of, tallies, speakers or repeat(None), steps[-1].tolist()))
 
     details: Callable[[int], Transcription] = aligned
+    whole: Transcription | None = Transcription(alignment, options)
     if options.asks_beyond_wer or has_word_facts(selection.block.hypothesis):
         # These keep what they work out for their measures.
         transcriptions = list(map(aligned, range(size)))
         counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
-        details = transcriptions.__getitem__
+        details, whole = transcriptions.__getitem__, None
     for index, own in enumerate(paths):
         if (gaps := gaps_of(own)) or selection.skipped_words:
             counts[index] = replace(
@@ -267,4 +268,4 @@ def conclude(
     warnings = [selection.warnings] * size
     for index, warning in clock_warnings(selection, WordCounts.of_steps(*steps), options).items():
         warnings[index] += (warning,)
-    return Scored(counts, details, warnings)
+    return Scored(counts, details, warnings, whole)

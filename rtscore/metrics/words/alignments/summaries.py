@@ -1,7 +1,7 @@
 """What the word metrics find over all recordings together."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -13,7 +13,7 @@ from rtscore.metrics.words.counts import UtteranceCounts, WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
 from rtscore.model.facets import OVERLAP
-from rtscore.model.lazy import Document
+from rtscore.model.lazy import Document, LazyList
 from rtscore.model.pairing import Match, Pairing
 from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
@@ -23,14 +23,14 @@ SPELLING_ERRORS = "spelling_errors"
 Terms = TypeVar("Terms", bound=Counts)
 
 
-def _details(scores: Sequence[Score]) -> Iterator[WordDetails]:
-    for score in scores:
-        assert isinstance(score.details, WordDetails)
-        yield score.details
+def _details(scores: Sequence[Score], index: int) -> WordDetails:
+    details = scores[index].details
+    assert isinstance(details, WordDetails)
+    return details
 
 
-def _common_errors(scores: Sequence[Score]) -> dict[str, list[Document]]:
-    counted = Counter(mistake for details in _details(scores) for mistake in details.mistakes())
+def _common_errors(recordings: Iterable[WordDetails]) -> dict[str, list[Document]]:
+    counted = Counter(mistake for details in recordings for mistake in details.mistakes())
     lists: dict[str, list[Document]] = {"substitutions": [], "deletions": [], "insertions": []}
     for (ours, theirs), count in sorted(
         counted.items(), key=lambda item: (-item[1], item[0][0] or "", item[0][1] or "")
@@ -49,17 +49,18 @@ def by_overlap(recordings: Iterable[WordDetails]) -> Document:
     return {str(talkers): type(each[0]).pool(each).as_dict() for talkers, each in sorted(parts.items())}
 
 
-def _by_overlap(scores: Sequence[Score]) -> Document:
-    return by_overlap(_details(scores))
+def read_from(parts: Sequence[WordDetails]) -> dict[str, object]:
+    """The summaries for which any division of the steps will do, be it by recording or by block."""
+    return {"common_errors": partial(_common_errors, parts), "by_overlap": partial(by_overlap, parts)}
 
 
 def _severe_errors(scores: Sequence[Score], matches: Sequence[Match], options: WordOptions) -> list[Document]:
     assert options.severity is not None
     found = [
         {"recording": match.recording} | error
-        for match, score, details in zip(matches, scores, _details(scores), strict=True)
-        if score.counts.value("severe_errors")
-        for error in severe_errors(details.alignment, options.severity, options)
+        for index, match in enumerate(matches)
+        if scores[index].counts.value("severe_errors")
+        for error in severe_errors(_details(scores, index).alignment, options.severity, options)
     ]
     return sorted(found, key=lambda error: -error["weight"])
 
@@ -107,11 +108,12 @@ def summaries(scoring: Scoring, pairing: Pairing[Transcript], options: WordOptio
     """Each is a function, which is called if anyone asks."""
     total, scores = scoring.total, scoring.scores
     assert isinstance(total, WordCounts)
-    found: dict[str, object] = {"common_errors": partial(_common_errors, scores)}
+    readers = read_from(LazyList(partial(_details, scores), len(scores))) | dict(scoring.overall)
+    found = {"common_errors": readers["common_errors"]}
     if options.language is None:
         found[SPELLING_ERRORS] = partial(_spelling_errors, pairing, options, scoring)
     if {"times", "speakers"} <= pairing.reference.facts:
-        found["by_overlap"] = scoring.overall.get("by_overlap") or partial(_by_overlap, scores)
+        found["by_overlap"] = readers["by_overlap"]
     if options.severity is not None:
         found["severe_errors"] = partial(_severe_errors, scores, pairing.matches, options)
     if (confidences := total.confidence_counts) is not None and len(confidences.judged):

@@ -13,13 +13,13 @@ from rtscore.metrics.words.alignments.beyond import Tally
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import advances
-from rtscore.model.alignment import AlignedPair, Alignment, Operation
+from rtscore.model.alignment import AlignedPair, Alignment, Codes, Operation
 from rtscore.model.facets import DURATION, OVERLAP, SPEAKER, share_out
 from rtscore.model.lazy import Document
 from rtscore.model.result import Details
 from rtscore.model.table import Labels
 from rtscore.model.times import FOREVER, Integers, Intervals
-from rtscore.model.transcript import Kind
+from rtscore.model.transcript import Kind, Transcript
 
 if TYPE_CHECKING:
     from rtscore.model.happenings import Happenings, Index
@@ -69,6 +69,22 @@ def counted_operations(alignment: Alignment, options: WordOptions) -> NDArray[np
     return np.where(counts, np.int8(Operation.CORRECT), alignment.operation)
 
 
+def _talking(turns: Transcript, recording: Codes, time: Integers) -> Integers:
+    """How many speakers have a turn at each of these times, in the recording beside it."""
+    # Times become their ranks, so that all speakers fit on one clock, and all recordings on another.
+    moments = np.sort(np.append(turns.start, turns.end))
+    start, end, asked = (moments.searchsorted(each, side="right") for each in (turns.start, turns.end, time))
+    voices, voice = np.unique(turns.recording.codes.astype(np.int64) << 32 | turns.speaker.codes, return_inverse=True)
+    spans = Intervals(voice << 32 | start, voice << 32 | end).union()
+    begun, ended = (
+        np.sort(voices[each >> 32] >> 32 << 32 | each & 0xFFFFFFFF).searchsorted(
+            recording.astype(np.int64) << 32 | asked, side="right"
+        )
+        for each in spans
+    )
+    return np.asarray(begun - ended)
+
+
 @dataclass(frozen=True, repr=False)
 class Transcription(WordDetails):
     alignment: Alignment
@@ -109,14 +125,12 @@ class Transcription(WordDetails):
         time = np.append((ours.start + ours.end) >> 1, FOREVER)[alignment.owning_token]
         if "times" in theirs.rows.facts:
             time[~has_word] = theirs.midpoints(alignment.hypothesis[~has_word])
-        turns = ours.rows.turns
-        speakers = (turns.speaker.codes == each for each in np.unique(turns.speaker.codes))
-        spans = [Intervals(turns.start[mine], turns.end[mine]).union() for mine in speakers]
-        begun, ended = (
-            np.sort(np.concatenate([[FOREVER], *(each[side] for each in spans)])).searchsorted(time, side="right")
-            for side in (0, 1)
-        )
-        return np.asarray(np.maximum(begun - ended, has_word))
+        recording = np.full(len(alignment), ours.rows.recording.codes.max(initial=0))
+        if len(ours.rows.recording.used()) > 1:
+            # It is a block, whose two sides number their recordings alike.
+            for words, tokens in alignment.sides():
+                recording[tokens >= 0] = words.rows.recording.codes[words.row[tokens[tokens >= 0]]]
+        return np.asarray(np.maximum(_talking(ours.rows.turns, recording, time), has_word))
 
     def steps_by(self, facets: Sequence[str]) -> Mapping[tuple[str, ...], Integers]:
         words = self.alignment.reference_words

@@ -336,7 +336,7 @@ def prepared_text(text: str, role: str, options: WordOptions) -> str | None:
     return mark_tags([text], (False,))[0] if options.normalize == "basic" else text
 
 
-def _encoded(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
+def encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
     """What `Lexicon.encode` gives. Of many texts, it sees each distinct piece once."""
     if len(set(markup)) > 1 or not are_enough_for_kernels(len(texts)):
         return lexicon.encode(texts, markup)
@@ -354,7 +354,7 @@ def _encoded(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Co
 def _tokens(rows: Transcript, prepared: Prepared, role: str, options: WordOptions) -> Tokens:
     phrases, tags, unheeded = prepared
     markup = (rows.markup[phrases.row] & options.has_fragments).tolist()
-    code, lengths = _encoded(options.lexicon, phrases.text, markup)
+    code, lengths = encoded_in_bulk(options.lexicon, phrases.text, markup)
     piece = np.arange(len(lengths)).repeat(lengths)
     if options.language is not None and (code & IS_OPTIONAL).any():
         from rtscore.metrics.words.tokens.fillers import with_only_true_fillers
