@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 from rtscore.analysis import differences, paired
 from rtscore.analysis.differences import CauseDifference
 from rtscore.analysis.evidence import counts_by_recording
-from rtscore.analysis.migration import reads_labels_anew
 from rtscore.analysis.options import Evidence
 from rtscore.analysis.resampling import METHOD, Permutation, Units, interval_of, pool_units
 from rtscore.analysis.saved import SavedResult
@@ -163,9 +162,6 @@ def differing_settings(a: Result, b: Result) -> Differing:
     if "definition" in differing:
         first, second = (release or "today" for release in differing["definition"])
         differing["definition"] = f"that of {first}", f"that of {second}"
-    if "0.1.0" in (a.signature["version"], b.signature["version"]) and any(map(reads_labels_anew, (a, b))):
-        first, second = ("silence" if reads_labels_anew(each) else "a speaker" for each in (a, b))
-        differing["what a label such as nonspeech is"] = first, second
     return differing
 
 

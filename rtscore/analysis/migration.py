@@ -2,8 +2,6 @@
 
 from rtscore.metrics.registry import metric_named
 from rtscore.model.lazy import Document
-from rtscore.model.reading import LABELLED_SILENCE
-from rtscore.model.result import Result
 from rtscore.scoring.job import Job, signed_conventions, under_protocol
 
 # 0.1.0 signed every convention, under these names. Only a protocol could set them.
@@ -11,8 +9,6 @@ _OLD_CONVENTIONS = {
     *("region", "map_after_collar", "merge_turns", "frame", "fixed_window"),
     *("grouping", "ties", "markup", "literal_phrases", "lexical_only", "file_order", "csrfilt"),
 }
-# The formats in which 0.1.0 knew labels for silence.
-_HAD_SILENCE = ("lab", "audacity", "textgrid", "stm")
 
 
 def signature_today(saved: Document) -> Document:
@@ -31,13 +27,3 @@ def signature_today(saved: Document) -> Document:
     if metric.is_outdated is not None and metric.is_outdated(saved):
         today["definition"] = "0.1.0"
     return today
-
-
-def reads_labels_anew(result: Result) -> bool:
-    """Whether its hypothesis has labels such as nonspeech that 0.1.0 took for a speaker.
-
-    Not every old result shows what its own hypothesis had, but it is most often from the same kind of system.
-    """
-    read = result.overall.get("reading", {}).get("hypothesis", {})
-    is_labelled = LABELLED_SILENCE in read.get("left_out", ()) and read["format"] not in _HAD_SILENCE
-    return is_labelled and metric_named(result.metric).scores_silence

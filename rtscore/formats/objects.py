@@ -93,6 +93,7 @@ class _Reader:
         if isinstance(value, Mapping):
             return self._mapping(value)
         if is_annotation(value):
+            self.origin.format = "Annotation"
             return self._named(self._list(turns_in(value)), value.uri)
         if _is_timeline(value):
             return self._named(self._list(list(value)), value.uri)
@@ -161,7 +162,7 @@ class _Reader:
     def _together(self, ids: list[str], parts: Sequence[Any]) -> Table | None:
         """The turns of several recordings in one go, if they are plain."""
         if parts and is_annotation(parts[0]) and all(map(is_annotation, parts)):
-            parts = list(map(turns_in, parts))
+            self.origin.format, parts = "Annotation", list(map(turns_in, parts))
         return of_recordings(self.origin, ids, parts, self.wants_words)
 
     def _is_one_utterance(self, value: object) -> bool:

@@ -22,6 +22,7 @@ _SILENCE = re.compile(
 )
 # A detector's two answers, the one for speech last. Each could name two speakers as well.
 _ANSWERS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("ns", "s"), ("n", "s"))
+_READ_BY_TOOLS = {"rttm", "mdtm", "Annotation"}
 _COVERED = 0.99
 _NEARLY_COVERED = 0.9
 _ROUNDING = SECOND // 1000
@@ -160,6 +161,18 @@ def with_silence_marked(table: Table, origin: Origin, speech_labels: Collection[
     silent[written] = [_has_no_words(text) for text in table.text[written]]
     kind = np.where(silent, Kind.GAP, table.kind).astype(np.int8)
     return table.changed(kind=kind, text=np.where(silent, "", table.text))
+
+
+def refuse_what_tools_take_for_a_speaker(table: Table, protocol: str) -> None:
+    """md-eval, dscore and pyannote know no labels for silence, so no number would be both theirs and the file's."""
+    if not isinstance(table, Transcript) or _READ_BY_TOOLS.isdisjoint(table.remarks.formats):
+        return
+    if Kind.GAP in table.kinds and (labels := list(filter(is_silence, table.of_kind(Kind.GAP).speaker.used()))):
+        raise InputError(
+            f"has turns labelled {first_few(labels)}, which the tool behind --protocol {protocol} would take for a "
+            "speaker. Remove them if they are silence, or rename the speaker",
+            table.origin,
+        )
 
 
 def silent_recording(name: str) -> Transcript:

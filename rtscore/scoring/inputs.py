@@ -10,6 +10,7 @@ from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
 from rtscore.formats.options import ReadingOptions
 from rtscore.formats.row_ids import refuse_uneven_numbering
+from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.metrics.metric import AnyMetric, OwnFile
@@ -149,6 +150,8 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             side.require(SPEECH)
         else:
             side.require(Fact.SPEAKERS, error=UndecidedError)
+        if metric.scores_silence and job.scope.protocol and not job.reading.speech_labels:
+            refuse_what_tools_take_for_a_speaker(side, job.scope.protocol)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)

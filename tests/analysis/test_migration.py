@@ -41,15 +41,6 @@ def test_a_first_release_result(task, write):
         assert comparison.ranking is None
 
 
-@pytest.mark.parametrize("metric", ["der", "sad", "changes"])
-def test_a_label_that_was_a_speaker_withholds_the_ranking(metric, write):
-    folder = CASES / "diarization-saved-by-0.1.0"
-    turns = (folder / "hyp.rttm").read_text()
-    labelled = write("hyp.rttm", turns + f"SPEAKER {turns.split()[1]} 1 0 1 <NA> <NA> nonspeech <NA> <NA>\n")
-    new = getattr(rtscore, metric)(folder / "ref.rttm", labelled)
-    assert "nonspeech" in rtscore.compare(metric, folder / "default.json", new).withheld
-
-
 SILENCE = CASES / "silence-saved-by-0.1.0"
 
 
@@ -60,7 +51,23 @@ def test_an_old_result_ranks_only_if_its_own_files_still_score_the_same(task, do
     is_unchanged = all(today[name] == pytest.approx(value) for name, value in document["total"].items())
     without_such_labels = getattr(rtscore, metric)(SILENCE / "ref.rttm", SILENCE / "hyp.rttm")
     comparison = rtscore.compare(metric, write("old.json", json.dumps(document)), without_such_labels)
-    assert (comparison.ranking is not None) == is_unchanged
+    # Only these name the labels that they met.
+    assert (comparison.ranking is not None) == (is_unchanged and metric in ("der", "jer"))
+
+
+@pytest.mark.parametrize("metric", ["sad", "changes", "overlap", "clustering"])
+def test_an_old_result_that_cannot_show_its_labels_is_not_ranked(metric):
+    folder = CASES / "diarization-saved-by-0.1.0"
+    new = getattr(rtscore, metric)(folder / "ref.rttm", folder / "hyp.rttm")
+    assert "that of 0.1.0" in rtscore.compare(metric, folder / "default.json", new).withheld
+
+
+def test_a_new_hypothesis_may_label_silence(write):
+    folder = CASES / "diarization-saved-by-0.1.0"
+    turns = (folder / "hyp.rttm").read_text()
+    labelled = write("hyp.rttm", turns + f"SPEAKER {turns.split()[1]} 1 0 1 <NA> <NA> nonspeech <NA> <NA>\n")
+    comparison = rtscore.compare("der", folder / "default.json", rtscore.der(folder / "ref.rttm", labelled))
+    assert comparison.pairs[0].difference == pytest.approx(0)
 
 
 def test_an_old_definition_is_set_against_todays():

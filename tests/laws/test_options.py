@@ -17,8 +17,9 @@ from rtscore.formats.options import ReadingOptions
 from rtscore.metrics.diarization.options import Extent
 from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.scoring.job import job_options
-from tests.laws.worlds import every_metric, kind_of
-from tests.support import METRICS, PROTOCOLS, ctm, random_segments, run, stm
+from tests.laws.worlds import every_metric, every_protocol, kind_of
+from tests.metrics.test_diarization import annotation
+from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run, stm
 
 # A value for every option and convention. One that is missing here fails its test.
 VALUES = {
@@ -311,3 +312,19 @@ def test_a_protocol_is_refused_for_what_its_tool_does_not_score(world, protocol)
     else:
         with pytest.raises(InputError, match="protocol"):
             world.score(world.rows, protocol=protocol)
+
+
+@every_protocol
+@pytest.mark.parametrize("form", ["rttm", "annotations"])
+def test_a_protocol_does_not_silence_what_its_tool_takes_for_a_speaker(metric, protocol, form, write):
+    if protocol is None or not metric.scores_silence:
+        return
+    turns, score = [("x", 0, 4), ("noise", 4, 6), ("y", 6, 9)], getattr(rtscore, metric.name)
+    reference = {"m": [("A", 0, 4), ("B", 6, 9)]}
+    with pytest.raises(InputError, match="labelled noise"):
+        score(
+            reference, write("a.rttm", rttm(turns)) if form == "rttm" else {"m": annotation(turns)}, protocol=protocol
+        )
+    # No tool reads this format.
+    labels = write("m.lab", "".join(f"{start} {end} {who}\n" for who, start, end in turns))
+    assert score(reference, labels, protocol=protocol).total == score(reference, reference, protocol=protocol).total

@@ -127,10 +127,7 @@ def test_pyannotes_jer_when_speakers_begin_together_and_overlap_themselves(seed)
 SAVED = FIXTURES / "cases" / "diarization-saved-by-0.1.0"
 
 
-@pytest.mark.parametrize(
-    ("protocol", "unchanged"),
-    [(None, {"der", "sad", "jer", "clustering", "overlap", "changes"}), ("dihard", {"der"}), ("pyannote", set())],
-)
+@pytest.mark.parametrize(("protocol", "unchanged"), [(None, {"der", "jer"}), ("dihard", {"der"}), ("pyannote", set())])
 def test_results_of_the_first_release_rank_only_where_they_mean_the_same(protocol, unchanged):
     path = SAVED / f"{protocol or 'default'}.json"
     new = rtscore.score(SAVED / "ref.rttm", SAVED / "hyp.rttm", protocol=protocol)

@@ -19,7 +19,6 @@ call an empty hypothesis perfect.
 
 from dataclasses import dataclass
 from functools import cache
-from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -31,14 +30,13 @@ from rtscore.metrics.diarization.checks import check_turns
 from rtscore.metrics.diarization.end_to_end import laid_end_to_end
 from rtscore.metrics.diarization.options import TimeOptions
 from rtscore.metrics.diarization.partners import rank_in_recording
-from rtscore.metrics.diarization.saved_labels import saved_channels
+from rtscore.metrics.diarization.saved_labels import names_no_labels
 from rtscore.metrics.diarization.sweep import Speech, Sweep
 from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.model.counts import Counts, count
 from rtscore.model.facts import Fact
-from rtscore.model.lazy import Document
 from rtscore.model.measures import HIGHER, LOWER, SECONDS, as_precision, measure, ratio
 from rtscore.model.pairing import Pairing
 from rtscore.model.times import SECOND, Floats, Integers
@@ -252,19 +250,6 @@ def score_all(pairing: Pairing[Transcript], options: ClusteringOptions, workers:
     )
 
 
-def _is_outdated(saved: Document) -> bool:
-    """0.1.0 pooled silent sides, took labels for silence as speakers, and kept dscore's last partial frame."""
-    both_speak = all(
-        each["reference_speech"] and each["hypothesis_speech"] >= _CLAIMED.least * each["reference_speech"]
-        for each in saved_channels(saved)
-    )
-    total = saved["total"]
-    never_pauses = total["reference_speech"] < total["scored"] and isclose(
-        total["hypothesis_speech"], total["scored"], rel_tol=0.001
-    )
-    return saved["signature"]["protocol"] is not None or not both_speak or never_pauses
-
-
 CLUSTERING = Metric(
     name="clustering",
     summary="B-cubed, purity, coverage and information measures of a diarization.",
@@ -280,7 +265,7 @@ CLUSTERING = Metric(
     ),
     aliases={"dscore": "dihard"},
     refused_under=dict.fromkeys(("dihard", "dscore"), ("collar", "skip_overlap")),
-    is_outdated=_is_outdated,
+    is_outdated=names_no_labels,
     applies_uem=True,
     scores_silence=True,
     topic=TOPIC,

@@ -11,6 +11,7 @@ from rtscore.metrics.diarization import TOPIC
 from rtscore.metrics.diarization.checks import check_turns
 from rtscore.metrics.diarization.end_to_end import laid_end_to_end
 from rtscore.metrics.diarization.options import CollarOptions
+from rtscore.metrics.diarization.saved_labels import names_no_labels
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
 from rtscore.metrics.metric import Metric
@@ -53,6 +54,7 @@ OVERLAP = Metric(
     size="reference_overlap",
     score_all=score_all,
     check=check_turns,
+    is_outdated=names_no_labels,
     applies_uem=True,
     scores_silence=True,
     topic=TOPIC,

@@ -38,6 +38,7 @@ from rtscore.metrics.diarization.pieces import (
     speech_apart,
 )
 from rtscore.metrics.diarization.regions import ends_with_the_turns
+from rtscore.metrics.diarization.saved_labels import names_no_labels
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
 from rtscore.metrics.metric import Explains, Metric, Offers
@@ -318,17 +319,6 @@ def _explain(pairing: Pairing[Transcript], options: SadOptions, scoring: Scoring
     return explain_speech(pairing, details.options, scoring)
 
 
-def _is_outdated(saved: Document) -> bool:
-    """0.1.0 cut no frame scores, and read more than turns for pyannote."""
-    total, protocol = saved["total"], saved["signature"]["protocol"]
-    # Without both speech and non-speech there was no DET curve. Uncut frame scores would have missed next to nothing.
-    could_not_show = not (total["scored"] and total["non_speech"]) and total["missed"] <= 0.01 * total["scored"]
-    may_have_confidences = "det" in saved or could_not_show
-    # Labels for speech and for silence together leave no pause.
-    may_label_silence = total["false_alarm"] >= 0.99 * total["non_speech"] > 0
-    return bool(protocol == "pyannote" or may_label_silence or (protocol is None and may_have_confidences))
-
-
 # These tools take every turn for speech, whatever its confidence.
 _MD_EVAL = SadOptions(collar=0.25, region=Extent.REFERENCE, frame_score_threshold=None)
 _PYANNOTE = SadOptions(turns_only=True, reads_channels=False, frame_score_threshold=None)
@@ -348,7 +338,7 @@ SAD = Metric(
     check=check_reference,
     protocols={"rt05s": _MD_EVAL, "rt06s": _MD_EVAL, "md-eval": replace(_MD_EVAL, collar=0.0), "pyannote": _PYANNOTE},
     aliases={"rt05s": "md-eval", "rt06s": "md-eval"},
-    is_outdated=_is_outdated,
+    is_outdated=names_no_labels,
     facets=EVERY_FACET,
     offers=Offers.TIMELINE,
     applies_uem=True,
