@@ -49,6 +49,12 @@ def test_own_times_still_count_when_the_plain_alignment_is_misled():
     assert rtscore.wer(reference, [("x", 0, 4, "a e b f c g d h")]).errors == 8
 
 
+def test_a_long_alternative_far_from_its_neighbours_costs_no_more_than_in_plain_wer(write):
+    """The clock comes from the shortest reading, in which those four words have no place."""
+    reference = write("a.stm", stm([("A", 0, 4, "{ a b c d / @ }"), ("B", 100, 104, "p"), ("A", 200, 204, "q")]))
+    assert rtscore.wer(reference, [("x", 200, 204, "a b c d p q")]).errors == 0
+
+
 def test_a_hypothesis_without_times_is_scored_against_overlap():
     reference = [
         each for n in range(0, 900, 9) for each in (("A", n, n + 4, f"a{n} b{n}"), ("B", n + 1, n + 5, f"c{n} d{n}"))
