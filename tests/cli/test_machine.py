@@ -43,8 +43,8 @@ def test_no_memory(write):
     assert (done.returncode, done.stderr.count("\n"), "not enough memory" in done.stderr) == (2, 1, True)
 
 
-@pytest.mark.parametrize("kilobytes", [60_000, 150_000])
+@pytest.mark.parametrize("kilobytes", [60_000, 80_000, 150_000])
 def test_too_little_memory_to_load_a_library(kilobytes):
     start = f"{sys.executable} -c 'import rtscore_command; rtscore_command.main()'"
     done = shell(f"ulimit -v {kilobytes}; {start} evaluate {FIXTURES / 'plan.toml'}")
-    assert (done.returncode, done.stderr.count("\n"), "memory" in done.stderr) == (2, 1, True), done.stderr
+    assert (done.returncode, done.stderr.count("\n"), "memory" in done.stderr.lower()) == (2, 1, True), done.stderr
