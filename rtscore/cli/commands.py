@@ -227,7 +227,9 @@ _VALIDATE = {
 }
 _CONVERT = {
     "to": Option(
-        str, "The format to write, where OUT's ending does not tell.", choices=("rttm", "stm", "ctm", "seglst", "csv")
+        str,
+        "The format to write, where OUT's ending does not tell.",
+        choices=("rttm", "rttm-turns", "stm", "ctm", "seglst", "csv"),
     ),
     "replace_spaces": Option(bool, "Write _ for spaces in ids and names, which NIST formats cannot hold."),
     "format": Option(str, "IN's format, where name and content do not tell.", metavar="NAME"),

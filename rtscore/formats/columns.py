@@ -1,31 +1,22 @@
 """Named columns, from a spreadsheet, JSON records or a DataFrame, into turns, words or positions."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.formats import activity, row_ids
-from rtscore.formats.characters import composed, joined_tokens, with_plain_spaces
-from rtscore.formats.headers import (
-    OFFSET_RANK,
-    POINT_NUMBERS,
-    TRACK_HEADERS,
-    Header,
-    doubt_unread_side,
-    meaning_of,
-    words_of,
-)
+from rtscore.formats.characters import composed, joined_tokens, with_plain_spaces, without_stray_spaces
+from rtscore.formats.headers import OFFSET_RANK, POINT_NUMBERS, TRACK_HEADERS, Header, meaning_of, words_of
 from rtscore.formats.numbers import Cells, Lines, notice_marks, read_numbers
+from rtscore.formats.rival_columns import doubt_rivals
 from rtscore.formats.silence import is_yes
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import checked_times, drop_starts, read_times, to_instants, to_spans
 from rtscore.model.errors import InputError, first_few, quoted
-from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.positions import ANGLES, QUATERNION, Positions
-from rtscore.model.reading import ORIENTATION, WORD_DETAILS
+from rtscore.model.reading import ORIENTATION, WORD_DETAILS, Ids
 from rtscore.model.runs import Spans
 from rtscore.model.times import UNTIMED, Floats
 from rtscore.model.transcript import Kind, Transcript
@@ -34,11 +25,8 @@ Columns = Mapping[str, Cells]
 # For the columns that state one: a unit in seconds or in millimetres.
 Units = Mapping[str, float]
 
-ID_IS_TALKER = "the column id was read as the talker"
-
 # Turns have an activity too.
 _ONLY_OF_POINTS = tuple(each for each in POINT_NUMBERS if each != "activity")
-_ARRAY = re.compile(r"(\w*\d)?")
 _COUNTERS = ("frame", "index", "seq", "id", "unnamed0")
 _NAMES = ("channel", "speaker", "word_type", "labels", "entities")
 
@@ -81,9 +69,8 @@ def _chosen(origin: Origin, table: Iterable[tuple[str, Cells]]) -> tuple[dict[st
         chosen[header.meaning], spelt[header.meaning] = (header, cells), name
     if unread := list(filter(None, unknown + passed_over)):
         origin.note(f"the columns {first_few(unread, 10)} were not read")
-        # Beside CHiME's times, "ref" is a microphone array, such as U02.
-        has_arrays = "start" in chosen and all(map(_ARRAY.fullmatch, _as_texts(dict(table).get("ref", ()))))
-        doubt_unread_side(origin, (name for name in unread if name != "ref" or not has_arrays))
+        wording = chosen.get("word") or chosen.get("text")
+        doubt_rivals(origin, {name: cells for name, cells in table if name in unread}, wording[1] if wording else None)
     if "start" not in chosen and "duration" in chosen and "end" in chosen and chosen["end"][0].rank == OFFSET_RANK:
         chosen["start"] = chosen.pop("end")
     return chosen, list(filter(None, unknown))
@@ -108,43 +95,42 @@ def _point_header(name: str, cells: Cells) -> Header | None:
     return meaning_of(name) if header and header.meaning == "confidence" else header
 
 
-def is_bare_id(header: str) -> bool:
-    return words_of(header) == ["id"]
-
-
-def _with_ids_as_talkers(origin: Origin, table: list[tuple[str, Cells]]) -> list[tuple[str, Cells]]:
-    """Among positions and directions, an id that lasts from one time to another is a talker. Others count rows."""
-    if not (ids := [cells for name, cells in table if is_bare_id(name)]):
-        return table
+def _header_of_talkers(table: list[tuple[str, Cells]]) -> str | None:
+    if (header := next((name for name, _ in table if row_ids.is_bare_id(name)), None)) is None:
+        return None
     columns = {found.meaning: cells for name, cells in table if (found := _point_header(name, cells))}
     if "speaker" in columns or "time" not in columns or columns.keys().isdisjoint({"x", "azimuth"}):
-        return table
-    recordings = _as_texts(columns["recording"]) if "recording" in columns else [""] * len(ids[0])
+        return None
+    ids = _as_texts(dict(table)[header])
+    recordings = _as_texts(columns["recording"]) if "recording" in columns else [""] * len(ids)
     times = cells.tolist() if isinstance(cells := columns["time"], np.ndarray) else _as_texts(cells)
-    uses = {each for each in zip(recordings, _as_texts(ids[0]), times, strict=True) if each[1]}
-    if len(uses) == len({each[:2] for each in uses}):
-        return table
-    origin.note(ID_IS_TALKER)
-    return [("speaker" if is_bare_id(name) else name, cells) for name, cells in table]
+    return header if row_ids.are_talkers(ids, recordings, times) else None
 
 
 def _possible_ids(table: list[tuple[str, Cells]]) -> dict[str, list[str]]:
-    return {name: _as_texts(cells) for name, cells in table if row_ids.may_identify(name) and not meaning_of(name)}
+    """With times, even a column of utterances' ids is not read, and may hide recordings."""
+    return {
+        name: _as_texts(cells)
+        for name, cells in table
+        if (found.meaning == "utterance_id" if (found := meaning_of(name)) else row_ids.may_identify(name))
+    }
 
 
-def _header_of_utterances(origin: Origin, table: list[tuple[str, Cells]]) -> str | None:
+def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[list[tuple[str, Cells]], Ids]:
+    """The table with its column of ids under the header of what they name, as `row_ids` judges."""
     meanings = {found.meaning for name, _ in table if (found := meaning_of(name))}
-    if "text" not in meanings or meanings & {"recording", "utterance_id", "start", "time"}:
-        return None
-    return row_ids.of_utterances(origin, _possible_ids(table), has_speakers="speaker" in meanings)
-
-
-def with_doubt_about_ids(origin: Origin, rows: Positions) -> Positions:
-    """Recordings that follow one another in a table look like talkers who do."""
-    if ID_IS_TALKER not in origin.notes or rows.has_ids or not (np.diff(rows.time) < 0).any():
-        return rows
-    warning = f"{origin.name}: {ID_IS_TALKER}. If it tells recordings apart, head it 'recording'; if not, 'speaker'"
-    return rows.changed(warnings=(warning,))
+    is_timed = "start" in meanings and bool(meanings & {"end", "duration"})
+    if header := _header_of_talkers(table):
+        origin.note(row_ids.ID_IS_TALKER)
+        meaning, ids = "speaker", Ids.TALKERS
+    elif is_timed or meanings & {"recording", "utterance_id"} or not meanings & {"text", "word"}:
+        return table, Ids.RECORDINGS
+    elif header := row_ids.of_utterances(origin, candidates := _possible_ids(table), meanings):
+        origin.note(f"the column {header} names the utterances")
+        meaning, ids = "utterance_id", Ids.ROWS if row_ids.only_count(candidates[header]) else Ids.UTTERANCES
+    else:
+        return table, Ids.RECORDINGS
+    return [(meaning if name == header else name, cells) for name, cells in table], ids
 
 
 def _defer_unread_turning(origin: Origin, unknown: list[str]) -> None:
@@ -159,20 +145,18 @@ def _defer_unread_turning(origin: Origin, unknown: list[str]) -> None:
 
 def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]) -> Transcript | Positions:
     """Read columns by their headers."""
-    table = _with_ids_as_talkers(origin, list(table))
-    if id_header := _header_of_utterances(origin, table):
-        origin.note(f"the column {id_header} {row_ids.NAMES_UTTERANCES}")
-        table = [("utterance_id" if name == id_header else name, cells) for name, cells in table]
+    table, ids = _with_ids_named(origin, list(table))
     chosen, unknown = _chosen(origin, table)
     columns = {meaning: cells for meaning, (_, cells) in chosen.items()}
     if "recording" not in columns and "start" not in columns and "utterance_id" in columns:
         # With times, utterances are parts of a recording. Without, each stands alone.
         columns["recording"] = columns["utterance_id"]
+        ids = Ids.UTTERANCES if ids is Ids.RECORDINGS else ids
     units = {meaning: header.unit for meaning, (header, _) in chosen.items() if header.unit}
     _share_units(origin, columns, units)
     read = to_positions if columns.keys() & {"x", "y", "azimuth"} else to_transcript
     try:
-        rows = read(origin, lines, columns, units)
+        rows = read(origin, lines, columns, units).changed(ids=ids)
     except InputError as error:
         if error.line or not unknown:
             raise
@@ -189,13 +173,11 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
     elif isinstance(rows, Positions) and "qw" not in columns:
         _defer_unread_turning(origin, unknown + [each for each in QUATERNION if each in columns])
     if isinstance(rows, Positions):
-        rows = with_doubt_about_ids(origin, rows)
-    elif id_header and len(rows.speaker.used()) > 1:
-        origin.faults[Fact.SPEAKERS] = row_ids.speakers_in_doubt(origin, id_header)
+        rows = row_ids.with_doubt_about_talkers(origin, rows)
+    elif "recording" not in columns and "times" in rows.facts:
+        row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
     if "recording" in columns or not unknown:
         return rows
-    if isinstance(rows, Transcript) and "times" in rows.facts:
-        row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
     warning = (
         f"{origin.name}: read as one recording, without the columns {first_few(unknown)}. "
         "If one of them tells recordings apart, head it 'recording'"
@@ -261,13 +243,14 @@ def _recordings(origin: Origin, lines: Lines, columns: Columns) -> dict[str, obj
 
 
 def _texts(origin: Origin, lines: Lines, cells: Cells) -> list[str]:
-    for row, cell in enumerate(cells):
-        if not isinstance(cell, str):
-            for item in cell if isinstance(cell, list | tuple | np.ndarray) else [cell]:
-                if isinstance(item, Mapping | set | list | tuple):
-                    origin.problem(int(lines[row]), "these words are not text. Give a string, or a list of strings")
-                    break
-    return _as_texts(cells)
+    if set(map(type, cells)) <= {str}:
+        return _as_texts(cells)
+    values = [np.atleast_1d(cell).tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
+    for row, value in enumerate(values):
+        items = value if isinstance(value, list | tuple) else [value]
+        if any(isinstance(item, Mapping | set | list | tuple) for item in items):
+            origin.problem(int(lines[row]), "these words are not text. Give a string, or a list of strings")
+    return _as_texts(without_stray_spaces(values, origin.name))
 
 
 def _kinds(columns: Columns, wording: str | None) -> Kind | NDArray[np.int8]:

@@ -45,7 +45,7 @@ class Writer:
 
     def __init__(self, table: Table, target: str, replace_spaces: bool = False) -> None:
         self.table, self.replace_spaces = table, replace_spaces
-        self.target = target.upper().replace("SEGLST", "SegLST")
+        self.target = target.upper().replace("SEGLST", "SegLST").replace("-TURNS", " of turns")
         self.notes: dict[str, None] = {}
         self._written_as: dict[tuple[str, str], str] = {}
         self.has_frames = isinstance(table, FrameTable)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from rtscore.formats.speaker_prefixes import (
     doubt_lone_names,
     doubt_names_within,
     doubt_scattered_names,
+    has_labelled_line,
     is_capitalised,
     is_nearly_all,
     leading_label,
@@ -22,6 +22,7 @@ from rtscore.formats.speaker_prefixes import (
     prefix_after_time,
     speaker_called,
     styles_of,
+    take_turns,
     without_asides,
 )
 from rtscore.formats.spoken import Spoken
@@ -29,8 +30,6 @@ from rtscore.formats.word_pieces import as_spaced_as
 from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.transcript import Kind, Transcript
-
-_ROWS_LOOKED_AT = 50
 
 
 def _names_on_lines_of_their_own(cues: Sequence[Sequence[Spoken]]) -> bool:
@@ -90,29 +89,39 @@ def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
     ]
     doubt_lone_names(origin, [(line, name) for line, name in bare if name in names], are_all_named=has_strangers)
     doubt_scattered_names(origin, [(line, name) for line, name in bare if name not in names])
-    speaker = ""
+    last_speakers: dict[str, str] = {}
     for cue, found in zip(cues, prefixes, strict=True):
-        speaker = "" if has_strangers else speaker
+        speaker = "" if has_strangers else last_speakers.get(cue[0].channel, "")
         for line, prefix in zip(cue, found, strict=True):
             if prefix and prefix.name in names:
                 speaker, line.text = speaker_called(prefix.name), as_spaced_as(line.text or "", prefix.rest)
                 if not prefix.is_certain:
                     origin.assumed_names[speaker] = None
-            line.speaker = speaker
+            line.speaker = last_speakers[line.channel] = speaker
     doubt_names_within(origin, [line for cue in cues for line in cue])
 
 
+def _may_name_speakers(rows: Transcript) -> bool:
+    """One label anywhere is enough. Among a corpus's many sentences some have a colon, so bare names need more."""
+    texts = list(filter(None, rows.text.tolist()))
+    if has_labelled_line(lines := "\n".join(["", *texts]), prefix_after_time):
+        return True
+    colons = lines.count(":") + lines.count("：")
+    if not rows.has_ids and "times" in rows.facts:
+        return colons > 0
+    if 2 * colons <= len(texts):
+        return False
+    names = [prefix.name for prefix in map(prefix_after_time, texts) if prefix]
+    return 2 * len(names) > len(texts) and len(set(names)) < len(names) and take_turns(names)
+
+
 def with_named_speakers(origin: Origin, rows: Transcript) -> Transcript:
-    """Rows are read as cues are, if they begin with labels, or if they have times, no ids, and a name first."""
-    prefixes = list(map(prefix_after_time, islice(filter(None, rows.text), _ROWS_LOOKED_AT)))
-    if not any(prefixes) or "speakers" in rows.facts:
-        return rows
-    # A diarizer may have found no speaker for the first rows.
-    has_labels = any(each and each.is_certain for each in prefixes)
-    if not has_labels and (not prefixes[0] or rows.has_ids or "times" not in rows.facts):
+    """Rows without speakers are read as cues are, if their texts may begin with names."""
+    if "speakers" in rows.facts or not _may_name_speakers(rows):
         return rows
     spoken = np.flatnonzero((rows.kind == Kind.SEGMENT) & (rows.text != "")).tolist()
-    cues = [[Spoken(int(rows.line[row]), rows.text[row])] for row in spoken]
+    # Nobody speaks on into another recording.
+    cues = [[Spoken(int(rows.line[row]), rows.text[row], channel=rows.recording[row])] for row in spoken]
     styles = styles_of(line.text or "" for (line,) in cues)
     for (line,) in cues:
         if len(parted_at_labels(line.text or "", styles)) > 1:

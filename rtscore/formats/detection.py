@@ -2,7 +2,6 @@
 
 import re
 
-from rtscore.formats.fields import sample_rows
 from rtscore.formats.format import Format
 from rtscore.formats.registry import format_ending_in, format_named, formats
 from rtscore.formats.source import WORKBOOK_ENDINGS, Source
@@ -15,7 +14,8 @@ from rtscore.model.transcript import Transcript
 _TABLE_ENDINGS = (".csv", ".tsv", *WORKBOOK_ENDINGS)
 _MARKUP = re.compile(r"\s*<(\?xml\s|!doctype html|html[\s>])", re.IGNORECASE)
 _CHAT = re.compile(r"^\*[A-Z\d]+:\t.*\n%[a-z]+:\t|\A(?:@.*\n)*@Begin$", re.MULTILINE)
-_FENCE = re.compile(r"^```", re.MULTILINE)
+_FENCE = "\n```"
+_NOT_ONLY_DIGITS = re.compile(r"^(?![ \t]*[;#]).*?[^\d\s]", re.MULTILINE)
 
 
 def is_known_ending(ending: str) -> bool:
@@ -66,7 +66,7 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
     if source.head.startswith(("@", "*")) and _CHAT.search(source.head):
         raise source.error(1, "this is CHAT, whose codes and tiers are no speech. Export it as TextGrid or subtitles")
     # Strings of digits are a classic recognition task, and would pass for almost any format.
-    are_digits = wants_words and all(field.isdigit() for row in sample_rows(source.head) for field in row)
+    are_digits = wants_words and not any(_NOT_ONLY_DIGITS.search(block) for _, block in source.blocks())
     if not are_digits:
         if (found := _proven(source)) and (not wants_words or "words" in found.carries):
             return found
@@ -77,9 +77,9 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
     option = source.option("format")
     if _MARKUP.match(source.head):
         raise source.error(1, "this is XML or HTML. Export it as TextGrid, subtitles, CSV or plain text")
-    if not plain_text and (fence := _FENCE.search(source.head)):
+    if not plain_text and (fence := source.all_lines.find(_FENCE)) >= 0:
         remedy = f"Keep only the transcript or the data within it, or pass {option} lines if all of it is speech"
-        raise source.error(source.head.count("\n", 0, fence.start()) + 1, f"this is a fence of Markdown. {remedy}")
+        raise source.error(source.all_lines.count("\n", 0, fence) + 1, f"this is a fence of Markdown. {remedy}")
     if plain_text == "kaldi" or (not plain_text and is_kaldi_text(source)):
         return _named("kaldi", source)
     if not (plain_text or are_digits) and (looks_keyed(source.head) or source.path.name == "text"):

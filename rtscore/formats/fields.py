@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import compress, islice, zip_longest
 
 import numpy as np
@@ -19,6 +18,7 @@ COMMENT_MARKS = (";", "#")
 SHIFTED = "A space inside an id or a name shifts the columns: replace it with _"
 
 _BLOCK_CHARACTERS = 1 << 20
+_LINE = re.compile(".+")
 _CHANNEL = re.compile(r"\d{1,2}|[A-Z]|<NA>")
 _ID = re.compile(r"\w_\w|[A-Za-z]-?\d")
 
@@ -157,17 +157,11 @@ def read_records(
             yield _records(source, np.array(numbers), rows)
 
 
-@lru_cache(maxsize=2)
 def sample_rows(head: str, most: int = 20) -> list[list[str]]:
-    """The fields of the first lines that are neither blank nor comments, for recognising a format.
-
-    Every format asks, so they are kept, and must not be changed.
-    """
-    lines = head.split("\n")
-    if len(head) >= HEAD_CHARACTERS and len(lines) > 1:
-        del lines[-1]
-    records = (line for line in lines if line.strip() and not line.lstrip().startswith(COMMENT_MARKS))
-    return [line.split() for line in islice(records, most)]
+    """The fields of the first lines that are neither blank nor comments, for recognising a format."""
+    end = head.rfind("\n") if len(head) >= HEAD_CHARACTERS and "\n" in head else len(head)
+    rows = (line[0].split() for line in _LINE.finditer(head, 0, end))
+    return list(islice((row for row in rows if row and not row[0].startswith(COMMENT_MARKS)), most))
 
 
 def mostly(head: str, fits: Callable[[list[str]], bool]) -> bool:

@@ -2,14 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.formats.source import Origin
 from rtscore.formats.spans import COUNTED, SECONDS_IN
-from rtscore.model.errors import quoted
-from rtscore.model.facts import Fact
 from rtscore.model.positions import ANGLES, QUATERNION
 
 # Headers for each column, the likeliest first, compared without case, spaces or punctuation.
@@ -70,15 +67,6 @@ _ACTIVITY = re.compile(
     r"(speech|speaking|vad|sad|voice|voiced|active|activity)(activity|detected|present)?"
     r"(p|probs?|probability|scores?|conf|confidence|posterior|logits?|flag|label|decision|pred|prediction)?"
 )
-# What a table of results calls each side's words or speakers, beside the other side's.
-_WHAT = r"(?:text|str|sentence|output|result|transcript(?:ion)?|(?P<who>speaker|label))s?"
-_OWN_COLUMN = {
-    "hypothesis": re.compile(
-        r"transcript(?:ion)?s?|(?:preds?|predicted|predictions?|hyps?|hypothes[ie]s|asr|whisper|decoded|recogni[sz]ed"
-        rf"|output|(?:model|system)(?=output))(?:{_WHAT})?"
-    ),
-    "reference": re.compile(rf"(?:references?|refs?|groundtruth|truth|gt|gold|true(?=.))(?:{_WHAT})?"),
-}
 # Words that may stand beside the name of an angle, as in elevation_pred.
 _OF_AN_ANGLE = ("angle", "est", "estimate", "estimated", "pred", "predicted", "true", "gt", "ref")
 # What a table of positions or directions may call its talkers. Elsewhere these words mean other things.
@@ -135,18 +123,12 @@ def known_headers(cells: Iterable[str]) -> int:
     return len(meanings) if timed or points or (meanings & {"text", "word"} and placed) else 0
 
 
+def are_columns(keys: Collection[str], wants_words: bool) -> bool:
+    """Whether a dictionary's keys are headers. Where words are scored, x and y name speakers or recordings."""
+    meanings = {found.meaning for found in map(meaning_of, keys) if found}
+    return known_headers(keys) > 0 and not (wants_words and meanings <= set(POINT_NUMBERS))
+
+
 def names_in(line: str) -> list[str]:
     """Of a header row that spaces or commas part, and that may be a comment. A unit in brackets stays with its name."""
     return re.split(r"[,;\s]+(?![(\[\s])", line.lstrip("#% ").strip())
-
-
-def doubt_unread_side(origin: Origin, unread: Iterable[str]) -> None:
-    """A table of results has the truth beside the system's output. Either would be perfect against itself."""
-    if origin.role not in _OWN_COLUMN:
-        return
-    side = "the system's output" if origin.role == "hypothesis" else "the truth"
-    for name in unread:
-        if found := _OWN_COLUMN[origin.role].fullmatch("".join(words_of(name))):
-            header, fact = ("speaker", Fact.SPEAKERS) if found["who"] else ("text", Fact.WORDS)
-            remedy = f"If it is, head it {header} in place of any other such column. Otherwise remove it"
-            origin.doubt(None, f"the column {quoted(name)} is not read, but may be {side}. {remedy}", fact)

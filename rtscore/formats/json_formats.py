@@ -11,8 +11,9 @@ from itertools import chain
 from rtscore.formats import odas, vendors, whisper
 from rtscore.formats.columns import as_text, from_headed, to_transcript
 from rtscore.formats.format import Format
-from rtscore.formats.headers import doubt_unread_side, meaning_of
+from rtscore.formats.headers import meaning_of
 from rtscore.formats.json_text import Json, Record, as_list, as_records, at, read_json_records, refuse_interim_results
+from rtscore.formats.rival_columns import doubt_rivals
 from rtscore.formats.source import Origin, Source
 from rtscore.formats.vendor_layouts import LAYOUTS
 from rtscore.model.arrays import constant
@@ -57,6 +58,8 @@ def _plain(origin: Origin, line: int, key: str, value: Json) -> Json:
     if isinstance(value, dict) and _meaning(key) in ("start", "end"):
         value = _session_time(origin, line, value)
     if isinstance(value, list | tuple) and all(isinstance(item, str | int) for item in value):
+        if _meaning(key) in ("text", "word"):
+            return value
         return "+".join(map(str, value)) if key == "channel" else as_text(value)
     if isinstance(value, bool) and _meaning(key) == "activity":
         return str(value)
@@ -96,10 +99,16 @@ def _read_flat(origin: Origin, lines: Sequence[int], records: Sequence[Record]) 
     return table
 
 
+def _doubt_other_keys(origin: Origin, records: Sequence[Record], read: str) -> None:
+    unread = {str(key): [record.get(key) for record in records] for key in _keys(records) if key != read}
+    doubt_rivals(origin, unread, [record.get(read) for record in records])
+
+
 def _read_lhotse(origin: Origin, lines: Sequence[int], records: Sequence[Record]) -> Table:
     if "supervisions" in records[0]:
         raise InputError("these are Lhotse cuts, whose times are relative. Export the supervisions", origin.name, 1)
     origin.format = "lhotse"
+    _doubt_other_keys(origin, records, "text")
     keys = {"recording": "recording_id", **{key: key for key in ("start", "duration", "channel", "speaker", "text")}}
     columns = {meaning: _column(origin, lines, records, key) for meaning, key in keys.items()}
     if not any(columns["text"]):
@@ -126,7 +135,7 @@ def _read_nemo(origin: Origin, lines: Sequence[int], records: Sequence[Record], 
     predicted |= has_predictions and origin.role == "hypothesis"
     origin.format = "nemo-predicted" if predicted else "nemo"
     if not predicted:
-        doubt_unread_side(origin, map(str, records[0]))
+        _doubt_other_keys(origin, records, "text")
     texts = values("pred_text" if predicted else "text")
     has_words = any(text not in (None, "-") for text in texts)
     if not has_words and any(values("rttm_filepath")):

@@ -14,6 +14,7 @@ from rtscore.formats.spans import checked_times, read_spans
 from rtscore.formats.utterances import read_kaldi
 from rtscore.model.errors import quoted
 from rtscore.model.labels import Labels
+from rtscore.model.reading import Ids
 from rtscore.model.transcript import Kind, Transcript
 
 
@@ -84,7 +85,7 @@ def read(source: Source) -> Transcript:
         order = np.lexsort((rows.end, rows.start, rows.recording.codes))
         ids, rows = [ids[row] for row in order.tolist()], rows.take(order)
     else:
-        main, rows = text, read_kaldi(text)
+        main, rows = text, read_kaldi(text).changed(ids=Ids.UTTERANCES)
         ids = rows.recording.tolist()
     utterances = dict(zip(ids, rows.line.tolist(), strict=True))
     if len(utterances) < len(ids):

@@ -4,11 +4,20 @@ import numpy as np
 
 from rtscore.formats.source import Origin
 from rtscore.formats.utterances import ASSUMED_PLAIN, are_keyed, keyed
-from rtscore.model.errors import InputError
+from rtscore.model.errors import InputError, first_few
 from rtscore.model.labels import Labels
+from rtscore.model.reading import WHOLE_WORDS, Ids
 from rtscore.model.transcript import Transcript
 
 _EVERY_LINE = np.iinfo(np.int32).max
+_OF_UNEVEN_LINES = (
+    "Keep a blank line for an utterance with no words, or use utterance ids. If the line breaks mean nothing, pass "
+    "--ref-format document --hyp-format document"
+)
+_OF_UNEVEN_ROWS = (
+    "If the numbers name utterances, head them 'utt_id' on both sides. If the rows are parts of one recording, remove "
+    "the numbers"
+)
 
 
 def _has_default_index(side: Transcript) -> bool:
@@ -71,21 +80,51 @@ def _line_ids(side: Transcript, several: bool) -> Labels:
     return Labels(np.arange(len(ids), dtype=np.int32), ids)
 
 
+def _as_utterances(side: Transcript, ids: Labels) -> Transcript:
+    """No word goes on from one utterance to the next."""
+    faults = tuple(fault for fault in side.remarks.faults if fault.fact != WHOLE_WORDS)
+    return side.changed(recording=ids, has_ids=True, remarks=side.remarks._replace(faults=faults))
+
+
 def _numbered(reference: Transcript, hypothesis: Transcript, several: bool) -> tuple[Transcript, Transcript]:
     """Each line as a recording. Among `several` files, its id begins with its file's."""
     ours = _line_ids(reference, several)
     theirs = ours if not several and np.array_equal(reference.line, hypothesis.line) else _line_ids(hypothesis, several)
-    return reference.changed(recording=ours, has_ids=True), hypothesis.changed(recording=theirs, has_ids=True)
+    return _as_utterances(reference, ours), _as_utterances(hypothesis, theirs)
+
+
+def _uneven(hypothesis: Transcript, what: str, ours: int, theirs: int, remedy: str, name: str = "") -> InputError:
+    counts = f"{name} has {theirs:,} {what} and the reference {ours:,}".lstrip()
+    return InputError(f"{counts}, so they cannot be paired by number. {remedy}", hypothesis.origin)
+
+
+def _refuse_lines_against_ids(lines: Transcript, other: Transcript, option: str) -> None:
+    """A plain text that is named for one of the other side's recordings is that one."""
+    if not lines.line_paired or lines.has_ids or "times" in other.facts or not any(lines.text):
+        return
+    ids = other.recording.used()
+    if len(ids) > 1 and lines.recording[0].casefold() not in map(str.casefold, ids):
+        by_id = f"Begin each line with its id and pass {option} kaldi" if lines.file[0] else "Give a dictionary by id"
+        raise InputError(
+            f"has no ids, so its lines cannot be paired with the utterances of {other.origin} ({first_few(ids, 3)}). "
+            f"{by_id}, or give both sides as plain lines in the same order",
+            lines.origin,
+        )
 
 
 def pair_lines(reference: Transcript, hypothesis: Transcript) -> tuple[Transcript, Transcript]:
     """Make each line of two plain texts a recording of its own, named by its number.
 
-    Against anything else, a plain text is one recording. Two pandas Series pair by their indexes.
+    Against anything else, a plain text is one recording. Two pandas Series pair by their indexes. The rows of two
+    tables that merely number them must be as many, since each side may have cut one talk in its own way.
     """
     if _pair_by_index(reference, hypothesis):
         return _by_index(reference), _by_index(hypothesis)
+    if reference.ids is hypothesis.ids is Ids.ROWS and len(reference) != len(hypothesis):
+        raise _uneven(hypothesis, "numbered rows", len(reference), len(hypothesis), _OF_UNEVEN_ROWS)
     if not (reference.line_paired and (hypothesis.line_paired or not len(hypothesis))):
+        _refuse_lines_against_ids(reference, hypothesis, "--ref-format")
+        _refuse_lines_against_ids(hypothesis, reference, "--hyp-format")
         return reference, hypothesis
     _refuse_ids_as_words(reference, hypothesis)
     several = len(reference.recording.names) > 1 or len(hypothesis.recording.names) > 1
@@ -107,12 +146,7 @@ def pair_lines(reference: Transcript, hypothesis: Transcript) -> tuple[Transcrip
         other_lines, other_last = hypotheses.get(name, (lines, 0))
         # Blank lines at the end are the only difference that cannot shift an utterance.
         if (needed := max(last, other_last)) > min(lines, other_lines):
-            raise InputError(
-                f"{name + ' ' if name else ''}has {other_lines:,} lines and the reference {lines:,}, so they cannot "
-                "be paired by number. Keep a blank line for an utterance with no words, or use utterance ids. If "
-                "the line breaks mean nothing, pass --ref-format document --hyp-format document",
-                hypothesis.origin,
-            )
+            raise _uneven(hypothesis, "lines", lines, other_lines, _OF_UNEVEN_LINES, name)
         kept[name] = lines if lines == other_lines and not reference.file.names[0] else needed
 
     reference, hypothesis = (

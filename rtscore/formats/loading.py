@@ -12,6 +12,7 @@ from rtscore.formats.detection import is_known_ending, read_source
 from rtscore.formats.listing import listing_of
 from rtscore.formats.options import ReadingOptions, seconds_in
 from rtscore.formats.repeats import refuse_repeated_files, report_appended_twice
+from rtscore.formats.rival_columns import require_own_columns
 from rtscore.formats.silence import with_silence_marked
 from rtscore.formats.small_files import read_together
 from rtscore.formats.source import Origin, Source
@@ -179,6 +180,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.omissions.update(source.omissions)
         origin.faults = source.faults | origin.faults
         origin.assumed_names |= source.assumed_names
+        origin.lone_names += source.lone_names
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
             origin.note(note)
@@ -215,6 +217,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple((what, count) for what, count in origin.omissions.items() if count),
         tuple(origin.notes),
         tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
+        tuple(dict.fromkeys(origin.lone_names)),
     )
 
 
@@ -223,12 +226,13 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
         raise origin.error(
             None, f"is already loaded, so {origin.option('time-unit')} cannot act. Load it with the unit"
         )
+    require_own_columns(table, origin)
     if not options.speech_labels:
         return table
     table = with_silence_marked(table, origin, options.speech_labels)
-    formats, left_out, notes, faults = table.remarks
-    kept = tuple(fault for fault in faults if fault.fact != SPEECH)
-    return table.changed(remarks=Remarks(formats, left_out, tuple(dict.fromkeys((*notes, *origin.notes))), kept))
+    notes = tuple(dict.fromkeys((*table.remarks.notes, *origin.notes)))
+    kept = tuple(fault for fault in table.remarks.faults if fault.fact != SPEECH)
+    return table.changed(remarks=table.remarks._replace(notes=notes, faults=kept))
 
 
 def _frames_for(role: str, table: FrameTable) -> Transcript:

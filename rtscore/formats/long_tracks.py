@@ -5,12 +5,14 @@ from itertools import compress, islice
 
 import numpy as np
 
-from rtscore.formats.columns import ID_IS_TALKER, as_text, from_headed, is_bare_id, with_doubt_about_ids
+from rtscore.formats.columns import as_text, from_headed
 from rtscore.formats.headers import POINT_NUMBERS, meaning_of
 from rtscore.formats.numbers import Cells, notice_marks
+from rtscore.formats.row_ids import is_bare_id, with_doubt_about_talkers
 from rtscore.formats.source import HEAD_CHARACTERS, Source
 from rtscore.model.labels import Labels
 from rtscore.model.positions import Positions
+from rtscore.model.reading import Ids
 from rtscore.model.times import Floats
 
 # How a cell may begin that the reader of spreadsheets would not take as it stands.
@@ -86,7 +88,10 @@ def read_long_track(source: Source, header_line: int, separator: str) -> Positio
         if block := block.rstrip("\n"):
             if (part := _block(source, first, block + "\n", header, separator)) is None:
                 return None
-            if ID_IS_TALKER in source.notes:
+            if part.ids is Ids.TALKERS:
+                if parts:
+                    # The blocks before it were read without talkers.
+                    return None
                 # A short last block could not show it.
                 header = ["speaker" if is_bare_id(name) else name for name in header]
             parts.append(part)
@@ -94,4 +99,4 @@ def read_long_track(source: Source, header_line: int, separator: str) -> Positio
             if 4 * sum(map(len, parts[1:])) > len(parts[0]):
                 parts = [Positions.join(parts)]
     rows = Positions.join(parts)
-    return with_doubt_about_ids(source, rows.changed(warnings=rows.warnings[:1])) if parts else None
+    return with_doubt_about_talkers(source, rows.changed(warnings=rows.warnings[:1])) if parts else None

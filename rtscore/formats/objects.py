@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeGuard, cast, runtime_checka
 import numpy as np
 
 from rtscore.formats import utterances
-from rtscore.formats.characters import composed, joined_tokens, marks_starts
+from rtscore.formats.characters import composed, is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.formats.columns import as_text, from_headed, to_transcript
 from rtscore.formats.data_frames import columns_of, is_data_frame
-from rtscore.formats.headers import known_headers
+from rtscore.formats.headers import are_columns, known_headers
 from rtscore.formats.numbers import is_number
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
 from rtscore.formats.silence import silent_recording
@@ -153,9 +153,9 @@ class _Reader:
         if (turns := self._together(keys, parts)) is not None:
             return turns
         columns = [list(part) for part in parts if isinstance(part, _ROWS)]
-        if len(columns) == len(keys) and len(set(map(len, columns))) == 1 and known_headers(keys):
+        if len(columns) == len(keys) and len(set(map(len, columns))) == 1 and are_columns(keys, bool(self.wants_words)):
             return from_headed(self.origin, _numbered(columns[0]), zip(keys, columns, strict=True))
-        tables = (self.read([part] if self._is_one_utterance(part) else part) for part in parts)
+        tables = (self.read([part] if self._is_one_utterance(part) else part) for part in self._whole_words(parts))
         return self._joined(list(map(self._named, tables, keys)))
 
     def _together(self, ids: list[str], parts: Sequence[Any]) -> Table | None:
@@ -164,12 +164,18 @@ class _Reader:
             parts = list(map(turns_in, parts))
         return of_recordings(self.origin, ids, parts, self.wants_words)
 
+    def _whole_words(self, parts: list[object]) -> list[object]:
+        """Whisper's tokens as their text. The spaces of all recordings together tell whether they are that."""
+        parts = [part.tolist() if isinstance(part, np.ndarray) and part.dtype.kind in "OU" else part for part in parts]
+        tokens = {index: part for index, part in enumerate(parts) if _are_single_words(part)}
+        for index, each in zip(tokens, without_stray_spaces(list(tokens.values()), self.origin.name), strict=True):
+            parts[index] = as_text(each) if _are_whispers_tokens(each) else each
+        return parts
+
     def _is_one_utterance(self, value: object) -> bool:
-        """A string, Whisper's tokens, or for a word metric a row of integer ids."""
+        """A string, or for a word metric a row of integer ids."""
         if isinstance(value, np.ndarray):
             value = value.tolist()
-        if isinstance(value, list | tuple) and _are_whispers_tokens(value):
-            return True
         if self.wants_words and isinstance(value, list | tuple) and value:
             return all(isinstance(item, int | np.integer) for item in value)
         return isinstance(value, str)
@@ -287,7 +293,13 @@ class _Reader:
             isinstance(cell, Number | np.bool_) for row in rows for cell in row
         ):
             self._require_width(rows, len(first))
-            return self._numbers(np.array(rows, np.float64))
+            try:
+                numbers = np.array(rows, np.float64)
+            except (OverflowError, TypeError):
+                raise self.origin.error(
+                    None, "a number here is complex, or too large for a float. Correct it"
+                ) from None
+            return self._numbers(numbers)
         return self._tuples(rows)
 
     def _are_tokens(self, rows: list[Row]) -> bool:
@@ -319,7 +331,8 @@ class _Reader:
         )
 
     def _tokens(self, rows: list[Row]) -> Table:
-        return utterances.from_lines(self.origin, [as_text(joined_tokens(list(map(str, row)))) for row in rows])
+        lists = without_stray_spaces([list(map(str, row)) for row in rows], self.origin.name)
+        return utterances.from_lines(self.origin, [as_text(joined_tokens(cast(list[str], each))) for each in lists])
 
     def _require_width(self, rows: Sequence[Row], width: int) -> None:
         for line, row in enumerate(rows, 1):
@@ -332,7 +345,7 @@ class _Reader:
         self._require_width(rows, width)
         columns = dict(zip(COLUMNS[width], zip(*rows, strict=True), strict=True))
         table = to_transcript(self.origin, _numbered(rows), columns)
-        if "text" in columns and marks_starts([str(columns["text"][0])]):
+        if "text" in columns and marks_starts(each for each in columns["text"] if isinstance(each, str)):
             from rtscore.formats.whisper_tables import as_spoken
 
             return as_spoken(self.origin, table, columns["text"])
@@ -349,8 +362,12 @@ def _utterances(items: Iterable[object]) -> list[str] | None:
     return texts if all(composed(each) == each for each in joined) else [composed(text).strip() for text in texts]
 
 
-def _are_whispers_tokens(items: Sequence[object]) -> bool:
-    return all(isinstance(item, str) and len(item.split()) <= 1 for item in items) and marks_starts(map(str, items))
+def _are_single_words(items: object) -> TypeGuard[Sequence[str]]:
+    return is_token_list(items) and all(len(item.split()) <= 1 for item in items)
+
+
+def _are_whispers_tokens(items: object) -> bool:
+    return _are_single_words(items) and marks_starts(items)
 
 
 def from_object(value: object, origin: Origin, wants_words: bool | None = None) -> Table:

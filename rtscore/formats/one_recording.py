@@ -7,8 +7,8 @@ from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast, runtime_checkable
 
-from rtscore.formats.characters import composed, marks_starts
-from rtscore.formats.headers import known_headers, meaning_of, words_of
+from rtscore.formats.characters import STRAY_OR_PIECES, are_pieces, composed, is_token_list
+from rtscore.formats.headers import are_columns, known_headers, meaning_of, words_of
 from rtscore.formats.loading import load
 from rtscore.formats.options import ReadingOptions
 from rtscore.model.errors import InputError, first_few, quoted
@@ -74,7 +74,9 @@ def as_text(value: object) -> Text | None:
         text = " ".join(value)
         if text.split() != list(value):
             tokens = list(map(_as_one_token, value))
-            text = "".join(value).strip() if marks_starts(value) else " ".join(tokens)
+            if (verdict := are_pieces([value])) is None:
+                raise InputError(STRAY_OR_PIECES)
+            text = "".join(value).strip() if verdict else " ".join(tokens)
         return Text(composed(text))
     if bool not in kinds and all(issubclass(kind, Integral) for kind in kinds):
         return Text(" ".join(map(str, value)), is_ids=True)
@@ -88,7 +90,7 @@ def _is_batch_of_ids(value: object) -> bool:
 
 
 def _strings(value: object) -> Sequence[str]:
-    return value if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value) else ()
+    return value if is_token_list(value) else ()
 
 
 def _utterances(value: Mapping[object, object]) -> list[tuple[object, object]]:
@@ -110,7 +112,7 @@ def _may_name_a_field(key: object) -> bool:
     )
 
 
-def _by_speaker(value: Mapping[object, object], origin: str) -> list[tuple[str, Text]] | None:
+def _by_speaker(value: Mapping[object, object], origin: str, *, wants_words: bool) -> list[tuple[str, Text]] | None:
     """None for a record or a recogniser's result, which has the key `text` or values that are not words."""
     if "text" in value:
         return None
@@ -125,15 +127,13 @@ def _by_speaker(value: Mapping[object, object], origin: str) -> list[tuple[str, 
         raise InputError(
             f"{quoted(fields[0])} could be a speaker or the field of a record. {AS_TEXT_OR_SPEAKERS}", origin
         )
-    # Columns of whole seconds look like ids. Keys such as x and y alone are more likely speakers.
-    if any(text.is_ids for _, text in said) and known_headers(map(str, value)):
-        return None if any(meaning_of(str(key)) and len(str(key)) > 1 for key in value) else said
-    return said
+    # Columns of whole numbers look like ids.
+    return None if any(text.is_ids for _, text in said) and are_columns(list(map(str, value)), wants_words) else said
 
 
 def as_speakers(value: object, role: str) -> list[Text]:
     """From a dictionary of one text for each named speaker. Nothing for anything else."""
-    if not isinstance(value, dict) or not (said := _by_speaker(value, f"the {role}")):
+    if not isinstance(value, dict) or not (said := _by_speaker(value, f"the {role}", wants_words=True)):
         return []
     texts = [text for speaker, text in said if speaker]
     return texts if len(texts) == len(said) == len(value) else []
@@ -170,7 +170,7 @@ def as_recording(value: object, role: str, wanted: tuple[str, ...]) -> Recording
     if Fact.WORDS in wanted and _is_batch_of_ids(value):
         raise InputError(f"is a batch of rows of ids, and a scorer takes one row. {_ONE_BY_ONE}", origin)
     if isinstance(value, Mapping):
-        if (said := _by_speaker(value, origin)) is not None:
+        if (said := _by_speaker(value, origin, wants_words=Fact.WORDS in wanted)) is not None:
             return _spoken(said, origin)
         if _is_one_row(value, origin):
             value = [value]

@@ -1,80 +1,104 @@
 """Columns such as `id`, `key` and `path`, which may name utterances or recordings, or only count rows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from rtscore.formats.headers import words_of
 from rtscore.formats.source import Origin
-from rtscore.model.errors import InputError, quoted
+from rtscore.model.errors import UndecidedError, quoted
 from rtscore.model.labels import Labels
+from rtscore.model.positions import Positions
+from rtscore.model.reading import Ids
+from rtscore.model.times import Integers
 from rtscore.model.transcript import Transcript
 
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 _NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
-NAMES_UTTERANCES = "names the utterances"
+ID_IS_TALKER = "the column id was read as the talker"
 
 
 def may_identify(header: str) -> bool:
     return _ID.fullmatch("".join(words_of(header))) is not None
 
 
-def _only_count(ids: Sequence[str]) -> bool:
+def is_bare_id(header: str) -> bool:
+    return words_of(header) == ["id"]
+
+
+def are_talkers(ids: Sequence[str], recordings: Sequence[str], times: Sequence[object]) -> bool:
+    """Among positions and directions, an id that lasts from one time to another is a talker. Others count rows."""
+    uses = {each for each in zip(recordings, ids, times, strict=True) if each[1]}
+    return len(uses) > len({each[:2] for each in uses})
+
+
+def with_doubt_about_talkers(origin: Origin, rows: Positions) -> Positions:
+    """Recordings that follow one another in a table look like talkers who do."""
+    if rows.ids is not Ids.TALKERS or rows.has_ids or not (np.diff(rows.time) < 0).any():
+        return rows
+    warning = f"{origin.name}: {ID_IS_TALKER}. If it tells recordings apart, head it 'recording'; if not, 'speaker'"
+    return rows.changed(warnings=(warning,))
+
+
+def only_count(ids: Sequence[str]) -> bool:
     return any(list(ids) == list(map(str, range(first, first + len(ids)))) for first in (0, 1))
 
 
-def of_utterances(origin: Origin, candidates: Mapping[str, Sequence[str]], *, has_speakers: bool) -> str | None:
+def of_utterances(origin: Origin, candidates: Mapping[str, Sequence[str]], meanings: Collection[str]) -> str | None:
     """Among rows of text without times, the header of a column that gives nearly each its own id.
 
     Numbered rows with speakers are the turns of one conversation. Numbers come last, since each side may count its own.
     """
-    for header, ids in sorted(candidates.items(), key=lambda each: _only_count(each[1])):
-        are_distinct = len(set(ids) - {""}) > _NEARLY_ALL * len(ids)
-        if len(ids) > 1 and are_distinct and not (has_speakers and _only_count(ids)):
-            return header
+    if "text" in meanings and "start" not in meanings and "time" not in meanings:
+        for header, ids in sorted(candidates.items(), key=lambda each: only_count(each[1])):
+            are_distinct = len(set(ids) - {""}) > _NEARLY_ALL * len(ids)
+            if len(ids) > 1 and are_distinct and not ("speaker" in meanings and only_count(ids)):
+                return header
     for header, ids in candidates.items():
         if 1 < len(set(ids) - {""}) <= _NEARLY_ALL * len(ids):
             raise origin.error(None, f"several rows share each value of the column {quoted(header)}. {_NAME_IT}")
     return None
 
 
-def speakers_in_doubt(origin: Origin, header: str) -> InputError:
+def _speakers_in(ids: Labels, rows: Transcript) -> Integers:
+    """How many speakers the rows of each id have."""
+    return np.bincount(np.unique(ids.codes.astype(np.int64) << 32 | rows.speaker.codes) >> 32)
+
+
+def _vary_in_speaker(side: Transcript) -> bool:
+    firsts = np.unique(side.recording.codes, return_index=True)[1]
+    return len(set(side.speaker.take(firsts).used()) - {""}) > 1
+
+
+def require_conversations(reference: Transcript, hypothesis: Transcript) -> None:
     """Speakers are mapped within each recording, so any label is right for an utterance that stands alone."""
-    return origin.error(
-        None,
-        f"the column {quoted(header)} makes each row a recording, in which any speaker's label would be right. If the "
-        "rows are turns of a conversation, name it in a column headed 'recording'; if not, head the ids 'utt_id'",
-    )
+    sides = (reference, hypothesis)
+    if not (keyed := [side for side in sides if side.ids in (Ids.UTTERANCES, Ids.ROWS)]):
+        return
+    speakers = _speakers_in(reference.recording, reference)
+    if (speakers == 1).sum() > _NEARLY_ALL * (speakers > 0).sum() and any(map(_vary_in_speaker, sides)):
+        raise UndecidedError(
+            "its ids name utterances, each a recording in which any speaker's label would be right. Give a table "
+            "whose column 'recording' names the conversation, or holds these ids if each utterance does stand alone",
+            keyed[0].origin,
+        )
 
 
 def refuse_several_recordings(origin: Origin, rows: Transcript, candidates: Mapping[str, Sequence[str]]) -> None:
     """Where an id lasts for some rows and the time begins again with the next, these are not one run of speech."""
     for header, ids in candidates.items():
-        codes = Labels.of(ids).codes
-        if len(codes) != len(rows):
+        if len(labels := Labels.of(ids)) != len(rows):
             continue
-        firsts = np.unique(codes, return_index=True)[1][1:]
+        firsts = np.unique(labels.codes, return_index=True)[1][1:]
         if len(firsts) + 1 == len(rows):
             # Segments with ids of their own may come in any order, but only clips all begin at 0.
-            begins_again = np.full(len(firsts), not rows.start.any() and len(rows.speaker.used()) == 1)
+            begins_again = np.full(len(firsts), not rows.start.any() and len(rows.speaker.used()) < len(rows))
         else:
             begins_again = 2 * rows.start[firsts] < rows.start[firsts - 1]
         if 2 * begins_again.sum() > len(firsts):
             message = f"the times begin again where the column {quoted(header)} changes. {_NAME_IT}"
             raise origin.error(int(rows.line[firsts[begins_again.argmax()]]), message)
-
-
-def refuse_uneven_numbering(reference: Transcript, hypothesis: Transcript) -> None:
-    """Rows that are merely numbered pair as lines do. Each side may have cut one talk in its own way."""
-    are_numbered = all(
-        any(note.endswith(NAMES_UTTERANCES) for note in side.remarks.notes) and _only_count(side.recording.tolist())
-        for side in (reference, hypothesis)
-    )
-    if are_numbered and len(reference) != len(hypothesis):
-        raise InputError(
-            f"has {len(hypothesis):,} numbered rows and the reference {len(reference):,}. If the numbers name "
-            "utterances, head them 'utt_id' on both sides. If the rows are parts of one recording, remove the numbers",
-            hypothesis.origin,
-        )
+        if len(firsts) and 2 * (_speakers_in(labels, rows) > 1).sum() > len(firsts) + 1:
+            raise origin.error(None, f"several speakers share each value of the column {quoted(header)}. {_NAME_IT}")

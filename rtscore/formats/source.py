@@ -7,13 +7,13 @@ import math
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar, cast
 
 import webencodings
 
@@ -32,6 +32,8 @@ _DOCUMENTS = {
     b"{\\rtf": "this is a rich-text document. Save it as plain text (.txt), in UTF-8",
 }
 _SIDES = ("reference", "hypothesis")
+
+Finding = TypeVar("Finding")
 
 
 class Origin:
@@ -62,6 +64,8 @@ class Origin:
         self.notes: list[str] = []
         # The prefixes that were taken for speakers' names, though prose could begin so.
         self.assumed_names: dict[str, None] = {}
+        # Those of them that come once, in a clip in which none recurs.
+        self.lone_names: list[str] = []
         # The first deferred fault in each fact.
         self.faults: dict[str, InputError] = {}
         self._numbered = ""
@@ -146,6 +150,7 @@ class Source(Origin):
         except LookupError:
             raise InputError(f"the encoding {encoding} is not known. Try utf-8, cp1252 or gb18030") from None
         self._sheet: str | None = None
+        self._findings: dict[object, object] = {}
         plain = self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
         self.suffix = plain.suffix.lower()
         self.stem = composed(plain.stem)
@@ -158,6 +163,12 @@ class Source(Origin):
                 raise self.error(None, "is closed. Give a file instead")
             return sys.stdin.buffer.read()
         return None if self.path.is_file() else self.path.read_bytes()
+
+    def once(self, find: Callable[["Source"], Finding]) -> Finding:
+        """What `find` makes of this file. A recogniser and a reader often ask the same."""
+        if find not in self._findings:
+            self._findings[find] = find(self)
+        return cast(Finding, self._findings[find])
 
     def beside(self, name: str) -> "Source":
         """Another file of the same folder, which reports to the same place."""
@@ -264,6 +275,11 @@ class Source(Origin):
             pending += piece[cut:]
         if pending:
             yield line, composed(pending + "\n")
+
+    @cached_property
+    def all_lines(self) -> str:
+        """Every line, with "\\n" before and after it: a search is quickest for a pattern that begins with that."""
+        return "".join(["\n", *(block for _, block in self.blocks())])
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Every line with its number, blank ones included."""

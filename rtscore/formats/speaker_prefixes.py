@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ _MARKS = (
 )
 _MARKED = re.compile(_MARKS, re.IGNORECASE)
 _MARKED_WITHIN = re.compile(rf"(?:[\[(] ?\d[\d:.,\s>–-]{{2,40}}[])] ?)?(?<![a-z])(?:{_MARKS})", re.IGNORECASE)
+# Finds the few lines that are worth a closer look, in a text that has "\n" before each.
+_MAY_BE_LABELLED = re.compile(rf"\n[^\S\n]*+(?:[-*•>] +|\*\*)*+((?:[\[(<]|{_ROLE}).*)", re.IGNORECASE)
 # A letter, other than the unit of a time.
 _WORD = re.compile(r"(?<![\dm])[^\W\d_]")
 _UNMARKED = re.compile(rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}})[])])\s+(?=\S)", re.IGNORECASE)
@@ -113,6 +115,12 @@ def prefix_after_time(text: str) -> Prefix | None:
     return found if found and found.is_certain and " " not in found.name and found.rest[0] != ":" else prefix_of(text)
 
 
+def has_labelled_line(lines: str, prefix: Callable[[str], Prefix | None]) -> bool:
+    """Whether any line begins as prose cannot. Each has "\\n" before it."""
+    found = (prefix(line[1]) for line in _MAY_BE_LABELLED.finditer(lines))
+    return any(each and each.is_certain for each in found)
+
+
 def is_capitalised(name: str) -> bool:
     """Whether a few words begin and end as a name does in a script with capitals: Ann, Dr. van Dam, Guest 2."""
     words = _ASIDE.sub("", name).split()
@@ -169,9 +177,11 @@ def doubt_lone_names(origin: Origin, bare: Sequence[tuple[int, str]], *, are_all
     """
     uses = Counter(name for _, name in bare)
     lone = [(line, name) for line, name in bare if uses[name] == 1]
-    # In a short clip nobody may speak twice.
-    is_a_clip = len(bare) <= _MONOLOGUE and not any(" " in name for name in uses)
-    if are_all_named and (is_a_clip or Fact.SPEAKERS in origin.wanted):
+    # In a short clip nobody may speak twice. The other side shows whether these are names: see `lone_names.py`.
+    if are_all_named and len(lone) == len(bare) <= _MONOLOGUE and not any(" " in name for name in uses):
+        origin.lone_names += uses
+        return
+    if are_all_named and Fact.SPEAKERS in origin.wanted:
         return
     if len(lone) < len(bare) and (are_all_named or all(map(str.isupper, uses))):
         return

@@ -5,7 +5,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -63,7 +62,6 @@ def _cells(line: str, separator: str) -> list[str]:
         return []
 
 
-@lru_cache(maxsize=1)
 def find_header(head: str, likeness: Callable[[list[str]], float]) -> tuple[int, str] | None:
     """The line number and separator of the first line that is most like a header, below any title."""
     best, found = 0.0, None
@@ -293,14 +291,18 @@ def _lower_header(source: Source, text: dict[int, str], header: int, separator: 
     return header
 
 
+def _known_header(source: Source) -> tuple[int, str] | None:
+    return find_header(source.head, known_headers)
+
+
 def resembles(source: Source) -> bool:
     has_a_rule = "---" in source.head and any(map(_RULE.fullmatch, source.head.split("\n")[:_TITLE_ROWS]))
-    return has_a_rule or find_header(source.head, known_headers) is not None
+    return has_a_rule or source.once(_known_header) is not None
 
 
 def recognises(source: Source) -> bool:
     """A header whose cells no space follows, as one would a comma in a sentence, above rows of its width."""
-    if (found := find_header(source.head, known_headers)) is None:
+    if (found := source.once(_known_header)) is None:
         return False
     number, separator = found
     if separator == "|" and _is_markdown(source, number):
@@ -318,7 +320,8 @@ def _restore_spaces(source: Source, sheet: Sheet, separator: str) -> None:
     for column, header in enumerate(map(meaning_of, sheet.header)):
         if header and header.meaning in openings and separator != " ":
             marks = {openings["text"], openings[header.meaning]}
-            if any(mark in source.head.replace("\n", separator) for mark in marks):
+            blocks = (block.replace("\n", separator) for _, block in source.blocks())
+            if any(mark in separator + block for block in blocks for mark in marks):
                 written = dict(source.lines())
                 for line, place in zip(sheet.lines, range(column, len(sheet.cells), len(sheet.header)), strict=True):
                     cell = sheet.cells[place]
@@ -328,9 +331,7 @@ def _restore_spaces(source: Source, sheet: Sheet, separator: str) -> None:
 
 
 def read(source: Source) -> Transcript | Positions:
-    found = find_header(source.head, known_headers) or find_header(
-        source.head, lambda cells: sum(map(bool, map(meaning_of, cells)))
-    )
+    found = source.once(_known_header) or find_header(source.head, lambda cells: sum(map(bool, map(meaning_of, cells))))
     if found is None:
         raise InputError(
             "no header row was found. Add one, such as recording,speaker,start,end,text or time,x,y,z", source.name, 1

@@ -8,10 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import pairwise
 
-from rtscore.formats.characters import composed
+from rtscore.formats.characters import composed, has_whispers_spaces
 from rtscore.formats.format import Format
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
@@ -22,16 +21,18 @@ from rtscore.formats.speaker_prefixes import (
     doubt_lone_names,
     doubt_names_within,
     doubt_scattered_names,
+    has_labelled_line,
     is_capitalised,
     is_label,
     is_nearly_all,
     may_be_speakers,
+    prefix_of,
     speaker_called,
     take_turns,
 )
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
-from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces
+from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.transcript import Kind, Transcript
 
@@ -43,6 +44,7 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _MOST_FIELDS = 30
+_FIRST_LINES = 200
 _WHISPERX_LABEL = re.compile(r"\[SPEAKER_\d+\]: ")
 
 
@@ -126,24 +128,28 @@ def _evidence(lines: Sequence[Line]) -> _Evidence:
     return _Evidence.DOUBTFUL if (is_mostly_turns and (recurring or certain)) or has_many_turns else _Evidence.NONE
 
 
-@lru_cache(maxsize=1)
-def _begins_as_prose(head: str) -> bool:
-    """Most plain text is settled by its first lines."""
-    return _evidence(parsed_lines(enumerate(composed(head).split("\n", 200)[:200], 1))[0]) is _Evidence.NONE
+def _may_have_turns(source: Source) -> bool:
+    """Parsing every line is slow. Turns show in the first lines, or else in the colons of their names and times."""
+    text = source.all_lines
+    if 10 * (text.count(":") + text.count("：")) > text.count("\n"):
+        return True
+    first_lines = composed(source.head).split("\n", _FIRST_LINES)[:_FIRST_LINES]
+    return _evidence(parsed_lines(enumerate(first_lines, 1))[0]) is not _Evidence.NONE
 
 
 def _judged(source: Source) -> _Evidence:
-    if _begins_as_prose(source.head):
-        return _Evidence.NONE
-    return _evidence(parsed_lines(source.lines())[0])
+    has_labels = has_labelled_line(source.all_lines, prefix_of)
+    evidence = _evidence(parsed_lines(source.lines())[0]) if has_labels or _may_have_turns(source) else _Evidence.NONE
+    # However few they are, labels are no words.
+    return _Evidence.DOUBTFUL if has_labels and evidence is _Evidence.NONE else evidence
 
 
 def recognises(source: Source) -> bool:
-    return _judged(source) is _Evidence.CERTAIN
+    return source.once(_judged) is _Evidence.CERTAIN
 
 
 def resembles(source: Source) -> bool:
-    return _judged(source) is not _Evidence.NONE
+    return source.once(_judged) is not _Evidence.NONE
 
 
 def _checked_by_times(lines: Sequence[Line]) -> Iterator[Line]:
@@ -266,6 +272,7 @@ def read(source: Source) -> Transcript:
     if not all(segment.span for segment in segments):
         for segment in segments:
             segment.end = None
+        segments = join_segments(source, segments, pieces_of_lines(source, segments))
     else:
         segments = join_segments(source, segments, pieces_by_spaces(source, segments))
     return in_own_order(source, as_transcript(source, segments, unit=1), is_recognisers=True)
@@ -273,7 +280,11 @@ def read(source: Source) -> Transcript:
 
 def read_document(source: Source) -> Transcript:
     """The whole text is one recording, however its lines are broken."""
-    text = " ".join(source.text().split())
+    text = source.text()
+    if has_whispers_spaces(f"\n{text}"):
+        lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]
+        text = " ".join(line.text or "" for line in join_segments(source, lines, pieces_of_lines(source, lines)))
+    text = " ".join(text.split())
     return Transcript.build(1, kind=Kind.SEGMENT, recording=source.stem, text=[text], line=1, has_ids=False)
 
 

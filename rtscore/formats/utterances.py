@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from rtscore.formats.fields import sample_rows
+from rtscore.formats.characters import has_whispers_spaces
+from rtscore.formats.fields import COMMENT_MARKS, sample_rows
 from rtscore.formats.format import Format
 from rtscore.formats.source import Origin, Source
-from rtscore.model.errors import quoted
+from rtscore.model.errors import InputError, quoted
+from rtscore.model.reading import WHOLE_WORDS
 from rtscore.model.transcript import Kind, Transcript
 
 _TRN_ID = re.compile(r"\(([^()]+)\)\s*$")
 # Words have hyphens and digits too, but hardly in these ways.
 _PLAINLY_AN_ID = re.compile(r"[^\W_]_[^\W_]|[A-Za-z]-?\d|\d-\d+-\d{3}")
 _PERHAPS_AN_ID = re.compile(r"[\d_]|\w[-./:]\w")
+_FIRST_WORD = re.compile(r"\n(?!;;|# )[^\S\n]*(\S+)")
 ASSUMED_PLAIN = "no format was recognised, so it is plain text"
 
 
@@ -27,13 +30,18 @@ def _are_plainly_ids(ids: list[str], form: str = "") -> bool:
     """B12 and COVID-19 are words. Ids have underscores, or are many, or share a form that has `form` in it."""
     if len(set(ids)) < len(ids) or not all(each[:1].isalnum() and _PLAINLY_AN_ID.search(each) for each in ids):
         return False
+    if len(ids) >= 5 or all("_" in each or each.count("-") > 1 for each in ids):
+        return True
     forms = {re.sub(r"\d+", "0", each) for each in ids}
-    is_serial = len(ids) > 1 and len(forms) == 1 and form in min(forms)
-    return is_serial or len(ids) >= 5 or all("_" in each or each.count("-") > 1 for each in ids)
+    return len(ids) > 1 and len(forms) == 1 and form in min(forms)
 
 
 def recognises_trn(source: Source) -> bool:
-    return bool(ids := _trn_ids(source)) and _are_plainly_ids(ids, "-")
+    """The reader refuses a later line that has no brackets at its end, but would take (laughs) for an id."""
+    if not ((ids := _trn_ids(source)) and _are_plainly_ids(ids, "-")):
+        return False
+    lines = (line for _, line in source.lines() if not line.lstrip().startswith(COMMENT_MARKS))
+    return all(_PLAINLY_AN_ID.search(found[1]) for found in map(_TRN_ID.search, lines) if found)
 
 
 def resembles_trn(source: Source) -> bool:
@@ -67,8 +75,7 @@ def is_kaldi_text(source: Source) -> bool:
     if source.stem != "text" and source.suffix != ".text":
         return False
     is_in_data_folder = source.path.name == "text" and source.path.with_name("utt2spk").exists()
-    keys = [line.split()[0] for line in source.head.split("\n", 100)[:100] if line.strip()]
-    return is_in_data_folder or _are_plainly_ids(keys)
+    return is_in_data_folder or _are_plainly_ids(_FIRST_WORD.findall(source.all_lines))
 
 
 def keyed(origin: Origin, utterances: Iterable[tuple[int, str, str]], markup: bool = False) -> Transcript:
@@ -124,8 +131,27 @@ def from_lines(origin: Origin, texts: Sequence[str]) -> Transcript:
     )
 
 
+def _defer_pieces(source: Source, texts: Sequence[str]) -> None:
+    """Lines that pair by number are utterances. Otherwise whisper.cpp's --max-len may have cut words between them."""
+    from rtscore.formats.spoken import Spoken
+    from rtscore.formats.word_pieces import join_segments, pieces_of_lines
+
+    doubts: list[InputError] = []
+    trial, lines = Origin(source.name, doubts), [Spoken(number, text) for number, text in enumerate(texts, 1)]
+    join_segments(trial, lines, pieces_of_lines(trial, lines))
+    if doubts or trial.omissions:
+        source.faults[WHOLE_WORDS] = source.error(
+            None,
+            "only some lines begin with a space, as when whisper.cpp cuts words between lines. Pass "
+            f"{source.option('format')} document to join the pieces, or if there are none remove those spaces",
+        )
+
+
 def read_lines(source: Source) -> Transcript:
-    return from_lines(source, [text.strip() for _, block in source.blocks() for text in block[:-1].split("\n")])
+    texts = source.all_lines.split("\n")[1:-1]
+    if has_whispers_spaces(source.all_lines):
+        _defer_pieces(source, texts)
+    return from_lines(source, list(map(str.strip, texts)))
 
 
 FORMATS = (

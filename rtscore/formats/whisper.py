@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 
-from rtscore.formats.characters import joined_tokens, marks_starts
+from rtscore.formats.characters import is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.formats.columns import as_text
 from rtscore.formats.cue_speakers import with_named_speakers
 from rtscore.formats.headers import meaning_of
@@ -19,6 +19,7 @@ from rtscore.formats.word_pieces import (
     join_segments,
     letters,
     pieces_by_spaces,
+    pieces_of_tokens,
     settle_text,
     spell_alike,
     whole_words,
@@ -146,9 +147,11 @@ def _with_whole_words(origin: Origin, document: Record, segments: Sequence[Spoke
         if marks_starts(texts) and whole.split() == "".join(texts).split():
             # The recogniser's own text settles it, whatever the times.
             pieces, pause = range(len(segments)), math.inf
-    elif "transcription" in document or all(len(text.split()) <= 1 for text in texts):
-        # Nobody trims tokens, and whisper.cpp trims nothing.
+    elif "transcription" in document:
+        # whisper.cpp trims nothing.
         pieces = pieces_by_spaces(origin, segments, pause, is_untrimmed=True)
+    elif all(len(text.split()) <= 1 for text in texts):
+        pieces = pieces_of_tokens(origin, segments)
     else:
         pieces = pieces_by_spaces(origin, segments, pause)
     return join_segments(origin, segments, pieces, pause)
@@ -164,12 +167,27 @@ def _refuse_half_reading(origin: Origin, records: Sequence[Record], table: Trans
                 raise origin.error(None, message)
 
 
+def _tokens_of(record: Record) -> list[Json]:
+    words = as_list(record.get("words"))
+    return [word.get("word", word.get("text")) if isinstance(word, dict) else word for word in words]
+
+
+def _with_texts(origin: Origin, records: Sequence[Record]) -> list[Record]:
+    """A segment that has only words takes its text from them. All such together tell whether they are pieces."""
+    tokens = [None if record.get("text") else _tokens_of(record) for record in records]
+    return [
+        {**record, "text": joined_tokens(each)} if each and is_token_list(each) else record
+        for record, each in zip(records, without_stray_spaces(tokens, origin.name), strict=True)
+    ]
+
+
 def _read(origin: Origin, document: Record, records: Sequence[Record]) -> Transcript:
     whole = text_in(origin, 0, document.get("text"))
     loose_words = as_records(document.get("words"))
     if loose_words and not any(document.get(key) for key in _LISTS if key != "words"):
-        return as_transcript(origin, [_segment(origin, 1, {"text": whole, "words": loose_words})])
-    segments = [_segment(origin, place, record) for place, record in enumerate(records, 1)]
+        (record,) = _with_texts(origin, [{"text": whole, "words": list(loose_words)}])
+        return as_transcript(origin, [_segment(origin, 1, record)])
+    segments = [_segment(origin, place, record) for place, record in enumerate(_with_texts(origin, records), 1)]
     if whole and not any(segment.text for segment in segments):
         if segments:
             raise origin.error(1, 'the file has a "text", but its segments have none. Give each its words')

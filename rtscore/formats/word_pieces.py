@@ -6,14 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rtscore.formats.characters import joined_tokens, marks_starts
+from rtscore.formats.characters import STRAY_OR_PIECES, are_pieces, is_unspaced, joined_tokens, marks_starts
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
-# How Unicode's names begin in the scripts that are written without spaces.
-_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 # What cannot begin a word, after what can take it: 3 .30, 5 %, follow -up, COVID -19, it 's and l 'avion.
 _SEAM = re.compile(
     r"\d\n(?:[.,:]\d|%)|[^\W_]\n-[^\W\d_]|[A-Z]\n-\d"
@@ -36,13 +34,9 @@ def letters(text: str) -> str:
     return "".join(filter(_is_letter, text)).casefold()
 
 
-def _is_unspaced(character: str) -> bool:
-    return not character.isascii() and unicodedata.name(character, "").startswith(_UNSPACED)
-
-
 def _stand_apart(last: str, first: str) -> bool:
     """Each character of a script without spaces is scored alone, so its pieces keep their own times."""
-    return (_is_unspaced(last) or _is_unspaced(first)) and unicodedata.category(first)[0] != "M"
+    return (is_unspaced(last) or is_unspaced(first)) and unicodedata.category(first)[0] != "M"
 
 
 def _absorb(word: Spoken, piece: Spoken) -> None:
@@ -148,8 +142,8 @@ def _pieces_of_phrases(
     if not is_whisper_cpp and spaced <= len(unspaced):
         # Either the spaces are strays, or the language has long words. Then few pieces are words elsewhere.
         words = {letters(word) for text in texts.values() for word in text.split(" ")[1:]}
-        are_pieces = sum(index in cuts and first not in words for index, first in firsts.items())
-        if 2 * are_pieces <= len(unspaced) or (spaced < len(unspaced) and not is_wrapped):
+        unknown = sum(index in cuts and first not in words for index, first in firsts.items())
+        if 2 * unknown <= len(unspaced) or (spaced < len(unspaced) and not is_wrapped):
             return set()
     pieces = set()
     for before, after in touching:
@@ -165,6 +159,13 @@ def _pieces_of_phrases(
             )
             origin.doubt(segments[after].place, message, Fact.WORDS)
     return pieces
+
+
+def pieces_of_tokens(origin: Origin, tokens: Sequence[Spoken]) -> Collection[int]:
+    """All of them or none, as their spaces show."""
+    if (verdict := are_pieces([[each.text for each in tokens if each.text]])) is None:
+        origin.doubt(None, STRAY_OR_PIECES, Fact.WORDS)
+    return range(len(tokens)) if verdict else ()
 
 
 def pieces_by_spaces(
@@ -185,8 +186,23 @@ def pieces_by_spaces(
         if 2 * parted >= len(pairs) or 3 * sum(spaced) < len(pairs):
             return ()
     if all(len(text.split()) <= 1 for text in texts.values()):
-        return texts.keys()
+        return texts.keys() if is_untrimmed else pieces_of_tokens(origin, segments)
     return _pieces_of_phrases(origin, segments, [after for _, after in pairs], is_whisper_cpp=is_untrimmed)
+
+
+def pieces_of_lines(origin: Origin, lines: Sequence[Spoken]) -> Collection[int]:
+    """As `pieces_by_spaces`, where no times help. whisper.cpp's plain text has a line for each segment, untrimmed."""
+    texts = [line.text for line in lines if line.text]
+    if all(len(text.split()) <= 1 for text in texts):
+        return pieces_of_tokens(origin, lines)
+    if pieces := pieces_by_spaces(origin, lines):
+        return pieces
+    # Where words are long, few lines begin with one. Strays do not come in a text whose lines are all full.
+    if marks_starts(texts[:1]) and 1 < sum(text[0] == " " for text in texts) < len(texts) / 2:
+        breaks = list(pairwise(index for index, line in enumerate(lines) if line.text))
+        if len(cuts := _wrapped_after(lines, breaks)) >= _FEWEST_CUTS and 2 * len(cuts) > len(breaks):
+            origin.doubt(None, STRAY_OR_PIECES, Fact.WORDS)
+    return ()
 
 
 def _goes_on(before: str, text: str) -> bool:

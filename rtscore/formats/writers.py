@@ -1,7 +1,8 @@
 """Writers of RTTM, STM, CTM, SegLST and CSV.
 
-Each notes what its format cannot hold, and refuses what would corrupt it. Lines are laid out so that both NIST's
-validators and meeteval take them. What the validators would dislike in the data itself is kept, and noted.
+Each notes what its format cannot hold, and refuses what would corrupt it. Lines are laid out so that NIST's
+validators take them, and meeteval too where one file can suit both. What the validators would dislike in the data
+itself is kept, and noted.
 """
 
 import json
@@ -28,6 +29,7 @@ from rtscore.formats.reshaping import (
     without_self_overlap,
 )
 from rtscore.model.errors import InputError, quoted
+from rtscore.model.labels import group_rows
 from rtscore.model.times import SECOND
 from rtscore.model.transcript import CLOSE, OPEN, OPTIONAL_TYPES, Kind, Transcript
 from rtscore.text import markup
@@ -45,6 +47,7 @@ _RTTM_RECORDS = {
 _RTTM_CHANNEL, _CTM_CHANNEL = re.compile("[12]"), re.compile(r"\d+|[AB]")
 # The only spelling that rttmValidator takes for a word of the type alpha.
 _LETTER = re.compile(r"[A-Za-z]\.(?:'*s)?")
+_PATTERN = re.compile(r"[()[*+?^$\\]|\{\d")
 _SIDES_OF_A_CALL = {"A": "1", "B": "2"}
 
 
@@ -78,7 +81,22 @@ def rttm_line(
     return " ".join("_".join(field.split()) or "<NA>" for field in fields) + "\n"
 
 
-def _rttm(writer: Writer) -> str:
+def _speaker_records(writer: Writer, rows: Transcript) -> list[str]:
+    """NIST's validator wants every speaker declared, and uses the declared name as a regular expression."""
+    speech = rows.take(~np.isin(rows.kind, UNSCORED))
+    firsts = sorted(int(each[0]) for each in group_rows([speech.recording, speech.channel, speech.speaker]).values())
+    writer.keep_invalid(
+        "speakers with brackets, + or the like in their names", speech.speaker.lookup(_PATTERN.search, bool)
+    )
+    return [
+        f"SPKR-INFO {' '.join(writer.place(speech, row))} <NA> <NA> <NA> unknown {writer.name(speech, row, 'speaker')} "
+        "<NA> <NA>\n"
+        for row in firsts
+    ]
+
+
+def _rttm(writer: Writer, only_turns: bool = False) -> str:
+    """meeteval takes every line for a turn, and fails on one that has no times."""
     rows = writer.timed_transcript()
     writer.lose("alternatives: the first of each is kept", rows.text == OPEN)
     rows = in_spoken_order(writer, rows.first_alternatives())
@@ -91,10 +109,14 @@ def _rttm(writer: Writer) -> str:
         writer.lose("the channels A and B: they become 1 and 2")
         rows = replace(rows, channel=rows.channel.renamed(lambda name: _SIDES_OF_A_CALL.get(name, name)))
     rows = without_self_overlap(writer, writer.with_known_channels(with_turns(rows), _RTTM_CHANNEL))
+    if only_turns:
+        is_turn = np.isin(rows.kind, (Kind.TURN, Kind.SEGMENT))
+        writer.lose("anything but turns", ~is_turn)
+        rows = rows.take(is_turn)
     writer.keep_invalid("negative times", rows.start < 0)
     writer.keep_invalid("confidences outside 0 to 1", (rows.confidence < 0) | (rows.confidence > 1))
     writer.keep_invalid("speech that runs into unscored time", crosses_unscored_time(rows))
-    lines, has_words = [], turns_with_words(rows)
+    lines, has_words = [] if only_turns else _speaker_records(writer, rows), turns_with_words(rows)
     for row in each_row(rows):
         recording, channel = writer.place(rows, row.number)
         line = partial(
@@ -231,4 +253,11 @@ def _csv(writer: Writer) -> str:
     return as_csv([list(columns), *zip(*columns.values(), strict=True)]) if columns else ""
 
 
-WRITERS: dict[str, Callable[[Writer], str]] = {"rttm": _rttm, "stm": _stm, "ctm": _ctm, "seglst": _seglst, "csv": _csv}
+WRITERS: dict[str, Callable[[Writer], str]] = {
+    "rttm": _rttm,
+    "rttm-turns": partial(_rttm, only_turns=True),
+    "stm": _stm,
+    "ctm": _ctm,
+    "seglst": _seglst,
+    "csv": _csv,
+}

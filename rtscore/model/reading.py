@@ -1,6 +1,7 @@
 """How an input was read, and what was left out of it."""
 
 from dataclasses import asdict, dataclass, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from rtscore.model.times import SECOND, Integers
@@ -18,8 +19,22 @@ SPEECH = "speech"
 WORD_DETAILS = "word details"
 # How a tracked body is turned, where columns that were not understood may say so.
 ORIENTATION = "orientation"
+# Where words end, in plain text whose lines may cut them.
+WHOLE_WORDS = "whole words"
 
 LABELLED_SILENCE = "stretches labelled as silence"
+
+
+class Ids(Enum):
+    """What an input's ids were taken to name."""
+
+    RECORDINGS = auto()
+    # Each stands alone, as a recording does.
+    UTTERANCES = auto()
+    # Utterances too, under a header that does not say so, and with ids that only count them.
+    ROWS = auto()
+    # Among positions and directions.
+    TALKERS = auto()
 
 
 class Fault(NamedTuple):
@@ -40,6 +55,8 @@ class Remarks(NamedTuple):
     # What was assumed.
     notes: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
+    # Prefixes that were read as speakers, though none of them recurs.
+    lone_names: tuple[str, ...] = ()
 
 
 def _counted(count: int, noun: str) -> str:

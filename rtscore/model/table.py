@@ -13,7 +13,7 @@ from rtscore.model.arrays import Array, Selection, ranges
 from rtscore.model.digests import digest_of, row_digests
 from rtscore.model.errors import InputError
 from rtscore.model.labels import Labels
-from rtscore.model.reading import Reading, Remarks
+from rtscore.model.reading import Ids, Reading, Remarks
 from rtscore.model.runs import Channels, Runs
 from rtscore.model.times import SECOND, UNTIMED
 
@@ -53,6 +53,7 @@ class Table:
     origin: str = ""
     # False where the input names no recording, so that its file name stands in.
     has_ids: bool = True
+    ids: Ids = Ids.RECORDINGS
     # What the reader wants users to know about how it read the input.
     warnings: tuple[str, ...] = ()
     remarks: Remarks = Remarks()
@@ -159,9 +160,8 @@ class Table:
 
     def summarised(self) -> Reading:
         """Subclasses add what their columns tell."""
-        formats, left_out, notes, _ = self.remarks
-        name = " and ".join(formats) or "table"
-        return Reading(name, len(self.recording.used()), None, None, None, None, dict(left_out), notes)
+        name, left_out = " and ".join(self.remarks.formats) or "table", dict(self.remarks.left_out)
+        return Reading(name, len(self.recording.used()), None, None, None, None, left_out, self.remarks.notes)
 
     @property
     def is_empty(self) -> bool:

@@ -8,17 +8,18 @@ import numpy as np
 
 from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
+from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.row_ids import refuse_uneven_numbering
+from rtscore.formats.row_ids import require_conversations
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.metrics.metric import AnyMetric, OwnFile
 from rtscore.metrics.registry import metrics_that_may_suit
-from rtscore.model.errors import InputError, UndecidedError, first_few
+from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.pairing import Pairing, is_silent
-from rtscore.model.reading import ENDS, SPEECH
+from rtscore.model.reading import ENDS, SPEECH, WHOLE_WORDS, Ids
 from rtscore.model.table import Table
 from rtscore.model.times import SECOND
 from rtscore.model.transcript import Kind, Transcript
@@ -73,12 +74,14 @@ def with_hypothesis(
     theirs = load(hypothesis, "hypothesis", reading, wants_words=wants_words, wanted=wanted)
     if says_nothing(theirs) and type(theirs) is not type(ours):
         theirs = type(ours).build(0, origin=theirs.origin)
-    if isinstance(ours, Transcript) and isinstance(theirs, Transcript) and (ours.line_paired or theirs.line_ids):
+    if (
+        isinstance(ours, Transcript)
+        and isinstance(theirs, Transcript)
+        and (ours.line_paired or theirs.line_paired or ours.ids is Ids.ROWS)
+    ):
         from rtscore.formats.line_pairing import pair_lines
 
         ours, theirs = pair_lines(ours, theirs)
-    elif isinstance(ours, Transcript) and isinstance(theirs, Transcript):
-        refuse_uneven_numbering(ours, theirs)
     token = reading.speaker_change
     return split_at_speaker_changes(ours, token), split_at_speaker_changes(theirs, token)
 
@@ -147,8 +150,13 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             side.require(Fact.TIMES)
         if Fact.SPEAKERS not in metric.needs:
             side.require(SPEECH)
-        else:
-            side.require(Fact.SPEAKERS, error=UndecidedError)
+        side.require(WHOLE_WORDS)
+    if isinstance(reference, Transcript) and isinstance(hypothesis, Transcript):
+        if Fact.SPEAKERS in metric.needs:
+            require_conversations(reference, hypothesis)
+        if Fact.WORDS in metric.needs:
+            require_unsaid(reference, hypothesis, needs_speakers=Fact.SPEAKERS in metric.facts_needed("reference"))
+            require_unsaid(hypothesis, reference, needs_speakers=Fact.SPEAKERS in metric.facts_needed("hypothesis"))
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)

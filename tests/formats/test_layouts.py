@@ -70,7 +70,9 @@ def test_a_kaldi_folder_gives_the_same_scores(write):
 
 def test_a_kaldi_folder_may_lack_segments(write):
     folder = kaldi(write, segments=None)
-    assert rtscore.cpwer(folder, folder).reference_words == 6
+    assert rtscore.wer(folder, folder).reference_words == 6
+    with pytest.raises(InputError, match="any speaker's label would be right"):
+        rtscore.cpwer(folder, folder)
     assert list(rtscore.wer(folder, folder / "text").recordings) == ["Ann-0.5", "Ann-64.0", "Zoë-2.0"]
 
 

@@ -191,11 +191,11 @@ def test_segments_without_their_whole_text_are_joined_like_chunks():
 
 
 def test_pieces_in_tuples_are_joined_and_a_bare_list_of_them_is_refused():
-    spoken = [("A", 0, 2, "gazpacho")]
-    assert rtscore.wer(spoken, [("A", 0, 1, " gaz"), ("A", 1, 2, "pacho")]).errors == 0
+    spoken, tokens = [("A", 0, 3, "gazpacho now")], [" gaz", "pacho", " now"]
+    assert rtscore.wer(spoken, [("A", *row) for row in in_a_row(*tokens)]).errors == 0
     with pytest.raises(InputError, match="list of their own"):
-        rtscore.wer(spoken, [" gaz", "pacho"])
-    assert rtscore.wer(spoken, [[" gaz", "pacho"]]).errors == 0
+        rtscore.wer(spoken, tokens)
+    assert rtscore.wer(spoken, [tokens]).errors == 0
     assert rtscore.wer(["yes", "", "no"], [" yes", "", " no"]).errors == 0
 
 

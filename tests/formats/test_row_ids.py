@@ -117,3 +117,113 @@ def test_an_id_that_several_untimed_rows_share_is_refused_and_its_remedy_works(s
     with pytest.raises(rtscore.InputError, match="'recording' or 'speaker'"):
         rtscore.wer(*sides("id"))
     assert rtscore.wer(*sides("recording")).errors == 0
+
+
+@pytest.mark.parametrize("ids", [("u1", "u2", "u3"), (0, 1, 2)])
+@pytest.mark.parametrize(("ours", "theirs", "errors"), [("ABA", "xyy", 2), ("AAA", "xyx", 2)])
+def test_utt_id_never_makes_every_label_right_and_both_remedies_work(ids, ours, theirs, errors, saved):
+    def sides(header, **more):
+        for name, speakers in (("ref", ours), ("hyp", theirs)):
+            turns = zip(ids, speakers, strict=True)
+            yield saved([{header: n, "speaker": who, "text": f"w{n}", **more} for n, who in turns], name)
+
+    with pytest.raises(rtscore.InputError, match="any speaker's label would be right"):
+        rtscore.cpwer(*sides("utt_id"))
+    assert rtscore.cpwer(*sides("utt_id", recording="m")).errors == errors
+    assert rtscore.cpwer(*sides("recording")).errors == 0
+
+
+def test_mixtures_under_utt_id_are_scored(saved):
+    def side(speakers, name):
+        return saved([{"utt_id": n // 2, "speaker": who, "text": f"w{n}"} for n, who in enumerate(speakers)], name)
+
+    assert rtscore.cpwer(side("ABCD", "ref"), side("xxyy", "hyp")).errors == 4
+
+
+def test_plain_lines_against_ids_are_refused_and_both_remedies_work(saved, write):
+    table = saved([{"id": "u1", "text": "a b"}, {"id": "u2", "text": "c"}], "ref")
+    plain, keyed = write("plain.txt", "a b\nd\n"), write("keyed.txt", "u2 d\nu1 a b\n")
+    for sides, remedy in (((table, plain), "--hyp-format kaldi"), ((plain, table), "--ref-format kaldi")):
+        with pytest.raises(rtscore.InputError, match=f"plain.txt: has no ids.*{remedy}"):
+            rtscore.wer(*sides)
+    with pytest.raises(rtscore.InputError, match="dictionary by id"):
+        rtscore.wer(table, ["a b", "d"])
+    assert rtscore.wer(table, keyed, hyp_format="kaldi").errors == rtscore.wer(["a b", "c"], plain).errors == 1
+    assert rtscore.wer(table, write("u1.txt", "a b\n")).errors == 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"id": name, "word": f"w{n}"} for n, name in enumerate("ppqq")],
+        [{"id": name, "start": n % 2, "text": f"w{n}"} for n, name in enumerate("ppqq")],
+        [{"id": name, "start": n, "end": n + 1, "speaker": "AB"[n % 2]} for n, name in enumerate("ppqq")],
+        [{"utt_id": n, "start": 0, "end": 2, "speaker": who, "text": f"w{n}"} for n, who in enumerate("ABA")],
+    ],
+)
+def test_no_layout_merges_the_recordings_under_an_id(rows, saved):
+    with pytest.raises(rtscore.InputError, match="'recording' or 'speaker'"):
+        rtscore.load(saved(rows, "ref"))
+
+
+SAID = ["shall we start now", "yes please do", "the budget comes first"]
+
+
+@pytest.mark.parametrize("key", ["id", "audio_filepath"])
+@pytest.mark.parametrize(
+    ("truth", "heard"),
+    [
+        (SAID, ["shall we start", "yes please do", "the budget came first"]),
+        (SAID, ["thanks for watching", "", "subtitles by nobody"]),
+        (["yes", "no", "up"], ["yes", "go", "up"]),
+        (["我们开始吧", "好的请讲", "先谈预算"], ["我们开始把", "好的请讲", "先谈预算"]),
+    ],
+)
+def test_a_second_transcript_under_any_name_is_refused_and_the_remedy_works(key, truth, heard, saved):
+    def table(name, **columns):
+        return saved([{key: f"u{n}"} | {each: texts[n] for each, texts in columns.items()} for n in range(3)], name)
+
+    reference, both = table("ref", text=truth), table("both", text=truth, whisper_large_v3=heard)
+    for hypothesis in (both, rtscore.load(both), table("other", text=truth, run_7=heard)):
+        with pytest.raises(rtscore.InputError, match="is not read, but may be the system's output"):
+            rtscore.wer(reference, hypothesis)
+    with pytest.raises(rtscore.InputError, match="'human' is not read, but may be the truth"):
+        rtscore.wer(table("other", text=heard, human=truth), reference)
+    assert rtscore.wer(both, table("hyp", text=heard)).errors == rtscore.wer(truth, heard).errors > 0
+
+
+# The columns of Common Voice, FLEURS, LibriSpeech, LJ Speech and Hi-Fi TTS, with synthetic values.
+CORPORA = [
+    lambda n, text: {
+        **{"client_id": f"{n}f" * 32, "path": f"common_voice_en_{n}.mp3", "sentence_id": f"{n}a" * 32},
+        **{"sentence": text, "sentence_domain": "general", "up_votes": 2, "down_votes": 0, "age": "twenties"},
+        **{"gender": "male_masculine", "accents": ["United States English", "England English", "Irish English"][n]},
+        **{"variant": "", "locale": "en", "segment": ""},
+    },
+    lambda n, text: {
+        **{"id": n // 2, "num_samples": 9000, "path": f"{n}.wav", "transcription": text},
+        **{"raw_transcription": f"{text.capitalize()}.", "gender": 1, "lang_id": 19, "language": "Mandarin Chinese"},
+    },
+    lambda n, text: {"file": f"/my data/{n}.flac", "text": text, "speaker_id": 7, "chapter_id": 9, "id": f"7-9-{n}"},
+    lambda n, text: {"id": f"LJ002-{n}", "text": f"{text} 2", "normalized_text": f"{text} two"},
+    lambda n, text: {"audio_filepath": f"{n}.flac", "duration": 2, "text": text, "text_no_preprocessing": text.title()},
+]
+
+
+@pytest.mark.parametrize("row", CORPORA)
+def test_the_other_columns_of_corpora_raise_no_doubt(row, saved):
+    table = saved([row(*each) for each in enumerate(SAID)], "ref")
+    result = rtscore.wer(table, table)
+    assert (result.errors, len(result.recordings)) == (0, 3)
+
+
+@pytest.mark.parametrize("more", [{"ref": "w1", "text": "w2"}, {"ref": 7, "text": "8"}, {"ref": "s1", "speaker": "s2"}])
+def test_only_chimes_arrays_under_ref_raise_no_doubt(more, saved):
+    rows, metric = (
+        [{"start": n, "end": n + 1, **more} for n in range(3)],
+        rtscore.wer if "text" in more else rtscore.der,
+    )
+    with pytest.raises(rtscore.InputError, match="'ref'"):
+        metric(saved(rows, "ref"), saved(rows, "hyp"))
+    arrays = saved([row | {"ref": "U02"} for row in rows], "ref")
+    assert metric(arrays, arrays).value == 0

@@ -117,8 +117,7 @@ def test_a_failed_write_leaves_the_earlier_file(write, monkeypatch):
     assert [(each.name, each.read_text()) for each in target.parent.iterdir()] == [("report.html", "earlier")]
 
 
-# Without -p, rttmValidator wants SPKR-INFO lines, which meeteval cannot read.
-VALIDATORS = {"rttm": ["rttmValidator", "-p"], "stm": ["stmValidator"], "ctm": ["ctmValidator"]}
+VALIDATORS = {"rttm": ["rttmValidator"], "stm": ["stmValidator"], "ctm": ["ctmValidator"]}
 AWKWARD = [
     {"recording": "m", "channel": "0", "speaker": who, "start": start, "end": end, "word": word, "confidence": 1e-7}
     for who, start, end, word in [("A", 2, 3, "on"), ("A", 0, 2.5, "go"), ("B", 1, 2, "yes"), ("A", 5, 5, "now")]
@@ -148,7 +147,22 @@ def test_nists_validators_accept_what_is_written(ending, write, tmp_path):
         )
 
 
-@pytest.mark.parametrize("ending", ["rttm", "stm", "ctm", "json"])
+def test_meeteval_reads_an_rttm_of_turns_and_finds_just_those(write, tmp_path):
+    for source in sources(write):
+        rtscore.convert(source, path := tmp_path / "out.rttm", to="rttm-turns")
+        assert {line.type for line in meeteval.io.load(path)} == {"SPEAKER"}
+        assert rtscore.der(source, path).value == 0
+
+
+@pytest.mark.sctk
+@pytest.mark.parametrize("name", ["Dr.X", "Zoë", "", "A+B", "Bo(2)", "a|b", "[A]", "x]", "who?"])
+def test_speakers_are_declared_and_a_name_that_the_validator_misreads_is_noted(name, tmp_path):
+    notes = " ".join(rtscore.convert([(name, 0, 1), ("C", 1, 2)], path := tmp_path / "out.rttm"))
+    assert is_valid(path) == ("will object" not in notes)
+    assert rtscore.der([(name, 0, 1), ("C", 1, 2)], path).value == 0
+
+
+@pytest.mark.parametrize("ending", ["stm", "ctm", "json"])
 def test_meeteval_reads_what_is_written_and_it_scores_the_same(ending, write, tmp_path):
     for source in sources(write):
         rtscore.convert(source, path := tmp_path / f"out.{ending}")

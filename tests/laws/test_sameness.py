@@ -70,11 +70,11 @@ def test_format_and_container_change_nothing(world, tmp_path):
         return  # DCASE's layouts are the only format of events.
     assert numbers(score(*(each.to_dataframe() for each in loaded)).total) == expected
     # A CTM has no segments, and an RTTM's words would have to be given times.
-    lossy = {"ctm", "rttm"} if "words" in world.metric.needs else {"ctm"}
+    lossy = {"ctm", "rttm", "rttm-turns"} if "words" in world.metric.needs else {"ctm"}
     for name in ["csv"] if {"positions", "directions"} & {*world.metric.needs} else sorted(WRITERS.keys() - lossy):
-        targets = [tmp_path / f"{side}.{name.replace('seglst', 'json')}" for side in "ab"]
+        targets = [tmp_path / f"{side}.{name.replace('seglst', 'json').removesuffix('-turns')}" for side in "ab"]
         for source, target in zip(files, targets, strict=True):
-            rtscore.convert(source, target)
+            rtscore.convert(source, target, to=name)
         assert numbers(score(*targets).total) == expected, name
 
 

@@ -1,0 +1,42 @@
+"""Clips in which no `Name:` recurs. `Ann:` and `Bo:` look just like `Problem:` and `Solution:`."""
+
+import re
+from collections import Counter
+
+from rtscore.model.errors import InputError, first_few
+from rtscore.model.labels import group_rows
+from rtscore.model.transcript import Transcript
+
+_WORD = re.compile(r"\w+")
+
+
+def _words(*texts: str) -> Counter[str]:
+    return Counter(_WORD.findall(" ".join(texts).casefold()))
+
+
+def _may_be_said(names: list[str], clip: Transcript, other: Transcript, *, needs_speakers: bool) -> bool:
+    ours, theirs = _words(*clip.text), _words(*other.text)
+    are_said = [_words(name) <= theirs - ours for name in names]
+    if needs_speakers:
+        return all(are_said)
+    speakers = set(other.speaker.used())
+    if set(names) <= speakers - set(other.remarks.lone_names):
+        return False
+    # It may have them as prefixes too, or in another spelling.
+    return any(are_said) or not speakers.isdisjoint(names) or theirs.total() >= ours.total() + len(names)
+
+
+def require_unsaid(side: Transcript, other: Transcript, *, needs_speakers: bool) -> None:
+    """Such prefixes stay names only where the other side shows that nobody said them."""
+    if not (lone := set(side.remarks.lone_names)):
+        return
+    others = {name.casefold(): rows for (name,), rows in group_rows([other.recording]).items()}
+    for (recording,), rows in group_rows([side.recording]).items():
+        clip, counterpart = side.take(rows), other.take(others.get(recording.casefold(), slice(None)))
+        names = clip.speaker.used()
+        if lone.issuperset(names) and _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers):
+            raise InputError(
+                f"what stands only once before a colon ({first_few(names)}) may be a speaker or speech. Put a speaker "
+                "in square brackets, as in [Ann]:, or else remove the colon",
+                *clip.place(0),
+            )
