@@ -2,24 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import TypeGuard
-
-from rtscore.model.errors import InputError
 
 NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 # Byte-order marks, which files joined with cat carry at each seam, lone surrogates and non-characters.
 _NOT_CHARACTERS = re.compile("[\ufeff\ud800-\udfff\ufdd0-\ufdef]")
 # Colours, as whisper.cpp and NeMo print them, and the padding of fixed-width exports.
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|\x00")
-_SPACED_LINE, _BARE_LINE, _INDENTED_LINE = map(re.compile, (r"\n \S", r"\n\S", r"\n(?: ?\t|  )[^\S\n]*\S"))
-# How Unicode's names begin in the scripts that are written without spaces.
-_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
-STRAY_OR_PIECES = (
-    "only some tokens or lines begin with a space, so the others may be pieces of words, as Whisper's are. Join "
-    "them with nothing between if they are, or else strip the spaces"
-)
 
 
 def composed(text: str) -> str:
@@ -31,54 +19,3 @@ def composed(text: str) -> str:
 
 def with_plain_spaces(text: str) -> str:
     return text if text.isascii() else NO_BREAK_SPACE.sub(" ", text)
-
-
-def is_unspaced(character: str) -> bool:
-    return not character.isascii() and unicodedata.name(character, "").startswith(_UNSPACED)
-
-
-def has_whispers_spaces(lines: str) -> bool:
-    """Whether some lines begin with one space and the others with none. Each has "\\n" before it."""
-    return bool(_SPACED_LINE.search(lines) and _BARE_LINE.search(lines) and not _INDENTED_LINE.search(lines))
-
-
-def marks_starts(tokens: Iterable[str]) -> bool:
-    """Whisper's tokens have a space before each word, so those without one are pieces: " gaz", "pacho"."""
-    return any(token.startswith(" ") and not token.isspace() for token in tokens)
-
-
-def are_pieces(utterances: Iterable[Sequence[str]]) -> bool | None:
-    """Whether the spaces in all of an input's lists of tokens mark the starts of words, or are strays. None in doubt.
-
-    One space proves nothing: " hello", "world" looks just like " gaz", "pacho".
-    """
-    lists = [tokens for tokens in utterances if tokens]
-    if not (spaced := sum(token[:1] == " " and not token.isspace() for tokens in lists for token in tokens)):
-        return False
-    seams = sum(
-        bool(before[-1:].strip()) and token[:1].isalnum() and not (is_unspaced(before[-1]) or is_unspaced(token[0]))
-        for tokens in lists
-        for before, token in pairwise(tokens)
-    )
-    begin_spaced = 2 * sum(marks_starts(tokens[:1]) for tokens in lists) > len(lists)
-    if not seams or (spaced > 1 and (begin_spaced or spaced > seams)):
-        return True
-    return False if 10 * spaced < seams else None
-
-
-def without_stray_spaces(values: Sequence[object], origin: str) -> Sequence[object]:
-    """An input's values, whose lists of tokens keep only those spaces that mark the starts of words."""
-    lists = [each for each in values if is_token_list(each)]
-    if not any(map(marks_starts, lists)) or (verdict := are_pieces(lists)):
-        return values
-    if verdict is None:
-        raise InputError(STRAY_OR_PIECES, origin)
-    return [[token.lstrip(" ") or token for token in each] if is_token_list(each) else each for each in values]
-
-
-def is_token_list(value: object) -> TypeGuard[Sequence[str]]:
-    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
-
-
-def joined_tokens(tokens: Sequence[str]) -> str:
-    return ("" if marks_starts(tokens) else " ").join(tokens)

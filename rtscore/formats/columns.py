@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.formats import activity, row_ids
-from rtscore.formats.characters import composed, joined_tokens, with_plain_spaces, without_stray_spaces
+from rtscore.formats.characters import composed, with_plain_spaces
 from rtscore.formats.headers import OFFSET_RANK, POINT_NUMBERS, TRACK_HEADERS, Header, meaning_of, words_of
 from rtscore.formats.numbers import Cells, Lines, notice_marks, read_numbers
 from rtscore.formats.rival_columns import doubt_rivals
 from rtscore.formats.silence import is_yes
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import checked_times, drop_starts, read_times, to_instants, to_spans
+from rtscore.formats.tokens import joined_tokens, without_stray_spaces
 from rtscore.model.errors import InputError, first_few, quoted
 from rtscore.model.labels import Labels
 from rtscore.model.positions import ANGLES, QUATERNION, Positions

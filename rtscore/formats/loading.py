@@ -12,7 +12,6 @@ from rtscore.formats.detection import is_known_ending, read_source
 from rtscore.formats.listing import listing_of
 from rtscore.formats.options import ReadingOptions, seconds_in
 from rtscore.formats.repeats import refuse_repeated_files, report_appended_twice
-from rtscore.formats.rival_columns import require_own_columns
 from rtscore.formats.silence import with_silence_marked
 from rtscore.formats.small_files import read_together
 from rtscore.formats.source import Origin, Source
@@ -23,7 +22,7 @@ from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.positions import NO_EVENT, Events
-from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Remarks
+from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Remarks, on_side
 from rtscore.model.table import Table
 from rtscore.model.times import SECOND, UNTIMED
 from rtscore.model.transcript import Kind, Regions, Transcript
@@ -226,7 +225,7 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
         raise origin.error(
             None, f"is already loaded, so {origin.option('time-unit')} cannot act. Load it with the unit"
         )
-    require_own_columns(table, origin)
+    table.require(*(on_side(fact, origin.role) for fact in origin.wanted or Fact))
     if not options.speech_labels:
         return table
     table = with_silence_marked(table, origin, options.speech_labels)

@@ -32,9 +32,12 @@ def require_unsaid(side: Transcript, other: Transcript, *, needs_speakers: bool)
         return
     others = {name.casefold(): rows for (name,), rows in group_rows([other.recording]).items()}
     for (recording,), rows in group_rows([side.recording]).items():
-        clip, counterpart = side.take(rows), other.take(others.get(recording.casefold(), slice(None)))
-        names = clip.speaker.used()
-        if lone.issuperset(names) and _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers):
+        clip = side.take(rows)
+        counterpart = other if len(others) == 1 else other.take(others.get(recording.casefold(), slice(0)))
+        # In another file of the same input, the name may recur.
+        turns = Counter(name for name, _ in set(zip(clip.speaker.tolist(), clip.start.tolist(), strict=True)))
+        names = [name for name in clip.speaker.used() if name in lone and turns[name] == 1]
+        if names and _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers):
             raise InputError(
                 f"what stands only once before a colon ({first_few(names)}) may be a speaker or speech. Put a speaker "
                 "in square brackets, as in [Ann]:, or else remove the colon",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeGuard, cast, runtime_checka
 import numpy as np
 
 from rtscore.formats import utterances
-from rtscore.formats.characters import composed, is_token_list, joined_tokens, marks_starts, without_stray_spaces
+from rtscore.formats.characters import composed
 from rtscore.formats.columns import as_text, from_headed, to_transcript
 from rtscore.formats.data_frames import columns_of, is_data_frame
 from rtscore.formats.headers import are_columns, known_headers
@@ -17,6 +17,7 @@ from rtscore.formats.numbers import is_number
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
 from rtscore.formats.silence import silent_recording
 from rtscore.formats.source import Origin
+from rtscore.formats.tokens import has_spaced_token, is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.frames import Frames, is_sliding_window_feature
@@ -167,6 +168,8 @@ class _Reader:
     def _whole_words(self, parts: list[object]) -> list[object]:
         """Whisper's tokens as their text. The spaces of all recordings together tell whether they are that."""
         parts = [part.tolist() if isinstance(part, np.ndarray) and part.dtype.kind in "OU" else part for part in parts]
+        if not any(map(has_spaced_token, parts)):
+            return parts
         tokens = {index: part for index, part in enumerate(parts) if _are_single_words(part)}
         for index, each in zip(tokens, without_stray_spaces(list(tokens.values()), self.origin.name), strict=True):
             parts[index] = as_text(each) if _are_whispers_tokens(each) else each
@@ -296,9 +299,7 @@ class _Reader:
             try:
                 numbers = np.array(rows, np.float64)
             except (OverflowError, TypeError):
-                raise self.origin.error(
-                    None, "a number here is complex, or too large for a float. Correct it"
-                ) from None
+                raise self.origin.error(None, "a number is complex, or too large for a float. Correct it") from None
             return self._numbers(numbers)
         return self._tuples(rows)
 
@@ -367,7 +368,7 @@ def _are_single_words(items: object) -> TypeGuard[Sequence[str]]:
 
 
 def _are_whispers_tokens(items: object) -> bool:
-    return _are_single_words(items) and marks_starts(items)
+    return has_spaced_token(items) and _are_single_words(items)
 
 
 def from_object(value: object, origin: Origin, wants_words: bool | None = None) -> Table:

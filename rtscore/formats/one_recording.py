@@ -7,10 +7,11 @@ from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast, runtime_checkable
 
-from rtscore.formats.characters import STRAY_OR_PIECES, are_pieces, composed, is_token_list
+from rtscore.formats.characters import composed
 from rtscore.formats.headers import are_columns, known_headers, meaning_of, words_of
 from rtscore.formats.loading import load
 from rtscore.formats.options import ReadingOptions
+from rtscore.formats.tokens import STRAY_OR_PIECES, are_pieces, is_token_list
 from rtscore.model.errors import InputError, first_few, quoted
 from rtscore.model.facts import Fact
 from rtscore.model.table import Table

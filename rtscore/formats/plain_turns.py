@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
-from rtscore.formats.characters import marks_starts
 from rtscore.formats.columns import as_text, to_transcript
 from rtscore.formats.numbers import Cells, is_number
 from rtscore.formats.silence import is_silence, silent_recording
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import LONG_TURN
+from rtscore.formats.tokens import marks_starts
 from rtscore.model import limits
 from rtscore.model.labels import Labels
 from rtscore.model.runs import Spans

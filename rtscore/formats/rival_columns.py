@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from rtscore.formats.characters import is_token_list, is_unspaced
 from rtscore.formats.headers import meaning_of, words_of
 from rtscore.formats.numbers import Cells
 from rtscore.formats.source import Origin
+from rtscore.formats.tokens import is_token_list, is_unspaced
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
-from rtscore.model.table import Table
+from rtscore.model.reading import on_side
 
 # What a table of results calls each side's words or speakers.
 _WHAT = r"(?P<what>text|str|sentence|output|result|transcript(?:ion)?|(?P<who>speaker|label))s?"
@@ -89,7 +89,7 @@ def _doubt(origin: Origin, side: str, header: str, fact: Fact) -> None:
     if origin.role == side:
         origin.doubt(None, message, fact)
     elif origin.role == "input":
-        origin.faults.setdefault(f"{fact} of a {side}", origin.error(None, message))
+        origin.faults.setdefault(on_side(fact, side), origin.error(None, message))
 
 
 def doubt_rivals(origin: Origin, unread: Mapping[str, Cells], words: Cells | None) -> None:
@@ -104,8 +104,3 @@ def doubt_rivals(origin: Origin, unread: Mapping[str, Cells], words: Cells | Non
         if words is not None and _is_rival_prose(header, cells, words):
             for side in [named] if (named := _named_for(header)) else _OWN_COLUMN:
                 _doubt(origin, side, header, Fact.WORDS)
-
-
-def require_own_columns(table: Table, origin: Origin) -> None:
-    """Raise what `doubt_rivals` kept for the side that a loaded table now is."""
-    table.require(*(f"{fact} of a {origin.role}" for fact in origin.wanted or Fact))

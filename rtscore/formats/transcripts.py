@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from itertools import pairwise
 
-from rtscore.formats.characters import composed, has_whispers_spaces
+from rtscore.formats.characters import composed
 from rtscore.formats.format import Format
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
@@ -31,6 +31,7 @@ from rtscore.formats.speaker_prefixes import (
     take_turns,
 )
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
+from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
 from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few

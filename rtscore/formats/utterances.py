@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from rtscore.formats.characters import has_whispers_spaces
 from rtscore.formats.fields import COMMENT_MARKS, sample_rows
 from rtscore.formats.format import Format
 from rtscore.formats.source import Origin, Source
+from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.reading import WHOLE_WORDS
 from rtscore.model.transcript import Kind, Transcript

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 
-from rtscore.formats.characters import is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.formats.columns import as_text
 from rtscore.formats.cue_speakers import with_named_speakers
 from rtscore.formats.headers import meaning_of
@@ -14,6 +13,7 @@ from rtscore.formats.restarts import in_own_order
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import speaker_called
 from rtscore.formats.spoken import Spoken, as_transcript, close_open_ends, number_in, text_in, without_lines
+from rtscore.formats.tokens import is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.formats.word_pieces import (
     LONGEST_PAUSE,
     join_segments,

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rtscore.formats.characters import STRAY_OR_PIECES, are_pieces, is_unspaced, joined_tokens, marks_starts
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken
+from rtscore.formats.tokens import STRAY_OR_PIECES, are_pieces, is_unspaced, joined_tokens, marks_starts
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 

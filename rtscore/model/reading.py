@@ -25,6 +25,11 @@ WHOLE_WORDS = "whole words"
 LABELLED_SILENCE = "stretches labelled as silence"
 
 
+def on_side(fact: str, role: str) -> str:
+    """A fact that is at fault only if the input turns out to be the "reference", or the "hypothesis"."""
+    return f"{fact} of a {role}"
+
+
 class Ids(Enum):
     """What an input's ids were taken to name."""
 

@@ -160,6 +160,14 @@ def test_a_clips_lone_names_stand_where_the_other_side_bears_them_out(write):
     assert rtscore.wer([("Ann", 0, 1, "oh well hi Bo"), ("Bo", 1, 2, "yes")], clip).errors == 2
 
 
+def test_lone_names_are_judged_beside_labels_and_by_recording(write):
+    clip = write("a/m.srt", TIMED_LINES["a.srt"](["[SPEAKER_00]: so", "Problem: late"]))
+    write("a/n.srt", TIMED_LINES["a.srt"](["Ann: hi", "Bo: a problem"]))
+    with pytest.raises(InputError, match=r"m.srt.*\(Problem\)"):
+        rtscore.wer({"m": "so problem late", "n": "hi a problem"}, clip.parent)
+    assert rtscore.wer({"m": "so late", "n": "hi a problem"}, clip.parent).errors == 0
+
+
 def test_speakers_and_recordings_may_be_called_x_and_y():
     for names in ("xy", "XY", ("tx", "ty")):
         ours, theirs = (dict(zip(names, ids, strict=True)) for ids in ([[1, 2], [3, 4]], [[1, 2], [3, 5]]))
