@@ -22,7 +22,7 @@ from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.positions import NO_EVENT, Events
-from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Remarks
+from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Remarks, on_side
 from rtscore.model.table import Table
 from rtscore.model.times import SECOND, UNTIMED
 from rtscore.model.transcript import Kind, Regions, Transcript
@@ -179,6 +179,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.omissions.update(source.omissions)
         origin.faults = source.faults | origin.faults
         origin.assumed_names |= source.assumed_names
+        origin.lone_names += source.lone_names
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
             origin.note(note)
@@ -215,6 +216,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple((what, count) for what, count in origin.omissions.items() if count),
         tuple(origin.notes),
         tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
+        tuple(dict.fromkeys(origin.lone_names)),
     )
 
 
@@ -223,12 +225,13 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
         raise origin.error(
             None, f"is already loaded, so {origin.option('time-unit')} cannot act. Load it with the unit"
         )
+    table.require(*(on_side(fact, origin.role) for fact in origin.wanted or Fact))
     if not options.speech_labels:
         return table
     table = with_silence_marked(table, origin, options.speech_labels)
-    formats, left_out, notes, faults = table.remarks
-    kept = tuple(fault for fault in faults if fault.fact != SPEECH)
-    return table.changed(remarks=Remarks(formats, left_out, tuple(dict.fromkeys((*notes, *origin.notes))), kept))
+    notes = tuple(dict.fromkeys((*table.remarks.notes, *origin.notes)))
+    kept = tuple(fault for fault in table.remarks.faults if fault.fact != SPEECH)
+    return table.changed(remarks=table.remarks._replace(notes=notes, faults=kept))
 
 
 def _frames_for(role: str, table: FrameTable) -> Transcript:
