@@ -262,8 +262,7 @@ def tuned(
     thresholds = grid.get("threshold", [])
     if thresholds and isinstance(theirs, FrameTable) and not all(each.are_probabilities for each in theirs.arrays):
         # A class for silence shows among logits only at a threshold that it reaches.
-        _, found = engine.paired(_with(study.job, {"threshold": thresholds[len(thresholds) // 2]}), ours, theirs)
-        warnings += [each for each in found if each not in warnings]
+        engine.paired(_with(study.job, {"threshold": thresholds[len(thresholds) // 2]}), ours, theirs)
     fold_of = _dealt(study, silent, folds)
 
     settings, by_fold = [], []

@@ -25,7 +25,6 @@ _ABOUT = ("step", "start", "speakers", "threshold", "median", "min_on", "min_off
 _UNNAMED = ("scores", "arr_0")
 # A chunk of a conversation can have several changes of speaker without a pause or an overlap, but hardly this many.
 _CHANGES_OF_CLASSES = 20
-_SUSPECT_CHANGES = 4
 
 
 def _refuse_classes(frames: Frames, origin: Origin) -> None:
@@ -35,6 +34,8 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
         return
     if not frames.has_names and frames.is_softmax:
         raise origin.error(None, f"the probabilities of every frame add up to 1, as a softmax's do. {NAME_THE_COLUMNS}")
+    if not frames.has_names and frames.are_centred:
+        raise origin.error(None, f"the logits of every frame add up to 0, as those of classes do. {NAME_THE_COLUMNS}")
     if any(map(is_silence, names)) and not (frames.are_probabilities or frames.is_softmax):
         raise origin.error(
             None, "a class's logit means nothing without the others. Apply the softmax, or leave out the silence column"
@@ -100,11 +101,8 @@ def as_reference(table: FrameTable) -> Transcript:
                 "give its Frames a threshold",
                 table.origin,
             )
-    if (changes := _one_hot_changes(table.arrays)) >= _SUSPECT_CHANGES:
-        message = f"exactly one column is on in every frame, as with classes. {NAME_THE_COLUMNS}"
-        if changes >= _CHANGES_OF_CLASSES:
-            raise InputError(message, table.origin)
-        table = table.changed(warnings=(*table.warnings, f"in the reference, {message}"))
+    if _one_hot_changes(table.arrays) >= _CHANGES_OF_CLASSES:
+        raise InputError(f"exactly one column is on in every frame, as with classes. {NAME_THE_COLUMNS}", table.origin)
     turns = cut_as_saved(table).as_turns(Kind.EXTENT)
     return turns.changed(line=np.ones(len(turns), np.int32))
 

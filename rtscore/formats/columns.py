@@ -14,6 +14,7 @@ from rtscore.formats.headers import (
     TRACK_HEADERS,
     Header,
     doubt_unread_side,
+    may_be_of_quaternion,
     meaning_of,
     words_of,
 )
@@ -25,7 +26,7 @@ from rtscore.model.errors import InputError, first_few, quoted
 from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.positions import ANGLES, QUATERNION, Positions
-from rtscore.model.reading import ORIENTATION, WORD_DETAILS
+from rtscore.model.reading import ORIENTATION, RECORDINGS, WORD_DETAILS
 from rtscore.model.runs import Spans
 from rtscore.model.times import UNTIMED, Floats
 from rtscore.model.transcript import Kind, Transcript
@@ -139,22 +140,42 @@ def _header_of_utterances(origin: Origin, table: list[tuple[str, Cells]]) -> str
     return row_ids.of_utterances(origin, _possible_ids(table), has_speakers="speaker" in meanings)
 
 
-def with_doubt_about_ids(origin: Origin, rows: Positions) -> Positions:
+def defer_doubt_about_ids(origin: Origin, rows: Positions) -> None:
     """Recordings that follow one another in a table look like talkers who do."""
-    if ID_IS_TALKER not in origin.notes or rows.has_ids or not (np.diff(rows.time) < 0).any():
-        return rows
-    warning = f"{origin.name}: {ID_IS_TALKER}. If it tells recordings apart, head it 'recording'; if not, 'speaker'"
-    return rows.changed(warnings=(warning,))
+    if ID_IS_TALKER in origin.notes and not rows.has_ids and (np.diff(rows.time) < 0).any():
+        message = "the column id may tell recordings apart, or talkers. Head it 'recording' or 'speaker'"
+        origin.faults[RECORDINGS] = InputError(message, origin.name)
 
 
-def _defer_unread_turning(origin: Origin, unknown: list[str]) -> None:
+def _refuse_unread_runs(origin: Origin, rows: Positions, unread: Columns) -> None:
+    """Times that begin again just where a column changes are those of several recordings, or talkers."""
+    if not (begins := np.diff(rows.time) < 0).any():
+        return
+    # A table may also be in the order of its talkers, with a column that describes each.
+    is_first_row = np.zeros(len(rows), bool)
+    is_first_row[np.unique(rows.speaker.codes, return_index=True)[1]] = True
+    begins &= ~is_first_row[1:]
+    for name, cells in unread.items():
+        changes = np.diff(_names(cells).codes) != 0
+        if changes.any() and begins[changes].mean() > 0.5 and changes.sum() < len(rows) / 2:
+            message = f"times begin again where the column {quoted(name)} changes. Head it 'recording' or 'speaker'"
+            raise origin.error(int(rows.line[changes.argmax() + 1]), f"{message}, whichever it tells apart")
+
+
+def unread_turning(origin: Origin, names: list[str]) -> InputError:
+    return InputError(
+        f"the columns {first_few(names, 10)} are not understood. If they say how the array is turned, give that as a "
+        "quaternion, headed qw, qx, qy and qz in its own order. Otherwise remove them",
+        origin.name,
+    )
+
+
+def _with_unread_turning(origin: Origin, rows: Positions, unknown: list[str]) -> Positions:
     """The track of an array that turns would be taken for one that does not."""
     if unread := [name for name in unknown if "".join(words_of(name)) not in _COUNTERS]:
-        origin.faults[ORIENTATION] = InputError(
-            f"the columns {first_few(unread, 10)} are not understood. If they say how the array is turned, give "
-            "that as a quaternion, headed qx, qy, qz and qw. Otherwise remove them",
-            origin.name,
-        )
+        origin.faults[ORIENTATION] = unread_turning(origin, unread)
+    is_pose = rows.gives("x") and sum(map(may_be_of_quaternion, unread)) == len(QUATERNION)
+    return rows.as_poses(is_turned=True) if is_pose else rows
 
 
 def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]) -> Transcript | Positions:
@@ -187,15 +208,18 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
 
         rows = as_spoken(origin, rows, columns["word" if "word" in columns else "text"])
     elif isinstance(rows, Positions) and "qw" not in columns:
-        _defer_unread_turning(origin, unknown + [each for each in QUATERNION if each in columns])
+        rows = _with_unread_turning(origin, rows, unknown + [each for each in QUATERNION if each in columns])
+        unknown = [name for name in unknown if not (rows.gives("qw") and may_be_of_quaternion(name))]
     if isinstance(rows, Positions):
-        rows = with_doubt_about_ids(origin, rows)
+        defer_doubt_about_ids(origin, rows)
     elif id_header and len(rows.speaker.used()) > 1:
         origin.faults[Fact.SPEAKERS] = row_ids.speakers_in_doubt(origin, id_header)
     if "recording" in columns or not unknown:
         return rows
     if isinstance(rows, Transcript) and "times" in rows.facts:
         row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
+    if isinstance(rows, Positions):
+        _refuse_unread_runs(origin, rows, {name: cells for name, cells in table if name in unknown})
     warning = (
         f"{origin.name}: read as one recording, without the columns {first_few(unknown)}. "
         "If one of them tells recordings apart, head it 'recording'"

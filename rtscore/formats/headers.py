@@ -83,6 +83,7 @@ _OWN_COLUMN = {
 _OF_AN_ANGLE = ("angle", "est", "estimate", "estimated", "pred", "predicted", "true", "gt", "ref")
 # What a table of positions or directions may call its talkers. Elsewhere these words mean other things.
 TRACK_HEADERS = ("track", "trackid", "sourceid", "srcid", "talkerid", "targetid", "objectid", "personid", "rigidbody")
+_OF_A_QUATERNION = re.compile(r"(q|quat\w*|qrs|[eor]|\w*(rot|ori)\w*)[0-4a-dijkrsw-z]|[w-z]")
 _CLOCK_NOTATION = re.compile(r"\b(h?h:)?(m?m:)?ss(\.(s+|m+s(ec)?))?(?=\W*$)")
 
 
@@ -112,6 +113,11 @@ def meaning_of(header: str) -> Header | None:
     found = _MEANINGS.get("".join(word for word in words[:-1] if word != "in"))
     unit = _UNITS.get(found[0], {}).get(words[-1]) if found else None
     return Header(*found, unit) if found and unit else None
+
+
+def may_be_of_quaternion(header: str) -> bool:
+    """As q0, quat_1, rot.w or w may, in an order that only some of them show."""
+    return bool(_OF_A_QUATERNION.fullmatch("".join(words_of(header))))
 
 
 def are_all_headers(cells: Iterable[str]) -> bool:

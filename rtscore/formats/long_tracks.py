@@ -5,7 +5,7 @@ from itertools import compress, islice
 
 import numpy as np
 
-from rtscore.formats.columns import ID_IS_TALKER, as_text, from_headed, is_bare_id, with_doubt_about_ids
+from rtscore.formats.columns import ID_IS_TALKER, as_text, defer_doubt_about_ids, from_headed, is_bare_id
 from rtscore.formats.headers import POINT_NUMBERS, meaning_of
 from rtscore.formats.numbers import Cells, notice_marks
 from rtscore.formats.source import HEAD_CHARACTERS, Source
@@ -93,5 +93,7 @@ def read_long_track(source: Source, header_line: int, separator: str) -> Positio
             # Memory that small arrays have used is not given back, so they join the rest once they add a quarter to it.
             if 4 * sum(map(len, parts[1:])) > len(parts[0]):
                 parts = [Positions.join(parts)]
-    rows = Positions.join(parts)
-    return with_doubt_about_ids(source, rows.changed(warnings=rows.warnings[:1])) if parts else None
+    if not parts:
+        return None
+    defer_doubt_about_ids(source, rows := Positions.join(parts))
+    return rows.changed(warnings=rows.warnings[:1])

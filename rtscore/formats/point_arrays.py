@@ -13,6 +13,7 @@ from rtscore.formats.source import Origin, Source
 from rtscore.model.arrays import Array
 from rtscore.model.facts import Fact
 from rtscore.model.positions import Positions
+from rtscore.model.reading import ELEVATION_ASSUMED
 
 _POSITIONS = {4: ("time", "x", "y", "z"), 5: ("time", "speaker", "x", "y", "z"), len(tum.COLUMNS): tum.COLUMNS}
 _DIRECTIONS = {2: ("time", "azimuth"), 3: ("time", "azimuth", "elevation")}
@@ -20,6 +21,10 @@ _FEWEST_ROWS = 10
 _LARGEST_ROOM_M = 30
 _NAME_THEM = "Name the columns, as in a DataFrame or a dictionary such as {'time': ..., 'azimuth': ...}"
 _HEAD_THEM = "Add a header row, such as time,azimuth or time,speaker,azimuth,elevation or time,x,y,z"
+TWO_AZIMUTHS = (
+    "If the third column is another talker's azimuth, give rows of time and azimuth, one for each talker. If it is "
+    "vertical, name the columns, as in {'time': ..., 'azimuth': ..., 'elevation': ...}"
+)
 
 
 def _are_ids(column: Array) -> bool:
@@ -106,6 +111,10 @@ def from_array(origin: Origin, array: Array) -> Positions:
         times = times[array[:, 1] == array[0, 1]]
     if (np.diff(times) < 0).any():
         raise origin.error(None, f"the first column is not times in order. Give rows of {', '.join(names)}")
+    if "elevation" in names:
+        origin.note(ELEVATION_ASSUMED)
+        if (np.isnan(array[:, 1]) != np.isnan(array[:, 2])).any():
+            raise origin.error(None, f"some rows have one angle of the two. {TWO_AZIMUTHS}")
     lines = np.arange(1, len(array) + 1)
     if names is tum.COLUMNS:
         return tum.to_poses(origin, lines, list(array.T))

@@ -8,16 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from rtscore.formats.columns import to_positions
+from rtscore.formats.columns import to_positions, unread_turning
 from rtscore.formats.fields import COMMENT_MARKS, sample_rows
 from rtscore.formats.format import Format
-from rtscore.formats.headers import MILLIMETRES, Header, known_headers, meaning_of, names_in
+from rtscore.formats.headers import MILLIMETRES, Header, known_headers, may_be_of_quaternion, meaning_of, names_in
 from rtscore.formats.long_tracks import long_blocks, plain_columns
 from rtscore.formats.numbers import MISSING, Cells, Lines, is_number, parse_number
 from rtscore.formats.source import Origin, Source
-from rtscore.model.arrays import constant
 from rtscore.model.labels import Labels
 from rtscore.model.positions import QUATERNION, Positions
+from rtscore.model.reading import METRES_ASSUMED, ORIENTATION, QW_ASSUMED_LAST
 
 COLUMNS = ("time", "x", "y", "z", *QUATERNION)
 _USUAL = tuple(Header(name, 0, 0) for name in COLUMNS)
@@ -39,27 +39,36 @@ def recognises(source: Source) -> bool:
 
 def _headers(source: Source) -> Sequence[Header]:
     """TUM's own, unless a header or a comment gives those columns another order or unit."""
-    found = _USUAL
+    found: Sequence[Header] = _USUAL
     for line in source.head.split("\n", 30)[:30]:
-        named = list(filter(None, map(meaning_of, names_in(line))))
+        names = names_in(line)
+        named = list(filter(None, map(meaning_of, names)))
         if sorted(each.meaning for each in named) == sorted(COLUMNS):
             return named
-        if tuple(each.meaning for each in named) == COLUMNS[:4]:
-            found = (*named, *_USUAL[4:])
+        if tuple(each.meaning for each in named[:4]) == COLUMNS[:4]:
+            found = (*named[:4], *found[4:])
+        if len(names) >= len(COLUMNS) and all(map(may_be_of_quaternion, names[-4:])):
+            last = [each for each in map(meaning_of, names[-4:]) if each]
+            if sorted(each.meaning for each in last) == sorted(QUATERNION):
+                found = (*found[:4], *last)
+            else:
+                source.faults[ORIENTATION] = unread_turning(source, names[-4:])
     return found
 
 
 def to_poses(origin: Origin, lines: Lines, columns: list[Cells], headers: Sequence[Header] = _USUAL) -> Positions:
     units = {each.meaning: each.unit for each in headers if each.unit}
+    assumed = [QW_ASSUMED_LAST] if headers[-1] is _USUAL[-1] else []
     if units.keys().isdisjoint("xyz"):
         units["x"] = MILLIMETRES["m"]
+        assumed.append(METRES_ASSUMED)
+    if origin.role == "input":
+        for each in assumed:
+            origin.note(each)
     rows = to_positions(origin, lines, dict(zip((each.meaning for each in headers), columns, strict=True)), units)
-    # Rows with an orientation are known to be poses.
-    return (
-        rows
-        if rows.gives("qw")
-        else rows.changed(**{name: constant(name == "qw", len(rows), np.float32) for name in QUATERNION})
-    )
+    if ORIENTATION in origin.faults:
+        return rows.as_poses(is_turned=True)
+    return rows if rows.gives("qw") else rows.as_poses(is_turned=False)
 
 
 def _block(source: Source, first: int, block: str) -> Positions:

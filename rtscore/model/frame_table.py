@@ -17,7 +17,7 @@ from rtscore.model.options import Given
 from rtscore.model.pairing import Match, Pairing
 from rtscore.model.reading import Reading
 from rtscore.model.table import Table, column
-from rtscore.model.times import FOREVER, SECOND, Integers, Intervals
+from rtscore.model.times import FOREVER, SECOND, Flags, Integers, Intervals
 from rtscore.model.transcript import Kind, Regions, Transcript
 
 # A validation loop has thousands of chunks, and in some a speaker fills a pause or two. That must not stop it.
@@ -230,19 +230,34 @@ def _likest_silence(frames: Frames, speech: Intervals, scored: Intervals) -> tup
     threshold = USUAL_THRESHOLD if frames.are_probabilities else frames.options.threshold or 0
     leads = (scores == scores.max(axis=0)) & (scores >= threshold)
     column = int(leads[:, is_silent].sum(axis=1).argmax())
-    in_pauses, in_speech = leads[column, is_silent], leads[column, ~is_silent]
+    own, in_pauses = scores[column], leads[column, is_silent]
+    if not in_pauses.any():
+        return 1, 0
+    # A false speaker goes on beneath a true one. A class gives way.
+    in_speech = (leads[column] | (own >= np.percentile(own[is_silent][in_pauses], 25)))[~is_silent]
     misfit = max(1 - in_pauses.mean() + in_speech.mean(), 1 / len(in_pauses))
-    pause = np.cumsum(~is_silent)[is_silent]
-    pauses_filled = np.count_nonzero(2 * np.bincount(pause, in_pauses) > np.bincount(pause))
     # Each pause has two ends to fit.
-    return (misfit ** (2 * pauses_filled) if misfit < 0.5 else 1), column
+    chance = misfit ** (2 * min(_runs_in(is_silent), _runs_in(~is_silent) + 1)) if misfit < 0.5 else 1
+    if len(np.unique(scores)) <= 2:
+        if (leads.sum(axis=0) != 1).any():
+            return 1, 0
+        # Decisions for classes have exactly one on. They may be made for blocks of frames, each a toss of a coin.
+        edges = np.flatnonzero(np.diff(np.vstack([leads, is_silent])).any(axis=0)) + 1
+        chance = max(chance, (0.5 + misfit / 2) ** (len(own) / np.gcd.reduce(edges)))
+    return float(chance), column
 
 
-def _check_for_silence(pairing: Pairing[Table]) -> list[str]:
+def _runs_in(flags: Flags) -> float:
+    """How many runs of True there are, with those that are short beside the others counting for little."""
+    lengths = np.bincount(np.cumsum(~flags)[flags])
+    return float(lengths.sum() ** 2 / (lengths**2).sum())
+
+
+def _refuse_class_for_silence(pairing: Pairing[Table]) -> None:
     """One-hot decisions, sigmoids and logits of classes look like speakers'. Only the reference shows what they are."""
     reference, table = pairing.reference, pairing.hypothesis
     if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
-        return []
+        return
     found = []
     # One system writes one kind of output, so some of its arrays will do.
     for match in [each for each in pairing.matches if each.hypothesis.stop][:_ARRAYS_LOOKED_AT]:
@@ -252,12 +267,12 @@ def _check_for_silence(pairing: Pairing[Table]) -> list[str]:
             found.append(_likest_silence(frames, speech, _regions_in(pairing, match)))
     chance, column = min(found, default=(1, 0))
     suspects = sum(each < _LITTLE_CHANCE and other == column for each, other in found)
-    message = f"column {column} is on where nobody speaks, as a class for non-speech is. {NAME_THE_COLUMNS}"
     if chance < _NO_CHANCE or suspects > max(3, len(found) / 5):
+        message = f"column {column} is on where nobody speaks, as a class for non-speech is. {NAME_THE_COLUMNS}"
         raise InputError(message, table.origin)
-    return [message] if suspects else []
 
 
 def check_frames(pairing: Pairing[Table]) -> list[str]:
     """Hold frame scores against the reference. Gives warnings."""
-    return _check_for_silence(pairing) + _step_warnings(pairing)
+    _refuse_class_for_silence(pairing)
+    return _step_warnings(pairing)

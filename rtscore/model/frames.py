@@ -34,6 +34,10 @@ NAME_THE_COLUMNS = (
 _MANY_SPEAKERS = 16
 # Enough for bfloat16, and for a few probabilities of two decimals.
 _ROUNDING_OF_A_SUM = 0.021
+# Enough for float32.
+_EXACT = 1e-6
+# A validation loop has many thousands of chunks, and none of them must be refused by chance.
+_NO_CHANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -146,6 +150,11 @@ def _refuse_time_elsewhere(array: Array) -> None:
             f"frame scores of the shape {array.shape} look like frames × chunks × speakers. Swap the first two axes, "
             "or if the chunks do come first, give a dictionary with a Frames for each"
         )
+
+
+def _is_no_chance(amiss: float, room: float, scores: Array) -> bool:
+    """Whether sums that could be `room` off are only `amiss` in too many frames. Equal frames count once."""
+    return 5 * amiss < room and (amiss / room) ** len(np.unique(scores.ravel()[:10_000])) < _NO_CHANCE
 
 
 class _Lanes:
@@ -279,12 +288,29 @@ class Frames:
         # The first frame settles it for most arrays.
         for scores in (raw[..., :1], raw):
             shares = np.exp(scores) if self.limits[1] <= 0 else scores
-            amiss = np.abs(shares.sum(axis=-2) - 1)
+            amiss = np.abs(shares.sum(axis=-2, dtype=np.float64) - 1)
             if not amiss.max() <= _ROUNDING_OF_A_SUM:
                 return False
+        highest = shares.max(axis=-2)
         # Sigmoids nearly add up too if one speaker surely speaks at a time, or if an untrained model says 0.5 of two.
-        highest = shares.max(axis=-2).mean()
-        return bool(5 * amiss.mean() < min(1 - highest, highest - 1 / raw.shape[-2]))
+        room = min(1 - highest.mean(), highest.mean() - 1 / raw.shape[-2])
+        if amiss.max() > _EXACT:
+            # So may any that hardly change.
+            room = min(room, highest.std())
+        # Frames differ in their highest score, or in whose it is.
+        kinds = highest + shares.argmax(axis=-2)
+        # The coarser the numbers, the likelier an exact sum. These are bfloat16's steps below 1, and float16's.
+        step = next((each for each in (2**-8, 2**-11) if not (highest % each).any()), float(np.finfo(raw.dtype).eps))
+        return _is_no_chance(max(float(amiss.mean()), step / 4), float(room), kinds)
+
+    @property
+    def are_centred(self) -> bool:
+        """Whether logits add up to 0 in every frame, as those of classes may: -z and z, say."""
+        raw = self._lanes.raw
+        if raw.shape[-2] < 2 or not self.limits[0] > -math.inf or np.abs(raw[..., 0].sum(axis=-1)).max() > _EXACT * 100:
+            return False
+        highest = raw.max(axis=-2)
+        return _is_no_chance(max(float(np.abs(raw.sum(axis=-2)).max()), _EXACT), float(highest.std()), highest)
 
     def times(self, frames: Integers) -> Integers:
         """When these frames begin, in microseconds."""

@@ -86,6 +86,11 @@ class Positions(_Points):
     def as_directions(self) -> "Positions":
         return self.changed(from_array=constant(True, len(self), bool))
 
+    def as_poses(self, *, is_turned: bool) -> "Positions":
+        """Rows with an orientation are known to be poses. One that `is_turned` in an unknown way is all zeros."""
+        turn = {name: name == "qw" and not is_turned for name in QUATERNION}
+        return self.changed(**{name: constant(value, len(self), np.float32) for name, value in turn.items()})
+
     def as_columns(self) -> dict[str, list[object]]:
         """Headers name the units that were named."""
         if self.gives("from_array"):

@@ -18,6 +18,13 @@ SPEECH = "speech"
 WORD_DETAILS = "word details"
 # How a tracked body is turned, where columns that were not understood may say so.
 ORIENTATION = "orientation"
+# Which recording each row of positions is of, where a column that was read otherwise may say so.
+RECORDINGS = "recordings"
+
+# The notes of a reader that had only the layout to go by. A metric may find that it does not hold.
+METRES_ASSUMED = "positions were taken to be in metres"
+QW_ASSUMED_LAST = "quaternions were taken to end in qw"
+ELEVATION_ASSUMED = "the third column was taken for elevation"
 
 LABELLED_SILENCE = "stretches labelled as silence"
 

@@ -21,6 +21,17 @@ def dump_of(printed):
     return printed[printed.index("\t\tDUMP") :]
 
 
+@pytest.mark.sctk
+@pytest.mark.parametrize("name", ["sclite", "asclite"])
+def test_the_end_of_a_number_is_a_fragment(name, tool, write):
+    reference, hypothesis = (
+        write("r", "a -5 b2 7 (s_1)\nc 25 1- (s_2)\n"),
+        write("h", "a 25 B2 8 (s_1)\nc -5 12 (s_2)\n"),
+    )
+    arguments = "-F", "-r", reference, "trn", "-h", hypothesis, "trn", "-i", "spu_id", "-o", "rsum", "stdout"
+    assert rows_of(tool(name, *arguments).out) == rows_of(sctk(name, *arguments))
+
+
 def trn_files(chance, write, words=WORDS):
     ids = [f"{speaker}-{number}" for number in range(12) for speaker in ("Spk_a", "b", "cc")]
     reference = "".join(f"{random_text(chance, 0, 8, words)} ({each})\n" for each in ids)

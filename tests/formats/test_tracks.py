@@ -168,7 +168,9 @@ def test_ids_that_follow_one_another_may_be_recordings(separator, rows, write):
     text = "time,id,azimuth\n" + "".join(f"{n / 10},{who},40.25\n" for who in "ab" for n in range(rows))
     table = rtscore.load(write("a.txt", text.replace(",", separator)), format="csv")
     assert table.speaker.used() == ["a", "b"]
-    assert "head it 'recording'" in table.warnings[0]
+    with pytest.raises(InputError, match="Head it 'recording' or 'speaker'"):
+        rtscore.doa(table, table)
+    assert rtscore.doa({"time": [0, 0.1], "azimuth": [40.25] * 2}, table).angle_error == 0
 
 
 def test_decimal_commas_are_not_taken_for_separators(write):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -147,12 +148,16 @@ def test_conventions_are_named_and_never_guessed(name):
         for sides in ((ours, theirs), (theirs, theirs)):
             with pytest.raises(InputError, match="radians"):
                 rtscore.doa(*sides)
-    assert f"--hyp-convention {name} " in rtscore.doa(ours, theirs, hyp_convention="deg").warnings[0]
+    with pytest.raises(InputError, match=re.escape(f"--hyp-convention {name} ")):
+        rtscore.doa(ours, theirs, hyp_convention="deg")
+    assert f"--hyp-convention {name} " in rtscore.doa(ours, theirs, hyp_convention="dcase").warnings[0]
 
 
 def test_exchanged_axes_are_named_and_noise_is_not():
     reference, (x, y, z) = angles(TIMES, *sweep(TIMES)), vectors(*sweep(TIMES)).T
-    assert "--hyp-axes x,-z,y " in rtscore.doa(reference, np.column_stack([TIMES, x, z, -y])).warnings[0]
+    with pytest.raises(InputError, match="--hyp-axes x,-z,y "):
+        rtscore.doa(reference, np.column_stack([TIMES, x, z, -y]))
+    assert rtscore.doa(reference, np.column_stack([TIMES, x, z, -y]), hyp_axes="x,y,z").angle_error > 30
     assert not rtscore.doa(reference, angles(TIMES, np.random.default_rng(0).uniform(0, 360, 200), 0)).warnings
 
 

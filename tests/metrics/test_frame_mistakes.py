@@ -2,13 +2,14 @@
 
 import itertools
 import re
+import warnings
 
 import numpy as np
 import pytest
 from scipy.special import expit, log_softmax, softmax
 
 import rtscore
-from rtscore import Frames, InputError, ScoringWarning
+from rtscore import Frames, InputError
 from tests.support import rttm, run
 
 RANDOM = np.random.default_rng(0)
@@ -128,7 +129,7 @@ def test_one_hot_targets_are_refused(classes):
 @pytest.mark.parametrize("score", [rtscore.der, rtscore.scorer("der")])
 def test_a_chunk_of_turns_without_a_pause_is_scored(score):
     targets = np.eye(2)[np.tile([0, 1], 4).repeat(10)]
-    with pytest.warns(ScoringWarning, match="exactly one column is on"):
+    with warnings.catch_warnings(action="error"):
         assert score(Frames(targets, 0.1), [("x", 0, 8)]).error_rate == 0.5
 
 
@@ -155,7 +156,6 @@ def test_a_false_alarm_in_one_pause_does_not_stop_a_loop():
     assert rtscore.scorer("der")(Frames(targets, 0.1), Frames(logits, 0.1, threshold=0)).false_alarm == 2
 
 
-@pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
 def test_the_logits_of_an_untrained_model_do_not_stop_a_loop():
     noise, der = np.random.default_rng(0), rtscore.scorer("der")
     for _ in range(200):
@@ -164,13 +164,45 @@ def test_the_logits_of_an_untrained_model_do_not_stop_a_loop():
         assert counts.scored == targets.sum() / 10
 
 
-def test_classes_in_one_short_chunk_are_suspected_and_in_many_refused():
+def test_classes_in_one_pause_are_speakers_and_in_many_refused():
     logits = Frames(logits_of(np.array([1, 0, 1]).repeat(20)), 0.1, threshold=0)
     turns = [("A", 0, 2), ("A", 4, 6)]
-    with pytest.warns(ScoringWarning, match="column 0 is on where nobody speaks"):
-        rtscore.sad(turns, logits)
+    found = rtscore.sad(turns, logits)
+    assert (found.false_alarm, found.warnings) == (2, ())
     with pytest.raises(InputError, match="column 0 is on where nobody speaks"):
         rtscore.sad(dict.fromkeys("abcd", turns), dict.fromkeys("abcd", logits))
+
+
+@pytest.mark.parametrize("frames", [1, 2, 5, 30])
+@pytest.mark.parametrize("classes", [2, 7])
+@pytest.mark.parametrize(("output", "threshold"), [(softmax, None), (log_softmax, -0.7)])
+def test_a_softmax_is_refused_at_any_length(frames, classes, output, threshold):
+    for seed in range(20):
+        logits = np.random.default_rng(seed).normal(0, 2, (frames, classes))
+        scores = output(logits, axis=1).astype(np.float32 if frames > 1 else float)
+        with pytest.raises(InputError, match="add up to 1"):
+            rtscore.der([("A", 0, 3)], Frames(scores, 0.1, threshold=threshold))
+
+
+def test_logits_that_mirror_each_other_are_classes():
+    speech = np.random.default_rng(0).normal(3, 1, 5)
+    with pytest.raises(InputError, match="add up to 0"):
+        rtscore.sad([(0, 0.5)], Frames(np.column_stack([-speech, speech]), 0.1, threshold=0))
+    assert rtscore.sad([(0, 0.5)], Frames(speech, 0.1, threshold=0)).error_rate == 0
+
+
+@pytest.mark.parametrize("kind", ["steady sigmoids", "a false speaker", "labels"])
+def test_speakers_are_not_refused_by_chance(kind):
+    chance, der = np.random.default_rng(0), rtscore.scorer("der")
+    for _ in range(400):
+        targets, others = (chance.random((2, 10, 2)) < 0.4).repeat(10, axis=1)
+        noise = chance.normal(size=targets.shape)
+        frames = {
+            "steady sigmoids": Frames(expit(chance.normal(0, 0.5, 2) + noise / 200), 0.1),
+            "a false speaker": Frames(8 * (targets | others) - 4 + noise, 0.1, threshold=0),
+            "labels": Frames(others, 0.1),
+        }[kind]
+        assert der(Frames(targets, 0.1), frames).scored == targets.sum() / 10
 
 
 def test_named_speakers_may_have_logits_or_share_a_softmax():

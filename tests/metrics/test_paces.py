@@ -31,15 +31,37 @@ def test_a_false_track_in_speech_and_in_silence(true, false, late, azimuth):
 
 
 @pytest.mark.parametrize(("true", "false"), [(1, 2), (1, 5), (2, 1), (5, 1)])
-def test_a_false_track_of_sloc(true, false):
-    hypothesis = at(SPEECH[::true], 30, "true") + at(SILENCE[50:150:false], 170, "false")
+@pytest.mark.parametrize("names", [("true", "false"), ("", "")])
+def test_a_false_track_of_sloc(true, false, names):
+    hypothesis = at(SPEECH[::true], 30, names[0]) + at(SILENCE[50:150:false], 170, names[1])
     assert rtscore.sloc(REFERENCE, hypothesis).false_alarm_rate == pytest.approx(0.5, abs=0.02)
 
 
+@pytest.mark.parametrize("azimuth", [45, 170])
+@pytest.mark.parametrize("late", [0, 0.03])
+@pytest.mark.parametrize("names", [("", ""), ("true", ""), ("", "false")])
+@pytest.mark.parametrize(("true", "false"), [(1, 1), (1, 2), (1, 5), (2, 1), (2, 3)])
+def test_a_false_track_costs_the_same_without_ids(true, false, names, late, azimuth):
+    hypothesis = at(SPEECH[::true], 32, names[0]) + at(TIMES[80:290:false] + late, azimuth, names[1])
+    found = rtscore.doa(REFERENCE, hypothesis, **ARRAY).total
+    assert (found.extra, found.false_alarms) == pytest.approx((12, 9), abs=0.45)
+    assert (found.angle_error, found.missed) == pytest.approx((2, 0))
+    tracked = rtscore.track(REFERENCE, hypothesis)
+    assert (tracked.false_positives, tracked.mismatches) == (pytest.approx(210, abs=3), 0)
+
+
+@pytest.mark.parametrize("every", [2, 3, 10])
+def test_outliers_in_one_even_stream_are_no_track(every):
+    is_wrong = np.arange(len(SPEECH)) % every == 0
+    found = rtscore.doa(REFERENCE, at(SPEECH[~is_wrong], 30, "") + at(SPEECH[is_wrong], 130, ""), **ARRAY)
+    assert (found.extra_rate, found.angle_error) == pytest.approx((0, 100 * is_wrong.mean()))
+
+
+@pytest.mark.parametrize("who", ["false", ""])
 @pytest.mark.parametrize("share", [0.03, 0.2, 0.5])
-def test_strays_under_one_id_cost_a_step_each(share):
+def test_strays_under_one_id_cost_a_step_each(share, who):
     strays = TIMES[np.random.default_rng(0).random(len(TIMES)) < share]
-    found = rtscore.doa(REFERENCE, at(SPEECH, 30, "true") + at(strays, 170, "false"), **ARRAY).total
+    found = rtscore.doa(REFERENCE, at(SPEECH, 30, who and "true") + at(strays, 170, who), **ARRAY).total
     assert (found.extra, found.false_alarms) == pytest.approx(((strays < 20).sum() / 10, (strays > 20).sum() / 10))
 
 

@@ -92,7 +92,8 @@ def test_frame_numbers_are_not_seconds(metric):
 def test_a_vertical_angle_in_another_sense_is_named(tmp_path, header, sign, remedy):
     azimuth, elevation = seen(OUTPUT)
     hypothesis = table(tmp_path / "h.csv", f"time,azimuth,{header}", OUTPUT, azimuth, sign * elevation)
-    assert remedy in rtscore.doa(REFERENCE, hypothesis, array=ARRAY).warnings[0]
+    with pytest.raises(InputError, match=remedy):
+        rtscore.doa(REFERENCE, hypothesis, array=ARRAY)
 
 
 def test_a_scorer_reads_arrays_as_its_metric_does():
@@ -188,7 +189,14 @@ def test_the_array_is_in_the_unit_that_the_reference_names(metric):
 
 
 def test_positions_that_are_measured_from_the_array_are_named():
-    assert "--hyp-translation 3000,500,1000" in rtscore.doa(REFERENCE, ESTIMATES - [0, *ARRAY], array=ARRAY).warnings[0]
+    with pytest.raises(InputError, match="--hyp-translation 3000,500,1000"):
+        rtscore.doa(REFERENCE, ESTIMATES - [0, *ARRAY], array=ARRAY)
+    errors = [
+        rtscore.doa(REFERENCE, ESTIMATES - [0, *ARRAY], array=ARRAY, hyp_translation=each).angle_error
+        for each in ("3,0.5,1m", "0,0,0")
+    ]
+    assert errors[0] == pytest.approx(rtscore.doa(REFERENCE, ESTIMATES, array=ARRAY).angle_error)
+    assert errors[1] > 30
     assert not rtscore.doa(REFERENCE, ESTIMATES, array=ARRAY).warnings
 
 
@@ -227,8 +235,8 @@ SCALAR_FIRST = np.column_stack(np.broadcast_arrays(TRACKED, *ARRAY / 1000, np.co
 @pytest.mark.parametrize(
     ("array", "turns", "cause"),
     [
-        ({"array": ARRAY / 10}, 0, "times 10, as with different units"),
-        ({"array": ARRAY * 10}, 0, "times 0.1, as with different units"),
+        ({"array": ARRAY / 10}, 0, "as with different units"),
+        ({"array": ARRAY * 10}, 0, "as with different units"),
         ({"array_track": SCALAR_FIRST}, np.degrees(np.sin(OUTPUT / 5)), "qw first"),
     ],
 )
@@ -236,20 +244,15 @@ def test_an_array_that_the_errors_show_to_be_misread_is_refused(array, turns, ca
     noise, (azimuth, elevation) = np.random.default_rng(0).normal(0, 2, len(OUTPUT)), seen(OUTPUT)
     with pytest.raises(InputError, match=cause):
         rtscore.doa(REFERENCE, np.column_stack([OUTPUT, azimuth - turns + noise, elevation]), **array)
-    assert rtscore.doa(REFERENCE, np.column_stack([OUTPUT, 40 * noise, elevation]), **array).angle_error > 30
-
-
-def test_a_talker_who_stands_still_only_casts_doubt_on_the_array():
-    reference = np.column_stack([TRACKED, walk(0 * TRACKED)])
-    hypothesis = np.column_stack([OUTPUT, *seen(0 * OUTPUT)]) + np.sin(OUTPUT)[:, None] * [0, 1, 0]
-    assert "times 10" in rtscore.doa(reference, hypothesis, array=ARRAY / 10).warnings[0]
 
 
 @pytest.mark.parametrize("metric", ["sloc", "track"])
 @pytest.mark.parametrize(("order", "signs", "axes"), [([0, 2, 1, 3], 1, "y,x,z"), ([0, 1, 3, 2], -1, "x,-z,y")])
 def test_other_axes_of_positions_are_named(metric, order, signs, axes):
     hypothesis = ESTIMATES[:, order] * [1, 1, 1, signs] + [100, 0, 0, 0]
-    assert f"--hyp-axes {axes} " in rtscore.run(metric, REFERENCE, hypothesis, hyp_offset=-100).warnings[0]
+    with pytest.raises(InputError, match=f"--hyp-axes {axes} "):
+        rtscore.run(metric, REFERENCE, hypothesis, hyp_offset=-100)
+    assert axes in rtscore.run(metric, REFERENCE, hypothesis, hyp_offset=-100, hyp_axes="x,y,z").warnings[0]
     assert not rtscore.run(metric, REFERENCE, hypothesis, hyp_offset=-100, hyp_axes=axes).warnings
     assert not rtscore.run(metric, REFERENCE, ESTIMATES + np.array([0, 900, 900, 0])).warnings
 
@@ -258,11 +261,6 @@ def test_calibrate_warns_as_other_commands_do(tmp_path):
     np.save(tmp_path / "r.npy", REFERENCE[TRACKED < 30])
     np.save(tmp_path / "h.npy", ESTIMATES)
     assert run("calibrate", "sloc", tmp_path / "r.npy", tmp_path / "h.npy").stderr.startswith("warning: r: ")
-
-
-@pytest.mark.parametrize("factor", [0.1, 1, 10])
-def test_sloc_doubts_an_array_on_the_floor_or_above_the_roof(factor):
-    assert len(rtscore.sloc(REFERENCE, ESTIMATES, array=ARRAY * factor).warnings) == (factor != 1)
 
 
 @pytest.mark.parametrize("protocol", [None, "dcase2023", "dcase2025"])
@@ -280,30 +278,8 @@ def test_one_recording_of_events_is_drawn_over_time(tmp_path, protocol):
 def test_a_system_that_is_poor_at_elevation_alone_gets_its_score():
     turn = OUTPUT / 5
     reference = np.column_stack([OUTPUT, 1800 * np.cos(turn), 1800 * np.sin(turn), 1300 + 0 * turn])
-    found = rtscore.doa(reference, np.column_stack([OUTPUT, np.degrees(turn) % 360, 0 * turn]), array=(0, 0, 120))
+    found = rtscore.doa(reference, np.column_stack([OUTPUT, np.degrees(turn) % 360, 0 * turn]), array="0,0,120mm")
     assert found.angle_error == pytest.approx(np.degrees(np.arctan2(1180, 1800)))
-    assert "times 10" in found.warnings[0]
-
-
-@pytest.mark.parametrize("metric", ["sloc", "doa"])
-@pytest.mark.parametrize(("array", "height"), [((0, 0, 10), 1300), ((5, 5, 0), 1300), ((2.1, -0.4, 0.8), 400)])
-def test_an_array_may_be_just_beside_the_origin(metric, array, height):
-    sides = [np.array([[0, x, y, height]]) for x, y in ((3000, 0), (0, 3000))]
-    found = rtscore.run(metric, *sides, array=array)
-    assert found.measured("azimuth_error") == pytest.approx(90, abs=0.3)
-    assert "from the origin" in found.warnings[0]
-
-
-@pytest.mark.parametrize("metric", ["sloc", "doa"])
-def test_an_array_in_metres_is_refused(metric):
-    with pytest.raises(InputError, match="different units"):
-        rtscore.run(metric, REFERENCE, ESTIMATES, array=ARRAY / 1000)
-
-
-def test_the_errors_show_an_array_in_metres_whatever_its_height():
-    below = np.array([0, 0, ARRAY[2]])
-    with pytest.raises(InputError, match="times 1000, as with different units"):
-        rtscore.doa(REFERENCE - [0, *below], np.column_stack([OUTPUT, *seen(OUTPUT)]), array=(ARRAY - below) / 1000)
 
 
 def test_a_unit_in_a_comment_is_heeded_whatever_the_quaternion_is_called(tmp_path):

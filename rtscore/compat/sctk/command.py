@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from string import digits
 from typing import cast
 
 import numpy as np
@@ -30,6 +31,7 @@ _ASCII_RUN_OR_CHARACTER = re.compile(r"[!-~]+|\S")
 _DAMAGED = {"sclite": re.compile(r"[;*\\]|\{[^\s/]*\}"), "asclite": re.compile(r"/(?<=\w/)\w|\{[^\s/]*\}")}
 # Once it is a character on its own, sclite takes it for the mark of no word.
 _AT_IN_A_WORD = re.compile(r"(?<=\S)@|@(?=\S)")
+_HIDDEN_DIGITS = str.maketrans(digits, hidden(digits))
 _SPACE_ONLY_TO_PYTHON = re.compile(r"[^\S \t\n\v\f\r]")
 
 
@@ -88,6 +90,9 @@ def _read(path: str, role: str, format: str, flags: Flags, warnings: list[str]) 
     if flags.tool == "asclite" and format == "ctm":
         # To asclite, @ stands for nothing only among alternatives.
         rows = rows.changed(text=np.where((rows.text == "@") & ~rows.follows, hidden("@"), rows.text))
+    if "-F" in flags and "-c" not in flags:
+        # To these tools -5 is the end of a word such as 25. It is a number only while its digits are seen.
+        rows = rows.changed(text=np.array([text.translate(_HIDDEN_DIGITS) for text in rows.text.tolist()], object))
     return with_names_revealed(_for_characters(rows, flags) if "-c" in flags else rows)
 
 

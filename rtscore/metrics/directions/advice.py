@@ -6,15 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.directions.conventions import angle_between, convention_of, every_convention, vectors_of
+from rtscore.metrics.directions.conventions import (
+    angle_between,
+    convention_of,
+    every_convention,
+    names_axes,
+    vectors_of,
+)
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.advice import AS_THEY_ARE
+from rtscore.metrics.localization.array_unit import unit_remedy
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.timeline import Placed
 from rtscore.metrics.localization.together import turning
 from rtscore.model.errors import InputError
 from rtscore.model.positions import Positions
+from rtscore.model.reading import QW_ASSUMED_LAST
 from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
@@ -30,29 +39,34 @@ class Sample(NamedTuple):
     otherwise: dict[str, Floats]
 
 
-def _other_arrays(array: ArrayTrack, times: Integers) -> Iterator[tuple[str, ArrayTrack]]:
-    """Each holds only at these times."""
+def _other_arrays(array: ArrayTrack, times: Integers, options: DoaOptions) -> Iterator[tuple[str, ArrayTrack]]:
+    """The readings that nobody has ruled out. Each holds only at these times."""
     after, last = np.searchsorted(array.times, times), len(array.times) - 1
     near: Integers = np.unique(np.concatenate([after - 1, after, [0, last]]).clip(0, last))
     turns = None if array.quaternions is None else array.quaternions[near]
     array = replace(array, times=array.times[near], positions=array.positions[near], quaternions=turns)
-    may_be_metres = np.abs(array.positions).max() < 50
-    for factor in (10, 0.1, 1000) if may_be_metres else (10, 0.1):
-        fault = f"the array's coordinates times {factor:g}, as with different units. Give it in the reference's unit"
-        yield fault, replace(array, positions=array.positions * factor)
-    if turns is not None:
-        fault = "the array's quaternions read with qw first. Put it last, or head the columns qw, qx, qy and qz"
+    if not options.names_array_unit:
+        for factor in (10, 0.1, 100, 1000):
+            fault = f"the array's coordinates times {factor:g}, as with different units. {unit_remedy(options.array)}"
+            # From outside any room, an array sees everybody in one direction.
+            if factor * np.abs(array.positions).max() < 50_000:
+                yield fault, replace(array, positions=array.positions * factor)
+    if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
+        fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
 
 
-def sample_of(timeline: Bearings, estimates: Placed) -> Sample:
+def sample_of(timeline: Bearings, estimates: Placed, options: DoaOptions) -> Sample:
     moment = timeline.holds.locate(estimates.time)
     chosen = np.flatnonzero(np.append(timeline.size, 0)[moment])
     if len(chosen) > _MOST_ESTIMATES:
         chosen = np.sort(np.random.default_rng(0).choice(chosen, _MOST_ESTIMATES, replace=False))
     entries, index = ranges(timeline.first[moment[chosen]], timeline.size[moment[chosen]])
     times, view = estimates.time[chosen[index]], timeline.view
-    points, arrays = timeline.position_at(entries, times), _other_arrays(view.array, times) if view.array else ()
+    points, arrays = (
+        timeline.position_at(entries, times),
+        _other_arrays(view.array, times, options) if view.array else (),
+    )
     otherwise = {fault: replace(view, array=array).directions(points, times) for fault, array in arrays}
     return Sample(estimates.row[chosen[index]], view.directions(points, times), otherwise)
 
@@ -93,7 +107,7 @@ def _readings(rows: Positions, options: DoaOptions) -> Iterator[tuple[str, Float
 def other_convention(
     read: Positions, scored: Positions, sample: Sample, view: View, options: DoaOptions
 ) -> tuple[str, ...]:
-    """A warning, if one plainly fits. An array that was plainly misread is refused.
+    """A warning, if one plainly fits. That is refused if none was named and the talkers move, as is a misread array.
 
     `read` is the hypothesis as it was read, and `scored` as it was scored.
     """
@@ -113,30 +127,31 @@ def other_convention(
     for fault, truth in sample.otherwise.items():
         # Where another convention fits about as well, the data do not show which is meant.
         if (then := error(given, truth)) < min(plainly, errors[best] / 2):
-            message = f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}"
-            # A talker who stays in one direction may fit by chance. So may a system that is poor at elevation alone.
-            if_still = error(given, np.broadcast_to(truth.mean(axis=0), truth.shape))
-            in_azimuth = error(given * [1, 1, 0], sample.truth * [1, 1, 0])
-            if 2 * then < min(if_still, in_azimuth):
-                raise InputError(message)
-            return (message,)
+            raise InputError(
+                f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}"
+            )
     if errors[best] > plainly:
         return ()
-    return (
+    message = (
         f"the two sides seem to follow different conventions: three in four errors are within {now:.1f}°, but with "
-        f"{best} they would be within {errors[best]:.1f}°",
+        f"{best} they would be within {errors[best]:.1f}°"
     )
+    # Any steady bias fits some convention if the talkers stay in one direction.
+    if_still = error(np.broadcast_to(sample.truth.mean(axis=0), sample.truth.shape))
+    if not (options.hyp_axes or names_axes(options.hyp_convention)) and if_still > max(2 * errors[best], 5):
+        raise InputError(f"{message}. {AS_THEY_ARE}", read.origin)
+    return (message,)
 
 
-def measured_from_the_array(
+def refuse_measured_from_the_array(
     reference: Positions, hypothesis: Positions, array: Floats, options: DoaOptions
-) -> tuple[str, ...]:
-    """A warning if a hypothesis of positions lies about as far from the talkers as the origin does from the array."""
+) -> None:
+    """A hypothesis of positions that lies about as far from the talkers as the origin does from the array."""
     ours, theirs = (coordinates.sample_of(each, options) for each in (reference, hypothesis))
     if not (len(ours) and len(theirs)):
-        return ()
+        return
     gap = np.median(ours, axis=0) - np.median(theirs, axis=0)
-    if np.linalg.norm(gap) < max(500.0, 4 * float(np.linalg.norm(gap - array))):
-        return ()
-    remedy = "--hyp-translation " + ",".join(f"{each:g}" for each in array)
-    return (f"{hypothesis.origin}: these positions seem to be measured from the array. If so, add {remedy}",)
+    if np.linalg.norm(gap) >= max(500.0, 4 * float(np.linalg.norm(gap - array))):
+        remedy = "--hyp-translation " + ",".join(f"{each:g}" for each in array)
+        message = f"these positions seem to be measured from the array. If so, add {remedy}; if not, give it as 0,0,0"
+        raise InputError(message, hypothesis.origin)

@@ -54,6 +54,11 @@ def convention_of(text: str | None) -> Convention:
     return Convention(*fields)
 
 
+def names_axes(text: str | None) -> bool:
+    """Whether it says more than the unit."""
+    return any(_STANDS_FOR.get(word, word) not in _WORDS[-1] for word in (text.split(",") if text else ()))
+
+
 def checked_convention(value: object) -> str:
     convention_of(text := str(value).lower().replace(" ", "") or "?")
     return text

@@ -21,13 +21,15 @@ from rtscore.metrics.directions import advice, locata, own_time
 from rtscore.metrics.directions.conventions import angle_between, angles_of
 from rtscore.metrics.directions.counts import DoaCounts, Findings
 from rtscore.metrics.directions.options import DoaOptions
+from rtscore.metrics.directions.second_azimuth import refuse_second_azimuth
 from rtscore.metrics.directions.sides import Seen, refuse_likely_radians, seen_of
 from rtscore.metrics.directions.viewpoint import Bearings, View, array_of, bearings_of, while_tracked
 from rtscore.metrics.localization import TOPIC, calibration, coordinates, together
+from rtscore.metrics.localization.array_unit import array_position, refuse_doubtful_unit
 from rtscore.metrics.localization.by_time import Course, PlacesInTime
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Drawn, Picture, drawn_errors, marks_at, trace_of
-from rtscore.metrics.localization.scenes import refuse_two_places
+from rtscore.metrics.localization.scenes import FOLLOWED_BY_NEARNESS, refuse_changes_without_ids, refuse_two_places
 from rtscore.metrics.localization.speech import refuse_one_for_several, with_speech
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import Placed, placed_rows
@@ -126,8 +128,9 @@ def _picture(pair: Pair[Positions], timeline: Bearings, estimates: Placed, found
 
 def _score(pair: Pair[Positions], setting: _Setting) -> Score:
     coordinates.refuse_different_clocks(pair)
-    options, (pair, timeline, estimates, lost_seconds) = setting.options, setting.prepared(pair)
+    options, read, (pair, timeline, estimates, lost_seconds) = setting.options, pair, setting.prepared(pair)
     refuse_two_places(pair.reference, timeline.placed)
+    refuse_second_azimuth(read, timeline, estimates, options)
     found = (locata.judge if options.at_required_times else own_time.judge)(
         pair, timeline, estimates, options.tolerance
     )
@@ -137,11 +140,10 @@ def _score(pair: Pair[Positions], setting: _Setting) -> Score:
         by_speaker[names[speaker]] = by_speaker.get(names[speaker], DoaCounts()) + counts
     total = DoaCounts.pool(by_speaker.values())
     warnings = coordinates.unreferenced(pair, total.unscored_estimates, lost_seconds)
-    if timeline.placed.number.any() or (options.at_required_times and estimates.number.any()):
-        warnings += (
-            f"{pair.recording}: several talkers at one time have no ids, so they are numbered by direction and may be "
-            "taken for each other. Add a speaker column",
-        )
+    if options.at_required_times and timeline.placed.number.any():
+        refuse_changes_without_ids(pair.reference, total.value("swap_rate") or 0)
+    if options.at_required_times and estimates.number.any():
+        warnings += (f"{pair.recording}: {FOLLOWED_BY_NEARNESS}",)
     step = coordinates.typical_step(coordinates.distinct(estimates.time))
     if options.at_required_times and total.missed and step > ADJACENT * timeline.step:
         warnings += (
@@ -152,7 +154,9 @@ def _score(pair: Pair[Positions], setting: _Setting) -> Score:
     picture = _picture(pair, timeline, estimates, found)
     return Score(
         total,
-        Directions(picture, by_speaker, advice.sample_of(timeline, estimates), (names, timeline, estimates, found)),
+        Directions(
+            picture, by_speaker, advice.sample_of(timeline, estimates, options), (names, timeline, estimates, found)
+        ),
         warnings,
     )
 
@@ -173,18 +177,18 @@ def _refuse_idle_options(reference: Seen, hypothesis: Seen, options: DoaOptions)
         raise InputError("a rotation cannot be fitted to positions or to folded directions. Use --fit offset, or sloc")
 
 
-def _check_arrays(pairing: Pairing[Positions], setting: _Setting) -> tuple[str, ...]:
-    """Gives one warning for all recordings."""
-    found: tuple[str, ...] = ()
-    if setting.reference.in_room or setting.hypothesis.in_room:
-        for pair in map(pairing.pair, range(len(pairing.matches))):
-            if array := array_of(pair, setting.options, setting.array):
-                room = pair.reference if setting.reference.in_room else pair.hypothesis
-                found += coordinates.check_array_unit(array.positions, room, setting.options)
-    return found[:1]
+def _check_arrays(pairing: Pairing[Positions], setting: _Setting) -> None:
+    options = setting.options
+    if options.names_array_unit or not (setting.reference.in_room or setting.hypothesis.in_room):
+        return
+    for pair in map(pairing.pair, range(len(pairing.matches))):
+        if array := array_of(pair, options, setting.array):
+            room = pair.reference if setting.reference.in_room else pair.hypothesis
+            refuse_doubtful_unit(array.positions, options.array, room, options, options.array_track)
 
 
 def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers) -> Scoring:
+    coordinates.refuse_ids_of_recordings(pairing)
     read = pairing.hypothesis
     reference, hypothesis = (
         seen_of(pairing.reference, options, is_reference=True),
@@ -194,7 +198,7 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     for table in (options.speech, options.array_track):
         refuse_one_for_several(table, pairing.coverage.scored)
     room = reference if reference.in_room else hypothesis
-    array = None if options.array is None else coordinates.array_position(room.rows, options.array, options)
+    array = None if options.array is None else array_position(room.rows, options.array, options)
     setting, fitted = _Setting(options, reference, hypothesis, array), calibration.Fitted()
     pairing = replace(
         pairing,
@@ -203,7 +207,7 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     )
     if reference.in_room and hypothesis.in_room:
         coordinates.check_units(pairing.reference, pairing.hypothesis, options)
-    doubts = _check_arrays(pairing, setting)
+    _check_arrays(pairing, setting)
     if options.fit:
         sides = [setting.prepared(pairing.pair(index))[:3] for index in range(len(pairing.matches))]
         refuse_likely_radians(
@@ -219,13 +223,13 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     samples = [score.details.sample for score in scoring.scores if isinstance(score.details, Directions)]
     sample = advice.joined(samples, [match.hypothesis.start for match in pairing.matches])
     refuse_likely_radians(read, options, sample.truth)
-    warnings = scoring.warnings + doubts
+    warnings = scoring.warnings
     if not hypothesis.in_room:
         warnings += advice.other_convention(
             read, pairing.hypothesis, sample, View(None, setting.is_flat, options.fold), options
         )
-    elif reference.in_room and array is not None:
-        warnings += advice.measured_from_the_array(pairing.reference, pairing.hypothesis, array, options)
+    elif reference.in_room and array is not None and options.hyp_translation is None:
+        advice.refuse_measured_from_the_array(pairing.reference, pairing.hypothesis, array, options)
     # Errors of azimuth alone are smaller, so they must not be ranked with the others.
     return together.with_fit(replace(scoring, warnings=warnings, signed={"azimuth_only": setting.is_flat}), fitted)
 

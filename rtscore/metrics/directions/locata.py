@@ -13,10 +13,11 @@ from rtscore.metrics.directions.conventions import errors_between
 from rtscore.metrics.directions.counts import DoaCounts, Findings, LocataCounts
 from rtscore.metrics.directions.viewpoint import Bearings
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.grouping import groups_of, starts_of_runs
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties, set_distances
 from rtscore.metrics.localization.scenes import cells_of, side_of
-from rtscore.metrics.localization.timeline import Placed, groups_of, starts_of_runs
+from rtscore.metrics.localization.timeline import Placed
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions

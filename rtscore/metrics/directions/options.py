@@ -4,9 +4,20 @@ from dataclasses import dataclass
 from functools import partial
 
 from rtscore.metrics.directions.conventions import CHOICES, checked_convention
-from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, Triple, load_input, point, rotation
+from rtscore.metrics.localization.array_unit import names_unit
+from rtscore.metrics.localization.options import (
+    USUAL_ACTIVITY,
+    FrameOptions,
+    Place,
+    Triple,
+    load_input,
+    place,
+    rotation,
+)
 from rtscore.model.facts import Fact
 from rtscore.model.options import option
+from rtscore.model.positions import Positions
+from rtscore.model.reading import METRES_ASSUMED
 from rtscore.model.table import Table
 
 _CONVENTION = "PRESET|WORDS"
@@ -21,8 +32,11 @@ class DoaOptions(FrameOptions):
         maximum=180,
         name_in_score="angle_tolerance",
     )
-    array: Triple | None = option(
-        None, "See positions from this point, in the reference's unit and axes.", metavar="X,Y,Z", parse=point
+    array: Place | None = option(
+        None,
+        "See positions from this point, in the reference's axes, and in its unit or as in 3,2,0m.",
+        metavar="X,Y,Z",
+        parse=place,
     )
     array_track: Table | None = option(
         None,
@@ -56,3 +70,10 @@ class DoaOptions(FrameOptions):
     )
     # Whether estimates are paired by azimuth at the reference's own times, within the tolerance, as in LOCATA.
     at_required_times: bool = False
+
+    @property
+    def names_array_unit(self) -> bool:
+        track = self.array_track
+        if isinstance(track, Positions):
+            return bool(track.header_unit.all()) and METRES_ASSUMED not in track.remarks.notes
+        return names_unit(self.array)

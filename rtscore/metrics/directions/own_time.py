@@ -11,13 +11,15 @@ from rtscore.metrics.directions.sides import RADIUS
 from rtscore.metrics.directions.viewpoint import Bearings
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.changeovers import subjects_of
+from rtscore.metrics.localization.grouping import groups_of, starts_of_runs
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.lost import seconds_of
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties
 from rtscore.metrics.localization.own_time import answered_time, weigh, worth_of
 from rtscore.metrics.localization.paces import paces_of
 from rtscore.metrics.localization.steps import ON_TIME, system_step
-from rtscore.metrics.localization.timeline import Placed, groups_of, moment_of, moments_of, starts_of_runs
+from rtscore.metrics.localization.timeline import Placed, moment_of, moments_of
+from rtscore.metrics.localization.unnamed import with_ids
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
@@ -60,18 +62,19 @@ def _escaping_turns(timeline: Bearings, times: Integers, moment: Integers, step:
 
 
 def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, tolerance: float) -> Findings:
+    hypothesis, estimates = with_ids(pair.hypothesis, estimates)
     times, placed = estimates.time, timeline.placed
     # For each moment, and last for time that no row covers. -1 unless all talkers are placed.
     talkers = np.append(np.where(timeline.talkers == timeline.size, timeline.size, -1), -1)
-    rounds = moment_of(times, moments_of(pair.hypothesis))
+    rounds = moment_of(times, moments_of(hypothesis))
     opens = starts_of_runs(rounds)
     while_spoken = talkers[timeline.holds.locate(times)] > 0
     step = system_step(times[opens], while_spoken[opens], timeline.step)
     moment = subjects_of(estimates, timeline, _RIGHT, round(ON_TIME * step)).moment
     in_region, entry = coordinates.in_region(pair, times), np.full(len(times), -1)
     spoken = np.flatnonzero(talkers[moment] > 0)
-    paces = paces_of(pair.hypothesis, estimates, while_spoken, step)
-    tracks = tracks_of(pair.hypothesis, estimates, paces, step)
+    paces = paces_of(hypothesis, estimates, while_spoken, step)
+    tracks = tracks_of(hypothesis, estimates, paces, step)
     entry[spoken] = _talkers_of(timeline, estimates, tracks, spoken, moment[spoken], rounds[spoken])
     escapes = _escaping_turns(timeline, times, moment, step)
 

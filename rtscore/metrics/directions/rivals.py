@@ -6,8 +6,9 @@ import numpy as np
 
 from rtscore.metrics.directions.conventions import angle_between
 from rtscore.metrics.localization.following import cut_at_empty_rows, spans_of
+from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.paces import Paces
-from rtscore.metrics.localization.timeline import Placed, is_named, starts_of_runs
+from rtscore.metrics.localization.timeline import Placed, is_named
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
 from rtscore.model.times import FOREVER, Flags, Integers, Intervals

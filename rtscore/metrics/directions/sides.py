@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.formats.point_arrays import TWO_AZIMUTHS
 from rtscore.metrics.directions.conventions import angle_between, convention_of, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import as_estimates
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.model.arrays import constant
 from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.positions import ANGLES, Positions
+from rtscore.model.reading import ELEVATION_ASSUMED
 from rtscore.model.times import Flags, Floats
 
 # Directions lie on a sphere of this many millimetres, so that the rules for positions hold for them too.
@@ -89,9 +92,10 @@ def _from_angles(rows: Positions, text: str | None, option: str) -> Floats:
             *rows.place(int(is_marked.argmax())),
         )
     if (beyond := np.abs(elevation) > 90.5).any():
+        other = f". {TWO_AZIMUTHS}" if ELEVATION_ASSUMED in rows.remarks.notes else ""
         raise InputError(
             "this vertical angle is out of range: an elevation runs from -90° to 90°, and a colatitude from 0° to "
-            f"180°. Say which it is, and its unit, as in {option} colatitude,deg",
+            f"180°. Say which it is, and its unit, as in {option} colatitude,deg{other}",
             *rows.place(int(beyond.argmax())),
         )
     return vectors_of(azimuth, elevation)
@@ -144,6 +148,8 @@ def seen_of(rows: Positions, options: DoaOptions, *, is_reference: bool) -> Seen
         vectors = _from_angles(rows, text, option) if rows.gives("azimuth") else rows.xyz
         lengths = np.linalg.norm(np.nan_to_num(vectors), axis=1, keepdims=True)
         rows = _with_vectors(rows, vectors * (RADIUS / np.where(lengths > 0, lengths, np.nan)))
+    if is_reference:
+        rows = without_dropouts(rows, options)
     if not (is_reference and options.speech is not None):
         rows = coordinates.while_active(rows, least)
     if rows.gives("z") and (flat := np.isnan(rows.z) & ~np.isnan(rows.x)).any():
@@ -151,5 +157,7 @@ def seen_of(rows: Positions, options: DoaOptions, *, is_reference: bool) -> Seen
         raise InputError(message, *rows.place(int(flat.argmax())))
     if in_room:
         coordinates.refuse_unlikely_room(rows, options)
-        rows = rows if is_reference else as_estimates(rows, PositionOptions(unit=options.unit))
+        rows = (
+            rows if is_reference else as_estimates(rows, PositionOptions(unit=options.unit, hyp_axes=options.hyp_axes))
+        )
     return Seen(rows, in_room, has_distances)

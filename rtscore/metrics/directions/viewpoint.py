@@ -10,6 +10,7 @@ from rtscore.metrics.directions.conventions import angle_between
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.sides import RADIUS
 from rtscore.metrics.localization import coordinates, together
+from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import without_rows, without_zeros
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.speech import rows_for
@@ -61,7 +62,7 @@ def array_of(pair: Pair[Positions], options: DoaOptions, fixed: Floats | None) -
         )
     options.array_track.require(ORIENTATION)
     plain = PositionOptions(unit=options.unit)
-    rows = without_zeros(rows_for(pair, options.array_track), plain)
+    rows = without_zeros(without_dropouts(rows_for(pair, options.array_track), plain), plain)
     rows = rows.take(~np.isnan(rows.z))
     times, first = np.unique(rows.time, return_index=True)
     if len(times) < 2 or len(rows.speaker.used()) > 1:

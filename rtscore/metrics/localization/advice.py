@@ -1,4 +1,4 @@
-"""Telling that a hypothesis of positions has other axes, or the array another unit. Nothing is changed for it."""
+"""Telling that a hypothesis of positions has other axes. Nothing is changed for it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,21 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates, together
+from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.judgement import LECTURER_FINE_MM
 from rtscore.metrics.localization.options import PositionOptions
-from rtscore.metrics.localization.timeline import starts_of_runs
+from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pairing
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
-from rtscore.model.times import SECOND, Floats, microseconds
+from rtscore.model.times import SECOND, microseconds
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 100, 5
+AS_THEY_ARE = "Give that, or --hyp-axes x,y,z to score them as they are"
 
 
 def other_axes(
     read: Positions, pairing: Pairing[Positions], are_poor: Iterable[bool], options: PositionOptions
 ) -> tuple[str, ...]:
-    """A warning, if some plainly fit the first recording whose score is poor. `read` is the hypothesis unmoved."""
+    """A warning, if some plainly fit the first recording whose score is poor. `read` is the hypothesis unmoved.
+
+    They are refused if no axes were named, unless the talkers keep to one place, which may fit by chance.
+    """
     index = next((index for index, is_poor in enumerate(are_poor) if is_poor), None)
     if index is None or options.fit:
         return ()
@@ -48,18 +53,11 @@ def other_axes(
     now, best = error(options.hyp_axes), min(errors, key=errors.__getitem__)
     if not errors[best] < min(now / 4, LECTURER_FINE_MM) or now < LECTURER_FINE_MM:
         return ()
-    return (
+    message = (
         f"the two sides seem to have different axes: most estimates in {pair.recording} lie far from the talkers, but "
-        f"with --hyp-axes {best} three in four would be within {LECTURER_FINE_MM} mm",
+        f"with --hyp-axes {best} three in four would be within {LECTURER_FINE_MM} mm"
     )
-
-
-def unlikely_array(array: Floats, reference: Positions, options: PositionOptions) -> tuple[str, ...]:
-    """A warning if the array's height is a tenth of a usual one, or ten times that. No error in position shows it."""
-    heights = coordinates.sample_of(reference, options)[:, 2]
-    if not (len(heights) and 800 <= np.median(heights) <= 2500 and (50 <= array[2] <= 300 or array[2] >= 7000)):
-        return ()
-    return (
-        f"--array is {array[2]:g} mm high and the talkers about {np.median(heights):.0f} mm. Check that it is in the "
-        "reference's unit",
-    )
+    if_still = np.minimum.reduceat(np.linalg.norm(truth - truth.mean(axis=0), axis=1), starts)
+    if options.hyp_axes is None and np.percentile(if_still, 75) > max(2 * errors[best], LECTURER_FINE_MM / 5):
+        raise InputError(f"{message}. {AS_THEY_ARE}", read.origin)
+    return (message,)

@@ -11,8 +11,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from rtscore.metrics.localization.coordinates import in_region
+from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.options import FrameOptions, Triple, point
-from rtscore.metrics.localization.timeline import Placed, Timeline, starts_of_runs
+from rtscore.metrics.localization.timeline import Placed, Timeline
 from rtscore.model.errors import InputError
 from rtscore.model.options import flag
 from rtscore.model.pairing import Pair

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.localization.timeline import Placed, Timeline, starts_of_runs
+from rtscore.metrics.localization.grouping import starts_of_runs
+from rtscore.metrics.localization.timeline import Placed, Timeline
 from rtscore.model.table import ranges
 from rtscore.model.times import Flags, Floats, Integers
 

@@ -11,6 +11,7 @@ from rtscore.model.arrays import is_constant
 from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.pairing import Pair, Pairing
 from rtscore.model.positions import Positions
+from rtscore.model.reading import RECORDINGS
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
 _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
@@ -38,27 +39,6 @@ def while_active(rows: Positions, least: float | None = None) -> Positions:
         return rows
     is_quiet = rows.activity < (USUAL_ACTIVITY if least is None else least)
     return rows.changed(**{axis: np.where(is_quiet, np.nan, getattr(rows, axis)) for axis in "xyz"})
-
-
-def array_position(reference: Positions, array: Triple, options: FrameOptions) -> Floats:
-    """--array is in the unit and the axes of the reference's file."""
-    unit = int(reference.header_unit.max(initial=0)) or MILLIMETRES[options.unit or "mm"]
-    return exchange(options.ref_axes) @ np.multiply(array, unit, dtype=np.float64)
-
-
-def check_array_unit(array: Floats, rows: Positions, options: FrameOptions) -> tuple[str, ...]:
-    """`array` has a row for each place that the array takes, in millimetres. Gives a warning where it is unsure."""
-    if not len(sample := sample_of(rows, options)):
-        return ()
-    ours, theirs = (float(np.median(np.linalg.norm(each, axis=1))) for each in (array, sample))
-    if not (0 < ours < theirs / 200 or ours > theirs * 50):
-        return ()
-    found = f"the array is {ours:g} mm from the origin and the talkers about {theirs:g} mm, as with different units"
-    # An array may well be beside the origin. Heights tell: in metres, it would be between a low table and a ceiling.
-    fits_as_metres = np.median(sample[:, 2]) >= 10 * _LOWEST_MOUTH_CM and 0.3 <= np.median(array[:, 2]) <= 4
-    if ours > theirs or fits_as_metres or not sample[:, 2].any():
-        raise InputError(f"{found}. Give it in the reference's unit, or as 0,0,0 if it is the origin", rows.origin)
-    return (f"{found}. Check that it is in the reference's unit",)
 
 
 def exchange(axes: str | None) -> Floats:
@@ -95,6 +75,13 @@ def typical_step(times: Integers) -> int:
 def nearest_time(times: Integers, among: Integers, *, ties_later: bool) -> Integers:
     """For each time, the index of the nearest of the sorted times `among`."""
     return np.searchsorted(among[:-1] + among[1:], 2 * times, side="right" if ties_later else "left")
+
+
+def refuse_ids_of_recordings(pairing: Pairing[Positions]) -> None:
+    """Ids that may be recordings' are taken for talkers', unless the hypothesis has the reference's."""
+    ours, theirs = (set(side.speaker.used()) for side in (pairing.reference, pairing.hypothesis))
+    if theirs <= ours and any(each.fact == RECORDINGS for each in pairing.hypothesis.remarks.faults):
+        pairing.reference.require(RECORDINGS)
 
 
 def refuse_other_kinds(pairing: Pairing[Positions], options: PositionOptions) -> None:
@@ -142,7 +129,7 @@ def _refuse_translation_in_metres(gap: Floats, translation: Triple) -> None:
     """`gap` is what is left between the two sides once it has been applied."""
     if (apart := np.linalg.norm(gap)) > 500 and np.linalg.norm(gap - np.multiply(translation, 999)) < apart / 3:
         raise InputError(
-            "--hyp-translation is in millimetres whatever the files' unit, and this fits as metres. Convert it"
+            "--hyp-translation is in millimetres whatever the files' unit, and this fits as metres. End it in m"
         )
 
 

@@ -9,18 +9,12 @@ import numpy as np
 
 from rtscore.metrics.localization import changeovers, coordinates
 from rtscore.metrics.localization.changeovers import Subjects
+from rtscore.metrics.localization.grouping import groups_of, ordered, starts_of_runs
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
-from rtscore.metrics.localization.timeline import (
-    Placed,
-    Timeline,
-    groups_of,
-    ordered,
-    placed_rows,
-    starts_of_runs,
-    timeline_of,
-)
+from rtscore.metrics.localization.timeline import Placed, Timeline, placed_rows, timeline_of
+from rtscore.metrics.localization.unnamed import with_ids
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
@@ -140,9 +134,10 @@ def _followed(
 
 
 def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float) -> Encounters:
-    timeline, estimates = timeline_of(pair.reference, options), placed_rows(pair.hypothesis, options)
+    timeline = timeline_of(pair.reference, options)
+    hypothesis, estimates = with_ids(pair.hypothesis, placed_rows(pair.hypothesis, options), but_the_main=True)
     times = timeline.stamps.start
-    estimate, size = _followed(timeline, pair.hypothesis, estimates, max_distance)
+    estimate, size = _followed(timeline, hypothesis, estimates, max_distance)
     is_unscored = timeline.holds.locate(estimates.time) < 0
     is_unscored[estimate] = False
 
@@ -150,7 +145,7 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
     scored = all_placed & coordinates.in_region(pair, times)
     ours = side_of(pair.reference, timeline.placed, np.flatnonzero(scored.repeat(timeline.size)), timeline.size[scored])
     estimate, size = estimate[scored.repeat(size)], size[scored]
-    theirs = side_of(pair.hypothesis, estimates, estimate, size)
+    theirs = side_of(hypothesis, estimates, estimate, size)
 
     def distances(entries: Integers, chosen: Integers) -> Floats:
         return changeovers.distances(timeline, entries, estimates, chosen)

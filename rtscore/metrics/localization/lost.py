@@ -5,17 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.dropouts import FEWEST_TRACKED, NEAR_ORIGIN_MM, at_origin, never_seen
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, PositionOptions
-from rtscore.metrics.localization.timeline import groups_of, holds_of, is_named, moment_of, moments_of, step_of
+from rtscore.metrics.localization.timeline import holds_of, is_named, moment_of, moments_of, step_of
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.times import Flags, Intervals
-
-_NEAR_ORIGIN_MM = 200
-# Fewer rows than this were typed, and not tracked.
-_FEWEST_TRACKED = 10
 
 
 def seconds_of(pair: Pair[Positions], spans: Intervals, covered: Intervals | None = None) -> float:
@@ -28,37 +26,41 @@ def seconds_of(pair: Pair[Positions], spans: Intervals, covered: Intervals | Non
 
 def _stand_ins(rows: Positions, options: PositionOptions) -> Flags:
     """Some trackers write 0, 0, 0 for a body that they have lost. One that is truly there has also been near it."""
-    is_zero: Flags = (rows.x == 0) & (rows.y == 0)
-    is_zero[is_zero] = np.nan_to_num(rows.z[is_zero]) == 0
+    is_zero = at_origin(rows)
     if is_zero.any():
         for own in groups_of(rows.speaker.codes.astype(np.int64)):
             elsewhere = coordinates.millimetres(rows, options, own[~is_zero[own] & ~np.isnan(rows.x[own])])
             apart = np.linalg.norm(np.nan_to_num(elsewhere), axis=1)
-            if len(own) < _FEWEST_TRACKED or not len(apart) or apart.min() < _NEAR_ORIGIN_MM:
+            if len(own) < FEWEST_TRACKED or not len(apart) or apart.min() < NEAR_ORIGIN_MM:
                 is_zero[own] = False
     return is_zero
 
 
+def _without(rows: Positions, is_none: Flags) -> Positions:
+    if not is_none.any():
+        return rows
+    return rows.changed(**{axis: np.where(is_none, np.nan, getattr(rows, axis)) for axis in "xyz"})
+
+
 def without_zeros(rows: Positions, options: PositionOptions) -> Positions:
     """With no position where 0, 0, 0 stands for none."""
-    if not (is_zero := _stand_ins(rows, options)).any():
-        return rows
-    return rows.changed(**{axis: np.where(is_zero, np.nan, getattr(rows, axis)) for axis in "xyz"})
+    return _without(rows, _stand_ins(rows, options))
 
 
 def _drops_to_zero(rows: Positions, options: PositionOptions) -> Flags:
     """Among plain positions, only a mouth that drops to the floor shows that 0, 0, 0 stands for none."""
     if (is_zero := _stand_ins(rows, options)).any():
         heights = (rows.z * coordinates.scale_of(rows, options)[:, 0])[~is_zero & ~np.isnan(rows.x)]
-        is_zero &= (heights >= _NEAR_ORIGIN_MM).all()
+        is_zero &= (heights >= NEAR_ORIGIN_MM).all()
     return is_zero
 
 
 def as_estimates(rows: Positions, options: PositionOptions) -> Positions:
     """A system's lost pose is no estimate. Other zeros may be wrong estimates, so they are not dropped unasked."""
+    is_unseen = never_seen(rows, options, options.hyp_axes)
     if rows.gives("qw"):
-        return without_zeros(rows, options)
-    if (is_zero := _drops_to_zero(rows, options)).any():
+        return _without(rows, is_unseen | _stand_ins(rows, options))
+    if (is_zero := is_unseen | _drops_to_zero(rows, options)).any():
         message = "a position of 0, 0, 0 seems to stand for nobody. Leave such cells empty, or leave the rows out"
         raise InputError(message, *rows.place(int(is_zero.argmax())))
     return rows

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from rtscore.metrics.assignment import cheapest_assignment
-from rtscore.metrics.localization.timeline import groups_of
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.model.times import Floats, Integers
 
 # With no more ways to pair than this, trying each at all times together beats a solver at each time.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 
+from rtscore.formats.headers import MILLIMETRES
 from rtscore.model import limits
 from rtscore.model.facts import Fact
 from rtscore.model.options import Options, option
@@ -15,6 +16,8 @@ from rtscore.model.table import Table
 USUAL_ACTIVITY = 0.5
 
 Triple = tuple[float, float, float]
+# In the unit of the reference, or else in millimetres and followed by "mm".
+Place = Triple | tuple[float, float, float, str]
 
 
 def _numbers(value: str | float | Iterable[float]) -> list[float]:
@@ -28,6 +31,19 @@ def _numbers(value: str | float | Iterable[float]) -> list[float]:
 def point(value: str | Iterable[float]) -> Triple:
     x, y, z = _numbers(value)
     return x, y, z
+
+
+def place(value: str | Iterable[float | str]) -> Place:
+    """A point that may name its unit, after the last number or after each: 3,2,0m."""
+    text = (value if isinstance(value, str) else ",".join(map(str, value))).lower().strip()
+    if not (last := re.search(r"[mc]?m$", text)):
+        return point(text)
+    x, y, z = (each * MILLIMETRES[last[0]] for each in point(text.replace(last[0], "").rstrip(", ")))
+    return x, y, z, "mm"
+
+
+def _translation(value: str | Iterable[float]) -> Triple:
+    return place(value)[:3]
 
 
 def rotation(value: str | float | Iterable[float]) -> Triple:
@@ -86,9 +102,9 @@ class FrameOptions(Options):
     )
     hyp_translation: Triple | None = option(
         None,
-        "Move the hypothesis by these millimetres, after turning it.",
+        "Move the hypothesis by this much, after turning it: in millimetres, or as in 3,2,0m.",
         metavar="X,Y,Z",
-        parse=point,
+        parse=_translation,
         of_system=True,
     )
     fit: str | None = option(

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.localization.following import cut_at_empty_rows
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.steps import are_alike, system_step
-from rtscore.metrics.localization.timeline import Placed, groups_of, is_named
+from rtscore.metrics.localization.timeline import Placed, is_named
 from rtscore.model.arrays import constant
 from rtscore.model.positions import Positions
 from rtscore.model.times import FOREVER, Flags, Integers, Intervals

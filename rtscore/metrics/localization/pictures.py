@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.localization.timeline import Placed, groups_of
+from rtscore.metrics.localization.grouping import groups_of
+from rtscore.metrics.localization.timeline import Placed
 from rtscore.model.arrays import ranges
 from rtscore.model.result import Details
 from rtscore.model.times import Floats, Integers

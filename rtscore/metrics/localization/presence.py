@@ -9,16 +9,18 @@ import numpy as np
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.lost import lost_rows
 from rtscore.metrics.localization.options import PositionOptions
-from rtscore.metrics.localization.steps import are_alike, output_step
+from rtscore.metrics.localization.steps import ADJACENT, are_alike, output_step
 from rtscore.metrics.localization.timeline import holds_of, moment_of, step_of
 from rtscore.model.errors import InputError
 from rtscore.model.positions import Positions
-from rtscore.model.times import FOREVER, Integers, Intervals
+from rtscore.model.times import FOREVER, SECOND, Integers, Intervals
 
 _FEWEST_SPACINGS = 10
 _OTHER_RATE = 1.01
-# With this many of another's rows between every two of a talker's, those are no turns.
-_ROWS_BETWEEN = 10
+# Nobody speaks for as short a time as this.
+_NO_TURN = SECOND // 10
+# This many of the others' rows between a talker's evenly spaced ones, in all, are no chance.
+_ROWS_BETWEEN = 16
 
 
 def _steady_step(times: Integers, silences: Integers) -> int:
@@ -35,10 +37,20 @@ def _is_outpaced(slow: Integers, step: int, fast: Integers) -> bool:
     return bool((between > 1).sum() > max(_FEWEST_SPACINGS, (_OTHER_RATE - 1) * np.count_nonzero(between)))
 
 
-def _refuse_rare_rows(rows: Positions, name: str, own: Integers, fastest: Integers) -> None:
-    """A talker who is placed at long, even intervals may speak all the while, or only for some of it."""
-    is_periodic = len(own) > 3 and are_alike(np.diff(own), int(own[1] - own[0])).all()
-    if is_periodic and np.diff(np.searchsorted(fastest, own)).min() >= _ROWS_BETWEEN:
+def _refuse_rare_rows(rows: Positions, name: str, own: Integers, others: Integers) -> None:
+    """A talker who is placed for a row at a time may speak all the while, or only for some of it."""
+    step, spacings = coordinates.typical_step(others), np.diff(own)
+    # Where the others' rows make room for one, it is a turn.
+    before = others[(np.searchsorted(others, own, side="right") - 1).clip(0)]
+    after = others[np.searchsorted(others, own).clip(max=len(others) - 1)]
+    if not step or np.median(after - before) > ADJACENT * step:
+        return
+    between = np.diff(np.searchsorted(others, own))
+    is_even = are_alike(spacings, coordinates.typical_step(own)) & (between > 1)
+    is_periodic = is_even.sum() >= max(3, 0.7 * len(spacings)) and between[is_even].sum() >= _ROWS_BETWEEN
+    are_lone = (between >= _FEWEST_SPACINGS).all() and len(others) >= _FEWEST_SPACINGS * len(own)
+    spans_all = own[0] <= others[0] and own[-1] >= others[-1] - step
+    if is_periodic or (are_lone and (step < _NO_TURN or spans_all)):
         raise InputError(
             f"the talker {name} is placed only now and then, and another far more often. Say who speaks when with "
             "--speech, or give each talker rows at the same rate",
@@ -64,7 +76,7 @@ def presence_of(rows: Positions, options: PositionOptions) -> dict[int, Interval
     fastest = min(talkers, key=lambda talker: steps[talker] or FOREVER)
     for talker in talkers:
         if not steps[talker]:
-            _refuse_rare_rows(rows, names[talker], times_of(talker), times_of(fastest))
+            _refuse_rare_rows(rows, names[talker], times_of(talker), coordinates.distinct(rows.time[codes != talker]))
     slower = (talker for talker in talkers if steps[talker] > _OTHER_RATE * steps[fastest])
     if not any(_is_outpaced(times_of(talker), steps[talker], times_of(fastest)) for talker in slower):
         return {}

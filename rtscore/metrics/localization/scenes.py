@@ -13,10 +13,14 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _BLOCK = 1 << 13
+FOLLOWED_BY_NEARNESS = (
+    "several estimates at one time have no ids, so each continues the nearest before it, and one that stops is not "
+    "known again. Add a speaker column if the system tells talkers apart"
+)
 
 
 class Side(NamedTuple):
-    """Who is where at each time: `size` entries of `placed`. Those without ids are numbered by position."""
+    """Who is where at each time: `size` entries of `placed`. Those without ids are numbered."""
 
     placed: Placed
     names: list[str]
@@ -61,6 +65,13 @@ def refuse_two_places(rows: Positions, placed: Placed) -> None:
     if (twice := (placed.number > 0) & is_named(rows)[placed.row]).any():
         row = int(placed.row[twice.argmax()])
         raise InputError(f"{rows.speaker[row]} is in two places at this time. Give each talker an id", *rows.place(row))
+
+
+def refuse_changes_without_ids(reference: Positions, changes: float) -> None:
+    """A track that changes talker cannot be told from talkers whom we numbered wrongly."""
+    if changes:
+        message = "several talkers at one time have no ids, so a track's changes of talker cannot be counted"
+        raise InputError(f"{message}. Add a speaker column", reference.origin)
 
 
 def side_of(rows: Positions, placed: Placed, entries: Integers, size: Integers) -> Side:

@@ -17,7 +17,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rtscore.metrics.localization import TOPIC, coordinates, frames, own_time, together
-from rtscore.metrics.localization.advice import other_axes, unlikely_array
+from rtscore.metrics.localization.advice import other_axes
+from rtscore.metrics.localization.array_unit import array_position, names_unit, refuse_doubtful_unit
 from rtscore.metrics.localization.by_time import Compared, Course, PlacesInTime
 from rtscore.metrics.localization.judgement import (
     AUDIENCE_FINE_MM,
@@ -28,7 +29,7 @@ from rtscore.metrics.localization.judgement import (
     uncovered_seconds,
     weighted_percentile,
 )
-from rtscore.metrics.localization.options import PositionOptions, Triple, point
+from rtscore.metrics.localization.options import Place, PositionOptions, place
 from rtscore.metrics.localization.pictures import Picture, Pictured, drawn_errors, marks_at
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.localization.steps import FRAME
@@ -61,11 +62,11 @@ class SlocOptions(PositionOptions):
     lecturer: str | None = option(None, "The lecturer's id (whoever speaks most).", metavar="ID")
     skip_noise: bool = option(False, "Leave out speech with noise.")
     radius: float = option(500.0, "Report the share of speech located this well.", metavar="MM")
-    array: Triple | None = option(
+    array: Place | None = option(
         None,
-        "Report azimuth and elevation error about this point, in the reference's unit.",
+        "Report azimuth and elevation error about this point, in the reference's unit or as in 3,2,0m.",
         metavar="X,Y,Z",
-        parse=point,
+        parse=place,
     )
     # Whether estimates are averaged within RT-05S's frames, instead of being judged each at its own time.
     framed: bool = False
@@ -308,6 +309,9 @@ def _check(pairing: Pairing[Positions], options: SlocOptions) -> None:
     if options.skip_noise and not (pairing.reference.noises.any() or (pairing.reference.talkers >= 0).any()):
         message = "counts no noises, so --skip-noise has nothing to skip. Add a noises column, or leave the option out"
         raise InputError(message, pairing.reference.origin)
+    if options.array is not None and not names_unit(options.array):
+        array = array_position(pairing.reference, options.array, options)
+        refuse_doubtful_unit(array[None], options.array, pairing.reference, options)
     if not options.framed and options.speech is None:
         own_time.refuse_nothing_but_overlap(pairing, options)
 
@@ -324,7 +328,7 @@ def score(pair: Pair[Positions], options: SlocOptions) -> Score:
         lost_seconds,
         names,
         options.lecturer or [*names, None][judgement.main_speaker],
-        None if options.array is None else coordinates.array_position(pair.reference, options.array, options),
+        None if options.array is None else array_position(pair.reference, options.array, options),
         options,
     )
     roles = {
@@ -348,10 +352,6 @@ def score_all(pairing: Pairing[Positions], options: SlocOptions, workers: Worker
     scoring = workers.score_each(score, pairing, options)
     counts = (each.counts for each in scoring.scores if isinstance(each.counts, SlocCounts))
     doubts = other_axes(read, pairing, (each.gross > each.fine for each in counts), options)
-    if options.array is not None:
-        array = coordinates.array_position(pairing.reference, options.array, options)
-        doubts += coordinates.check_array_unit(array[None], pairing.reference, options)
-        doubts += unlikely_array(array, pairing.reference, options)
     return together.with_fit(replace(scoring, warnings=scoring.warnings + doubts), fitted)
 
 

@@ -12,16 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.metrics.localization.coordinates import distinct, millimetres
+from rtscore.metrics.localization.grouping import last_of_chains, lowest_free, ordered, starts_of_runs
+from rtscore.metrics.localization.matching import cheapest_pairs
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT, FRAME, ON_TIME, are_alike, output_step, usual
 from rtscore.model.arrays import constant
 from rtscore.model.positions import Positions
+from rtscore.model.table import ranges
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
 
 _LONGEST_STEP = 10 * SECOND
 _BLOCK = 1 << 16
+# More rows than this at one time are a map of scores, and not talkers.
+_MOST_FOLLOWED = 10
 # Where talkers have no ids, a move both longer and faster than these is a change of talker.
-_JUMP_MM, _JUMP_MM_PER_SECOND = 500, 3000
+_JUMP_MM, JUMP_MM_PER_SECOND = 500, 3000
 
 
 class Placed(NamedTuple):
@@ -31,7 +36,7 @@ class Placed(NamedTuple):
     time: Integers
     position: Floats
     speaker: Integers
-    # From 0, by position, among rows with the same time and speaker. It tells apart talkers who have no ids.
+    # From 0, among rows with the same time and speaker. It tells apart talkers who have no ids.
     number: Integers
 
     @property
@@ -44,29 +49,19 @@ def is_named(rows: Positions) -> Flags:
     return rows.speaker.lookup(bool, bool)
 
 
-def starts_of_runs(*columns: NDArray[np.generic]) -> Flags:
-    """Where any of the columns differs from its entry before."""
-    starts = np.ones(len(columns[0]), bool)
-    starts[1:] = np.any([each[1:] != each[:-1] for each in columns], axis=0)
-    return starts
-
-
-def ordered(key: Integers, *ties: NDArray[np.generic]) -> Integers:
-    """As `np.lexsort((*ties, key))`, but several times quicker where few rows share a key."""
-    order = np.argsort(key, kind="stable")
-    first = np.flatnonzero(starts_of_runs(key[order]))
-    sizes = np.diff(first, append=len(key))
-    for size in np.unique(sizes[sizes > 1]).tolist():
-        places = first[sizes == size, None] + np.arange(size)
-        rows = order[places]
-        order[places] = np.take_along_axis(rows, np.lexsort([each[rows] for each in ties]), axis=1)
-    return order
-
-
-def groups_of(keys: Integers) -> list[Integers]:
-    """The indices that have each key, in order."""
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(starts_of_runs(keys[order])))[1:]
+def _numbers_by_nearness(times: Integers, points: Floats) -> Integers:
+    """Rows without ids pair with those of the next time for least distance, and keep their number while they last."""
+    first = np.flatnonzero(starts_of_runs(times))
+    size = np.diff(first, append=len(times))
+    later, earlier = ranges(first[1:].repeat(size[:-1]), size[1:].repeat(size[:-1]))
+    paired = cheapest_pairs(((points[later] - points[earlier]) ** 2).sum(axis=1), size[:-1], size[1:])
+    following = np.arange(len(times))
+    following[earlier[paired]] = later[paired]
+    last = last_of_chains(following)
+    begins = np.sort(np.unique(last, return_index=True)[1])
+    numbers = np.zeros(len(times), np.int64)
+    numbers[last[begins]] = lowest_free(times[begins], times[last[begins]])
+    return numbers[last]
 
 
 def placed_rows(rows: Positions, options: PositionOptions) -> Placed:
@@ -80,9 +75,12 @@ def placed_rows(rows: Positions, options: PositionOptions) -> Placed:
         key = is_first.cumsum() * len(rows.speaker.names) + speaker
         order, index = np.argsort(key, kind="stable"), np.arange(len(row))
         number[order] = index - np.maximum.accumulate(np.where(starts_of_runs(key[order]), index, 0))
+    position = millimetres(rows, options, row)
     if not number.any():
         number = constant(0, len(row), np.int64)
-    return Placed(row, time, millimetres(rows, options, row), speaker, number)
+    elif 0 < number[unnamed := ~is_named(rows)[row]].max(initial=0) < _MOST_FOLLOWED:
+        number[unnamed] = _numbers_by_nearness(time[unnamed], np.nan_to_num(position[unnamed]))
+    return Placed(row, time, position, speaker, number)
 
 
 def moments_of(rows: Positions) -> Intervals:
@@ -228,7 +226,7 @@ def _turns(placed: Placed, moment: Integers, named: Flags, holds: Intervals) -> 
     unnamed = np.flatnonzero(~named[order] & ~opens)
     now, before = order[unnamed], order[unnamed - 1]
     moved = np.linalg.norm(placed.position[now] - placed.position[before], axis=1)
-    plausible = np.maximum(_JUMP_MM, _JUMP_MM_PER_SECOND * (placed.time[now] - placed.time[before]) / SECOND)
+    plausible = np.maximum(_JUMP_MM, JUMP_MM_PER_SECOND * (placed.time[now] - placed.time[before]) / SECOND)
     opens[unnamed] = moved > plausible
     turn = np.empty(len(order), np.int64)
     turn[order] = opens.cumsum() - 1

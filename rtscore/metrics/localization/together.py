@@ -12,6 +12,7 @@ import numpy as np
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.calibration import Fitted, as_flags, fit
 from rtscore.metrics.localization.coordinates import exchange
+from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import as_estimates
 from rtscore.metrics.localization.options import FrameOptions, PositionOptions, Triple
 from rtscore.metrics.localization.speech import refuse_one_for_several, with_speech
@@ -61,9 +62,11 @@ def moved(hypothesis: Positions, options: FrameOptions) -> Positions:
 def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple[Pairing[Positions], Fitted]:
     """Two sides of positions, checked and ready to score. Also what --fit found."""
     coordinates.refuse_other_kinds(pairing, options)
+    coordinates.refuse_ids_of_recordings(pairing)
     coordinates.refuse_missing_heights(pairing, options)
     refuse_one_for_several(options.speech, pairing.coverage.scored)
-    reference = pairing.reference if options.speech is not None else coordinates.while_active(pairing.reference)
+    reference = without_dropouts(pairing.reference, options)
+    reference = reference if options.speech is not None else coordinates.while_active(reference)
     hypothesis, fitted = as_estimates(coordinates.while_active(pairing.hypothesis), options), Fitted()
     pairing = replace(pairing, reference=upright(reference, options), hypothesis=moved(hypothesis, options))
     if options.fit:

@@ -26,7 +26,14 @@ from rtscore.metrics.localization.frames import mean_by_frame
 from rtscore.metrics.localization.matching import set_distances
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Drawn, Picture, drawn_errors
-from rtscore.metrics.localization.scenes import Encounters, Side, blocks_of, cells_of
+from rtscore.metrics.localization.scenes import (
+    FOLLOWED_BY_NEARNESS,
+    Encounters,
+    Side,
+    blocks_of,
+    cells_of,
+    refuse_changes_without_ids,
+)
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.metric import Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
@@ -207,11 +214,10 @@ def score(pair: Pair[Positions], options: TrackOptions) -> Score:
         lost_seconds=lost_seconds,
     )
     warnings = coordinates.unreferenced(pair, counts.unscored_estimates, lost_seconds)
-    if met.reference.is_numbered or met.hypothesis.is_numbered:
-        warnings += (
-            f"{pair.recording}: several talkers at one time have no ids, so they are numbered by position and "
-            "mismatches mean little. Add a speaker column",
-        )
+    if met.reference.is_numbered:
+        refuse_changes_without_ids(pair.reference, counts.mismatches)
+    if met.hypothesis.is_numbered:
+        warnings += (f"{pair.recording}: {FOLLOWED_BY_NEARNESS}",)
     return Score(counts, Drawn(_picture(met, ospa)), warnings)
 
 

@@ -1,0 +1,99 @@
+"""Estimates without ids that show themselves to be several tracks, so that leaving out ids gains nothing.
+
+Each estimate leads to the next that is near it. Such a chain is a track of its own if it comes evenly, at another rate
+than the file's or between the stamps of others. Estimates that only take turns in one even stream are that stream.
+"""
+
+import numpy as np
+
+from rtscore.metrics.localization.coordinates import distinct
+from rtscore.metrics.localization.grouping import groups_of, last_of_chains, lowest_free
+from rtscore.metrics.localization.steps import ON_TIME, are_alike, output_step
+from rtscore.metrics.localization.timeline import Placed, is_named
+from rtscore.model.labels import Labels
+from rtscore.model.positions import Positions
+from rtscore.model.times import FOREVER, SECOND, Flags, Floats, Integers
+
+# In millimetres. The second parts tracks that run close together.
+_NEAR = (600, 200)
+_MOST_BETWEEN = 256
+# Fewer spacings than this may be alike by chance.
+_FEWEST_EVEN = 8
+# Estimates closer together than this are a burst, and have no rate.
+_SHORTEST_STEP = SECOND // 200
+
+
+def _chains(times: Integers, points: Floats, near: float) -> Integers:
+    """For each estimate, the last of its chain."""
+    following, after = np.arange(len(times)), np.searchsorted(times, times, side="right")
+    left = following.copy()
+    for between in range(_MOST_BETWEEN):
+        left = left[after[left] + between < len(times)]
+        left = left[times[after[left] + between] - times[left] <= ON_TIME * SECOND]
+        if not len(left):
+            break
+        is_near = ((points[after[left] + between] - points[left]) ** 2).sum(axis=1) <= near**2
+        following[left[is_near]] = after[left[is_near]] + between
+        left = left[~is_near]
+    return last_of_chains(following)
+
+
+def _steady_chains(times: Integers, chain: Integers, next_gap: Integers, is_apart: Flags, step: int) -> list[Integers]:
+    """The estimates of each, if any of them is a track of its own. Those that are `is_apart` can show that."""
+    order = np.argsort(chain, kind="stable")
+    spacings, of = np.diff(times[order]), chain[order[1:]]
+    is_even = (np.diff(chain[order]) == 0) & (spacings >= _SHORTEST_STEP) & are_alike(np.roll(spacings, 1), spacings)
+    is_own = is_apart[order[:-1]] & ((spacings != next_gap[order[:-1]]) | ~are_alike(spacings, step))
+    enough = np.maximum(0.6 * np.bincount(chain), _FEWEST_EVEN)
+    if not (np.bincount(of, is_even & is_own, len(enough)) >= enough).any():
+        return []
+    steady = np.flatnonzero((np.bincount(of, is_even, len(enough)) >= enough)[chain])
+    return [steady[each] for each in groups_of(chain[steady])]
+
+
+def _tracks(estimates: Placed, unnamed: Integers) -> list[Integers]:
+    if len(unnamed) <= _FEWEST_EVEN:
+        return []
+    stamps, times = distinct(estimates.time), estimates.time[unnamed]
+    gaps = np.concatenate([[FOREVER], np.diff(stamps), [FOREVER]])
+    step, stamp = output_step(gaps[1:-1], 50), np.searchsorted(stamps, times)
+    is_shared = np.bincount(np.searchsorted(stamps, estimates.time))[stamp] > 1
+    is_apart = is_shared | ~(are_alike(gaps[stamp], step) & are_alike(gaps[stamp + 1], step))
+    if len(unnamed) < len(estimates.time):
+        # Beside tracks that have ids, a steady chain is another whatever its rate.
+        is_apart[:], step = True, 0
+    for near in _NEAR if is_apart.sum() >= _FEWEST_EVEN else ():
+        chain = _chains(times, estimates.position[unnamed], near)
+        if found := _steady_chains(times, chain, gaps[stamp + 1], is_apart, step):
+            return [unnamed[each] for each in found]
+    return []
+
+
+def with_ids(hypothesis: Positions, estimates: Placed, *, but_the_main: bool = False) -> tuple[Positions, Placed]:
+    """Both with ids for such tracks. Those of one rate that follow one another share an id.
+
+    `but_the_main` leaves out the commonest id, so that its estimates stay one track with the rest.
+    """
+    if not (tracks := _tracks(estimates, np.flatnonzero(~is_named(hypothesis)[estimates.row]))):
+        return hypothesis, estimates
+    tracks.sort(key=lambda each: each[0])
+    start, end = (estimates.time[[each[at] for each in tracks]] for at in (0, -1))
+    steps = np.array([np.median(np.diff(estimates.time[each])) for each in tracks])
+    ids, count = np.zeros(len(tracks), np.int64), 0
+    for alike in groups_of(np.rint(2 * np.log2(steps.clip(1) / steps.max())).astype(np.int64)):
+        ids[alike] = count + lowest_free(start[alike], end[alike])
+        count = int(ids.max()) + 1
+    main = np.bincount(ids, list(map(len, tracks))).argmax() if but_the_main else -1
+    names, codes = hypothesis.speaker.names, hypothesis.speaker.codes.copy()
+    speaker, number = estimates.speaker.copy(), estimates.number.copy()
+    for track, own in zip(tracks, ids.tolist(), strict=True):
+        if own != main:
+            codes[estimates.row[track]] = speaker[track] = len(names) + own
+    for own in np.unique(speaker).tolist():
+        # Those that still share an id and a stamp are numbered anew.
+        times = estimates.time[chosen := np.flatnonzero(speaker == own)]
+        number[chosen] = np.arange(len(times)) - np.searchsorted(times, times)
+    is_twice = (number > 0) & (speaker >= len(names))
+    codes[estimates.row[is_twice]] = speaker[is_twice] = names.index("")
+    labels = Labels(codes, [*names, *(f"(track {own + 1})" for own in range(count))])
+    return hypothesis.changed(speaker=labels), estimates._replace(speaker=speaker, number=number)

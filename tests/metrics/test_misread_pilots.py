@@ -1,0 +1,223 @@
+"""Pilots that could be read in two ways get the right number, or a refusal whose remedy gives it. All are synthetic."""
+
+import numpy as np
+import pytest
+
+import rtscore
+from rtscore import InputError
+from tests.metrics.test_pilot_files import ESTIMATES, SCALAR_FIRST, seen, table
+from tests.metrics.test_pilots import ARRAY, OUTPUT, REFERENCE, TRACKED, walk
+
+EXACT = np.column_stack([OUTPUT, walk(OUTPUT)])
+
+
+def azimuth_error(array):
+    ours, theirs = (np.arctan2(*(each[:, 1:] - array).T[[1, 0]]) for each in (EXACT, ESTIMATES))
+    return pytest.approx(np.degrees(np.abs(theirs - ours)).mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+@pytest.mark.parametrize(
+    ("typed", "meant", "of_files"),
+    [
+        ("3,1,0", "m", "mm"),
+        ("3,0.5,1", "m", "mm"),
+        ("0.2,0,0", "m", "mm"),
+        ("3,1,0", "m", "cm"),
+        ("300,100,0", "cm", "mm"),
+        ("-300,0,120", "cm", "mm"),
+        ("3000,1000,0", "mm", "cm"),
+        ("100,0,0", "cm", "m"),
+        ("5,5,0", "mm", "mm"),
+    ],
+)
+def test_an_array_of_doubtful_unit_is_refused_until_it_names_one(metric, typed, meant, of_files):
+    size = {"mm": 1, "cm": 10, "m": 1000}
+    sides = [each / [1, *[size[of_files]] * 3] for each in (REFERENCE, ESTIMATES)]
+    with pytest.raises(InputError, match=f"different units.*{typed}{meant}"):
+        rtscore.run(metric, *sides, array=typed, unit=of_files)
+    found = rtscore.run(metric, *sides, array=typed + meant, unit=of_files)
+    assert found.measured("azimuth_error") == azimuth_error(np.array(typed.split(","), float) * size[meant])
+
+
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+@pytest.mark.parametrize("array", [(0, 0, 0), (0.01, 0, 0), (0, 0, 10), (50, -40, 0), (3000, 1000, 0), (0, 0, 1200)])
+def test_an_array_whose_unit_is_plain_or_cannot_matter_is_scored(metric, array):
+    found = rtscore.run(metric, REFERENCE, ESTIMATES, array=array)
+    assert (found.measured("azimuth_error"), found.warnings) == (azimuth_error(array), ())
+
+
+def test_a_named_unit_is_signed_alike_however_it_is_spelt():
+    spellings = "3,1,0m", "3m, 1m, 0m", "300,100,0 CM", (3000, 1000, 0, "mm")
+    signed = [rtscore.sloc(REFERENCE, ESTIMATES, array=each).signature["array"] for each in spellings]
+    assert signed == [[3000, 1000, 0, "mm"]] * 4
+    with pytest.raises(InputError, match="--array takes"):
+        rtscore.sloc(REFERENCE, ESTIMATES, array="3m,1cm,0mm")
+
+
+def test_the_track_of_an_array_names_its_unit_in_its_header(tmp_path):
+    directions = np.column_stack([OUTPUT, *seen(OUTPUT)])
+    bare, headed = (
+        table(tmp_path / f"{at}.csv", f"time,{x},y,z", TRACKED, *ARRAY / 1000) for at, x in enumerate(("x", "x (m)"))
+    )
+    with pytest.raises(InputError, match="header names its unit"):
+        rtscore.doa(REFERENCE, directions, array_track=bare)
+    assert rtscore.doa(REFERENCE, directions, array_track=headed).angle_error == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("names", ["q0 q1 q2 q3", "q1 q2 q3 q4", "quat_0 quat_1 quat_2 quat_3", "w qx qy qz"])
+@pytest.mark.parametrize(("file", "mark"), [("a.tum", "# "), ("a.txt", "# "), ("a.tum", ""), ("a.csv", "")])
+def test_a_numbered_quaternion_is_refused_only_where_it_is_used(tmp_path, names, file, mark):
+    def saved(rows, names):
+        gap = "," if file == "a.csv" else " "
+        np.savetxt(tmp_path / file, rows, "%.6f", gap, header=f"time x_m y z {names}".replace(" ", gap), comments=mark)
+        return tmp_path / file
+
+    turned = np.column_stack([OUTPUT, *seen(OUTPUT)]) - np.degrees(np.sin(OUTPUT / 5))[:, None] * [0, 1, 0]
+    with pytest.raises(InputError, match="headed qw, qx, qy and qz"):
+        rtscore.doa(REFERENCE, turned[:4], array_track=saved(SCALAR_FIRST, names))
+    assert rtscore.doa(REFERENCE, turned, array_track=saved(SCALAR_FIRST, "qw qx qy qz")).angle_error < 0.01
+    poses = np.column_stack([TRACKED, walk(TRACKED) / 1000, SCALAR_FIRST[:, 4:]])
+    poses[500:650, 1:4] = np.nan
+    found = rtscore.sloc(saved(poses, names), EXACT)
+    assert (found.total.lost_seconds, found.false_alarm_rate, len(found.warnings)) == (pytest.approx(3), None, 1)
+
+
+def test_a_quaternion_keeps_its_order_beside_other_names_for_the_position(tmp_path):
+    np.savetxt(tmp_path / "a.tum", SCALAR_FIRST, "%.6f", header="timestamp p_x p_y p_z q_w q_x q_y q_z")
+    assert rtscore.load(tmp_path / "a.tum").qw[0] == 1
+
+
+IS_FROZEN = (TRACKED >= 10) & (TRACKED < 13)
+
+
+def frozen(noise, decimals=6):
+    points = (walk(TRACKED) + np.random.default_rng(0).normal(0, noise, (len(TRACKED), 3))).round(decimals)
+    points[IS_FROZEN] = points[IS_FROZEN.argmax() - 1]
+    return np.column_stack([TRACKED, points])
+
+
+@pytest.mark.parametrize(("noise", "decimals"), [(0.05, 6), (0.2, 1), (1, 0)])
+@pytest.mark.parametrize("speech", [None, [(0, 40)]])
+@pytest.mark.parametrize(("metric", "measure"), [("sloc", "rmse"), ("track", "motp"), ("doa", "angle_error")])
+def test_a_frozen_tracker_is_lost(metric, measure, speech, noise, decimals):
+    options = {"array": ARRAY} if metric == "doa" else {}
+    found = rtscore.run(metric, frozen(noise, decimals), EXACT, speech=speech, **options)
+    assert found.total.lost_seconds == pytest.approx(3, abs=0.03)
+    assert found.measured(measure) < 2 * noise + 0.1
+
+
+def test_a_freeze_is_lost_only_while_its_talker_speaks(tmp_path):
+    reference = table(tmp_path / "r.csv", "time,x,y,z,speaking", *frozen(0.3).T, TRACKED < 12)
+    assert rtscore.sloc(reference, EXACT).total.lost_seconds == pytest.approx(2, abs=0.03)
+
+
+def test_the_frozen_track_of_an_array_is_lost():
+    track = frozen(0.3) - [0, 0, 3000, 0]
+    x, y, _ = (np.array([3000, 3000, 1500]) - walk(OUTPUT) + [0, 3000, 0]).T
+    reference = np.column_stack(np.broadcast_arrays(TRACKED, 3000, 3000, 1500))
+    found = rtscore.doa(reference, np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x))]), array_track=track)
+    assert (found.total.lost_seconds, found.angle_error) == pytest.approx((3, 0), abs=0.03)
+
+
+def test_still_talkers_and_typed_references_are_not_frozen():
+    waits = frozen(0.3)
+    waits[650:, 1:] += waits[649, 1:] - waits[650, 1:]
+    other_talker = np.where(IS_FROZEN[:, None], REFERENCE * [1, 0, 0, 0] + [0, 900, 900, 1200], frozen(0.3))
+    held = np.column_stack([TRACKED, frozen(0.3)[::25, 1:].repeat(25, axis=0)])
+    for reference in (frozen(0), frozen(0, 1), frozen(0, 0), waits, other_talker, held):
+        assert rtscore.sloc(reference, reference).total.lost_seconds == 0
+    assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
+
+
+LEFT, RIGHT = 50 + 20 * np.sin(OUTPUT), -30 + 20 * np.cos(OUTPUT / 2)
+A_ROW_EACH = np.column_stack([OUTPUT.repeat(2), np.column_stack([LEFT, RIGHT]).ravel()])
+
+
+@pytest.mark.parametrize("other", [A_ROW_EACH, np.column_stack([OUTPUT, np.where(OUTPUT < 20, LEFT, RIGHT)])])
+@pytest.mark.parametrize("is_level", [False, True])
+def test_two_azimuths_are_not_azimuth_and_elevation(other, is_level):
+    wide = np.column_stack([OUTPUT, LEFT + 2, RIGHT + 2])
+    named = {"time": other[:, 0], "azimuth": other[:, 1]} | ({"elevation": 0 * other[:, 0]} if is_level else {})
+    for sides in ((named, wide), (wide, named)):
+        with pytest.raises(InputError, match="one for each talker"):
+            rtscore.doa(*sides)
+    assert rtscore.doa(named, A_ROW_EACH + np.array([0, 2])).angle_error == pytest.approx(2)
+
+
+@pytest.mark.parametrize("second", [RIGHT + 150, np.where(OUTPUT < 20, RIGHT, np.nan)])
+def test_a_third_column_that_can_be_no_elevation_gets_the_same_remedy(second):
+    wide = np.column_stack([OUTPUT, LEFT, second])
+    with pytest.raises(InputError, match="one for each talker"):
+        rtscore.doa(wide, wide)
+
+
+def test_an_elevation_that_equals_a_talkers_azimuth_is_one():
+    reference = {"time": A_ROW_EACH[:, 0], "azimuth": A_ROW_EACH[:, 1], "elevation": RIGHT.repeat(2)}
+    found = rtscore.doa(reference, np.column_stack([OUTPUT, LEFT, RIGHT]))
+    assert (found.angle_error, found.miss_rate) == pytest.approx((0, 0.5), abs=1e-6)
+
+
+def test_talkers_without_ids_are_not_interpolated_into_each_other():
+    def both(times):
+        return np.column_stack([times.repeat(2), (np.array([30, 150]) + 4 * np.sin(times)[:, None]).ravel()])
+
+    found = rtscore.doa(both(np.arange(0, 40, 0.5)), both(OUTPUT))
+    assert (found.angle_error < 0.1, found.warnings) == (True, ())
+
+
+def test_changes_of_talker_are_not_counted_against_a_reference_without_ids():
+    rows = np.vstack([placed(0, np.arange(4), (3000, 3000, 1500)), placed(1, np.array([0, 1, 4, 5]))])
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    with pytest.raises(InputError, match="Add a speaker column"):
+        rtscore.track(np.delete(rows, 1, axis=1), rows)
+    assert rtscore.track(rows, rows).mota == 1
+
+
+def test_recordings_that_an_unread_column_tells_apart_are_not_merged():
+    def trials(header, azimuths):
+        return {header: [1] * 9 + [2] * 9, "time": [*range(9)] * 2, "azimuth": np.repeat(azimuths, 9)}
+
+    with pytest.raises(InputError, match="Head it 'recording'"):
+        rtscore.doa(trials("trial", [20, 90]), trials("trial", [90, 20]))
+    assert rtscore.doa(trials("recording", [20, 90]), trials("recording", [90, 20])).angle_error == pytest.approx(70)
+
+
+def placed(who, times, point=(900, 800, 1200)):
+    return np.column_stack(np.broadcast_arrays(times, who, *point)).astype(float)
+
+
+@pytest.mark.parametrize(
+    ("fast", "rare"),
+    [
+        (0.02, [0, 19.98]),
+        (0.02, [0]),
+        (0.02, [0, 2, 4, 8, 10, 12, 14, 16, 18]),
+        (0.02, [0, 3, 4, 11, 19]),
+        (0.5, range(0, 20, 2)),
+        (1, [0, 19]),
+    ],
+)
+def test_rare_rows_are_refused_however_they_are_spaced(fast, rare):
+    times = np.arange(0, 20, fast)
+    first = placed(0, times, (3000, 3000, 1500))
+    sides = np.vstack([first, placed(1, np.array(rare))]), np.vstack([first, placed(1, times)])
+    with pytest.raises(InputError, match="only now and then"):
+        rtscore.track(*sides)
+    assert rtscore.track(*sides, speech=[("0", 0, 20), ("1", 0, 20)]).mota == 1
+
+
+def test_short_turns_at_even_intervals_are_turns():
+    times = np.arange(100)
+    rows = np.vstack([placed(0, times[times % 20 != 5], (3000, 3000, 1500)), placed(1, times[times % 20 == 5])])
+    assert rtscore.track(rows, rows).mota == 1
+
+
+def test_a_body_that_is_zeros_throughout_was_never_seen():
+    seen_body, unseen = placed(0, OUTPUT), placed(1, OUTPUT, (0, 0, 0))
+    found = rtscore.track(np.vstack([seen_body, unseen]), seen_body, speech=[("0", 3, 37), ("1", 10, 13)]).total
+    assert (found.misses, found.lost_seconds) == pytest.approx((0, 3), abs=0.03)
+    with pytest.raises(InputError, match="stand for nobody"):
+        rtscore.track(seen_body, np.vstack([seen_body, unseen]))
+    on_the_floor = np.vstack([placed(0, OUTPUT, (2000, 0, 0)), unseen])
+    assert rtscore.track(on_the_floor, on_the_floor).total.pairs == 2 * len(OUTPUT)
