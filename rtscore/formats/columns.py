@@ -147,19 +147,23 @@ def defer_doubt_about_ids(origin: Origin, rows: Positions) -> None:
         origin.faults[RECORDINGS] = InputError(message, origin.name)
 
 
-def _refuse_unread_runs(origin: Origin, rows: Positions, unread: Columns) -> None:
-    """Times that begin again just where a column changes are those of several recordings, or talkers."""
-    if not (begins := np.diff(rows.time) < 0).any():
+def _doubt_unread_groups(origin: Origin, rows: Positions, unread: Columns) -> None:
+    """A column that mostly changes where times repeat or begin again tells recordings apart, or talkers."""
+    steps = np.diff(rows.time)
+    if (steps >= 0).all() and (steps.all() or len(rows.speaker.used()) > 1):
         return
     # A table may also be in the order of its talkers, with a column that describes each.
     is_first_row = np.zeros(len(rows), bool)
     is_first_row[np.unique(rows.speaker.codes, return_index=True)[1]] = True
-    begins &= ~is_first_row[1:]
     for name, cells in unread.items():
-        changes = np.diff(_names(cells).codes) != 0
-        if changes.any() and begins[changes].mean() > 0.5 and changes.sum() < len(rows) / 2:
-            message = f"times begin again where the column {quoted(name)} changes. Head it 'recording' or 'speaker'"
-            raise origin.error(int(rows.line[changes.argmax() + 1]), f"{message}, whichever it tells apart")
+        codes = _names(cells).codes
+        changes, groups = np.diff(codes) != 0, len(np.unique(codes))
+        if not (1 < groups < len(rows) / 2 and (steps[changes] <= 0).mean() >= 0.5):
+            continue
+        message = f"the column {quoted(name)} may tell recordings apart, or talkers. Head it 'recording' or 'speaker'"
+        origin.faults[RECORDINGS] = InputError(f"{message}, or else remove it", origin.name)
+        if ((steps < 0) & changes & ~is_first_row[1:]).any():
+            raise origin.faults[RECORDINGS]
 
 
 def unread_turning(origin: Origin, names: list[str]) -> InputError:
@@ -219,7 +223,7 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
     if isinstance(rows, Transcript) and "times" in rows.facts:
         row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
     if isinstance(rows, Positions):
-        _refuse_unread_runs(origin, rows, {name: cells for name, cells in table if name in unknown})
+        _doubt_unread_groups(origin, rows, {name: cells for name, cells in table if name in unknown})
     warning = (
         f"{origin.name}: read as one recording, without the columns {first_few(unknown)}. "
         "If one of them tells recordings apart, head it 'recording'"

@@ -149,7 +149,7 @@ def awkward_positions():
     still = "".join(f"{n} a 1000 1000 1500 b 3000 1000 1500\n" for n in range(3))
     in_turn = "".join(f"{n + 0.2} a 1000 1000 1500\n{n + 0.4} b 3000 1000 1500\n" for n in range(3))
     yield ("a.txt", still), ("b.txt", in_turn), {}
-    yield ("a.csv", walk("x,y,z", "{x},{y},1500")), ("b.csv", walk("x,y,z", "{y},{x},1600")), {}
+    yield ("a.csv", walk("x,y,z", "{x},{y},1500")), ("b.csv", walk("x,y,z", "{x:.0f},{y:.2g},1600")), {}
 
 
 def walk(header, form):

@@ -116,7 +116,7 @@ def test_an_offset_of_direction_is_measured(degrees):
     at, chance = faults.walk(1), random.Random(1)
     reference = positions("doa", [(n / 10, *at(n / 10)) for n in range(600)])
     turned = [row | {"azimuth": (row["azimuth"] + degrees + chance.gauss(0, 1) + 180) % 360 - 180} for row in reference]
-    result = rtscore.doa(reference, turned)
+    result = rtscore.doa(reference, turned, hyp_convention="dcase")
     assert share(result, "offset") >= 0.8
     assert result.cause_measures["offset"] == pytest.approx([degrees, 0], abs=0.3)
 

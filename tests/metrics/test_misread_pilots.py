@@ -130,6 +130,14 @@ def test_still_talkers_and_typed_references_are_not_frozen():
     assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
 
 
+@pytest.mark.parametrize(("noise", "decimals", "lost"), [(0, 0, 0), (0.1, 3, 3)])
+def test_directions_that_are_only_rounded_do_not_shake(noise, decimals, lost):
+    azimuth = (75.5 * TRACKED % 360 + np.random.default_rng(0).normal(0, noise, len(TRACKED))).round(decimals)
+    azimuth[IS_FROZEN] = azimuth[IS_FROZEN.argmax() - 1]
+    reference = np.column_stack([TRACKED, azimuth])
+    assert rtscore.doa(reference, reference).total.lost_seconds == pytest.approx(lost, abs=0.03)
+
+
 LEFT, RIGHT = 50 + 20 * np.sin(OUTPUT), -30 + 20 * np.cos(OUTPUT / 2)
 A_ROW_EACH = np.column_stack([OUTPUT.repeat(2), np.column_stack([LEFT, RIGHT]).ravel()])
 
@@ -174,9 +182,14 @@ def test_changes_of_talker_are_not_counted_against_a_reference_without_ids():
     assert rtscore.track(rows, rows).mota == 1
 
 
-def test_recordings_that_an_unread_column_tells_apart_are_not_merged():
+@pytest.mark.parametrize(
+    ("order", "speakers"),
+    [(np.arange(18), ["", ""]), (np.arange(18), ["a", "b"]), (np.arange(18).reshape(2, 9).T.ravel(), ["", ""])],
+)
+def test_recordings_that_an_unread_column_tells_apart_are_not_merged(order, speakers):
     def trials(header, azimuths):
-        return {header: [1] * 9 + [2] * 9, "time": [*range(9)] * 2, "azimuth": np.repeat(azimuths, 9)}
+        columns = {header: [1, 2], "speaker": speakers, "azimuth": azimuths}
+        return {name: np.repeat(each, 9)[order] for name, each in columns.items()} | {"time": order % 9}
 
     with pytest.raises(InputError, match="Head it 'recording'"):
         rtscore.doa(trials("trial", [20, 90]), trials("trial", [90, 20]))

@@ -63,10 +63,8 @@ def sample_of(timeline: Bearings, estimates: Placed, options: DoaOptions) -> Sam
         chosen = np.sort(np.random.default_rng(0).choice(chosen, _MOST_ESTIMATES, replace=False))
     entries, index = ranges(timeline.first[moment[chosen]], timeline.size[moment[chosen]])
     times, view = estimates.time[chosen[index]], timeline.view
-    points, arrays = (
-        timeline.position_at(entries, times),
-        _other_arrays(view.array, times, options) if view.array else (),
-    )
+    points = timeline.position_at(entries, times)
+    arrays = _other_arrays(view.array, times, options) if view.array else ()
     otherwise = {fault: replace(view, array=array).directions(points, times) for fault, array in arrays}
     return Sample(estimates.row[chosen[index]], view.directions(points, times), otherwise)
 

@@ -128,7 +128,8 @@ def _picture(pair: Pair[Positions], timeline: Bearings, estimates: Placed, found
 
 def _score(pair: Pair[Positions], setting: _Setting) -> Score:
     coordinates.refuse_different_clocks(pair)
-    options, read, (pair, timeline, estimates, lost_seconds) = setting.options, pair, setting.prepared(pair)
+    options, read = setting.options, pair
+    pair, timeline, estimates, lost_seconds = setting.prepared(read)
     refuse_two_places(pair.reference, timeline.placed)
     refuse_second_azimuth(read, timeline, estimates, options)
     found = (locata.judge if options.at_required_times else own_time.judge)(

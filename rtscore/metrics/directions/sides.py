@@ -148,7 +148,7 @@ def seen_of(rows: Positions, options: DoaOptions, *, is_reference: bool) -> Seen
         vectors = _from_angles(rows, text, option) if rows.gives("azimuth") else rows.xyz
         lengths = np.linalg.norm(np.nan_to_num(vectors), axis=1, keepdims=True)
         rows = _with_vectors(rows, vectors * (RADIUS / np.where(lengths > 0, lengths, np.nan)))
-    if is_reference:
+    if is_reference and (has_distances or rows.gives("azimuth")):
         rows = without_dropouts(rows, options)
     if not (is_reference and options.speech is not None):
         rows = coordinates.while_active(rows, least)

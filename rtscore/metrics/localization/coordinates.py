@@ -78,7 +78,7 @@ def nearest_time(times: Integers, among: Integers, *, ties_later: bool) -> Integ
 
 
 def refuse_ids_of_recordings(pairing: Pairing[Positions]) -> None:
-    """Ids that may be recordings' are taken for talkers', unless the hypothesis has the reference's."""
+    """Recordings pair by id. So a column may name them only if both sides have one, with no other names in it."""
     ours, theirs = (set(side.speaker.used()) for side in (pairing.reference, pairing.hypothesis))
     if theirs <= ours and any(each.fact == RECORDINGS for each in pairing.hypothesis.remarks.faults):
         pairing.reference.require(RECORDINGS)

@@ -6,7 +6,7 @@ from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.options import FrameOptions, PositionOptions
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
-from rtscore.model.positions import Positions
+from rtscore.model.positions import ANGLES, Positions
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
 NEAR_ORIGIN_MM = 200
@@ -47,11 +47,11 @@ def _jitters(points: Floats, has_moved: Flags) -> bool:
         return False
     windows = points[first[:, None] + np.arange(6)]
     shakes, moves = np.diff(windows, 4, axis=1), np.abs(np.diff(windows, axis=1))
-    resolution = max(float(np.diff(np.unique(np.append(moves.round(3), 0)))[:1].sum()), 0.002)
+    resolution = float(np.percentile(np.diff(np.unique(np.append(moves.round(3), [0, 0.001]))), 75))
     return bool(np.median(-(shakes[:, 0] * shakes[:, 1]).sum(axis=1)) > 20 * resolution**2)
 
 
-def _frozen(times: Integers, points: Floats) -> Flags:
+def _frozen(times: Integers, points: Floats, written: Floats) -> Flags:
     """Of one body's rows, in order: exact repeats that begin with no jump, and end in one that nobody can make."""
     moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros(len(times), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
@@ -61,7 +61,7 @@ def _frozen(times: Integers, points: Floats) -> Flags:
     is_jump = moves[last] > np.maximum(JUMP_MM_PER_SECOND * seconds[last], _SUDDEN * beside)
     is_frozen = is_jump & (last - first >= _FEWEST_REPEATS) & (seconds[last] > 0)
     # Rows that share their times are several talkers.
-    if is_frozen.any() and np.median(seconds) > 0 and _jitters(points, moves[:-2] > 0):
+    if is_frozen.any() and np.median(seconds) > 0 and _jitters(written, moves[:-2] > 0):
         for start, end in zip(first[is_frozen].tolist(), last[is_frozen].tolist(), strict=True):
             found[start + 1 : end + 1] = True
     return found
@@ -75,7 +75,9 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
         if np.count_nonzero(np.diff(rows.x[own]) == 0) >= _FEWEST_REPEATS:
             points = coordinates.millimetres(rows, plain, own)
             points[:, 2] = np.nan_to_num(points[:, 2])
-            is_lost[own] |= _frozen(rows.time[own], points)
+            # Rounding shows only in the numbers as they were written.
+            angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
+            is_lost[own] |= _frozen(rows.time[own], points, np.column_stack(angles) if angles else points)
     if not is_lost.any():
         return rows
     return rows.changed(

@@ -25,16 +25,17 @@ _SHORTEST_STEP = SECOND // 200
 
 def _chains(times: Integers, points: Floats, near: float) -> Integers:
     """For each estimate, the last of its chain."""
-    following, after = np.arange(len(times)), np.searchsorted(times, times, side="right")
-    left = following.copy()
-    for between in range(_MOST_BETWEEN):
-        left = left[after[left] + between < len(times)]
-        left = left[times[after[left] + between] - times[left] <= ON_TIME * SECOND]
-        if not len(left):
+    left, following, axes = np.arange(len(times)), np.arange(len(times)), np.ascontiguousarray(points.T)
+    other, end = (np.searchsorted(times, times + each, side="right") for each in (0, round(ON_TIME * SECOND)))
+    is_open = other < end
+    for _ in range(_MOST_BETWEEN):
+        if not is_open.any():
             break
-        is_near = ((points[after[left] + between] - points[left]) ** 2).sum(axis=1) <= near**2
-        following[left[is_near]] = after[left[is_near]] + between
-        left = left[~is_near]
+        left, other = left[is_open], other[is_open]
+        is_near = sum((axis[other] - axis[left]) ** 2 for axis in axes) <= near**2
+        following[left[is_near]] = other[is_near]
+        other += 1
+        is_open = ~np.asarray(is_near) & (other < end[left])
     return last_of_chains(following)
 
 
