@@ -7,7 +7,15 @@ from numpy.typing import NDArray
 
 from rtscore.formats import activity, row_ids
 from rtscore.formats.characters import composed, with_plain_spaces
-from rtscore.formats.headers import OFFSET_RANK, POINT_NUMBERS, TRACK_HEADERS, Header, meaning_of, words_of
+from rtscore.formats.headers import (
+    OFFSET_RANK,
+    POINT_NUMBERS,
+    TRACK_HEADERS,
+    Header,
+    may_be_of_quaternion,
+    meaning_of,
+    words_of,
+)
 from rtscore.formats.numbers import Cells, Lines, notice_marks, read_numbers
 from rtscore.formats.rival_columns import doubt_rivals
 from rtscore.formats.silence import is_yes
@@ -122,7 +130,7 @@ def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[lis
     meanings = {found.meaning for name, _ in table if (found := meaning_of(name))}
     is_timed = "start" in meanings and bool(meanings & {"end", "duration"})
     if header := _header_of_talkers(table):
-        origin.note(row_ids.ID_IS_TALKER)
+        origin.note("the column id was read as the talker")
         meaning, ids = "speaker", Ids.TALKERS
     elif is_timed or meanings & {"recording", "utterance_id"} or not meanings & {"text", "word"}:
         return table, Ids.RECORDINGS
@@ -134,14 +142,20 @@ def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[lis
     return [(meaning if name == header else name, cells) for name, cells in table], ids
 
 
-def _defer_unread_turning(origin: Origin, unknown: list[str]) -> None:
+def unread_turning(origin: Origin, names: list[str]) -> InputError:
+    return InputError(
+        f"the columns {first_few(names, 10)} are not understood. If they say how the array is turned, give that as a "
+        "quaternion, headed qw, qx, qy and qz in its own order. Otherwise remove them",
+        origin.name,
+    )
+
+
+def _with_unread_turning(origin: Origin, rows: Positions, unknown: list[str]) -> Positions:
     """The track of an array that turns would be taken for one that does not."""
     if unread := [name for name in unknown if "".join(words_of(name)) not in _COUNTERS]:
-        origin.faults[ORIENTATION] = InputError(
-            f"the columns {first_few(unread, 10)} are not understood. If they say how the array is turned, give "
-            "that as a quaternion, headed qx, qy, qz and qw. Otherwise remove them",
-            origin.name,
-        )
+        origin.faults[ORIENTATION] = unread_turning(origin, unread)
+    is_pose = rows.gives("x") and sum(map(may_be_of_quaternion, unread)) == len(QUATERNION)
+    return rows.as_poses(is_turned=True) if is_pose else rows
 
 
 def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]) -> Transcript | Positions:
@@ -172,13 +186,16 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
 
         rows = as_spoken(origin, rows, columns["word" if "word" in columns else "text"])
     elif isinstance(rows, Positions) and "qw" not in columns:
-        _defer_unread_turning(origin, unknown + [each for each in QUATERNION if each in columns])
+        rows = _with_unread_turning(origin, rows, unknown + [each for each in QUATERNION if each in columns])
+        unknown = [name for name in unknown if not (rows.gives("qw") and may_be_of_quaternion(name))]
     if isinstance(rows, Positions):
-        rows = row_ids.with_doubt_about_talkers(origin, rows)
+        row_ids.defer_doubt_about_talkers(origin, rows)
     elif "recording" not in columns and "times" in rows.facts:
         row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
     if "recording" in columns or not unknown:
         return rows
+    if isinstance(rows, Positions):
+        row_ids.doubt_unread_groups(origin, rows, ((name, _names(cells)) for name, cells in table if name in unknown))
     warning = (
         f"{origin.name}: read as one recording, without the columns {first_few(unknown)}. "
         "If one of them tells recordings apart, head it 'recording'"

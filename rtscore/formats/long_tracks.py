@@ -8,7 +8,7 @@ import numpy as np
 from rtscore.formats.columns import as_text, from_headed
 from rtscore.formats.headers import POINT_NUMBERS, meaning_of
 from rtscore.formats.numbers import Cells, notice_marks
-from rtscore.formats.row_ids import is_bare_id, with_doubt_about_talkers
+from rtscore.formats.row_ids import defer_doubt_about_talkers, is_bare_id
 from rtscore.formats.source import HEAD_CHARACTERS, Source
 from rtscore.model.labels import Labels
 from rtscore.model.positions import Positions
@@ -98,5 +98,7 @@ def read_long_track(source: Source, header_line: int, separator: str) -> Positio
             # Memory that small arrays have used is not given back, so they join the rest once they add a quarter to it.
             if 4 * sum(map(len, parts[1:])) > len(parts[0]):
                 parts = [Positions.join(parts)]
-    rows = Positions.join(parts)
-    return with_doubt_about_talkers(source, rows.changed(warnings=rows.warnings[:1])) if parts else None
+    if not parts:
+        return None
+    defer_doubt_about_talkers(source, rows := Positions.join(parts))
+    return rows.changed(warnings=rows.warnings[:1])

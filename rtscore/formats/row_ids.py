@@ -1,23 +1,22 @@
 """Columns such as `id`, `key` and `path`, which may name utterances or recordings, or only count rows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from rtscore.formats.headers import words_of
 from rtscore.formats.source import Origin
-from rtscore.model.errors import UndecidedError, quoted
+from rtscore.model.errors import InputError, UndecidedError, quoted
 from rtscore.model.labels import Labels
 from rtscore.model.positions import Positions
-from rtscore.model.reading import Ids
+from rtscore.model.reading import RECORDINGS, Ids
 from rtscore.model.times import Integers
 from rtscore.model.transcript import Transcript
 
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 _NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
-ID_IS_TALKER = "the column id was read as the talker"
 
 
 def may_identify(header: str) -> bool:
@@ -34,12 +33,29 @@ def are_talkers(ids: Sequence[str], recordings: Sequence[str], times: Sequence[o
     return len(uses) > len({each[:2] for each in uses})
 
 
-def with_doubt_about_talkers(origin: Origin, rows: Positions) -> Positions:
+def defer_doubt_about_talkers(origin: Origin, rows: Positions) -> None:
     """Recordings that follow one another in a table look like talkers who do."""
-    if rows.ids is not Ids.TALKERS or rows.has_ids or not (np.diff(rows.time) < 0).any():
-        return rows
-    warning = f"{origin.name}: {ID_IS_TALKER}. If it tells recordings apart, head it 'recording'; if not, 'speaker'"
-    return rows.changed(warnings=(warning,))
+    if rows.ids is Ids.TALKERS and not rows.has_ids and (np.diff(rows.time) < 0).any():
+        message = "the column id may tell recordings apart, or talkers. Head it 'recording' or 'speaker'"
+        origin.faults[RECORDINGS] = InputError(message, origin.name)
+
+
+def doubt_unread_groups(origin: Origin, rows: Positions, unread: Iterable[tuple[str, Labels]]) -> None:
+    """A column that mostly changes where times repeat or begin again tells recordings apart, or talkers."""
+    steps = np.diff(rows.time)
+    if (steps >= 0).all() and (steps.all() or len(rows.speaker.used()) > 1):
+        return
+    # A table may also be in the order of its talkers, with a column that describes each.
+    is_first_row = np.zeros(len(rows), bool)
+    is_first_row[np.unique(rows.speaker.codes, return_index=True)[1]] = True
+    for name, labels in unread:
+        changes, groups = np.diff(labels.codes) != 0, len(labels.used())
+        if not (1 < groups < len(rows) / 2 and (steps[changes] <= 0).mean() >= 0.5):
+            continue
+        message = f"the column {quoted(name)} may tell recordings apart, or talkers. Head it 'recording' or 'speaker'"
+        origin.faults[RECORDINGS] = InputError(f"{message}, or else remove it", origin.name)
+        if ((steps < 0) & changes & ~is_first_row[1:]).any():
+            raise origin.faults[RECORDINGS]
 
 
 def only_count(ids: Sequence[str]) -> bool:
