@@ -35,6 +35,11 @@ def words_of(text, **options):
             "so <UNSURE>it hurts</UNSURE>, [door closes] <door closes> <|0.00|>a[NOISE]b 好［噪音］",
             "so it hurts a b 好",
         ),
+        ("we {BREATH} go {clears throat}, {lip-smack} {LG}. now 好{laugh}", "we go now 好"),
+        (
+            "x^{ab} \\frac{ab}{cd} {x} {12} {yes/no} {F uh } {open",
+            "x^{ab} \\frac{ab}{cd} {x} {12} {yes/no} {f uh } {open",
+        ),
         ("a < b and c > d", "a < b and c > d"),
         ("x<y or z>2 <5 and >3", "x<y or z>2 <5 and >3"),
         ("[open and [noise] shut]", "[open and shut]"),
