@@ -173,3 +173,24 @@ def test_a_short_right_hypothesis_is_not_said_to_be_on_another_clock():
     """Without times, its words could as well be the first speaker's."""
     spoken, hypothesis = [("A", 0, 1, "ok sure"), ("B", 30, 31, "ok sure")], [("x", 30, 31, "ok sure")]
     assert not [each for each in rtscore.wer(spoken, hypothesis, collar=2).warnings if "clock" in each]
+
+
+@pytest.mark.parametrize("metric", [rtscore.cpwer, rtscore.tcpwer])
+@pytest.mark.parametrize("seed", range(30))
+def test_equal_speaker_mappings_charge_the_speaker_whose_words_went_wrong(metric, seed):
+    rng = random.Random(seed)
+    spoken = [(rng.choice("ABC"), 2 * n, 2 * n + 1, rng.choice(["yes", "okay"])) for n in range(rng.randint(2, 5))]
+    heard = [(who.lower(), *rest) for who, *rest in spoken]
+    who, start, end, text = heard.pop(rng.randrange(len(heard)))
+    if seed % 2:
+        heard.append((who, start, end, f"{text} hm"))
+    slices = metric(spoken, heard, by="speaker").slices["speaker"]
+    assert {name: part.errors for name, part in slices.items() if part.errors} == {who.upper(): 1}
+
+
+def test_short_mixtures_choose_among_equal_mappings_as_each_does_alone():
+    """x saves two errors with either speaker: by one right word, or by two wrong ones."""
+    spoken = [("A", 0, 1, "yes"), ("B", 5, 6, "go on")]
+    heard = {"early": [("x", 0, 1, "yes please")], "late": [("x", 5, 6, "yes please")]}
+    batch = rtscore.cpwer(dict.fromkeys(heard, spoken), heard)
+    assert {name: each.counts.substitutions for name, each in batch.recordings.items()} == {"early": 0, "late": 2}

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from rtscore.align.paths import all_deleted, all_inserted
+from rtscore.metrics.mapping import Weights
 from rtscore.metrics.words.aligning.mapping import best_mapping
 from rtscore.metrics.words.aligning.savings import savings_of
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
@@ -25,26 +26,44 @@ from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
 
 
-def by_speaker(selection: Selection, options: WordOptions) -> Score:
+def _shared_time(pair: Pair[Transcript], our_names: list[str], their_names: list[str]) -> Weights:
+    """How long each two speakers talk together, by their places in the lists."""
+    # Equal mappings are rare, so these load on use.
+    from rtscore.metrics.diarization.options import TurnRules
+    from rtscore.metrics.diarization.sweep import Sweep
+
+    sweep = Sweep(pair, TurnRules())
+    rows, columns = ({name: index for index, name in enumerate(names)} for names in (our_names, their_names))
+    ours, theirs = sweep.reference.names, sweep.hypothesis.names
+    return {
+        (rows[ours[row]], columns[theirs[column]]): time
+        for (row, column), time in sweep.shared_time(sweep.elapsed_evaluated).items()
+        if ours[row] in rows and theirs[column] in columns
+    }
+
+
+def by_speaker(pair: Pair[Transcript], selection: Selection, options: WordOptions) -> Score:
     our_streams, their_streams = selection.reference.speakers(), selection.hypothesis.speakers()
+    our_names, their_names = list(our_streams), list(their_streams)
     ours, theirs = (
         list(map(selection.reference.graph, our_streams.values())),
         list(map(selection.hypothesis.graph, their_streams.values())),
     )
     said, heard = ([len(each) - 1 for each in side] for side in (ours, theirs))
-    mapping = best_mapping(savings_of(ours, theirs, options), said, heard, options)
+    is_timed = "times" in pair.reference.facts & pair.hypothesis.facts
+    shared_time = partial(_shared_time, pair, our_names, their_names) if is_timed else None
+    mapping = best_mapping(savings_of(ours, theirs, options), said, heard, options, shared_time)
 
     paths = [path for row, column in sorted(mapping.items()) for path in align([ours[row]], theirs[column], options)]
     paths += [all_deleted(each) for row, each in enumerate(ours) if row not in mapping]
     paths += [all_inserted(theirs[column]) for column in sorted(set(range(len(theirs))) - set(mapping.values()))]
-    our_names, their_names = list(our_streams), list(their_streams)
     named = {our_names[row]: their_names[column] for row, column in sorted(mapping.items())}
     speakers = SpeakerCounts.among(len(ours), len(theirs))
     return conclude(selection, paths, options, mapping=named, speaker_counts=speakers)
 
 
 def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_speaker(selected_words(pair, options), options)
+    return by_speaker(pair, selected_words(pair, options), options)
 
 
 CPWER = replace(

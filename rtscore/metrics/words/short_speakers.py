@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.scoring import Scoring, Workers
-from rtscore.metrics.words.aligning.mapping import best_mapping
+from rtscore.metrics.words.aligning.mapping import best_mapping, may_have_equals
 from rtscore.metrics.words.alignments.deferred import Deferred, ScorePair
 from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.declaration import align_each, with_findings
@@ -56,8 +56,13 @@ def _count(reference: Sequence[_Said], hypothesis: Sequence[_Said], options: Wor
         return None
     counting, skip = Counting.of(options, is_untimed_wer=False), COSTS[options.costs].skip
     said, heard = list(map(len, ours)), list(map(len, theirs))
-    savings = [skip * (len(one) + len(other)) - least_cost(one, other, counting) for one in ours for other in theirs]
-    mapping = best_mapping(np.array(savings, np.int64).reshape(len(ours), len(theirs)), said, heard, options)
+    saved = [skip * (len(one) + len(other)) - least_cost(one, other, counting) for one in ours for other in theirs]
+    savings = np.array(saved, np.int64).reshape(len(ours), len(theirs))
+    mapping = best_mapping(savings, said, heard, options)
+    is_timed = mapping and UNTIMED not in (reference[0].start, hypothesis[0].start)
+    if is_timed and may_have_equals(mapping, savings):
+        # Shared time chooses among them, and only the alignment knows it.
+        return None
     correct = substitutions = right_speakers = 0
     for row, column in mapping.items():
         if (edits := edits_between(ours[row], theirs[column], counting)) is None:

@@ -18,7 +18,7 @@ from rtscore.model.transcript import Transcript
 
 
 def score(pair: Pair[Transcript], options: WordOptions) -> Score:
-    return by_speaker(timing.as_meeteval(selected_words(pair, options), options.collar), options)
+    return by_speaker(pair, timing.as_meeteval(selected_words(pair, options), options.collar), options)
 
 
 TCPWER = word_metric(

@@ -1,11 +1,13 @@
 """Mapping the speakers of two sides one to one, given how much aligning each two would save."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from rtscore.align.matching import best_matching
 from rtscore.metrics.assignment import cheapest_assignment
+from rtscore.metrics.mapping import Weights
+from rtscore.metrics.mapping import best_mapping as with_tie_break
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.times import Integers
@@ -24,17 +26,35 @@ def _as_meeteval(savings: Integers, said: Sequence[int], heard: Sequence[int]) -
     return {row: column for row, column in pairs if row < len(said) and column < len(heard)}
 
 
-def best_mapping(savings: Integers, said: Sequence[int], heard: Sequence[int], options: WordOptions) -> dict[int, int]:
-    """`said` and `heard` are how many words each speaker has."""
+def _weighted_pairs(savings: Integers) -> list[tuple[int, int, int]]:
     rows, columns = savings.nonzero()
-    if len(rows) > _MANY_PAIRS:
+    return list(zip(rows.tolist(), columns.tolist(), savings[rows, columns].tolist(), strict=True))
+
+
+def may_have_equals(mapping: dict[int, int], savings: Integers) -> bool:
+    """A best mapping has none if a slight handicap on its pairs changes nothing."""
+    return mapping != best_matching(
+        (row, column, (weight << 8) - (mapping.get(row) == column)) for row, column, weight in _weighted_pairs(savings)
+    )
+
+
+def best_mapping(
+    savings: Integers,
+    said: Sequence[int],
+    heard: Sequence[int],
+    options: WordOptions,
+    shared_time: Callable[[], Weights] | None = None,
+) -> dict[int, int]:
+    """`said` and `heard` are how many words each speaker has. `shared_time` chooses among equal mappings."""
+    if np.count_nonzero(savings) > _MANY_PAIRS:
         pairs = zip(*(each.tolist() for each in cheapest_assignment(-savings)), strict=True)
         return {row: column for row, column in pairs if savings[row, column]}
-    weights = list(zip(rows.tolist(), columns.tolist(), savings[rows, columns].tolist(), strict=True))
+    weights = _weighted_pairs(savings)
     mapping = best_matching(weights)
-    if options.ties is Ties.MEETEVAL and max(savings.shape) <= 100:
-        # If a slight handicap on the chosen pairs changes nothing, there is no tie and no need for SciPy.
-        handicapped = best_matching((r, c, (weight << 8) - (mapping.get(r) == c)) for r, c, weight in weights)
-        if handicapped != mapping:
+    if options.ties is Ties.MEETEVAL:
+        if max(savings.shape) <= 100 and may_have_equals(mapping, savings):
             return _as_meeteval(savings, said, heard)
+    elif shared_time and may_have_equals(mapping, savings):
+        saved = {(row, column): weight for row, column, weight in weights}
+        return with_tie_break(saved, {pair: time for pair, time in shared_time().items() if pair in saved})
     return mapping

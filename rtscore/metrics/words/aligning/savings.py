@@ -7,6 +7,7 @@ from rapidfuzz.process import cdist
 from rtscore.align.graph import Graph, Reach, is_plain, is_unconstrained
 from rtscore.align.matching import best_matching
 from rtscore.align.paths import cheapest_reading
+from rtscore.metrics.words.aligning.mapping import may_have_equals
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS
 from rtscore.model.times import Flags, Integers
@@ -37,9 +38,8 @@ def _contenders(savings: Integers, is_open: Flags) -> list[tuple[int, int]]:
     mapping = best_matching(weights)
     if chosen := [pair for pair in mapping.items() if is_open[pair]]:
         return chosen
-    # If a slight handicap on the chosen pairs changes the mapping, there may be a tie, which all pairs help to settle.
-    handicapped = best_matching((r, c, (weight << 8) - (mapping.get(r) == c)) for r, c, weight in weights)
-    return [] if handicapped == mapping else [(row, column) for row, column in np.argwhere(is_open).tolist()]
+    # All pairs help to settle a tie.
+    return [(row, column) for row, column in np.argwhere(is_open).tolist()] if may_have_equals(mapping, savings) else []
 
 
 def savings_of(ours: list[Graph], theirs: list[Graph], options: WordOptions) -> Integers:
