@@ -17,7 +17,7 @@ TASKS = {
     "cpwer as written": ("cpwer", WORDS, {"normalize": "none"}, False),
     "sclite": ("wer", WORDS, {"protocol": "sclite"}, True),
     "sclite in English": ("wer", WORDS, {"protocol": "sclite", "normalize": "english"}, False),
-    "meeteval": ("tcpwer", WORDS, {"protocol": "meeteval"}, True),
+    "meeteval": ("tcpwer", WORDS, {"protocol": "meeteval"}, False),
     "sloc": ("sloc", POSITIONS, {}, False),
     "rt05s": ("sloc", POSITIONS, {"protocol": "rt05s"}, True),
     "track": ("track", POSITIONS, {}, False),
@@ -39,6 +39,34 @@ def test_a_first_release_result(task, write):
         assert comparison.pairs[0].difference == pytest.approx(0)
     else:
         assert comparison.ranking is None
+
+
+MOVED = CASES / "moved-since-0.1.0"
+# By metric and files, the options under which 0.1.0 saved a result. Only the first one's numbers are as they were.
+SAVED_UNDER = {
+    "cpwer twice": {"protocol": "meeteval", "by": "speaker"},
+    "tcpwer edge": {"protocol": "meeteval"},
+    "tcorcwer edge": {"protocol": "meeteval"},
+    "wer tie": {"protocol": "sclite", "by": "speaker"},
+    "orcwer twice": {"protocol": "meeteval", "by": "speaker"},
+    "sloc cm": {"protocol": "rt05s", "unit": "mm", "array": (100, 100, 120)},
+    "der brief": {},
+}
+
+
+def numbers_of(result):
+    by_speaker = {who: part.errors for who, part in result.slices.get("speaker", {}).items()}
+    return result.measured("azimuth_error" if result.metric == "sloc" else "error_rate"), by_speaker
+
+
+@pytest.mark.parametrize(("task", "options"), SAVED_UNDER.items())
+def test_only_numbers_that_have_not_moved_are_ranked(task, options, write):
+    metric, files = task.split()
+    old = rtscore.load_result(write("old.json", json.dumps(json.loads((MOVED / "results.json").read_text())[task])))
+    hypothesis, reference = sorted(MOVED.glob(f"{files}-*"))
+    new = getattr(rtscore, metric)(reference, hypothesis, **options)
+    is_ranked = rtscore.compare(metric, old, new).ranking is not None
+    assert is_ranked == (numbers_of(old) == numbers_of(new)) == (metric == "cpwer")
 
 
 SILENCE = CASES / "silence-saved-by-0.1.0"

@@ -6,9 +6,6 @@ from rtscore.formats.silence import is_silence
 from rtscore.model.facets import NOBODY
 from rtscore.model.lazy import Document
 
-# A label that goes unnamed cannot have moved a rate by more than this.
-_NEGLIGIBLE = 0.001
-
 
 def _saved_channels(saved: Document) -> Iterator[Document]:
     for scored in saved["recordings"].values():
@@ -26,12 +23,11 @@ def names_silence(saved: Document) -> bool:
 
 def may_hide_silence(saved: Document) -> bool:
     """A label that never met the reference's speech is not named, and its time is nobody's false alarm."""
-    unexplained = sum(
+    return any(
         channel["speakers"].get(NOBODY, {}).get("false_alarm", 0)
         for channel in _saved_channels(saved)
         if "speakers" in channel and channel["hypothesis_speakers"] > len(_named(channel))
     )
-    return bool(unexplained > _NEGLIGIBLE * saved["total"]["scored"])
 
 
 def names_no_labels(saved: Document) -> bool:

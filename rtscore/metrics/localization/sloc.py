@@ -363,8 +363,9 @@ def _explain(pairing: Pairing[Positions], options: SlocOptions, scoring: Scoring
 
 
 def _is_outdated(saved: Document) -> bool:
-    """0.1.0 always averaged within frames."""
-    return saved["signature"]["protocol"] is None
+    """0.1.0 always averaged within frames, and took --array in --unit whatever the reference's header said."""
+    signature = saved["signature"]
+    return signature["protocol"] is None or None not in (signature["array"], signature["unit"])
 
 
 SLOC = Metric(

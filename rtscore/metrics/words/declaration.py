@@ -99,10 +99,17 @@ def _headings(label: str, result: Result) -> dict[str, str]:
 
 
 def _is_outdated(saved: Document) -> bool:
-    """Only a protocol's own handling of text and time is as it was in 0.1.0."""
+    """Only a protocol's own handling of text is as it was in 0.1.0, and only the alignments that its tool dictates."""
     signature = saved["signature"]
     has_phrases = signature["glm"] is not None and not signature["csrfilt"]
-    return signature["protocol"] is None or signature["normalize"] in ("basic", "english") or has_phrases
+    text_is_ours = signature["normalize"] in ("basic", "english") or has_phrases
+    # The edge of a collar has moved, and so has the choice among equal alignments wherever it is ours.
+    alignment_is_ours = (
+        signature.get("collar") is not None
+        or saved["metric"] == "orcwer"
+        or any("speakers overlap" in warning for warning in saved["warnings"])
+    )
+    return signature["protocol"] is None or text_is_ours or alignment_is_ours
 
 
 def word_metric(
