@@ -163,9 +163,12 @@ def with_silence_marked(table: Table, origin: Origin, speech_labels: Collection[
     return table.changed(kind=kind, text=np.where(silent, "", table.text))
 
 
-def refuse_what_tools_take_for_a_speaker(table: Table, protocol: str) -> None:
+def refuse_what_tools_take_for_a_speaker(table: Table, protocol: str, speech_labels: Collection[str] | None) -> None:
     """md-eval, dscore and pyannote know no labels for silence, so no number would be both theirs and the file's."""
     if not isinstance(table, Transcript) or _READ_BY_TOOLS.isdisjoint(table.remarks.formats):
+        return
+    # --speech-labels has said what is silence, unless it is about the other side.
+    if speech_labels and set(map(_plain, speech_labels)) & set(map(_plain, table.speaker.names)):
         return
     if Kind.GAP in table.kinds and (labels := list(filter(is_silence, table.of_kind(Kind.GAP).speaker.used()))):
         raise InputError(

@@ -150,8 +150,8 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             side.require(SPEECH)
         else:
             side.require(Fact.SPEAKERS, error=UndecidedError)
-        if metric.scores_silence and job.scope.protocol and not job.reading.speech_labels:
-            refuse_what_tools_take_for_a_speaker(side, job.scope.protocol)
+        if metric.scores_silence and job.scope.protocol:
+            refuse_what_tools_take_for_a_speaker(side, job.scope.protocol, job.reading.speech_labels)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)

@@ -328,3 +328,11 @@ def test_a_protocol_does_not_silence_what_its_tool_takes_for_a_speaker(metric, p
     # No tool reads this format.
     labels = write("m.lab", "".join(f"{start} {end} {who}\n" for who, start, end in turns))
     assert score(reference, labels, protocol=protocol).total == score(reference, reference, protocol=protocol).total
+
+
+def test_speech_labels_answer_only_for_the_side_that_has_them(write):
+    reference = write("ref.rttm", rttm([("A", 0, 4), ("music", 4, 6)]))
+    hypothesis = write("hyp.rttm", rttm([("speech", 0, 4), ("noise", 4, 6)]))
+    with pytest.raises(InputError, match="labelled music"):
+        rtscore.sad(reference, hypothesis, protocol="md-eval", speech_labels=["speech"])
+    assert rtscore.sad(reference, hypothesis, protocol="md-eval", speech_labels=["speech", "A"]).error_rate == 0
