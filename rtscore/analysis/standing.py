@@ -90,8 +90,12 @@ def standing_in(counts: Counts, name: str) -> Standing:
 
 def measure_named(name: str, result: Result) -> Measure[object]:
     """A count can stand as a measure too."""
-    if result.total.holder_of(name) is None or not isinstance(result.measured(name), int | float | None):
-        known = [each for group in result.total.groups() for each in group.measures() if each != name]
+
+    def is_one_number(name: str) -> bool:
+        return isinstance(result.measured(name), int | float | None)
+
+    if result.total.holder_of(name) is None or not is_one_number(name):
+        known = [each for group in result.total.groups() for each in group.measures() if is_one_number(each)]
         raise InputError(
             f"this {result.metric} result has no measure {name!r} that is one number. Choose from "
             f"{first_few(known, 40)}, or give the option that adds it"

@@ -200,3 +200,10 @@ def test_one_sure_keyword_does_not_win_on_precision(write):
     systems = {"shy": ["alpha"], "useful": ["alpha " * 21]}
     options = {"keywords": write("keywords.txt", "alpha\n"), "measure": "keyword_precision"}
     assert rtscore.compare("wer", ["alpha " * 20], systems, **options).ranking == {"useful": 1, "shy": 2}
+
+
+def test_a_refused_measure_is_not_answered_with_another_that_would_be_refused():
+    result = rtscore.sloc(FIXTURES / "ref.csv", FIXTURES / "v2.csv")
+    with pytest.raises(rtscore.InputError, match=r"Choose from .*rmse") as refusal:
+        rtscore.compare("sloc", None, {"a": result, "b": result}, measure="bias")
+    assert "bias_fine" not in str(refusal.value)
