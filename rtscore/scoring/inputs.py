@@ -151,8 +151,8 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             side.require(Fact.TIMES)
         if Fact.SPEAKERS not in metric.needs:
             side.require(SPEECH)
-        if metric.scores_silence and job.scope.protocol and not job.reading.speech_labels:
-            refuse_what_tools_take_for_a_speaker(side, job.scope.protocol)
+        if metric.scores_silence and job.scope.protocol:
+            refuse_what_tools_take_for_a_speaker(side, job.scope.protocol, job.reading.speech_labels)
         side.require(WHOLE_WORDS)
     if isinstance(reference, Transcript) and isinstance(hypothesis, Transcript):
         if Fact.SPEAKERS in metric.needs:
