@@ -17,7 +17,7 @@ TASKS = {
     "cpwer as written": ("cpwer", WORDS, {"normalize": "none"}, False),
     "sclite": ("wer", WORDS, {"protocol": "sclite"}, True),
     "sclite in English": ("wer", WORDS, {"protocol": "sclite", "normalize": "english"}, False),
-    "meeteval": ("tcpwer", WORDS, {"protocol": "meeteval"}, True),
+    "meeteval": ("tcpwer", WORDS, {"protocol": "meeteval"}, False),
     "sloc": ("sloc", POSITIONS, {}, False),
     "rt05s": ("sloc", POSITIONS, {"protocol": "rt05s"}, True),
     "track": ("track", POSITIONS, {}, False),
@@ -41,13 +41,32 @@ def test_a_first_release_result(task, write):
         assert comparison.ranking is None
 
 
-@pytest.mark.parametrize("metric", ["der", "sad", "changes"])
-def test_a_label_that_was_a_speaker_withholds_the_ranking(metric, write):
-    folder = CASES / "diarization-saved-by-0.1.0"
-    turns = (folder / "hyp.rttm").read_text()
-    labelled = write("hyp.rttm", turns + f"SPEAKER {turns.split()[1]} 1 0 1 <NA> <NA> nonspeech <NA> <NA>\n")
-    new = getattr(rtscore, metric)(folder / "ref.rttm", labelled)
-    assert "nonspeech" in rtscore.compare(metric, folder / "default.json", new).withheld
+MOVED = CASES / "moved-since-0.1.0"
+# By metric and files, the options under which 0.1.0 saved a result. Only the first one's numbers are as they were.
+SAVED_UNDER = {
+    "cpwer twice": {"protocol": "meeteval", "by": "speaker"},
+    "tcpwer edge": {"protocol": "meeteval"},
+    "tcorcwer edge": {"protocol": "meeteval"},
+    "wer tie": {"protocol": "sclite", "by": "speaker"},
+    "orcwer twice": {"protocol": "meeteval", "by": "speaker"},
+    "sloc cm": {"protocol": "rt05s", "unit": "mm", "array": (100, 100, 120)},
+    "der brief": {},
+}
+
+
+def numbers_of(result):
+    by_speaker = {who: part.errors for who, part in result.slices.get("speaker", {}).items()}
+    return result.measured("azimuth_error" if result.metric == "sloc" else "error_rate"), by_speaker
+
+
+@pytest.mark.parametrize(("task", "options"), SAVED_UNDER.items())
+def test_only_numbers_that_have_not_moved_are_ranked(task, options, write):
+    metric, files = task.split()
+    old = rtscore.load_result(write("old.json", json.dumps(json.loads((MOVED / "results.json").read_text())[task])))
+    hypothesis, reference = sorted(MOVED.glob(f"{files}-*"))
+    new = getattr(rtscore, metric)(reference, hypothesis, **options)
+    is_ranked = rtscore.compare(metric, old, new).ranking is not None
+    assert is_ranked == (numbers_of(old) == numbers_of(new)) == (metric == "cpwer")
 
 
 SILENCE = CASES / "silence-saved-by-0.1.0"
@@ -60,7 +79,23 @@ def test_an_old_result_ranks_only_if_its_own_files_still_score_the_same(task, do
     is_unchanged = all(today[name] == pytest.approx(value) for name, value in document["total"].items())
     without_such_labels = getattr(rtscore, metric)(SILENCE / "ref.rttm", SILENCE / "hyp.rttm")
     comparison = rtscore.compare(metric, write("old.json", json.dumps(document)), without_such_labels)
-    assert (comparison.ranking is not None) == is_unchanged
+    # Only these name the labels that they met.
+    assert (comparison.ranking is not None) == (is_unchanged and metric in ("der", "jer"))
+
+
+@pytest.mark.parametrize("metric", ["sad", "changes", "overlap", "clustering"])
+def test_an_old_result_that_cannot_show_its_labels_is_not_ranked(metric):
+    folder = CASES / "diarization-saved-by-0.1.0"
+    new = getattr(rtscore, metric)(folder / "ref.rttm", folder / "hyp.rttm")
+    assert "that of 0.1.0" in rtscore.compare(metric, folder / "default.json", new).withheld
+
+
+def test_a_new_hypothesis_may_label_silence(write):
+    folder = CASES / "diarization-saved-by-0.1.0"
+    turns = (folder / "hyp.rttm").read_text()
+    labelled = write("hyp.rttm", turns + f"SPEAKER {turns.split()[1]} 1 0 1 <NA> <NA> nonspeech <NA> <NA>\n")
+    comparison = rtscore.compare("der", folder / "default.json", rtscore.der(folder / "ref.rttm", labelled))
+    assert comparison.pairs[0].difference == pytest.approx(0)
 
 
 def test_an_old_definition_is_set_against_todays():

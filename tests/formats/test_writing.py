@@ -148,6 +148,25 @@ def test_nists_validators_accept_what_is_written(ending, write, tmp_path):
         )
 
 
+def is_valid_by_default(path):
+    return subprocess.run(["sctk", "rttmValidator", "-i", path], capture_output=True).returncode == 0
+
+
+@pytest.mark.sctk
+def test_an_rttm_for_nist_needs_no_flag_of_the_validator(write, tmp_path):
+    for source in sources(write):
+        rtscore.convert(source, path := tmp_path / "out.rttm", to="rttm-nist")
+        assert is_valid_by_default(path)
+
+
+@pytest.mark.sctk
+@pytest.mark.parametrize("name", ["Dr.X", "Zoë", "", "A+B", "Bo(2)", "a|b", "[A]", "x]", "who?"])
+def test_speakers_are_declared_and_a_name_that_the_validator_misreads_is_noted(name, tmp_path):
+    notes = " ".join(rtscore.convert([(name, 0, 1), ("C", 1, 2)], path := tmp_path / "out.rttm", to="rttm-nist"))
+    assert is_valid_by_default(path) == ("will object" not in notes)
+    assert rtscore.der([(name, 0, 1), ("C", 1, 2)], path).value == 0
+
+
 @pytest.mark.parametrize("ending", ["rttm", "stm", "ctm", "json"])
 def test_meeteval_reads_what_is_written_and_it_scores_the_same(ending, write, tmp_path):
     for source in sources(write):

@@ -17,8 +17,9 @@ from rtscore.formats.options import ReadingOptions
 from rtscore.metrics.diarization.options import Extent
 from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.scoring.job import job_options
-from tests.laws.worlds import every_metric, kind_of
-from tests.support import METRICS, PROTOCOLS, ctm, random_segments, run, stm
+from tests.laws.worlds import every_metric, every_protocol, kind_of
+from tests.metrics.test_diarization import annotation
+from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run, stm
 
 # A value for every option and convention. One that is missing here fails its test.
 VALUES = {
@@ -149,7 +150,7 @@ def awkward_positions():
     still = "".join(f"{n} a 1000 1000 1500 b 3000 1000 1500\n" for n in range(3))
     in_turn = "".join(f"{n + 0.2} a 1000 1000 1500\n{n + 0.4} b 3000 1000 1500\n" for n in range(3))
     yield ("a.txt", still), ("b.txt", in_turn), {}
-    yield ("a.csv", walk("x,y,z", "{x},{y},1500")), ("b.csv", walk("x,y,z", "{y},{x},1600")), {}
+    yield ("a.csv", walk("x,y,z", "{x},{y},1500")), ("b.csv", walk("x,y,z", "{x:.0f},{y:.2g},1600")), {}
 
 
 def walk(header, form):
@@ -311,3 +312,27 @@ def test_a_protocol_is_refused_for_what_its_tool_does_not_score(world, protocol)
     else:
         with pytest.raises(InputError, match="protocol"):
             world.score(world.rows, protocol=protocol)
+
+
+@every_protocol
+@pytest.mark.parametrize("form", ["rttm", "annotations"])
+def test_a_protocol_does_not_silence_what_its_tool_takes_for_a_speaker(metric, protocol, form, write):
+    if protocol is None or not metric.scores_silence:
+        return
+    turns, score = [("x", 0, 4), ("noise", 4, 6), ("y", 6, 9)], getattr(rtscore, metric.name)
+    reference = {"m": [("A", 0, 4), ("B", 6, 9)]}
+    with pytest.raises(InputError, match="labelled noise"):
+        score(
+            reference, write("a.rttm", rttm(turns)) if form == "rttm" else {"m": annotation(turns)}, protocol=protocol
+        )
+    # No tool reads this format.
+    labels = write("m.lab", "".join(f"{start} {end} {who}\n" for who, start, end in turns))
+    assert score(reference, labels, protocol=protocol).total == score(reference, reference, protocol=protocol).total
+
+
+def test_speech_labels_answer_only_for_the_side_that_has_them(write):
+    reference = write("ref.rttm", rttm([("A", 0, 4), ("music", 4, 6)]))
+    hypothesis = write("hyp.rttm", rttm([("speech", 0, 4), ("noise", 4, 6)]))
+    with pytest.raises(InputError, match="labelled music"):
+        rtscore.sad(reference, hypothesis, protocol="md-eval", speech_labels=["speech"])
+    assert rtscore.sad(reference, hypothesis, protocol="md-eval", speech_labels=["speech", "A"]).error_rate == 0

@@ -9,8 +9,9 @@ edit cost, and mapped streams are aligned. An unmapped speaker's words are all d
 from dataclasses import replace
 from functools import partial
 
-from rtscore.align.graph import Task
+from rtscore.align.graph import Graphs, Task
 from rtscore.align.paths import all_deleted, all_inserted
+from rtscore.metrics.mapping import Weights
 from rtscore.metrics.words.aligning.mapping import best_mapping
 from rtscore.metrics.words.aligning.savings import savings_of
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
@@ -23,18 +24,43 @@ from rtscore.metrics.words.short_speakers import count_speakers, score_short_spe
 from rtscore.model.facts import Fact
 
 
+def _shared_time(block: Block, recording: int, our_names: list[str], their_names: list[str]) -> Weights:
+    """How long each two speakers talk together, by their places in the lists."""
+    # Equal mappings are rare, so these load on use.
+    from rtscore.metrics.diarization.options import TurnRules
+    from rtscore.metrics.diarization.sweep import Sweep
+
+    sweep = Sweep(block.pair(recording), TurnRules())
+    rows, columns = ({name: index for index, name in enumerate(names)} for names in (our_names, their_names))
+    ours, theirs = sweep.reference.names, sweep.hypothesis.names
+    return {
+        (rows[ours[row]], columns[theirs[column]]): time
+        for (row, column), time in sweep.shared_time(sweep.elapsed_evaluated).items()
+        if ours[row] in rows and theirs[column] in columns
+    }
+
+
+def _mappings(
+    selection: Selection, references: Graphs, hypotheses: Graphs, options: WordOptions
+) -> list[dict[int, int]]:
+    """For each recording, from its speakers to the hypothesis's, by their numbers in the block."""
+    block, ours, theirs = selection.block, selection.reference.speakers, selection.hypothesis.speakers
+    recordings = list(zip(ours.of_recordings, theirs.of_recordings, strict=True))
+    said, heard = ((each.sizes - 1).tolist() for each in (references, hypotheses))
+    is_timed, mappings = "times" in block.reference.facts & block.hypothesis.facts, []
+    for recording, savings in enumerate(savings_of(references, hypotheses, recordings, options)):
+        rows, columns = (slice(each.start, each.stop) for each in recordings[recording])
+        shared_time = partial(_shared_time, block, recording, ours.names[rows], theirs.names[columns])
+        mapping = best_mapping(savings, said[rows], heard[columns], options, shared_time if is_timed else None)
+        mappings.append({rows.start + row: columns.start + column for row, column in sorted(mapping.items())})
+    return mappings
+
+
 def by_speaker(selection: Selection, options: WordOptions) -> Scored:
     ours, theirs = (side.speakers for side in selection.sides)
     references, hypotheses = selection.reference.graphs(ours.streams), selection.hypothesis.graphs(theirs.streams)
     recordings = list(zip(ours.of_recordings, theirs.of_recordings, strict=True))
-    said, heard = ((each.sizes - 1).tolist() for each in (references, hypotheses))
-    mappings = []
-    for (rows, columns), savings in zip(
-        recordings, savings_of(references, hypotheses, recordings, options), strict=True
-    ):
-        mapping = best_mapping(savings, said[rows.start : rows.stop], heard[columns.start : columns.stop], options)
-        mappings.append({rows[row]: columns[column] for row, column in sorted(mapping.items())})
-
+    mappings = _mappings(selection, references, hypotheses, options)
     tasks = [Task(column, (row,)) for mapping in mappings for row, column in mapping.items()]
     aligned, paths = iter(align(references, hypotheses, tasks, options)), []
     for (rows, columns), mapping in zip(recordings, mappings, strict=True):

@@ -12,6 +12,7 @@ from rtscore.align.graph import Graphs, are_plain, word_nodes
 from rtscore.align.matching import best_matching
 from rtscore.align.paths import unpaired_costs
 from rtscore.align.ragged import Ragged, edges_of
+from rtscore.metrics.words.aligning.mapping import may_have_equals
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS
 from rtscore.model.times import Flags, Floats, Integers
@@ -61,9 +62,8 @@ def _contenders(savings: Integers, is_open: Flags) -> list[tuple[int, int]]:
     mapping = best_matching(weights)
     if chosen := [pair for pair in mapping.items() if is_open[pair]]:
         return chosen
-    # If a slight handicap on the chosen pairs changes the mapping, there may be a tie, which all pairs help to settle.
-    handicapped = best_matching((r, c, (weight << 8) - (mapping.get(r) == c)) for r, c, weight in weights)
-    return [] if handicapped == mapping else [(row, column) for row, column in np.argwhere(is_open).tolist()]
+    # All pairs help to settle a tie.
+    return [(row, column) for row, column in np.argwhere(is_open).tolist()] if may_have_equals(mapping, savings) else []
 
 
 def _overrated(ours: _Side, theirs: _Side, rows: Integers, columns: Integers, options: WordOptions) -> Integers:
