@@ -178,7 +178,7 @@ def objects() -> None:
 
 
 def one_at_a_time() -> None:
-    """These still pay for each file or recording, so they get fewer."""
+    """Each file still has its cost, so there are fewer."""
     plain, folders = cpu_of_process("rtscore", "wer", *files("txt", FEW)), []
     for name, side in zip(("said", "heard"), texts(FEW), strict=True):
         folders.append(folder := inputs.DATA / name)
@@ -188,9 +188,14 @@ def one_at_a_time() -> None:
     ours = cpu_of_process("rtscore", "wer", *folders)
     assert words_and_edits(ours) == words_and_edits(plain)
     against(f"`wer`, {FEW:,} files on each side (CPU)", ours, "plain `wer`", plain, 1 / MOST_TIMES)
-    for metric in ("wer", "tcpwer", "orcwer"):
-        ours = cpu_of_process("rtscore", metric, *files("stm", FEW))
-        against(f"`{metric}` on mixtures of two, {FEW:,} utterances (CPU)", ours, "plain `wer`", plain, 1 / MOST_TIMES)
+
+
+def mixtures() -> None:
+    for count in (FEW, 40 * FEW):
+        plain = cpu_of_process("rtscore", "wer", *files("txt", count))
+        for metric in ("wer", "tcpwer", "orcwer", "tcorcwer", "dicpwer", "ditcpwer", "sawer", "wder"):
+            ours, work = cpu_of_process("rtscore", metric, *files("stm", count)), f"`{metric}` on mixtures of two"
+            against(f"{work}, {count:,} utterances (CPU)", ours, "plain `wer`", plain, 1 / MOST_TIMES)
 
 
 def utterances() -> None:
@@ -200,3 +205,4 @@ def utterances() -> None:
     options_and_formats()
     objects()
     one_at_a_time()
+    mixtures()

@@ -145,7 +145,8 @@ class _Attribution(NamedTuple):
 
     def details(self, recording: int) -> Attributed:
         steps = self.words.steps(recording)
-        return Attributed(self.words(recording), self.mappings[recording], self.is_paired[steps], self.is_wrong[steps])
+        words, mapping = self.words.transcription(recording), self.mappings[recording]
+        return Attributed(words, mapping, self.is_paired[steps], self.is_wrong[steps])
 
 
 def _attributed(words: Aligned) -> _Attribution:

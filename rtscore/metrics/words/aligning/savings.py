@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
 from rtscore.align.graph import Graphs, are_plain, word_nodes
 from rtscore.align.matching import best_matching
@@ -68,6 +67,8 @@ def _contenders(savings: Integers, is_open: Flags) -> list[tuple[int, int]]:
 
 def _overrated(ours: _Side, theirs: _Side, rows: Integers, columns: Integers, options: WordOptions) -> Integers:
     """A pair that is in no best mapping may be overrated: by its edit distance, which times can only add to."""
+    from rapidfuzz.process import cdist
+
     is_open = (theirs.start[columns] < ours.end[rows, None]) & (theirs.end[columns] > ours.start[rows, None])
     savings: Integers = (ours.unpaired[rows, None] + theirs.unpaired[columns]) * is_open
 

@@ -8,6 +8,7 @@ are so long that such a collar would constrain nothing.
 
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -115,15 +116,22 @@ class _Candidates:
         return [first._replace(gaps=(best - least,) if best > least else ()), *others]
 
 
-def _spans(hypothesis: Tokens, clock: Placing) -> tuple[Intervals, Intervals, Flags, Flags]:
-    """Each word's own span and one that covers both clocks. For each recording, whether its own times say anything,
-    and whether one search can cover both.
-    """
+class _Spans(NamedTuple):
+    # For each word: by its own times, and covering both clocks.
+    own: Intervals
+    both: Intervals
+    # For each recording: whether its own times say anything, and whether one search can cover both clocks.
+    is_timed: Flags
+    is_covered: Flags
+
+
+def _spans(hypothesis: Tokens, clock: Placing) -> _Spans:
     own, tokens = _own_spans(hypothesis, clock), hypothesis.in_time_order
     is_timed = (tokens.counts(~_is_coarse(hypothesis)[tokens.values]) > 0) & ("times" in hypothesis.words.rows.facts)
     both = _covering(_with_lag(own, hypothesis, clock), clock.span) if is_timed.any() else own
     widening = np.bincount(tokens.owner, ((both.end - own.end) + (own.start - both.start))[tokens.values], len(tokens))
-    return own, both, is_timed, is_timed & (widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL))
+    is_cheap = widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL)
+    return _Spans(own, both, is_timed, is_timed & is_cheap)
 
 
 def _searched(selection: Selection, tasks: list[Task], options: WordOptions) -> tuple[Selection, _Candidates]:

@@ -173,7 +173,7 @@ def _from(indices: Codes, first: int) -> Codes:
 
 
 class _Edges(NamedTuple):
-    """Where each recording's begin on one side."""
+    """Where each recording begins among one side's tokens, and among its pieces of text."""
 
     tokens: list[int]
     pieces: list[int]
@@ -213,6 +213,7 @@ class Aligned:
         return slice(*self.edges[recording : recording + 2].tolist())
 
     def _alignment(self, recording: int) -> Alignment:
+        """Of one among several, which have no equivalences."""
         whole, steps, match = self.alignment, self.steps(recording), self.matches[recording]
         ours, theirs = self.sides
         return Alignment(
@@ -224,7 +225,7 @@ class Aligned:
             _from(whole.owner[steps], steps.start),
         )
 
-    def __call__(self, recording: int) -> Transcription:
+    def transcription(self, recording: int) -> Transcription:
         mapping = None if self.mappings is None else self.mappings[recording]
         assignment = None if self.assignments is None else self.assignments[recording]
         alignment = self.alignment if len(self.matches) == 1 else self._alignment(recording)
@@ -253,11 +254,11 @@ def conclude(
     tallies = zip(*(each.tolist() for each in columns), strict=True)
     counts = list(map(counts_of, tallies, speakers or repeat(None), steps[-1].tolist()))
 
-    details: Callable[[int], Transcription] = aligned
+    details: Callable[[int], Transcription] = aligned.transcription
     whole: Transcription | None = Transcription(alignment, options)
     if options.asks_beyond_wer or has_word_facts(selection.block.hypothesis):
         # These keep what they work out for their measures.
-        transcriptions = list(map(aligned, range(size)))
+        transcriptions = list(map(aligned.transcription, range(size)))
         counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
         details, whole = transcriptions.__getitem__, None
     for index, own in enumerate(paths):

@@ -74,15 +74,12 @@ def _talking(turns: Transcript, recording: Codes, time: Integers) -> Integers:
     # Times become their ranks, so that all speakers fit on one clock, and all recordings on another.
     moments = np.sort(np.append(turns.start, turns.end))
     start, end, asked = (moments.searchsorted(each, side="right") for each in (turns.start, turns.end, time))
-    voices, voice = np.unique(turns.recording.codes.astype(np.int64) << 32 | turns.speaker.codes, return_inverse=True)
-    spans = Intervals(voice << 32 | start, voice << 32 | end).union()
-    begun, ended = (
-        np.sort(voices[each >> 32] >> 32 << 32 | each & 0xFFFFFFFF).searchsorted(
-            recording.astype(np.int64) << 32 | asked, side="right"
-        )
-        for each in spans
-    )
-    return np.asarray(begun - ended)
+    own, clock = turns.recording.codes.astype(np.int64), len(moments) + 1
+    _, first, voice = np.unique(own << 32 | turns.speaker.codes, return_index=True, return_inverse=True)
+    spans = Intervals(voice * clock + start, voice * clock + end).union()
+    begun, ended = (np.sort(own[first[each // clock]] * clock + each % clock) for each in spans)
+    asked += recording.astype(np.int64) * clock
+    return np.asarray(begun.searchsorted(asked, side="right") - ended.searchsorted(asked, side="right"))
 
 
 @dataclass(frozen=True, repr=False)
