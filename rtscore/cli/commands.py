@@ -14,10 +14,10 @@ import rtscore
 from rtscore.analysis.every_metric import common_options, score_options
 from rtscore.analysis.study import options_of, system_options_of
 from rtscore.api.files import validation_options
+from rtscore.cli.help import PlainCommand, PlainGroup
 from rtscore.cli.metric_commands import metric_options, run_metric, with_protocols
 from rtscore.cli.output import Output, print_json, say
 from rtscore.cli.parameters import AUDIO, INPUT_HELP, OUTPUTS, argument, named_in, refuse_contradictions, with_options
-from rtscore.cli.plain_flags import PlainCommand, PlainGroup
 from rtscore.cli.plugins import FLAG
 from rtscore.cli.tools import TOOLS, TOPIC
 from rtscore.formats.options import ReadingOptions
@@ -74,7 +74,11 @@ def _per_system(metric: str, given: Iterable[str]) -> dict[str, dict[str, object
 def _compare(
     metric: Annotated[str, argument("METRIC", "der, wer, or any other. Put --help after it for only its options.")],
     files: Annotated[
-        list[str], argument("REF HYP HYP...", "Any HYP may be a result saved with --json. If all are, leave out REF.")
+        list[str],
+        argument(
+            "REF HYP HYP...",
+            "The reference, and each system's output or a result saved with --json. If all are saved, leave out REF.",
+        ),
     ],
     **options: Any,
 ) -> None:
@@ -145,7 +149,7 @@ def _adjudicate(
 
 
 def _confusability(
-    menu: Annotated[str, argument("MENU", "A word on each line, or 'service: word word'. '\\[node]' begins a node.")],
+    menu: Annotated[str, argument("MENU", "A word on each line, or 'service: word word'. '[node]' begins a node.")],
     lexicon: Annotated[
         str, typer.Option(metavar="FILE", help="Pronunciations, Kaldi or CMU style.", show_default=False)
     ],
@@ -185,11 +189,16 @@ def _calibrate(
 def _calibrate_options() -> dict[str, Option]:
     metrics = [each for each in every_metric() if "fit" in each.options.declared()]
     every = {name: option for metric in metrics for name, option in job_options(metric).items()}
-    return every | {"fit": every["fit"]._replace(help="What to estimate (both)."), "json": OUTPUTS["json"]}
+    return with_protocols(every, metrics) | {
+        "fit": every["fit"]._replace(help="What to estimate (both)."),
+        "json": OUTPUTS["json"],
+    }
 
 
 def _validate(
-    files: Annotated[list[str], argument("FILE...", "Exactly two are checked as a reference and a hypothesis.")],
+    files: Annotated[
+        list[str], argument("FILE...", "The files to check. Exactly two are checked as a reference and a hypothesis.")
+    ],
     **options: Any,
 ) -> None:
     as_json = options.pop("json", False)
@@ -205,7 +214,9 @@ def _validate(
 
 def _convert(
     source: Annotated[str, argument("IN", INPUT_HELP)],
-    target: Annotated[str, argument("OUT", "Ends in .rttm, .stm, .ctm, .json (SegLST) or .csv; or - with --to.")],
+    target: Annotated[
+        str, argument("OUT", "The file to write: .rttm, .stm, .ctm, .json (SegLST) or .csv; or - with --to.")
+    ],
     **options: Any,
 ) -> None:
     for note in rtscore.convert(source, target, **options):
@@ -216,7 +227,7 @@ _SHARED = Scope.declared() | ReadingOptions.declared()
 _EVALUATE = {"anonymise": Option(bool, "Replace the names of systems and sites with numbers."), "jobs": _SHARED["jobs"]}
 _EVALUATE["allow_imports"] = Option(bool, "Let the plan import and run a normaliser that it names.")
 _CONFUSABILITY = {
-    "threshold": Option(float, "Pairs closer than this are risky (3)."),
+    "threshold": Option(float, "Pairs closer than this are risky (3).", metavar="DISTANCE"),
     "costs": Option(Path, "Rows of: phone phone cost, with - for no phone. Other edits cost 1."),
     "encoding": _SHARED["encoding"],
 }
@@ -302,6 +313,7 @@ def application(arguments: list[str]) -> typer.Typer:
         cls=PlainGroup,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
 

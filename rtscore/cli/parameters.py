@@ -37,7 +37,8 @@ OFFERED_OUTPUTS = {
 }
 ALL_OUTPUTS = OUTPUTS | {name: each for outputs in OFFERED_OUTPUTS.values() for name, each in outputs.items()}
 
-_METAVARS: dict[type, str] = {Path: "FILE", int: "N", float: "X"}
+# For an option that declares none of its own.
+_METAVARS: dict[type, str] = {Path: "FILE", int: "N", float: "NUMBER", str: "TEXT", list: "TEXT"}
 _PARSED_AS: dict[type, object] = {Path: str, list: list[str]}
 # Protocols switch these on, so users need a way to switch them off.
 _NEGATABLE = ("skip_overlap",)

@@ -1,15 +1,20 @@
 import os
 import pty
 import random
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
+from typer.core import TyperArgument
+from typer.main import get_command
+from typer.testing import CliRunner
 
 import rtscore
 from rtscore.cli.commands import application
 from rtscore.cli.metric_commands import plain_call
+from rtscore.cli.tools import TOOLS
 from tests.support import CASES, FIXTURES, random_text, run, run_json, stm
 
 FILES = FIXTURES / "ref.rttm", FIXTURES / "v1.rttm"
@@ -68,10 +73,22 @@ def test_errors_export_as_rttm(tmp_path):
         assert sum(float(row[4]) for row in rows if row[7].startswith(kind)) == pytest.approx(total[kind])
 
 
-@pytest.mark.parametrize("name", [each.name for each in application([]).registered_commands])
-def test_every_command_has_help(name):
-    shown = run(name, "--help").stdout
-    assert f"rtscore {name}" in shown and "<bool>" not in shown
+@pytest.mark.parametrize("name", TOOLS)
+def test_every_stand_in_has_help(name):
+    assert f"rtscore {name}" in run(name, "--help").stdout
+
+
+@pytest.mark.parametrize("name", [each.name for each in application([]).registered_commands if each.name not in TOOLS])
+def test_help_says_what_each_argument_and_option_takes(name):
+    app = application([name, "--help"])
+    shown = CliRunner().invoke(app, [name, "--help"], prog_name="rtscore").output
+    assert re.match(rf"Usage: rtscore {name} [A-Z]", shown) and "--help" in shown
+    assert not re.search(r"<\w+>|\{\w+\}|\b(TEXT|NUMBER|INTEGER|FLOAT|BOOLEAN|None)\b|--[\w-]+ X\s", shown)
+    for each in get_command(app).commands[name].params:
+        if isinstance(each, TyperArgument):
+            assert f"\n  {each.metavar}  " in shown
+        elif not (each.hidden or each.is_flag):
+            assert f"\n  {each.opts[0]} {each.metavar}" in shown
 
 
 def test_version_and_completion():

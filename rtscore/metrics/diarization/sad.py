@@ -64,8 +64,8 @@ _NO_SCORES = "it needs a score for every turn or frame, and both speech and non-
 
 @dataclass(frozen=True, eq=False)
 class SadOptions(TimeOptions):
-    miss_weight: float = option(0.75, "Weight of the miss rate in the detection cost.")
-    false_alarm_weight: float = option(0.25, "Weight of the false-alarm rate in the detection cost.")
+    miss_weight: float = option(0.75, "Weight of the miss rate in the detection cost.", metavar="WEIGHT")
+    false_alarm_weight: float = option(0.25, "Weight of the false-alarm rate in the detection cost.", metavar="WEIGHT")
     region: Extent = Extent.BOTH_SIDES
     turns_only: bool = False
     # Where frame scores are cut if no threshold is given. None: they need one.

@@ -52,7 +52,7 @@ class DoaOptions(FrameOptions):
         of_system=True,
     )
     min_activity: float | None = option(
-        None, f"Drop estimates whose activity is less ({USUAL_ACTIVITY}).", type=float, of_system=True
+        None, f"Drop estimates whose activity is less ({USUAL_ACTIVITY}).", type=float, metavar="SCORE", of_system=True
     )
     # Whether estimates are paired by azimuth at the reference's own times, within the tolerance, as in LOCATA.
     at_required_times: bool = False

@@ -10,7 +10,7 @@ from rtscore.model.options import Options, option
 class SeldOptions(Options):
     max_angle: float = option(20.0, "The largest angle error of a hit.", metavar="DEGREES", maximum=180)
     max_distance_error: float = option(
-        1.0, "The largest relative distance error of a hit, or inf for any.", maximum=math.inf
+        1.0, "The largest relative distance error of a hit, or inf for any.", metavar="RATIO", maximum=math.inf
     )
     classes: int | None = option(
         None,

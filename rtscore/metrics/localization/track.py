@@ -50,7 +50,7 @@ _PAIRED = Answered(lambda c: ratio(c.pairs, c.reference_positions), "the positio
 class TrackOptions(PositionOptions):
     max_distance: float = option(500.0, "How far apart two positions may be and still pair.", metavar="MM")
     ospa_cutoff: float = option(500.0, "The cut-off c of OSPA and GOSPA.", metavar="MM", minimum=1)
-    ospa_order: float = option(1.0, "The order p of OSPA and GOSPA.", minimum=1, maximum=10)
+    ospa_order: float = option(1.0, "The order p of OSPA and GOSPA.", metavar="ORDER", minimum=1, maximum=10)
     # Whether each reference time takes the nearest hypothesis line within half a second, instead of following tracks.
     fixed_window: bool = False
 
