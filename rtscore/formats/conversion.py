@@ -57,7 +57,7 @@ class Writer:
         return self.table
 
     def lose(self, what: str, present: bool | Flags = True) -> None:
-        if np.any(present):
+        if present is not False and np.any(present):
             self.notes[f"{self.target} cannot hold {what}"] = None
 
     def keep_invalid(self, what: str, present: bool | Flags) -> None:

@@ -38,6 +38,8 @@ def at(value: Json, paths: str) -> Json:
     for path in paths.split("|"):
         found = value
         for step in path.split("."):
+            if found is None:
+                break
             if isinstance(found, dict):
                 found = found.get(step)
             else:

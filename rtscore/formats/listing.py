@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import compress
 from operator import attrgetter
 from pathlib import Path
 
@@ -81,12 +82,13 @@ def _of_folders(folders: list[Path], role: str) -> Listing:
         listing.files = tracks or times
     elif any(path.name == "telapsed.txt" for path in listing.files):
         listing.keep([path for path in listing.files if LOCATA_TRACK.fullmatch(path.name)])
-    endings = set(map(_ending, listing.files))
+    ending_of_each = list(map(_ending, listing.files))
+    endings = set(ending_of_each)
     if role == "UEM":
         wanted = endings & {".uem"}
     else:
         wanted = {each for each in endings - {".uem"} if each in (".txt", ".text") or is_known_ending(each)}
-    listing.keep([path for path in listing.files if _ending(path) in (wanted or endings)])
+    listing.keep(list(compress(listing.files, map((wanted or endings).__contains__, ending_of_each))))
     if len(kinds := sorted(wanted or endings)) > 1:
         message = f"holds files of several kinds ({first_few(kinds)}). {_choice_of(top, listing.files)}"
         raise InputError(message, str(top))

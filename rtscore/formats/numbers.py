@@ -28,6 +28,8 @@ _DECIMAL_MARK = re.compile(r"[^:]*([.,])\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 def parse_number(text: str) -> float:
     """A finite number, with a decimal point or comma, or as [h:]mm:ss.s in seconds. NaN if it is none."""
+    if text.isalpha():
+        return math.nan
     text = text.strip().replace("−", "-").replace("．", ".")
     if (grouped := _GROUPED.fullmatch(text)) and not _EITHER.fullmatch(text):
         text = text.replace(grouped["mark"], "")

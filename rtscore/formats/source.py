@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -126,6 +126,15 @@ class Origin:
         return stated or self.time_unit or 1.0
 
 
+@cache
+def _encoding_named(name: str) -> webencodings.Encoding:
+    try:
+        "".encode(name)
+        return webencodings.Encoding(name, codecs.lookup(name))
+    except LookupError:
+        raise InputError(f"the encoding {name} is not known. Try utf-8, cp1252 or gb18030") from None
+
+
 class Source(Origin):
     """A file, or standard input as "-". Text comes out with composed accents and "\\n" line ends, as often as asked."""
 
@@ -137,27 +146,28 @@ class Source(Origin):
         role: str = "",
         time_unit: float | None = None,
     ) -> None:
-        self.path = Path(path)
+        self.path = path if isinstance(path, Path) else Path(path)
         self.is_standard_input = str(path) == "-"
         super().__init__("standard input" if self.is_standard_input else str(path), problems, role, time_unit)
-        try:
-            "".encode(encoding)
-            self._encoding = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        except LookupError:
-            raise InputError(f"the encoding {encoding} is not known. Try utf-8, cp1252 or gb18030") from None
+        self._encoding = _encoding_named(encoding)
         self._sheet: str | None = None
+        # All that a pipe holds, since it can be read only once.
+        self._piped: bytes | None = None
         plain = self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
         self.suffix = plain.suffix.lower()
         self.stem = composed(plain.stem)
 
-    @cached_property
-    def _piped(self) -> bytes | None:
-        """All that a pipe holds, since it can be read only once. None for a file."""
-        if self.is_standard_input:
+    def _opened(self) -> io.FileIO | io.BytesIO:
+        if self._piped is None and self.is_standard_input:
             if sys.stdin is None or sys.stdin.closed:
                 raise self.error(None, "is closed. Give a file instead")
-            return sys.stdin.buffer.read()
-        return None if self.path.is_file() else self.path.read_bytes()
+            self._piped = sys.stdin.buffer.read()
+        if self._piped is None:
+            if (file := io.FileIO(self.path)).seekable():
+                return file
+            with file:
+                self._piped = file.readall()
+        return io.BytesIO(self._piped)
 
     def beside(self, name: str) -> "Source":
         """Another file of the same folder, which reports to the same place."""
@@ -177,7 +187,7 @@ class Source(Origin):
         self.omissions |= Counter(other_sheets)
 
     def _bytes(self) -> Iterator[bytes]:
-        with self.path.open("rb") if self._piped is None else io.BytesIO(self._piped) as packed:
+        with self._opened() as packed:
             beginning = packed.read(5)
             packed.seek(0)
             if beginning in _DOCUMENTS:
@@ -233,7 +243,7 @@ class Source(Origin):
                 return head, False
         return head if self._sheet is None else self._sheet, True
 
-    @property
+    @cached_property
     def head(self) -> str:
         """The beginning of the text, for a first look. Its last line may be cut short."""
         return self._beginning[0]

@@ -67,7 +67,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def find_header(head: str, likeness: Callable[[list[str]], float]) -> tuple[int, str] | None:
     """The line number and separator of the first line that is most like a header, below any title."""
     best, found = 0.0, None
-    for number, line in enumerate(head.split("\n", _TITLE_ROWS)[:_TITLE_ROWS], 1):
+    for number, line in enumerate(head.rstrip("\n").split("\n", _TITLE_ROWS)[:_TITLE_ROWS], 1):
         for separator in (each for each in SEPARATORS if each in line or each == SEPARATORS[0]):
             cells = _cells(line, separator)
             # A sentence may well hold "from" and "to", so words that spaces separate must all be headers.

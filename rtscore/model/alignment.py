@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rtscore.model.labels import Labels
 from rtscore.model.times import SECOND, UNTIMED, Flags, Integers, Intervals
 from rtscore.model.transcript import Transcript
 
@@ -48,6 +49,14 @@ class Words:
 
     def texts(self, tokens: NDArray[np.integer]) -> list[str]:
         return list(map(self.vocabulary.__getitem__, (self.code[tokens] >> WORD_SHIFT).tolist()))
+
+    def as_labels(self, tokens: NDArray[np.integer]) -> Labels:
+        """The same, with each distinct word once."""
+        numbers = self.code[tokens] >> WORD_SHIFT
+        used = np.flatnonzero(np.bincount(numbers))
+        place = np.empty(numbers.max(initial=0) + 1, np.int32)
+        place[used] = np.arange(len(used))
+        return Labels(place[numbers], list(map(self.vocabulary.__getitem__, used.tolist())))
 
     def speakers(self, tokens: NDArray[np.integer]) -> list[str]:
         return self.rows.speaker.take(self.row[tokens]).tolist()

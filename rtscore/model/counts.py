@@ -210,6 +210,8 @@ class Counts:
 
     def holder_of(self, name: str) -> "Counts | None":
         """The group that has a measure, a field or a property of this name."""
+        if name in self.declarations():
+            return self
         for each in self.groups():
             if name in vars(each) or isinstance(getattr(type(each), name, None), (Measure, property)):
                 return each

@@ -105,7 +105,7 @@ class Transcript(Table):
     def join(cls, parts: Iterable[Self]) -> Self:
         parts = list(parts)
         categories = dict.fromkeys(category for part in parts for category in part.categories)
-        return replace(super().join(parts), categories=tuple(categories))
+        return super().join(parts).changed(categories=tuple(categories))
 
     @property
     def intervals(self) -> Intervals:

@@ -1,6 +1,9 @@
 """Alignments as text: a lane for each reference speaker, the hypothesis below, and a mark under each error."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from rtscore.metrics.words.alignments.transcription import WordDetails
 from rtscore.model.alignment import AlignedPair, Alignment
@@ -13,27 +16,47 @@ _LEGEND = "S substituted, D deleted, I inserted, W wrong speaker; (optional) wor
 _ABSENT = "***"
 
 
-def _texts(pair: AlignedPair) -> tuple[str, str]:
-    ours, theirs = (printable(each or "") for each in (pair.reference, pair.hypothesis))
-    if pair.operation == "optional":
-        return ours and f"({ours})", theirs and f"({theirs})"
-    return ours, theirs or ("" if pair.operation == "joined" else _ABSENT)
+class _Column(NamedTuple):
+    """One step: both sides' words and its mark, each as wide as the wider word, or empty."""
+
+    reference: str
+    hypothesis: str
+    mark: str
+    blank: str
 
 
-def _block(pairs: list[AlignedPair], name_width: int) -> str:
-    texts = list(map(_texts, pairs))
-    widths = [max(map(width_of, each)) for each in texts]
-    lanes: dict[tuple[str, str], list[str]] = {}
-    for side, role in enumerate(("ref", "hyp")):
-        speakers = [(pair.reference_speaker, pair.hypothesis_speaker)[side] for pair in pairs]
+@lru_cache(maxsize=1 << 16)
+def _column(operation: str, said: str | None, heard: str | None) -> _Column:
+    ours, theirs = printable(said or ""), printable(heard or "")
+    if operation == "optional":
+        ours, theirs = ours and f"({ours})", theirs and f"({theirs})"
+    elif operation != "joined":
+        theirs = theirs or _ABSENT
+    width = max(width_of(ours), width_of(theirs))
+    return _Column(
+        ours and padded(ours, width),
+        theirs and padded(theirs, width),
+        padded(_MARKS.get(operation, ""), width),
+        " " * width,
+    )
+
+
+def _block(pairs: list[AlignedPair], columns: list[_Column], name_width: int) -> str:
+    lanes: dict[tuple[str, str], list[str]] = defaultdict(lambda: [column.blank for column in columns])
+    said, heard, marks, _ = zip(*columns, strict=True)
+    sides = (
+        ("ref", said, [pair.reference_speaker for pair in pairs]),
+        ("hyp", heard, [pair.hypothesis_speaker for pair in pairs]),
+    )
+    for role, texts, speakers in sides:
         fallback = next((each for each in speakers if each is not None), "")
         for index, (speaker, text) in enumerate(zip(speakers, texts, strict=True)):
-            if text[side]:
+            if text:
                 fallback = speaker if speaker is not None else fallback
-                lanes.setdefault((role, fallback), [""] * len(pairs))[index] = text[side]
-    lanes["", ""] = [_MARKS.get(pair.operation, "") for pair in pairs]
+                lanes[role, fallback][index] = text
+    lanes["", ""] = list(marks)
     lines = (
-        f"{padded(printable(f'{role} {speaker}'), name_width)} {' '.join(map(padded, cells, widths))}".rstrip()
+        f"{padded(printable(f'{role} {speaker}'), name_width)} {' '.join(cells)}".rstrip()
         for (role, speaker), cells in lanes.items()
     )
     time = clock(pairs[0].hypothesis_start if pairs[0].reference_start is None else pairs[0].reference_start)
@@ -52,18 +75,15 @@ def alignment_blocks(result: Result, width: int) -> Iterator[str]:
     for name, alignment in alignments_of(result):
         yield f"== {printable(name)} ==\n"
         pairs = list(alignment)
-        name_width = 5 + max(
-            (width_of(each or "") for pair in pairs for each in (pair.reference_speaker, pair.hypothesis_speaker)),
-            default=0,
-        )
-        block: list[AlignedPair] = []
-        used = name_width
-        for pair in pairs:
-            needed = 1 + max(map(width_of, _texts(pair)))
-            if block and used + needed > width:
-                yield _block(block, name_width)
-                block, used = [], name_width
-            block.append(pair)
+        columns = [_column(pair.operation, pair.reference, pair.hypothesis) for pair in pairs]
+        speakers = {pair.reference_speaker for pair in pairs} | {pair.hypothesis_speaker for pair in pairs}
+        name_width = 5 + max((width_of(each or "") for each in speakers), default=0)
+        first, used = 0, name_width
+        for index, column in enumerate(columns):
+            needed = 1 + len(column.blank)
+            if index > first and used + needed > width:
+                yield _block(pairs[first:index], columns[first:index], name_width)
+                first, used = index, name_width
             used += needed
-        if block:
-            yield _block(block, name_width)
+        if pairs:
+            yield _block(pairs[first:], columns[first:], name_width)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, starmap
+from itertools import chain, filterfalse, groupby, starmap
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from rtscore.text.normalizers import words_and_punctuation
 
 _INNER_HYPHEN = re.compile(r"(?<=[^\s\-\ufdd4])-(?=[^\s\-])")
 _UP_TO_A_SPACE = re.compile("[^ ]* |[^ ]+")
-# After a word in which a rule may begin. No word holds white space.
-_MAY_CHANGE = "\t"
+# Stands for a word whose output only its phrase can tell. No word holds white space.
+IN_CONTEXT = "\t"
 _KEY_LENGTH = 4
 # Longer beginnings would seldom tell more, and make the pattern slower to compile.
 _SOUGHT_LENGTH = 9
@@ -56,6 +56,10 @@ def _in_first_word(rule: Rule) -> str:
     return ("" if sought[0] == " " else rule.left[-1:]) + sought[0] + word + space
 
 
+def _stays_in_one_word(rule: Rule) -> bool:
+    return " " not in rule.left[1:] + rule.source + rule.right[:-1]
+
+
 class Scanner:
     """The rules for one format and role. Patterns find where one may fit, so most text is passed over quickly."""
 
@@ -72,18 +76,20 @@ class Scanner:
             after.setdefault(rule.left[-1:], []).append(rule.source + rule.right)
         sought = (f"(?<={re.escape(left)}){_any_of(texts)}" for left, texts in after.items())
         self._candidate = re.compile("|".join(sought) or _any_of([]))
-        self._first_word = re.compile(_any_of(map(_in_first_word, rules)))
-        self.pieces, self._flagged = TokenCache(self._pieces), TokenCache(self._with_flag)
+        self._first_word = re.compile(_any_of(map(_in_first_word, filterfalse(_stays_in_one_word, rules))))
+        self.pieces, self.output_of = TokenCache(self._pieces), TokenCache(self._output_of)
 
     def _pieces(self, word: str) -> list[str]:
         """A word as the rules see it."""
         is_kept = self._whole is None or word in STRUCTURE or word.casefold() in self._whole
         return [word] if is_kept else words_and_punctuation(word)
 
-    def _with_flag(self, word: str) -> str:
+    def _output_of(self, word: str) -> str:
+        """What a word becomes, unless a rule for several words may begin in it or in another of its phrase."""
         text = " ".join(self.pieces[word])
-        may_change = not self._copy_no_hit or self._first_word.search(self._as_scanned(f" {text} "))
-        return text + _MAY_CHANGE if may_change or not text else text
+        if not self._copy_no_hit or self._first_word.search(self._as_scanned(f" {text} ")):
+            return IN_CONTEXT
+        return self._scanned_whole(text) or IN_CONTEXT
 
     def _as_scanned(self, text: str) -> str:
         return _upper(text) if self._folds_case else text
@@ -112,14 +118,15 @@ class Scanner:
     def _output(self, source: str, rule: Rule | None) -> str:
         return rule.target if rule else source if self._copy_no_hit else " " * source.count(" ")
 
+    def _scanned_whole(self, text: str) -> str:
+        return text and " ".join("".join(starmap(self._output, self._stretches(f" {text} "))).split())
+
     def applied(self, phrase: str) -> str:
         """What a phrase becomes, with single spaces."""
-        seen = " ".join(map(self._flagged.__getitem__, phrase.split()))
-        if _MAY_CHANGE not in seen:
-            return seen
-        if not (pieces := seen.split()):
-            return ""
-        return " ".join("".join(starmap(self._output, self._stretches(f" {' '.join(pieces)} "))).split())
+        output = " ".join(map(self.output_of.__getitem__, words := phrase.split()))
+        if IN_CONTEXT not in output:
+            return output
+        return self._scanned_whole(" ".join(chain.from_iterable(map(self.pieces.__getitem__, words))))
 
     def rewrite(self, words: list[str]) -> Iterator[Rewrite]:
         """What `applied` gives for words that are already in `pieces`, and which of them each part came from."""

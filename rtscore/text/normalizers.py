@@ -41,6 +41,7 @@ def _word(letter: str) -> str:
 _WORD = regex.compile("(?V1)" + _word(rf"[^\s{_PUNCTUATION}]"))
 _CHARACTER = regex.compile("(?V1)" + _UNSPACED)
 _CHARACTER_OR_WORD = regex.compile(f"(?V1){_UNSPACED}|" + _word(rf"[^\s{_PUNCTUATION}{_UNSPACED}]"))
+_OUTER_APOSTROPHES = regex.compile("^'+|'+$")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LATIN_RUN_OR_CHARACTER = regex.compile("[!-~\u00a1-\u024f\u0300-\u036f\u1e00-\u1eff]+|.")
 
@@ -73,7 +74,9 @@ def _basic(token: str) -> list[tuple[str, str]]:
 
 def words_and_punctuation(token: str) -> list[str]:
     """A token cut where `basic` finds punctuation, which is kept, as is letter case."""
-    return _WORD.sub(lambda found: regex.sub("^'+|'+$", r" \g<0> ", found[0]).join("  "), _unified(token)).split()
+    if token.isascii() and token.isalnum():
+        return [token]
+    return _WORD.sub(lambda found: _OUTER_APOSTROPHES.sub(r" \g<0> ", found[0]).join("  "), _unified(token)).split()
 
 
 NORMALIZERS: dict[str, Normalizer] = {

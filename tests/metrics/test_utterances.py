@@ -132,6 +132,47 @@ def test_single_segments_with_or_without_times(timed, options, write, monkeypatc
         assert result.overall["by_overlap"]["1"] == sum(filter(None, parts)).as_dict()
 
 
+@pytest.mark.parametrize("timed", ["reference", "hypothesis", "both", "neither"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"protocol": "sclite"}, {"language": "en"}, {"count_spaces": True}, {"glm": 1}, {"beyond": True}],
+    ids=str,
+)
+def test_alignments_and_slices_need_no_second_aligning(timed, options, write, monkeypatch):
+    monkeypatch.setattr(utterances, "_BLOCK", 16)
+    chance, files = random.Random(2), []
+    for role, count in (("reference", 40), ("hypothesis", 38)):
+        texts = list(enumerate(random_texts(chance, count)))
+        chance.shuffle(texts)
+        if timed in (role, "both"):
+            starts = ((n, text, chance.choice([0, 1.37, 20])) for n, text in texts)
+            lines = (
+                f"s_{n} 1 {chance.choice(['A', 'B', '<NA>'])} {start} {start + n % 7 + 1} <{'FM'[n % 2]}> {text}\n"
+                for n, text, start in starts
+            )
+            files.append(write(f"{role}.stm", "".join(lines)))
+        else:
+            files.append(write(f"{role}.trn", "".join(f"{text} (s_{n})\n" for n, text in texts)))
+    for score in rtscore.wer(*files, **with_files(options, write)).recordings.values():
+        details, expected = score.details, alone(score).details
+        assert list(details.alignment) == list(expected.alignment)
+        assert details.alignment.owner.tolist() == expected.alignment.owner.tolist()
+        assert details.alignment.is_equivalent.tolist() == expected.alignment.is_equivalent.tolist()
+        assert details.summary() == expected.summary()
+        for facets in (["speaker"], ["duration", "label"], ["overlap", "speaker"]):
+            assert details.split(facets) == expected.split(facets)
+        assert "alone" not in vars(details)
+
+
+@pytest.mark.parametrize("options", [{}, {"normalize": "none"}, {"protocol": "nbest"}], ids=str)
+def test_rules_act_on_many_texts_as_on_each(options, either_way, write):
+    rules = RULES + "b => x-y / [ ] __ [ ]\ntwenty => \n21 => twenty one\nit => that / [ ] __ [']\n"
+    chance, options = random.Random(3), options | {"glm": write("rules.glm", rules)}
+    sides = [write(f"{n}.trn", "".join(f"{t} (s_{i})\n" for i, t in enumerate(random_texts(chance, 90)))) for n in "rh"]
+    for score in rtscore.wer(*sides, **options).recordings.values():
+        assert list(score.alignment) == list(alone(score).alignment)
+
+
 @pytest.mark.parametrize("options", [{"language": "en"}, {"compounds": True}], ids=str)
 def test_no_number_or_compound_is_passed_over(options):
     chance = random.Random(0)

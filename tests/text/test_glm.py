@@ -30,6 +30,9 @@ def test_random_rules(seed):
 
     for _ in range(100):
         rules = [Rule(letters(1, 6), letters(0, 3, "xy "), letters(0, 2), letters(0, 5)) for _ in range(4)]
+        if chance.random() < 0.5:
+            # Such rules act on each distinct word once.
+            rules[1:] = (Rule(letters(1, 2, "ab."), each.target, letters(0, 1), letters(0, 2)) for each in rules[1:])
         glm = Glm(tuple(rules), copy_no_hit=chance.random() < 0.9)
         scanner = glm.scanner("trn", "reference", "none")
         for _ in range(20):

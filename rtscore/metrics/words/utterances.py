@@ -17,6 +17,7 @@ from rtscore.metrics.scoring import Scoring, few_warnings
 from rtscore.metrics.words.aligning.streams import align_row_by_row
 from rtscore.metrics.words.aligning.timing import is_mostly_wrong
 from rtscore.metrics.words.alignments.assembly import assembled
+from rtscore.metrics.words.alignments.cutting import RowFacets, cut_out
 from rtscore.metrics.words.alignments.deferred import Deferred, ScorePair
 from rtscore.metrics.words.alignments.summaries import by_overlap
 from rtscore.metrics.words.alignments.transcription import Mistake, Transcription, counted_operations
@@ -28,6 +29,7 @@ from rtscore.metrics.words.tokens.tokenising import Tokens, prepare, prepared_te
 from rtscore.model.alignment import IS_CHARACTER, Alignment, Operation
 from rtscore.model.arrays import Selection
 from rtscore.model.counts import Counts
+from rtscore.model.facets import OVERLAP
 from rtscore.model.lazy import Document, LazyList
 from rtscore.model.pairing import Pairing
 from rtscore.model.result import Score
@@ -165,9 +167,31 @@ class _Block:
 
 @dataclass(frozen=True, repr=False)
 class _Utterance(Deferred):
-    """Its errors come from its block's alignment."""
+    """Its alignment and errors come from its block's."""
 
     blocks: Sequence[_Block]
+    facets: RowFacets
+
+    @cached_property
+    def transcription(self) -> Transcription:
+        block, row = self.blocks[self.index // _BLOCK], self.index % _BLOCK
+        own = cut_out(block.transcription.alignment, row, block.steps[row], self.pairing.pair(self.index))
+        return self.alone if own is None else Transcription(own, self.options)
+
+    def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], WordCounts]:
+        """If the reference has words, every step is charged to its one row."""
+        block = self.blocks[self.index // _BLOCK]
+        whole, steps = block.transcription, block.steps[self.index % _BLOCK]
+        if OVERLAP in facets or not len(steps) or whole.alignment.owner[steps[0]] < 0:
+            return super().split(facets)
+        return {self.facets.values(facets, self.pairing.matches[self.index].reference.start): whole.count(steps)}
+
+    def summary(self) -> Document:
+        reference = self.pairing.reference
+        if "speakers" not in reference.facts:
+            return {}
+        rows = self.pairing.matches[self.index].reference
+        return self.by_speaker() if rows.stop > rows.start and reference.speaker[rows.start] else {}
 
     def mistakes(self) -> list[Mistake]:
         return self.blocks[self.index // _BLOCK].errors[self.index % _BLOCK][0]
@@ -246,6 +270,7 @@ class Utterances:
     blocks: Sequence[_Block]
     # A column for each: what `counts_of` takes.
     tallies: Integers
+    facets: RowFacets
 
     def steps(self, index: int) -> tuple[Alignment, Integers]:
         """Its block's alignment, and its own steps in that."""
@@ -269,7 +294,9 @@ class Utterances:
         return by_overlap(block.transcription for block in self.blocks)
 
     def score(self, score_alone: ScorePair, index: int) -> Score:
-        return Score(self.counts(index), _Utterance(self.pairing, index, self.options, score_alone, self.blocks))
+        return Score(
+            self.counts(index), _Utterance(self.pairing, index, self.options, score_alone, self.blocks, self.facets)
+        )
 
     def warnings(self, score_alone: ScorePair) -> tuple[str, ...]:
         """Under a protocol's groups, a recording that is mostly wrong may be found to be on another clock."""
@@ -301,4 +328,4 @@ def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utte
     # A timed segment without words is silence, and no utterance.
     is_utterance = (counted[0] > 0) | (not _is_timed(every.reference))
     tallies = np.vstack([is_utterance, is_utterance & counted[2:5].any(axis=0), counted[1:]], dtype=np.int64)
-    return Utterances(pairing, options, blocks, tallies)
+    return Utterances(pairing, options, blocks, tallies, RowFacets(pairing.reference))

@@ -30,25 +30,29 @@ class Deferred(WordDetails):
         return details
 
     @property
+    def transcription(self) -> Transcription:
+        return self.alone
+
+    @property
     def alignment(self) -> Alignment:
-        return self.alone.alignment
+        return self.transcription.alignment
 
     @property
     def mapping(self) -> dict[str, str] | None:
-        return self.alone.mapping
+        return self.transcription.mapping
 
     @property
     def assignment(self) -> list[str] | None:
-        return self.alone.assignment
+        return self.transcription.assignment
 
     def mistakes(self) -> list[Mistake]:
-        return self.alone.mistakes()
+        return self.transcription.mistakes()
 
     def error_places(self) -> list[tuple[int, int]]:
-        return self.alone.error_places()
+        return self.transcription.error_places()
 
     def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], WordCounts]:
-        return self.alone.split(facets)
+        return self.transcription.split(facets)
 
     def summary(self) -> Document:
-        return self.alone.summary() if "speakers" in self.pairing.reference.facts else {}
+        return self.transcription.summary() if "speakers" in self.pairing.reference.facts else {}

@@ -49,6 +49,9 @@ class WordDetails(Details):
         """The errors, turns and words between two times in seconds."""
         return self._index.between(start, end)
 
+    def by_speaker(self) -> Document:
+        return {"speakers": {name: counts.as_dict() for (name,), counts in self.split([SPEAKER]).items()}}
+
     def mistakes(self) -> list[Mistake]:
         raise NotImplementedError
 
@@ -130,7 +133,7 @@ class Transcription(WordDetails):
     def summary(self) -> Document:
         found: Document = {"mapping": self.mapping, "assignment": self.assignment}
         if "speakers" in self.alignment.reference_words.rows.facts:
-            found["speakers"] = {name: counts.as_dict() for (name,), counts in self.split([SPEAKER]).items()}
+            found |= self.by_speaker()
         return {name: value for name, value in found.items() if value is not None}
 
     def mistakes(self) -> list[Mistake]:

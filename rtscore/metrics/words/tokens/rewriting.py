@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from rtscore.align.loading import are_enough_for_kernels
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens import phrasing
@@ -15,7 +16,8 @@ from rtscore.model.times import Flags
 from rtscore.model.transcript import OPTIONAL, Kind, Transcript
 from rtscore.text import english
 from rtscore.text.english import Rewrite
-from rtscore.text.glm import Glm, Scanner, split_at_hyphens
+from rtscore.text.glm import IN_CONTEXT, Glm, Scanner, split_at_hyphens
+from rtscore.text.joining import joined
 from rtscore.text.markup import all_optional, has_marks
 
 # From a phrase's words and its first row.
@@ -85,6 +87,26 @@ def _ruled_phrase(text: str, scanner: Scanner, options: WordOptions) -> str:
     if OPTIONAL in text or options.normalize == "english":
         return " ".join(word for _, _, output in _rules(text.split(), scanner, options) for word in output.split())
     return split_at_hyphens(scanner.applied(text)) if options.csrfilt else scanner.applied(text)
+
+
+def _ruled_phrases(texts: list[str], scanner: Scanner, options: WordOptions) -> list[str]:
+    """`_ruled_phrase` of each. Among many, most are put together from what their words become alone."""
+    if options.normalize == "english" or not are_enough_for_kernels(len(texts)):
+        return [_ruled_phrase(text, scanner, options) for text in texts]
+    from rtscore.align.numbering import numbered
+
+    numbers, edges, words = numbered(texts)
+    alone = [
+        IN_CONTEXT
+        # What is not printable may be an optional word, or white space of another kind.
+        if not word.isprintable() or scanner.output_of[word] == IN_CONTEXT
+        else _ruled_phrase(word, scanner, options)
+        for word in words
+    ]
+    return [
+        _ruled_phrase(text, scanner, options) if IN_CONTEXT in output else output
+        for text, output in zip(texts, joined(alone, numbers, edges, " "), strict=True)
+    ]
 
 
 def _by_rules(side: Written, reference: Transcript, options: WordOptions, role: str) -> Phrases:
@@ -201,8 +223,7 @@ def rewrite(phrases: Phrases, rows: Transcript, reference: Transcript, options: 
     # Where each row is one phrase, there is no need to follow where each word goes.
     are_whole = _has_one_segment_each(rows) and _has_one_segment_each(reference)
     if (glm := options.glm) is not None and are_whole:
-        scanner = _scanner(glm, rows, 0, options, role)
-        phrases = phrases._replace(text=[_ruled_phrase(text, scanner, options) for text in phrases.text])
+        phrases = phrases._replace(text=_ruled_phrases(phrases.text, _scanner(glm, rows, 0, options, role), options))
     elif glm is not None:
         phrases = _by_rules(Written.of(phrases, rows), reference, options, role)
     if options.normalize != "english" and isinstance(options.normalize, str):

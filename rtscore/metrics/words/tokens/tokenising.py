@@ -36,6 +36,8 @@ COSTS = {"unit": Costs(1, 1, 0, 1), "nist": Costs(4, 3, 2, 1)}
 _SCLITE_COST_OF_NOTHING = 0.001
 # The space between a word and its punctuation. The marks of alternatives must stay apart.
 _LOOSE_PUNCTUATION = re.compile(rf"(?<=[^\s{''.join(STRUCTURE)}])\s+(?=[.,;:!?…]+(?:\s|$))")
+# Many times quicker to seek.
+_MAY_BE_LOOSE = re.compile(r"[.,;:!?…](?<=\s.)")
 
 
 @dataclass(frozen=True)
@@ -258,7 +260,7 @@ def prepare(rows: Transcript, reference: Transcript, role: str, by_speaker: bool
         phrases = with_branches(phrases, rows, options.alternatives)
     texts, tags = without_tags(phrases.text, rows, phrases.row, options)
     if options.beyond and options.normalize == "basic":
-        texts = [_LOOSE_PUNCTUATION.sub("", text) for text in texts]
+        texts = [_LOOSE_PUNCTUATION.sub("", text) if _MAY_BE_LOOSE.search(text) else text for text in texts]
     return Prepared(phrases._replace(text=texts), _by_row(rows, phrases.row, tags), unheeded)
 
 

@@ -1,8 +1,12 @@
 """Precision, recall and F1 of anything that occurs in a transcript."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from rtscore.model.counts import Breakdown, Counts, breakdown, count
 from rtscore.model.measures import HIGHER, Measure, precision_recall_f
@@ -70,27 +74,38 @@ class CapitalCounts(Counts):
 
 
 class Occurrence(NamedTuple):
-    """Something found on one side or, if it is a hit, on both. It belongs to the step at which it begins."""
+    """Something found on one side or, if it is a hit, on both."""
 
-    step: int
     kind: str
     in_reference: bool
     in_hypothesis: bool
 
 
+@dataclass(frozen=True)
 class Detections:
-    def __init__(self, counts: Callable[..., Counts], occurrences: list[Occurrence]) -> None:
-        """`counts` takes hits, occurrences in the reference, occurrences in the hypothesis, and the same by kind."""
-        self._counts = counts
-        self._at_step: dict[int, list[Occurrence]] = {}
-        for each in occurrences:
-            self._at_step.setdefault(each.step, []).append(each)
+    """An occurrence belongs to the step at which it begins. Steps that have equal ones may share a case."""
+
+    # From hits, occurrences in the reference, occurrences in the hypothesis, and the same by kind.
+    counts: Callable[..., Counts]
+    # The first is that of the steps at which nothing begins.
+    cases: Sequence[Sequence[Occurrence]]
+    case_of_step: NDArray[np.int32]
+
+    @classmethod
+    def at_steps(cls, counts: Callable[..., Counts], found: Iterable[tuple[int, Occurrence]], steps: int) -> Self:
+        at_step: dict[int, list[Occurrence]] = {}
+        for step, occurrence in found:
+            at_step.setdefault(step, []).append(occurrence)
+        case_of_step = np.zeros(steps, np.int32)
+        case_of_step[list(at_step)] = np.arange(1, len(at_step) + 1)
+        return cls(counts, [[], *at_step.values()], case_of_step)
 
     def __call__(self, steps: Integers) -> Counts:
         by_kind: dict[str, list[int]] = {}
-        for step in filter(self._at_step.__contains__, steps.tolist()):
-            for _, kind, ours, theirs in self._at_step[step]:
-                found = by_kind.setdefault(kind, [0, 0, 0])
-                found[:] = found[0] + (ours and theirs), found[1] + ours, found[2] + theirs
-        kinds = {kind: self._counts(*each) for kind, each in sorted(by_kind.items()) if kind}
-        return self._counts(*map(sum, zip([0, 0, 0], *by_kind.values(), strict=True)), kinds)
+        cases = self.case_of_step[steps]
+        for case, times in Counter(cases[cases > 0].tolist()).items():
+            for kind, ours, theirs in self.cases[case]:
+                hits, said, heard = by_kind.get(kind, (0, 0, 0))
+                by_kind[kind] = [hits + times * (ours and theirs), said + times * ours, heard + times * theirs]
+        kinds = {kind: self.counts(*each) for kind, each in sorted(by_kind.items()) if kind}
+        return self.counts(*map(sum, zip([0, 0, 0], *by_kind.values(), strict=True)), kinds)

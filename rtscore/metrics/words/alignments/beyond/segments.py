@@ -8,7 +8,6 @@ distance is 1 less the cosine of their sentence embeddings, and 1 if the hypothe
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +17,22 @@ from rtscore.metrics.words.alignments.beyond import Tally
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.shared_measures import NO_WORDS
 from rtscore.model.alignment import PUNCTUATION, PUNCTUATION_SHIFT, Alignment, Operation
+from rtscore.model.arrays import run_starts
 from rtscore.model.counts import Counts, count
 from rtscore.model.measures import LOWER, measure, ratio
 from rtscore.model.times import SECOND, Integers
 from rtscore.model.transcript import Kind
+from rtscore.text.joining import joined
 
 _LONGEST_RUN = 40
 _SENTENCE_ENDS = [PUNCTUATION.index(name) for name in ("period", "question", "exclamation")]
 
 
-class Segment(NamedTuple):
-    first_step: int
+class Segments(NamedTuple):
+    """Each segment's first step, how many words its reference has, and the text of its two sides."""
+
+    first_step: Integers
+    words: Integers
     reference: list[str]
     hypothesis: list[str]
 
@@ -50,7 +54,7 @@ def _segment_of_token(alignment: Alignment) -> Integers:
     return np.cumsum(begins | (is_word & (since % _LONGEST_RUN == 0)))
 
 
-def aligned_segments(alignment: Alignment) -> list[Segment]:
+def aligned_segments(alignment: Alignment, space: str) -> Segments:
     """Insertions that belong to no reference word make one segment together. Words that match are spelt alike."""
     ours, theirs, operation = alignment.reference_words, alignment.hypothesis_words, alignment.operation
     recording = np.append(theirs.rows.recording.codes[theirs.row], 0)[alignment.hypothesis]
@@ -58,16 +62,18 @@ def aligned_segments(alignment: Alignment) -> list[Segment]:
     number = np.where(owner >= 0, np.append(_segment_of_token(alignment), 0)[owner], -1 - recording)
     steps = np.flatnonzero(operation != Operation.OPTIONAL)
     steps = steps[np.argsort(number[steps], kind="stable")]
-    first = np.unique(number[steps], return_index=True)[1]
+    first = run_starts(number[steps])
     # The reference's tokens are numbered on from the hypothesis's.
     both = replace(theirs, code=np.append(theirs.code, ours.code))
     said = np.where(alignment.reference >= 0, len(theirs) + alignment.reference, -1)
     heard = np.where(np.isin(operation, (Operation.CORRECT, Operation.JOINED)), said, alignment.hypothesis)
-    sides = []
+    texts, lengths = [], []
     for tokens in (said[steps], heard[steps]):
-        texts, edges = both.texts(tokens[tokens >= 0]), np.flatnonzero(tokens >= 0).searchsorted(first).tolist()
-        sides.append([texts[begin:end] for begin, end in pairwise([*edges, len(texts)])])
-    return list(map(Segment, steps[first].tolist(), *sides))
+        words = both.as_labels(tokens[tokens >= 0])
+        edges = np.append(np.flatnonzero(tokens >= 0).searchsorted(first), len(words))
+        texts.append(joined(words.names, words.codes, edges, space))
+        lengths.append(np.diff(edges))
+    return Segments(steps[first], lengths[0], *texts)
 
 
 @dataclass(frozen=True)
@@ -87,12 +93,17 @@ class EditingCounts(Counts):
 
 
 def editing_tally(alignment: Alignment, options: WordOptions) -> Tally:
-    space = "" if options.characters or options.count_spaces else " "
-    table = np.zeros((len(alignment), 4), np.int64)
-    for step, reference, hypothesis in aligned_segments(alignment):
-        edits = Levenshtein.distance(space.join(reference), space.join(hypothesis))
-        table[step] = 1, edits > 0, len(reference), edits
-    return lambda steps: EditingCounts(*table[steps].sum(axis=0).tolist())
+    segments = aligned_segments(alignment, "" if options.characters or options.count_spaces else " ")
+    edits = np.fromiter(map(Levenshtein.distance, segments.reference, segments.hypothesis), np.int64)
+    table = np.column_stack([np.ones_like(edits), edits > 0, segments.words, edits])
+    segment_at = np.full(len(alignment), -1, np.int32)
+    segment_at[segments.first_step] = np.arange(len(table))
+
+    def tally(steps: Integers) -> EditingCounts:
+        begun = segment_at[steps]
+        return EditingCounts(*table[begun[begun >= 0]].sum(axis=0).tolist())
+
+    return tally
 
 
 @dataclass(frozen=True)
@@ -108,11 +119,11 @@ class SemanticCounts(Counts):
 def semantic_tally(alignment: Alignment, model: str) -> Tally:
     from rtscore.text.embeddings import embedder
 
-    embed, segments = embedder(model), aligned_segments(alignment)
+    embed, segments = embedder(model), aligned_segments(alignment, " ")
     distance = np.full(len(alignment), np.nan)
-    for step, reference, hypothesis in segments:
+    for step, _, reference, hypothesis in zip(*segments, strict=True):
         if reference == hypothesis or not (reference and hypothesis):
             distance[step] = reference != hypothesis
         else:
-            distance[step] = 1 - embed(" ".join(reference)) @ embed(" ".join(hypothesis))
+            distance[step] = 1 - embed(reference) @ embed(hypothesis)
     return lambda steps: SemanticCounts(int((~np.isnan(distance[steps])).sum()), float(np.nansum(distance[steps])))

@@ -9,7 +9,8 @@ reference does not, is a false alarm.
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import compress, count
+from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +26,8 @@ from rtscore.metrics.words.alignments.beyond.detections import (
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.user_words import as_scored
 from rtscore.model.alignment import Alignment, Codes, Operation, Words
+from rtscore.model.arrays import run_starts
+from rtscore.model.labels import Labels
 from rtscore.model.times import SECOND, Flags, Integers
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ Phrase = tuple[str, ...]
 # The steps at which a phrase's words stand, and the phrase.
 Found = tuple[tuple[int, ...], Phrase]
 # Steps and their words. No phrase runs through a break, whose word is empty.
-Stream = tuple[list[int], list[str]]
+Stream = tuple[Integers, Labels]
 _BREAK = -1
 
 _LONGEST_PAUSE = 2 * SECOND
@@ -58,9 +61,10 @@ def _in_stretches(words: Words, steps: Integers, tokens: Codes) -> Integers:
 
 def _stream(words: Words, tokens: Codes, steps: Integers) -> Stream:
     steps = steps[np.append(tokens, 0)[steps] >= 0]
-    texts = np.full(len(steps), "", object)
-    texts[steps != _BREAK] = words.texts(tokens[steps[steps != _BREAK]])
-    return steps.tolist(), texts.tolist()
+    said = words.as_labels(tokens[steps[steps != _BREAK]])
+    codes = np.full(len(steps), len(said.names), np.int32)
+    codes[steps != _BREAK] = said.codes
+    return steps, Labels(codes, [*said.names, ""])
 
 
 def _as_heard(alignment: Alignment, steps: Integers) -> Stream:
@@ -88,10 +92,10 @@ def _find(stream: Stream, phrases: Mapping[Phrase, str]) -> set[Found]:
     lengths: dict[str, set[int]] = {}
     for phrase in phrases:
         lengths.setdefault(phrase[0], set()).add(len(phrase))
-    steps, texts = stream
+    steps, texts = stream[0].tolist(), stream[1].tolist()
     return {
         (tuple(steps[index : index + length]), phrase)
-        for index in compress(count(), map(lengths.__contains__, texts))
+        for index in np.flatnonzero(stream[1].lookup(lengths.__contains__, bool)).tolist()
         for length in lengths[texts[index]]
         if (phrase := tuple(texts[index : index + length])) in phrases
     }
@@ -106,28 +110,32 @@ def _said_and_heard(alignment: Alignment, phrases: Mapping[Phrase, str]) -> tupl
     return said, heard | {found for found in as_written if is_error[list(found[0])].any()}
 
 
-def _occurrences(ours: set[Found], theirs: set[Found], kinds: Mapping[Phrase, str]) -> list[Occurrence]:
-    return [Occurrence(each[0][0], kinds.get(each[1], ""), each in ours, each in theirs) for each in ours | theirs]
+def _occurrences(ours: set[Found], theirs: set[Found], kinds: Mapping[Phrase, str]) -> list[tuple[int, Occurrence]]:
+    return [(each[0][0], Occurrence(kinds.get(each[1], ""), each in ours, each in theirs)) for each in ours | theirs]
 
 
 def keyword_tally(alignment: Alignment, keywords: "Keywords", options: WordOptions) -> Tally:
     phrases = {phrase: " ".join(phrase) for phrase in as_scored(keywords.phrases, options) if phrase}
     ours, theirs = _said_and_heard(alignment, phrases)
-    return Detections(KeywordCounts, _occurrences(ours, theirs, phrases))
+    return Detections.at_steps(KeywordCounts, _occurrences(ours, theirs, phrases), len(alignment))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
 
 
 def _numbers(stream: Stream) -> Iterator[Found]:
-    steps, texts = stream
-    numbers = set(filter(_NUMBER.fullmatch, set(texts)))
-    is_number = np.fromiter(map(numbers.__contains__, texts), bool, len(texts))
-    for first, last in np.flatnonzero(np.diff(is_number, prepend=False)).reshape(-1, 2).tolist():
+    places = np.flatnonzero(stream[1].lookup(_is_number, bool))
+    steps, texts = stream[0][places].tolist(), stream[1].take(places).tolist()
+    for first, last in pairwise([*run_starts(places - np.arange(len(places))).tolist(), len(places)]):
         yield tuple(steps[first:last]), tuple(texts[first:last])
 
 
 def number_tally(alignment: Alignment) -> Tally:
     """A number is an unbroken run of words that hold a digit or are English cardinals."""
     ours, theirs = (set(_numbers(side)) for side in _sides(alignment))
-    return Detections(NumberCounts, _occurrences(ours, theirs, {}))
+    return Detections.at_steps(NumberCounts, _occurrences(ours, theirs, {}), len(alignment))
 
 
 def entity_tally(alignment: Alignment) -> Tally | None:
@@ -153,8 +161,9 @@ def entity_tally(alignment: Alignment) -> Tally | None:
     is_error = alignment.is_error
     # An entity that is tagged across a pause is found on neither side.
     heard |= {found for found in tagged.keys() - said if not is_error[list(found[0])].any()}
-    occurrences = [Occurrence(found[0][0], kind, True, found in heard) for found, kind in tagged.items()]
-    return Detections(EntityCounts, occurrences + _occurrences(set(), heard - said - set(tagged), kinds))
+    occurrences = [(found[0][0], Occurrence(kind, True, found in heard)) for found, kind in tagged.items()]
+    occurrences += _occurrences(set(), heard - said - set(tagged), kinds)
+    return Detections.at_steps(EntityCounts, occurrences, len(alignment))
 
 
 def term_tallies(alignment: Alignment, options: WordOptions) -> dict[str, Tally]:
