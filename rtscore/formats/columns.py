@@ -109,7 +109,7 @@ def _point_header(name: str, cells: Cells) -> Header | None:
 
 
 def is_bare_id(header: str) -> bool:
-    return words_of(header) == ("id",)
+    return words_of(header) == ["id"]
 
 
 def _with_ids_as_talkers(origin: Origin, table: list[tuple[str, Cells]]) -> list[tuple[str, Cells]]:

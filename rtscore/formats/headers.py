@@ -95,9 +95,9 @@ class Header(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def words_of(header: str) -> tuple[str, ...]:
-    """In lower case, parted at punctuation and where a capital follows a small letter."""
-    return tuple(re.findall(r"[^\W_]+", _CLOCK_NOTATION.sub("", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())))
+def words_of(header: str) -> list[str]:
+    """In lower case, parted at punctuation and where a capital follows a small letter. The list must not be changed."""
+    return re.findall(r"[^\W_]+", _CLOCK_NOTATION.sub("", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower()))
 
 
 @lru_cache(maxsize=1024)
@@ -108,7 +108,7 @@ def meaning_of(header: str) -> Header | None:
     if _ACTIVITY.fullmatch("".join(words)):
         return Header("activity", 0, 0)
     plain = [word for word in words if word not in _OF_AN_ANGLE]
-    if len(plain) < len(words) and (angle := meaning_of(" ".join(plain))) and angle.meaning in ANGLES:
+    if plain != words and (angle := meaning_of(" ".join(plain))) and angle.meaning in ANGLES:
         return angle
     found = _MEANINGS.get("".join(word for word in words[:-1] if word != "in"))
     unit = _UNITS.get(found[0], {}).get(words[-1]) if found else None

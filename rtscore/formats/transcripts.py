@@ -129,9 +129,7 @@ def _evidence(lines: Sequence[Line]) -> _Evidence:
 @lru_cache(maxsize=1)
 def _begins_as_prose(head: str) -> bool:
     """Most plain text is settled by its first lines."""
-    return (
-        _evidence(parsed_lines(enumerate(composed(head).rstrip("\n").split("\n", 200)[:200], 1))[0]) is _Evidence.NONE
-    )
+    return _evidence(parsed_lines(enumerate(composed(head).split("\n", 200)[:200], 1))[0]) is _Evidence.NONE
 
 
 def _judged(source: Source) -> _Evidence:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter, is_, itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -71,15 +72,23 @@ class Table:
         return [name for name in cls.columns() if name not in labels], labels, others
 
     @classmethod
+    @lru_cache(maxsize=256)
+    def _defaults(cls, size: int) -> dict[str, Labels | Array]:
+        """Small tables of one size share these, since making them takes as long as reading a small file."""
+        return {
+            name: Labels.constant(str(default), size) if filled is None else filled[:size]
+            for name, (default, filled) in cls.columns().items()
+        }
+
+    @classmethod
     def build(cls, size: int, /, **given: Any) -> Self:
         """A table of `size` rows. A column is a sequence, one value for all rows, or left to its default."""
-        for name, (default, filled) in cls.columns().items():
-            values = given.get(name, default)
+        columns = cls.columns()
+        for name in given.keys() & columns.keys():
+            values, filled = given[name], columns[name].filled
             if filled is None:
                 if not isinstance(values, Labels):
                     given[name] = Labels.constant(values, size) if isinstance(values, str) else Labels.of(values)
-            elif values is default:
-                given[name] = filled[:size]
             elif isinstance(values, int | float | str | np.generic):
                 given[name] = arrays.constant(values, size, filled.dtype)
             elif filled.dtype == object and isinstance(values, list):
@@ -87,7 +96,7 @@ class Table:
                 given[name] = np.fromiter(values, object, len(values))
             else:
                 given[name] = np.asarray(values, filled.dtype)
-        return cls(**given)
+        return cls(**cls._defaults(size) | given)
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -97,9 +106,14 @@ class Table:
         if len(parts) < 2:
             return (parts or every or [cls.build(0)])[0]
         joined: dict[str, Labels | Array] = {}
+        sizes = list(map(len, parts))
+        defaults = list(map(cls._defaults, sizes))
         for name, declared in cls.columns().items():
-            pieces = [getattr(part, name) for part in parts]
-            joined[name] = Labels.join(pieces) if declared.filled is None else arrays.join(pieces)
+            pieces = list(map(attrgetter(name), parts))
+            if all(map(is_, pieces, map(itemgetter(name), defaults))):
+                joined[name] = cls._defaults(sum(sizes))[name]
+            else:
+                joined[name] = Labels.join(pieces) if declared.filled is None else arrays.join(pieces)
         warnings = tuple(warning for part in every for warning in part.warnings)
         return parts[0].changed(has_ids=any(part.has_ids for part in parts), warnings=warnings, **joined)
 
