@@ -29,13 +29,29 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         either = parser.add_mutually_exclusive_group(required=True)
         either.add_argument(one, nargs="+", action="extend", metavar="RTTM", help=f"the {side}'s files")
         either.add_argument(several, metavar="SCP", help="a file that lists them")
-    parser.add_argument("-u", "--uem", help="the time to score")
-    parser.add_argument("--collar", type=float, default=0.0, help="seconds on each side of a boundary, for DER (0)")
+    parser.add_argument("-u", "--uem", metavar="FILE", help="the time to score")
+    parser.add_argument(
+        "--collar", type=float, metavar="SECONDS", default=0.0, help="seconds on each side of a boundary, for DER (0)"
+    )
     parser.add_argument("--ignore_overlaps", action="store_true", help="leave overlapping speech out of DER")
-    parser.add_argument("--jer_min_ref_dur", type=float, default=0.0, help="JER skips speakers with fewer seconds (0)")
-    parser.add_argument("--step", type=float, default=0.01, help="the frames of all but DER, in seconds (0.01)")
+    parser.add_argument(
+        "--jer_min_ref_dur",
+        type=float,
+        metavar="SECONDS",
+        default=0.0,
+        help="JER skips speakers with fewer seconds (0)",
+    )
+    parser.add_argument(
+        "--step", type=float, metavar="SECONDS", default=0.01, help="the frames of all but DER, in seconds (0.01)"
+    )
     parser.add_argument("--n_digits", type=int, default=2, choices=range(18), metavar="N", help="decimal places (2)")
-    parser.add_argument("--table_fmt", default="simple", choices=tabulate_formats, metavar="NAME", help="of tabulate")
+    parser.add_argument(
+        "--table_fmt",
+        default="simple",
+        choices=tabulate_formats,
+        metavar="NAME",
+        help="a layout that tabulate knows (simple)",
+    )
     parser.add_argument("--version", action="version", version=f"rtscore {__version__}")
     given = parser.parse_args(arguments)
     if not 1e-6 <= given.step <= 1e6:

@@ -34,7 +34,7 @@ usage: rtscore md-eval (-r RTTM | -R LIST) (-s RTTM | -S LIST) [options]
   -R, -S   Files that list them, one on each line.
   -u UEM   The time to evaluate. Without it, the reference's extent.
   -n       Keep the folders in the UEM's ids.
-  -c X     Leave X seconds unscored on each side of every reference boundary (0).
+  -c SECONDS  Leave this unscored on each side of every reference boundary (0).
   -1       Leave overlapping speech unscored.
   -a f|c   Also report each file, each channel, or with fc each channel of each file.
   -m       Print the speaker mapping.

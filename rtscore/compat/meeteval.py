@@ -55,20 +55,28 @@ def _add_metric(command: argparse.ArgumentParser, name: str) -> None:
     command.set_defaults(name=name, metric=metric, uem=None)
     command.add_argument("--help", action="help")
     for flags in (("-r", "--reference"), ("-h", "--hypothesis")):
-        command.add_argument(*flags, nargs="+", action="extend", required=True, help="SegLST, STM or CTM files")
+        command.add_argument(
+            *flags, nargs="+", action="extend", required=True, metavar="FILE", help="SegLST, STM or CTM files"
+        )
     # Alone among the greedy metrics, it names its files after the exact one.
     suffix = metric if name == "greedy_orcwer" else name
     for flag, ending in (("--average-out", ""), ("--per-reco-out", "_per_reco")):
-        command.add_argument(flag, default=f"{{parent}}/{{stem}}_{suffix}{ending}.json", help="%(default)s, or -")
+        command.add_argument(
+            flag, default=f"{{parent}}/{{stem}}_{suffix}{ending}.json", metavar="FILE", help="%(default)s, or -"
+        )
     command.add_argument("--regex", help="score only the sessions whose whole id matches")
     command.add_argument("--normalizer", choices=list(_NORMALIZERS))
     command.add_argument("--partial", action="store_true", help="ignore sessions that only the hypothesis has")
     if metric != "wer":
-        command.add_argument("--uem", nargs="+", action="extend", help="score only the segments that touch these")
+        command.add_argument(
+            "--uem", nargs="+", action="extend", metavar="FILE", help="score only the segments that touch these"
+        )
         for flag in ("--reference-sort", "--hypothesis-sort"):
             command.add_argument(flag, choices=["segment"])
     if metric in _TIME_CONSTRAINED:
-        command.add_argument("--collar", type=float, required=True, help="in seconds")
+        command.add_argument(
+            "--collar", type=float, required=True, metavar="SECONDS", help="how far apart words may pair"
+        )
         command.add_argument("--ref-pseudo-word-timing", choices=["character_based"])
         command.add_argument("--hyp-pseudo-word-timing", choices=["character_based_points"])
 

@@ -73,7 +73,7 @@ class Table:
 
     @classmethod
     @lru_cache(maxsize=256)
-    def _defaults(cls, size: int) -> dict[str, Labels | Array]:
+    def _defaults(cls, size: int) -> dict[str, Any]:
         """Small tables of one size share these, since making them takes as long as reading a small file."""
         return {
             name: Labels.constant(str(default), size) if filled is None else filled[:size]

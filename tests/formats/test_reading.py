@@ -1,6 +1,8 @@
 import gzip
 import json
 import random
+import subprocess
+import sys
 import unicodedata
 
 import pandas as pd
@@ -297,3 +299,10 @@ def test_each_file_of_a_folder_is_its_own_recording_even_if_empty(names, write, 
         write(f"{side}/{order[0]}.lab", "0 2 A\n"), write(f"{side}/{order[1]}.lab", "")
     result = rtscore.der(tmp_path / "ref", tmp_path / "hyp")
     assert (tuple(result.recordings), result.missed, result.false_alarm) == (names, 2, 2)
+
+
+def test_a_pipe_is_read_once_however_often_its_text_is_needed():
+    lines = [f"see you soon {n}" for n in range(20_000)]
+    script = "print(*(f'see you soon {n}' for n in range(20_000)), sep='\\n')"
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as writer:
+        assert rtscore.load(f"/dev/fd/{writer.stdout.fileno()}").text.tolist() == lines
