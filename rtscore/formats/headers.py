@@ -83,8 +83,9 @@ class Header(NamedTuple):
     unit: float
 
 
+@lru_cache(maxsize=1024)
 def words_of(header: str) -> list[str]:
-    """In lower case, parted at punctuation and where a capital follows a small letter."""
+    """In lower case, parted at punctuation and where a capital follows a small letter. The list must not be changed."""
     return re.findall(r"[^\W_]+", _CLOCK_NOTATION.sub("", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower()))
 
 
