@@ -16,7 +16,7 @@ import numpy as np
 from rtscore.analysis.options import Evidence
 from rtscore.model.counts import Counts
 from rtscore.model.result import Interval
-from rtscore.model.times import Floats, Integers
+from rtscore.model.times import Flags, Floats, Integers
 
 METHOD = "95% expanded percentile bootstrap"
 FEWEST_UNITS = 5
@@ -24,6 +24,7 @@ FEWEST_UNITS = 5
 _ENUMERATED_UNITS = 16
 # A measure that is not a function of sums, such as a median, is pooled afresh for each resample.
 _POOLED_RESAMPLES = 1000
+_MANY_UNITS = 1000
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -137,6 +138,28 @@ class Units:
             return min(FEWEST_UNITS, *(sum(bool(each.value(name)) for each in system) for name in declared.contrasts))
         return len(list(islice((each for each in system if getattr(each, self.measure) is not None), FEWEST_UNITS)))
 
+    @cached_property
+    def _row_of_unit(self) -> Integers | None:
+        """Only where many units differ: drawing those one by one is quicker than drawing how often each comes."""
+        distinct = len(self.repeats)
+        return np.arange(distinct).repeat(self.repeats) if _MANY_UNITS <= distinct > self.size / 8 else None
+
+    def _drawn(self, random: np.random.Generator, resamples: int) -> Integers:
+        """How often each distinct unit is in each resample."""
+        if (rows := self._row_of_unit) is None:
+            return random.multinomial(self.size, self.repeats / self.size, resamples)
+        drawn = (rows[random.integers(self.size, size=self.size)] for _ in range(resamples))
+        return np.array([np.bincount(each, minlength=len(self.repeats)) for each in drawn])
+
+    def _swapped(self, random: np.random.Generator, resamples: int) -> Integers:
+        """How many of each distinct unit have their systems swapped in each resample."""
+        if self._row_of_unit is None:
+            return random.binomial(self.repeats, 0.5, (resamples, len(self.repeats)))
+        return self._by_distinct_unit(random.integers(2, size=(resamples, self.size), dtype=np.bool_))
+
+    def _by_distinct_unit(self, flags: Flags) -> Integers:
+        return np.add.reduceat(flags, self.repeats.cumsum() - self.repeats, axis=1, dtype=np.int64)
+
     def interval(self, evidence: Evidence) -> Interval:
         unit = evidence.resample_by or "recording"
         if (few := min(map(self._defining_units, self.holders))) < FEWEST_UNITS:
@@ -144,10 +167,7 @@ class Units:
         from scipy.special import stdtrit
 
         random = np.random.default_rng(evidence.seed)
-        draws = (
-            random.multinomial(self.size, self.repeats / self.size, count)
-            for count in self._batches(evidence.resamples)
-        )
+        draws = (self._drawn(random, count) for count in self._batches(evidence.resamples))
         values = np.concatenate([self._statistic(each, np.zeros_like(each)) for each in draws])
         if np.isnan(values).mean() > 0.025:
             return Interval(None, None, METHOD, self.size, unit, "the measure is undefined on too many resamples")
@@ -172,13 +192,10 @@ class Units:
             return None
         if exact := self.size <= (_ENUMERATED_UNITS if self.is_summed else 9):
             bits = np.arange(1 << self.size)[:, None] >> np.arange(self.size) & 1
-            swaps: Iterable[Integers] = [np.add.reduceat(bits, self.repeats.cumsum() - self.repeats, axis=1)]
+            swaps: Iterable[Integers] = [self._by_distinct_unit(bits == 1)]
         else:
             random = np.random.default_rng(evidence.seed)
-            swaps = (
-                random.binomial(self.repeats, 0.5, (count, len(self.repeats)))
-                for count in self._batches(evidence.resamples)
-            )
+            swaps = (self._swapped(random, count) for count in self._batches(evidence.resamples))
         values = np.concatenate([self._statistic(self.repeats - each, each) for each in swaps])
         # Random swaps count the observed one too, so that the test is valid and p is never 0.
         p_value = float(((~(np.abs(values) < observed * (1 - 1e-9))).sum() + (not exact)) / (len(values) + (not exact)))

@@ -1,5 +1,6 @@
 import itertools
 import json
+import math
 
 import numpy as np
 import pandas as pd
@@ -148,3 +149,20 @@ def test_wilcoxon_on_a_few_tied_units_is_exact_without_scipys_slow_search(size, 
     monkeypatch.delattr(stats, "wilcoxon")
     tail = min(np.mean(sums <= observed), np.mean(sums >= observed))
     assert rank_tests([0, *values])["wilcoxon_p_value"] == min(2 * tail, 1)
+
+
+def test_on_many_units_the_interval_and_p_are_the_normal_ones():
+    """Each clip has 1 s of speech, so the error rate is a mean. A fifth of the clips are alike."""
+    missed = np.random.default_rng(0).uniform(0, 0.5, (2, 2000)).round(4)
+    missed[:, ::5] = [[0.2], [0.21]]
+    reference = {str(clip): [("A", 0, 1)] for clip in range(2000)}
+    systems = {
+        name: {str(n): [("x", each, 1)] for n, each in enumerate(row)} for name, row in zip("ab", missed, strict=True)
+    }
+    (pair,) = rtscore.compare("sad", reference, systems, resamples=4000).pairs
+    gaps = missed[0] - missed[1]
+    error = gaps.std() / 2000**0.5
+    assert [pair.interval.low, pair.interval.high] == pytest.approx(
+        gaps.mean() + np.array([-1.96, 1.96]) * error, abs=error / 5
+    )
+    assert pair.p_value == pytest.approx(math.erfc(abs(gaps.sum()) / (2 * (gaps**2).sum()) ** 0.5), abs=0.03)
