@@ -1,107 +1,8 @@
-"""What each language of `--language` gets, besides the words for whole numbers, which libraries give.
+"""What each language of `--language` gets, besides the words for whole numbers, which libraries give."""
 
-Words here are written as anyone would write them, and are folded where they are used. Bars separate alternatives.
-"""
+from rtscore.text.language import Language
 
-import re
-import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-
-# Arabic-Indic, Persian and Devanagari digits, and Arabic's separators and percent sign.
-_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९٫٬٪", "0123456789" * 3 + ".,%")
 _ANY = 10**15
-# Typesetters write a minus so, and `basic` would drop it as a dash.
-_DASH_FOR_MINUS = re.compile(r"(?<![\w%.,])–(?=[$€£¥₹₽₺%]?\.?\d)")
-# $.50 and -.5 are said as if they had their zero.
-_POINT_AFTER_SIGN = re.compile(r"(?:(?<=[$£])(?<!\d.)|(?<=[-−+])(?<!\w.))(?=\.\d)")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Language:
-    # Only sounds that are no word of the language.
-    fillers: str
-    # Capitals whose small letter is not Unicode's usual one, and what else is replaced in every word.
-    capitals: Mapping[str, str] = field(default_factory=dict)
-    variants: Mapping[str, str] = field(default_factory=dict)
-
-    in_num2words: bool = True
-    decimal_mark: str = ","
-    point: str
-    minus: str
-    plus: str
-    # Patterns, in which {} is the number.
-    percent: str
-    currencies: Mapping[str, str]
-    # Between the units and the cents of a sum of money, and each currency's cents.
-    and_cents: str = ""
-    cents: Mapping[str, str] = field(default_factory=dict)
-    # Whose dollars the letters of US$ say that they are: patterns, in which {} is the word for dollars.
-    dollars: Mapping[str, str] = field(default_factory=dict)
-    # Before a currency, for one of it.
-    article: str = ""
-    # By the power of ten.
-    scales: Mapping[int, str]
-    # Words beside a number that stand for a sign or a scale.
-    abbreviations: Mapping[str, str] = field(default_factory=dict)
-    # The powers of ten of the letters that end a sum of money, as in $5m.
-    money_scales: Mapping[str, int] = field(default_factory=dict)
-    # The names of what else may follow a number, as in 50p and 20°C.
-    units: Mapping[str, str] = field(default_factory=dict)
-    # Amounts that are said by a part of their scale, as `half a million` is.
-    named_amounts: Mapping[float, str] = field(default_factory=dict)
-    # Between the ends of a range.
-    to: str = ""
-    # Regular expressions for what follows the digits of an ordinal, and for how its words must then end.
-    ordinal_endings: Mapping[str, str] = field(default_factory=dict)
-    # The same for a cardinal that is written with its case.
-    cardinal_endings: Mapping[str, str] = field(default_factory=dict)
-    has_ordinal_dot: bool = False
-    # Up to here, digits alone may be read as an ordinal. Where months are given, that is only near one.
-    bare_ordinals: int = 0
-    months: str = ""
-    # How else people say what the libraries write: each is a regular expression and its replacement.
-    colloquial: tuple[tuple[str, str], ...] = ()
-    # Patterns for a whole number and a half, and the words that some of those have to themselves.
-    half: str = ""
-    named_halves: Mapping[int, str] = field(default_factory=dict)
-    # Patterns for any fraction, of the cardinals above and below its line.
-    over: str
-    # The names of one part and of several, by the denominator. Other names are an ordinal with its ending replaced.
-    parts: Mapping[int, tuple[str, str]] = field(default_factory=dict)
-    parts_from_ordinals: tuple[tuple[str, str, str], ...] = ()
-    named_fractions: Mapping[str, str] = field(default_factory=dict)
-    # Between a whole number and its fraction.
-    and_fraction: str = ""
-    # After a full hour; and patterns for other times, of the hour and the minutes, or by the minutes.
-    o_clock: str = ""
-    clock: str = "{} {}"
-    named_times: Mapping[str, str] = field(default_factory=dict)
-    # What stands for the colon of a time, as in 14h30.
-    hour_mark: str = ":"
-
-    @cached_property
-    def _fillers(self) -> frozenset[str]:
-        return frozenset(map(self.fold, self.fillers.split()))
-
-    def before_normalising(self, token: str) -> str:
-        token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
-        token = token.replace("℃", "°C").replace("℉", "°F")
-        for capital, plain in self.capitals.items():
-            token = token.replace(capital, plain)
-        return token
-
-    def fold(self, word: str) -> str:
-        if word.isascii():
-            return word
-        word = word.translate(_DIGITS)
-        for variant, plain in self.variants.items():
-            word = word.replace(variant, plain)
-        return unicodedata.normalize("NFC", word)
-
-    def is_filler(self, word: str) -> bool:
-        return word.lower() in self._fillers
 
 
 def _dropped(characters: str) -> dict[str, str]:
@@ -113,9 +14,14 @@ def _declined(noun: str) -> str:
     return "|".join(noun + ending for ending in ("", "а", "у", "ом", "е", "ов", "ам", "ами", "ах"))
 
 
-def _degrees(names: str, celsius: str) -> dict[str, str]:
-    """`celsius` is a pattern for a name."""
-    return {"°": names, "°c": "|".join([names, *map(celsius.format, names.split("|"))])}
+def _units(degrees: str, celsius: str, **others: str) -> dict[str, str]:
+    """`celsius` is a pattern for a name of degrees."""
+    return {"°": degrees, "°c": "|".join([degrees, *map(celsius.format, degrees.split("|"))]), **others}
+
+
+def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli") -> dict[str, str]:
+    names = {"km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres), "kg": ("kilo", grams)}
+    return {unit: "|".join(prefix + each for each in base.split("|")) for unit, (prefix, base) in names.items()}
 
 
 _ARABIC_MARKS = "".join(map(chr, range(0x064B, 0x0660))) + "\u0670\u0640\u200c\u200d"
@@ -144,10 +50,13 @@ LANGUAGES = {
         and_cents="و",
         cents=dict.fromkeys("$€", "سنت|سنتا|سنتات") | {"£": "بنس|قرش|قرشا|قروش"},
         scales={3: "ألف|آلاف", 6: "مليون|ملايين", 9: "مليار|مليارات"},
-        units=_degrees("درجة|درجات", "{} مئوية"),
+        units=_units("درجة|درجات", "{} مئوية", كم="كيلومتر|كيلومترا|كيلومترات"),
         named_amounts={5e5: "نصف مليون", 5e8: "نصف مليار"},
         bare_ordinals=_ANY,
         to="إلى",
+        and_or="و|أو",
+        number_sign="رقم",
+        one_is_article=False,
         colloquial=(
             ("مائ", "مئ"),
             # The libraries give some duals only as they stand before a noun.
@@ -181,12 +90,14 @@ LANGUAGES = {
         cents={"$": "Cent", "€": "Cent", "£": "Pence"},
         scales={3: "tausend", 6: "Million|Millionen", 9: "Milliarde|Milliarden"},
         abbreviations={"eur": "€", "usd": "us$", "mio": "million", "mrd": "milliarde"},
-        units=_degrees("Grad", "{} Celsius"),
+        units=_units("Grad", "{} Celsius", x="mal", **_metric("meter|metern", "gramm|")),
         named_amounts={
             5e5: "eine halbe Million|einer halben Million",
             5e8: "eine halbe Milliarde|einer halben Milliarde",
         },
         to="bis",
+        and_or="und|oder",
+        number_sign="Nummer",
         has_ordinal_dot=True,
         colloquial=(
             (r"^ein(?=hundert|tausend)", ""),
@@ -197,6 +108,7 @@ LANGUAGES = {
         named_halves={1: "anderthalb"},
         o_clock="Uhr",
         clock="{} {}|{} Uhr {}",
+        named_times={"15": "Viertel nach {}", "30": "halb {coming}", "45": "Viertel vor {coming}"},
         over="{above} durch {below}",
         parts_from_ordinals=(("te$", "tel", "tel"),),
         named_fractions={"1/2": "halb|ein halb|ein halbes|ein halber|eine halbe|einen halben|einem halben"},
@@ -211,9 +123,9 @@ LANGUAGES = {
         plus="plus|positive",
         percent="{} percent",
         currencies={
-            "$": "dollar|dollars",
+            "$": "dollar|dollars|buck|bucks",
             "€": "euro|euros",
-            "£": "pound|pounds",
+            "£": "pound|pounds|quid",
             "¥": "yen|yuan",
             "₹": "rupee|rupees",
         },
@@ -224,9 +136,11 @@ LANGUAGES = {
         | dict.fromkeys(("c", "ca"), "Canadian {}|{} Canadian"),
         article="a",
         scales={2: "hundred", 3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"},
-        abbreviations={"usd": "us$", "eur": "€", "gbp": "£", "k": "thousand"},
-        money_scales={"m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12},
-        units=_degrees("degree|degrees", "{} Celsius") | {"°f": "degrees|degrees Fahrenheit", "p": "penny|pence"},
+        abbreviations={"usd": "us$", "eur": "€", "gbp": "£", "k": "thousand", "mn": "million", "bn": "billion"},
+        money_scales={"m": 6, "b": 9, "t": 12, "tn": 12},
+        units=_units("degree|degrees", "{} Celsius", p="penny|pence", x="times|ex")
+        | _metric("meter|meters|metre|metres", "gram|grams||s")
+        | {"°f": "degrees|degrees Fahrenheit"},
         named_amounts={
             0.5: "half|a half|half a|half of a",
             5e5: "half a million|a half million|half million",
@@ -234,7 +148,12 @@ LANGUAGES = {
             5e8: "half a billion|a half billion|half billion",
             1.5e9: "a billion and a half",
         },
+        grand="grand",
         to="to",
+        and_or="and|or",
+        number_sign="number",
+        repeats={2: "double {}", 3: "triple {}"},
+        one_is_article=False,
         ordinal_endings={"(st|nd|rd|th)": r"\1"},
         bare_ordinals=31,
         months="January|February|March|April|May|June|July|August|September|October|November|December|"
@@ -253,7 +172,11 @@ LANGUAGES = {
         ),
         half="{} and a half",
         o_clock="o'clock",
-        named_times={"15": "quarter past {}|a quarter past {}", "30": "half past {}"},
+        named_times={
+            "15": "quarter past {}|a quarter past {}",
+            "30": "half past {}",
+            "45": "quarter to {coming}|a quarter to {coming}",
+        },
         over="{above} over {below}",
         parts={4: ("quarter", "quarters")},
         parts_from_ordinals=(("(rd|th)$", r"\1", r"\1s"),),
@@ -276,9 +199,19 @@ LANGUAGES = {
         scales={3: "mil", 6: "millón|millones", 9: "mil millones"},
         abbreviations={"eur": "€"},
         money_scales={"k": 3, "m": 6},
-        units=_degrees("grado|grados", "{} centígrados"),
+        units=_units(
+            "grado|grados",
+            "{} centígrados",
+            x="veces",
+            kg="kilo|kilos|kilogramo|kilogramos",
+            km="kilómetro|kilómetros",
+            cm="centímetro|centímetros",
+            mm="milímetro|milímetros",
+        ),
         named_amounts={5e5: "medio millón", 1.5e6: "millón y medio|un millón y medio"},
         to="a",
+        and_or="y|o",
+        number_sign="número",
         ordinal_endings={r"\.?(º|°|[rdtmvn]?o)": "o|er", r"\.?(ª|[rdtmvn]?a)": "a", r"\.?er": "er"},
         bare_ordinals=1,
         months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
@@ -291,7 +224,7 @@ LANGUAGES = {
         and_fraction="y",
         o_clock="horas|en punto",
         clock="{} {}|{} y {}|{} horas {}",
-        named_times={"15": "{} y cuarto", "30": "{} y media"},
+        named_times={"15": "{} y cuarto", "30": "{} y media", "45": "{coming} menos cuarto"},
         hour_mark="h",
         dollars={"us": "{} estadounidense|{} estadounidenses|{} americanos"},
     ),
@@ -308,9 +241,11 @@ LANGUAGES = {
         scales={3: "mille", 6: "million|millions", 9: "milliard|milliards"},
         abbreviations={"eur": "€"},
         money_scales={"k": 3, "m": 6, "md": 9, "mds": 9},
-        units=_degrees("degré|degrés", "{} Celsius"),
+        units=_units("degré|degrés", "{} Celsius", x="fois", **_metric("mètre|mètres", "gramme|grammes||s")),
         named_amounts={5e5: "un demi-million", 1.5e6: "un million et demi", 5e8: "un demi-milliard"},
         to="à",
+        and_or="et|ou",
+        number_sign="numéro",
         ordinal_endings={
             "(?:er|ᵉʳ)(s?)": r"er\1",
             "(?:re|ère|ʳᵉ)(s?)": r"ère\1",
@@ -328,7 +263,11 @@ LANGUAGES = {
         and_fraction="|et",
         o_clock="heure|heures",
         clock="{} {}|{} heure {}|{} heures {}",
-        named_times={"15": "{} heure et quart|{} heures et quart", "30": "{} heure et demie|{} heures et demie"},
+        named_times={
+            "15": "{} heure et quart|{} heures et quart",
+            "30": "{} heure et demie|{} heures et demie",
+            "45": "{coming} heure moins le quart|{coming} heures moins le quart",
+        },
         hour_mark="h",
         dollars={"us": "{} US|{} américain|{} américains"},
     ),
@@ -346,8 +285,10 @@ LANGUAGES = {
         currencies={"₹": "रुपया|रुपये|रुपए", "$": "डॉलर", "€": "यूरो", "£": "पाउंड"},
         cents={"₹": "पैसा|पैसे", "$": "सेंट", "€": "सेंट", "£": "पेंस"},
         scales={2: "सौ", 3: "हज़ार", 5: "लाख", 7: "करोड़", 9: "अरब"},
-        units=_degrees("डिग्री", "{} सेल्सियस"),
+        units=_units("डिग्री", "{} सेल्सियस", किमी="किलोमीटर"),
         to="से",
+        and_or="और|या",
+        number_sign="नंबर",
         ordinal_endings={"(वां|वें|[लरथठ][ाीे])": r"\1", "वीं?": "वीं?"},
         colloquial=(
             ("^एक (?=सौ|हज)", ""),
@@ -369,7 +310,7 @@ LANGUAGES = {
         and_fraction="सही",
         o_clock="बजे",
         clock="{} {}|{} बजकर {}|{} बजकर {} मिनट",
-        named_times={"15": "सवा {}", "30": "साढ़े {}"},
+        named_times={"15": "सवा {}", "30": "साढ़े {}", "45": "पौने {coming}"},
         dollars={"us": "अमेरिकी {}"},
     ),
     "nl": Language(
@@ -384,9 +325,11 @@ LANGUAGES = {
         cents={"$": "cent", "€": "cent", "£": "pence"},
         scales={3: "duizend", 6: "miljoen", 9: "miljard"},
         abbreviations={"eur": "€", "mln": "miljoen", "mld": "miljard"},
-        units=_degrees("graad|graden", "{} Celsius"),
+        units=_units("graad|graden", "{} Celsius", x="keer|maal", **_metric("meter", "gram|")),
         named_amounts={5e5: "een half miljoen", 5e8: "een half miljard"},
-        to="tot",
+        to="tot|à",
+        and_or="en|of",
+        number_sign="nummer",
         ordinal_endings={"(e|de|ste)": r"\1"},
         bare_ordinals=31,
         months="januari|februari|maart|april|mei|juni|juli|augustus|september|oktober|november|december",
@@ -395,6 +338,7 @@ LANGUAGES = {
         named_halves={1: "anderhalf|anderhalve"},
         o_clock="uur",
         clock="{} {}|{} uur {}",
+        named_times={"15": "kwart over {}", "30": "half {coming}", "45": "kwart voor {coming}"},
         hour_mark="u",
         over="{above} op {below}",
         parts={4: ("kwart", "kwart")},
@@ -421,12 +365,16 @@ LANGUAGES = {
         | dict.fromkeys("$€", "цент|цента|центов"),
         scales={3: "тысяча|тысячи|тысяч", 6: "миллион|миллиона|миллионов", 9: "миллиард|миллиарда|миллиардов"},
         abbreviations={"руб": "₽", "долл": "$", "тыс": "тысяч", "млн": "миллион", "млрд": "миллиард"},
-        units=_degrees(_declined("градус"), "{} Цельсия"),
+        units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм")),
         named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда"},
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
         cardinal_endings={"-?(х|ух|ех|ти|ми|мя|и)": r"\1"},
+        to="до",
+        and_or="и|или",
+        number_sign="номер",
+        one_is_article=False,
         bare_ordinals=_ANY,
-        colloquial=((r"^од\w+ (?=тысяч|милли)", ""), ("^ноль$", "нуль"), (" один$", " одного")),
+        colloquial=((r"^од(?!инн)\w+ (?=тысяч|милли)", ""), ("^ноль$", "нуль"), (" один$", " одного")),
         half="{} с половиной",
         named_halves={1: "полтора|полторы|полутора"},
         over="{above} дробь {below}",
@@ -450,8 +398,11 @@ LANGUAGES = {
         cents={"₺": "kuruş", "$": "sent", "€": "sent", "£": "peni"},
         scales={3: "bin", 6: "milyon", 9: "milyar"},
         abbreviations={"tl": "₺"},
-        units=_degrees("derece", "santigrat {}"),
+        units=_units("derece", "santigrat {}", x="kat|kez", **_metric("metre", "gram|", centi="santi", milli="mili")),
         named_amounts={5e5: "yarım milyon", 5e8: "yarım milyar"},
+        to="ila",
+        and_or="ve|ile|veya",
+        number_sign="numara",
         ordinal_endings={"'?[ıiuü]?(nc[ıiuü])": r"\1"},
         # Before a vowel, as in 4'ü.
         colloquial=(("dört$", "dörd"),),
@@ -474,8 +425,11 @@ LANGUAGES = {
         percent="百分之{}",
         currencies={"¥": "元|块", "$": "美元|美金", "€": "欧元", "£": "英镑"},
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
-        units=_degrees("度", "摄氏{}"),
+        units=_units("度", "摄氏{}", x="倍", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
+        tenths="|毛|角",
         to="到|至",
+        and_or="和|或",
+        number_sign="第",
         over="{below}分之{above}",
         named_fractions={"1/2": "一半|半"},
         and_fraction="又",

@@ -1,15 +1,18 @@
 """The runs of a text's words that are numbers in digits, each with the ways to say it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
+from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, as_one_number, listed, powers, spelt
+from rtscore.text.counting_words import number_spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
 from rtscore.text.number_words import is_common_fraction
-from rtscore.text.spoken_numbers import MOST_DIGITS, SIGN, as_one_number, has_digit, powers, spelt, spoken_forms
+from rtscore.text.spoken_numbers import forms_of_range, has_digit, spoken_forms
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(f"[a-z]*{SIGN}")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
@@ -19,6 +22,12 @@ _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
 _CLOCK = re.compile("[0-2]?[0-9][:.][0-5][0-9]")
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
+# How many words of a number that is spelt out are read, where it stands beside digits.
+_WORDS_OF_NEIGHBOUR = 4
+_FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
+_AFTER_DIGITS = re.compile("[^0-9]*$")
+# In capitals, these are millions and billions even without a currency.
+_SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
 
 
 class Number(NamedTuple):
@@ -27,10 +36,10 @@ class Number(NamedTuple):
     first: int
     last: int
     forms: frozenset[str]
-    # The same for every way to write one amount in digits, and among the forms. Empty if it is not an amount.
+    # The same for every way to write one amount in digits. Another number accepts it by having it among its forms.
     value: str
-    # Spoken forms that it may not be the beginning of: `twenty one` is one number, and so not `20 1`.
-    larger_forms: frozenset[str]
+    # Gives the spoken forms that it may not be cut out of: `twenty one` is one number, and so not `20 1` or `20 one`.
+    larger_forms: Callable[[], frozenset[str]]
 
 
 class _Reading(NamedTuple):
@@ -42,11 +51,9 @@ class _Reading(NamedTuple):
     power: int = 0
     # A word of the run that the text leaves out, and that a spoken form must have.
     word: str = ""
-
-
-@lru_cache
-def _listed(code: str, words: str) -> frozenset[str]:
-    return spelt(code, words.split("|")) - {""}
+    # In `$5 to $10` the text is the second amount's. These are the first amount, and the word between them.
+    low: tuple[str, int] | None = None
+    joint: str = ""
 
 
 class _Reader:
@@ -67,14 +74,11 @@ class _Reader:
     def _next(self, reading: _Reading) -> str:
         return self._text(reading.last) if self._runs_on(reading.last - 1) else ""
 
-    def _as_range(self, reading: _Reading) -> Iterator[_Reading]:
-        """The normaliser parts 5–10 at its dash. In $5 to $10 the dash is a word, which must be said."""
+    def _with_dash(self, reading: _Reading) -> Iterator[_Reading]:
+        """The normaliser parts 5–10 at its dash."""
         yield reading
         if self.words[reading.first].written.endswith("–") and has_digit(following := self._next(reading)):
             yield _Reading(reading.first, reading.last + 1, f"{reading.text}-{following}")
-        goes_on = _SIGN.search(reading.text) and self._next(reading) in _listed(self.code, self.language.to)
-        if goes_on and has_digit(following := self._next(reading._replace(last=reading.last + 1))):
-            yield _Reading(reading.first, reading.last + 2, f"{reading.text}–{following}")
 
     def _in_groups(self, reading: _Reading) -> Iterator[_Reading]:
         """Spaces part the thousands of 1 000 000."""
@@ -96,6 +100,9 @@ class _Reader:
 
     def _with_scale(self, reading: _Reading) -> Iterator[_Reading]:
         """A unit is said after the scale, so the $5 of `$5 million` is no `five dollars`."""
+        is_in_capitals = _SCALE_IN_CAPITALS.fullmatch(self.words[reading.last - 1].written)
+        if is_in_capitals and reading.text[-1] in self.language.money_scales:
+            yield reading._replace(text=reading.text[:-1], power=self.language.money_scales[reading.text[-1]])
         is_money = bool(_SIGN.search(reading.text.replace("%", "")))
         while (power := powers(self.code, is_money).get(self._next(reading), 0)) > reading.power:
             if not is_money:
@@ -104,10 +111,12 @@ class _Reader:
         yield reading
 
     def _with_sign_after(self, reading: _Reading) -> Iterator[_Reading]:
-        """Or with a unit: 5 %, 5 M€ and 20 °C."""
+        """Or with a unit, which may be in two words: 5 %, 5 M€, 20 °C and 20° C."""
         yield reading
-        if _SCALE_AND_SIGN.fullmatch(sign := self._next(reading)) or sign in self.language.units:
-            yield reading._replace(last=reading.last + 1, text=reading.text + sign)
+        sign, begun = self._next(reading), _AFTER_DIGITS.findall(reading.text)[0]
+        if sign and (_SCALE_AND_SIGN.fullmatch(sign) or begun + sign in self.language.units):
+            longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
+            yield from [longer] if begun else self._with_sign_after(longer)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -115,26 +124,60 @@ class _Reader:
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield _Reading(first, last + 1, f"{text} {following}")
-        if _CLOCK.fullmatch(text) and following in _listed(self.code, self.language.o_clock):
+        if _CLOCK.fullmatch(text) and following in listed(self.code, self.language.o_clock):
             yield _Reading(first, last + 1, text.replace(".", ":"), word=following)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
             if _MINUTE.fullmatch(minute := self._next(hour)):
                 yield _Reading(first, last + 2, hour.text + minute)
 
-    def readings(self, at: int) -> list[_Reading]:
-        """The runs that may be one number with the word `at`."""
-        alone = _Reading(at, at + 1, self.words[at].text.lower())
-        found = [alone]
+    def _amounts(self, at: int) -> list[_Reading]:
+        found = [_Reading(at, at + 1, self.words[at].text.lower())]
         for longer in (
-            self._as_range,
+            self._with_dash,
             self._in_groups,
             self._with_sign_before,
             self._with_scale,
             self._with_sign_after,
         ):
             found = [each for reading in found for each in longer(reading)]
-        return [*found, *self._times_and_fractions(alone)]
+        return found
+
+    def _amounts_from(self, first: int) -> list[_Reading]:
+        """Those that begin with this word, which may be their sign, unless a pause comes before it."""
+        at = first if has_digit(self._text(first)) else first + 1
+        if not has_digit(self._text(at)) or not self._runs_on(first - 1):
+            return []
+        return [each for each in self._amounts(at) if each.first == first]
+
+    def _with_lower_scales(self, reading: _Reading) -> Iterator[_Reading]:
+        """$1 billion $275 million is one amount. The 5 of 3万5 may be thousands."""
+        yield reading
+        if not reading.power or not (high := amount_of(self.code, reading.text, reading.power)) or high.fraction:
+            return
+        for following in self._amounts_from(reading.last):
+            low = amount_of(self.code, following.text, following.power)
+            if not (low and low.size and high.size) or low.polarity or len({high.sign, low.sign} - {""}) > 1:
+                continue
+            if 100 <= low.size < 10**reading.power and not low.size % 1:
+                count = (
+                    int((high.size + low.size).scaleb(-low.power)) if not low.fraction else int(high.size + low.size)
+                )
+                text, power = f"{high.polarity}{high.sign or low.sign}{count}", 0 if low.fraction else low.power
+                yield from self._with_lower_scales(_Reading(reading.first, following.last, text, power))
+
+    def _ranges(self, low: _Reading) -> Iterator[_Reading]:
+        """$5 million to $10 million, and 5% or 10%."""
+        joint = self._next(low)
+        if joint in listed(self.code, f"{self.language.to}|{self.language.and_or}"):
+            for high in self._amounts_from(low.last + 1):
+                yield high._replace(first=low.first, low=(low.text, low.power), joint=joint)
+
+    def readings(self, at: int) -> list[_Reading]:
+        """The runs that may be one number with the word `at`."""
+        amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
+        alone = _Reading(at, at + 1, self.words[at].text.lower())
+        return [*amounts, *(each for low in amounts for each in self._ranges(low)), *self._times_and_fractions(alone)]
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):
@@ -143,29 +186,67 @@ class _Reader:
             return True
         if int(reading.text) > self.language.bare_ordinals:
             return False
-        months = _listed(self.code, self.language.months)
+        months = listed(self.code, self.language.months)
         near = range(reading.first - _NEAR_MONTH, reading.last + _NEAR_MONTH)
         return not months or not months.isdisjoint(map(self._text, near))
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
+        if reading.low:
+            return forms_of_range(self.code, reading.low, reading.joint, (reading.text, reading.power))
         forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
         return (frozenset(each for each in forms if reading.word in each), "") if reading.word else (forms, value)
 
-    def _with_next(self, reading: _Reading, following: _Reading) -> Iterator[tuple[str, bool]]:
-        """The texts of the one number that the two would be without a pause, and whether each may be an ordinal."""
-        one, other = (self.forms(each)[1].removeprefix("=") or each.text for each in (reading, following))
-        for text in as_one_number(self.code, one, other):
-            yield text, text.isdecimal() and self._may_be_ordinal(following)
-        if _WHOLE.fullmatch(one) and _WHOLE.fullmatch(other) and is_common_fraction(int(one), int(other)):
-            yield f"{one}/{other}", False
-        if self.language.decimal_mark in reading.text and not reading.power:
-            yield reading.text + following.text, False
+    def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
+        """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
+        text = reading.low[0] if reading.low and digits is _FIRST_DIGITS else reading.text
+        amount = None if reading.low else amount_of(self.code, text, reading.power)
+        return {amount.value.removeprefix("=") if amount else text, *digits.findall(text)[:1]}
+
+    def _spelt_out(self, edge: int, step: int) -> list[int]:
+        """The numbers that the words on one side of a reading spell, from the shortest. `edge` is its nearest word."""
+        found, spelling = [], ""
+        for index in range(edge + step, edge + step * (_WORDS_OF_NEIGHBOUR + 1), step):
+            text = self._text(index)
+            if not text or has_digit(text) or not self._runs_on(min(index, index - step)):
+                break
+            (word,) = spelt(self.code, [text])
+            spelling = spelling + word if step > 0 else word + spelling
+            if (number := number_spelt(self.code, spelling)) is not None:
+                found.append(number)
+        return found
+
+    def _neighbours(self, reading: _Reading) -> Iterator[tuple[str, str, bool]]:
+        """Its text and that of a number beside it, in order, and whether the second may be an ordinal.
+
+        In `two hundred 5` and `5 hundred` the words are a scale, which makes one number with it.
+        """
+        begins, ends = self._texts(reading, _FIRST_DIGITS), self._texts(reading, _LAST_DIGITS)
+        if has_digit(self._next(reading)):
+            for following in self.readings(reading.last):
+                for one, other in product(ends, self._texts(following, _FIRST_DIGITS)):
+                    yield one, other, not following.low and self._may_be_ordinal(following)
+        amount = amount_of(self.code, *(reading.low or (reading.text, reading.power)))
+        size = (amount and amount.size) or 0
+        before, after = self._spelt_out(reading.first, -1), self._spelt_out(reading.last - 1, 1)
+        if before and (before[0] % 100 or before[0] <= size):
+            may_be_ordinal = not reading.low and self._may_be_ordinal(reading)
+            yield from ((str(one), other, may_be_ordinal) for one, other in product(before, begins))
+        is_article = after == [1] and self.language.one_is_article
+        is_scale = bool(after) and after[0] > max(size, 99) and str(after[0]).rstrip("0") == "1"
+        if after and not (is_article or is_scale):
+            # Not the `two` of `two hundred`.
+            whole = (other for other in map(str, after) if len(other) == len(str(after[-1])))
+            yield from ((one, other, False) for one, other in product(ends, whole))
 
     def larger_forms(self, reading: _Reading) -> frozenset[str]:
-        """Those of the one number that it would be with the next, as in 20 1, 5 100, 20 5% or 3.5 5."""
-        if not has_digit(self._next(reading)):
-            return frozenset()
-        larger = (each for following in self.readings(reading.last) for each in self._with_next(reading, following))
+        """Those of the one number that it would be with a neighbour, as in 20 1, two 100, 20 5% or 3.5 5."""
+        larger: set[tuple[str, bool]] = set()
+        for one, other, may_be_ordinal in self._neighbours(reading):
+            larger |= {(text, may_be_ordinal and text.isdecimal()) for text in as_one_number(self.code, one, other)}
+            if _WHOLE.fullmatch(one) and _WHOLE.fullmatch(other) and is_common_fraction(int(one), int(other)):
+                larger.add((f"{one}/{other}", False))
+        if self.language.decimal_mark in reading.text and not reading.power and has_digit(self._next(reading)):
+            larger |= {(reading.text + each.text, False) for each in self._amounts(reading.last)}
         return frozenset[str]().union(*(spoken_forms(self.code, text, 0, ordinal)[0] for text, ordinal in larger))
 
 
@@ -178,4 +259,4 @@ def numbers_in(words: Sequence[Word], code: str) -> Iterator[Number]:
             forms, value = reader.forms(reading)
             if forms:
                 first, last = places[reading.first], places[reading.last - 1] + 1
-                yield Number(first, last, forms, value, reader.larger_forms(reading))
+                yield Number(first, last, forms, value, partial(reader.larger_forms, reading))

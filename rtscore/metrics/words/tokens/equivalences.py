@@ -8,9 +8,9 @@ aligner pairs the two if that is cheapest. So a run is right as a whole or not a
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
-from itertools import accumulate, chain, compress, count, pairwise
+from itertools import accumulate, chain, compress, count, pairwise, product
 from operator import add
 from typing import NamedTuple
 
@@ -53,19 +53,28 @@ class _Text(NamedTuple):
     def wording(self, first: int, last: int) -> tuple[str, ...]:
         return tuple(word.text for word in self.words[first:last])
 
-    def goes_on_to_spell(self, first: int, last: int, forms: Set[str]) -> bool:
-        """With the words after it, unless punctuation parts it from them."""
-        if not forms or self.words[last - 1].written.endswith(PAUSES):
-            return False
-        spelt = ""
-        for index in range(first, min(first + limits.WORDS_IN_A_RUN, len(self.words))):
-            if not self.spellings[index]:
+    def parts_digits(self, first: int, last: int) -> bool:
+        """Whether punctuation stands between digits and another of these words, as in `5, million`."""
+        pairs = pairwise(self.words[first:last])
+        return any(a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit()) for a, b in pairs)
+
+    def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
+        """What more and more words spell, going one way from the gap before a word. Fillers are passed over."""
+        found, first = [""], edge if step > 0 else edge - 1
+        for index in range(first, first + step * limits.WORDS_IN_A_RUN, step):
+            if not 0 <= index < len(self.words) or not (more := self.spellings[index]) or len(found[-1]) > longest:
                 break
             if not self.words[index].is_filler:
-                spelt += self.spellings[index]
-                if index >= last and spelt in forms:
-                    return True
-        return False
+                found.append(found[-1] + more if step > 0 else more + found[-1])
+        return found[1:]
+
+    def is_within(self, edge: int, forms: Set[str]) -> bool:
+        """Whether the gap before a word lies inside one of these, and has no punctuation."""
+        if not forms or not edge or self.words[edge - 1].written.endswith(PAUSES):
+            return False
+        longest = max(map(len, forms))
+        halves = (self._spelt_from(edge, step, longest) for step in (-1, 1))
+        return not forms.isdisjoint(map("".join, product(*halves)))
 
 
 class _Claim(NamedTuple):
@@ -73,12 +82,12 @@ class _Claim(NamedTuple):
 
     wording: tuple[str, ...]
     accepts: frozenset[str]
-    # A run is not accepted where it only begins one of these.
-    larger_forms: frozenset[str] = frozenset()
 
 
 # A run of words [first, last) in a text.
 Run = tuple[_Text, int, int]
+# The runs that make each claim, each with its `Number.larger_forms`.
+Claims = dict[_Claim, list[tuple[Run, Callable[[], frozenset[str]]]]]
 Found = dict[tuple[tuple[int, ...], int], None]
 
 
@@ -193,21 +202,21 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
             )
 
 
-def _claims(
-    side: _Side, texts: list[_Text], options: WordOptions
-) -> tuple[dict[_Claim, list[Run]], dict[str, list[Run]]]:
+def _claims(side: _Side, texts: list[_Text], options: WordOptions) -> tuple[Claims, dict[str, list[Run]]]:
     """Those of numbers and entities, with their runs. Also the runs of each amount, by its value."""
-    claims: dict[_Claim, list[Run]] = {}
+    claims: Claims = {}
     amounts: dict[str, list[Run]] = {}
     for text in texts if options.language is not None else ():
         from rtscore.text.numbers import numbers_in
 
         for first, last, forms, value, larger in numbers_in(text.words, options.language or ""):
-            claims.setdefault(_Claim(text.wording(first, last), forms, larger), []).append((text, first, last))
+            claims.setdefault(_Claim(text.wording(first, last), forms), []).append(((text, first, last), larger))
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
         for first, last, forms in _entity_claims(side, texts[0], options):
-            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append((texts[0], first, last))
+            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append(
+                ((texts[0], first, last), frozenset)
+            )
     amounts.pop("", None)
     return claims, amounts
 
@@ -257,11 +266,7 @@ def _by_spelling(*found: Iterable[tuple[str, Run]]) -> dict[str, list[Run]]:
 
 
 def _matches(
-    claims: dict[_Claim, list[Run]],
-    own: _Text,
-    others: list[_Text],
-    amounts: dict[str, list[Run]],
-    options: WordOptions,
+    claims: Claims, own: _Text, others: list[_Text], amounts: dict[str, list[Run]], options: WordOptions
 ) -> Iterator[tuple[list[Run], list[Run]]]:
     """For each claim of one side, its runs and the other side's runs that it accepts."""
     forms = set[str]().union(*(claim.accepts for claim in claims)) - {""}
@@ -279,16 +284,14 @@ def _matches(
     runs = _by_spelling(_single_words(forms | hyphenated, others[0]), *longer)
     for claim, ours in claims.items():
         theirs = [run for form in sorted(claim.accepts & runs.keys()) for run in runs[form]]
+        theirs = [(text, first, last) for text, first, last in theirs if not text.parts_digits(first, last)]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
-        yield (
-            ours,
-            [
-                (text, first, last)
-                for text, first, last in theirs
-                if text.wording(first, last) != claim.wording
-                and not text.goes_on_to_spell(first, last, claim.larger_forms)
-            ],
-        )
+        theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
+        by_neighbours: dict[frozenset[str], list[Run]] = {}
+        for run, larger_forms in ours if theirs else ():
+            by_neighbours.setdefault(larger_forms(), []).append(run)
+        for larger, alike in by_neighbours.items():
+            yield alike, [run for run in theirs if not any(run[0].is_within(edge, larger) for edge in run[1:])]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
         yield (

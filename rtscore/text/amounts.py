@@ -1,0 +1,282 @@
+"""The ways to say an amount: a whole number or a decimal, with any sign, currency and scale.
+
+A form is spelt without spaces or hyphens, so that `twenty-one`, `twenty one` and `二十一` need no rules of their own.
+"""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from itertools import groupby, islice, product
+from typing import NamedTuple
+
+from rtscore.text.languages import LANGUAGES
+from rtscore.text.normalizers import POINT_OF_INITIALS
+from rtscore.text.number_words import cardinals, in_hundreds, named_fraction, names_of_digit
+
+# A number with more digits than the first is only read digit by digit, and with more than the second not at all.
+MOST_DIGITS, MOST_SPELT_DIGITS = 15, 30
+SIGNS = "%$€£¥₹₽₺¢"
+# Letters may say whose dollars they are.
+SIGN = rf"(?:[a-z]{{1,2}}\$|[{SIGNS}])"
+DIGITS = "[0-9.,]*[0-9]"
+_AMOUNT = re.compile(rf"([-+]?)({SIGN}?)([-+]?)({DIGITS})({SIGN}?)")
+_WHOLE_AMID_REST = re.compile(rf"([-+]?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*)")
+# As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
+_SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
+_UNSAID = re.compile(rf"[\s-]|{POINT_OF_INITIALS}")
+
+
+def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
+    fold = LANGUAGES[code].fold
+    return frozenset(_UNSAID.sub("", fold(each.casefold())) for each in forms)
+
+
+@lru_cache
+def listed(code: str, words: str) -> frozenset[str]:
+    return spelt(code, words.split("|")) - {""}
+
+
+@lru_cache
+def powers(code: str, of_money: bool) -> dict[str, int]:
+    """The power of ten that each word for a scale stands for."""
+    language = LANGUAGES[code]
+    named = {name: power for power, names in language.scales.items() for name in spelt(code, names.split("|"))}
+    named |= {short: named[word] for short, word in language.abbreviations.items() if word in named}
+    return {**named, **language.money_scales} if of_money else named
+
+
+def joined(*parts: Iterable[str]) -> set[str]:
+    return set(map(" ".join, product(*parts)))
+
+
+def digit_by_digit(code: str, digits: str) -> set[str]:
+    """A speaker keeps to one name for a digit, such as `oh` or `zero`."""
+    names = {digit: sorted(spelt(code, names_of_digit(code, int(digit)))) for digit in sorted(set(digits))}
+    if len(digits) > MOST_SPELT_DIGITS:
+        return set()
+    choices = (dict(zip(names, chosen, strict=True)) for chosen in islice(product(*names.values()), 64))
+    runs, repeats = [(digit, len(list(run))) for digit, run in groupby(digits)], LANGUAGES[code].repeats
+    forms = set()
+    for choice in choices:
+        forms.add(" ".join(map(choice.__getitem__, digits)))
+        forms.add(" ".join(repeats.get(times, "{0}" * times).format(choice[digit]) for digit, times in runs))
+    return forms
+
+
+def _partly_in_digits(code: str, number: int) -> set[str]:
+    """Digits may stand for all that follows the hundreds, or precedes the scale: `a hundred 20`, `2 thousand five`."""
+    forms = set(said := spelt(code, cardinals(code, number)))
+    if number > 100 and (rest := number % 100):
+        hundreds = tuple(spelt(code, cardinals(code, number - rest)))
+        for end in spelt(code, cardinals(code, rest)):
+            heads = (each.removesuffix(end) for each in said if each.endswith(end))
+            forms |= {f"{head}{rest}" for head in heads if head.startswith(hundreds)}
+    for name, power in powers(code, False).items():
+        if 0 < (count := number // 10**power) < 1000:
+            for head in spelt(code, cardinals(code, count)):
+                forms |= {f"{count}{each.removeprefix(head)}" for each in forms if each.startswith(head + name)}
+    return forms
+
+
+def whole_number(code: str, digits: str) -> set[str]:
+    """Two digits in a row are two numbers more often than one, as in `one two`."""
+    if len(digits) > MOST_DIGITS:
+        return digit_by_digit(code, digits)
+    if len(digits) > 1 and digits[0] == "0":
+        return digit_by_digit(code, digits) | (set(cardinals(code, int(digits))) if len(digits) == 2 else set())
+    spelt_out = digit_by_digit(code, digits) if len(digits) > 2 else set()
+    return spelt_out | _partly_in_digits(code, int(digits)) | in_hundreds(code, int(digits))
+
+
+def and_a_half(code: str, whole: int) -> set[str]:
+    language = LANGUAGES[code]
+    forms = {pattern.format(each) for pattern in language.half.split("|") for each in cardinals(code, whole)}
+    return (forms | set(language.named_halves.get(whole, "").split("|"))) - {""}
+
+
+def _decimal(code: str, whole: str, fraction: str) -> set[str]:
+    language, forms = LANGUAGES[code], set()
+    if len(whole) > MOST_DIGITS:
+        return set()
+    counted, points = set(cardinals(code, int(whole or 0))), language.point.split("|")
+    # A zero may go unsaid before the point's own name, though not before an `and`.
+    before = joined({*counted, whole or "0"}, points) | (set() if int(whole or 0) else {points[0]})
+    for digits in {fraction, fraction.rstrip("0")} - {""}:
+        after, significant = {digits, *digit_by_digit(code, digits)}, digits.lstrip("0")
+        if 0 < len(significant) <= 3:
+            zeros = digits[: -len(significant)]
+            after |= joined(digit_by_digit(code, zeros), cardinals(code, int(significant)))
+        forms |= joined(before, after) | named_fraction(code, whole or "0", digits)
+    # 1,000 is far more often a thousand with another country's mark than it is one.
+    if not fraction.strip("0") and len(fraction) != 3:
+        forms |= counted
+    if fraction.rstrip("0") == "5" and len(fraction) != 3 and int(whole or 0):
+        forms |= and_a_half(code, int(whole))
+    return forms
+
+
+def _parts(code: str, number: str) -> tuple[str, str] | None:
+    """The digits before and after the decimal mark. Either mark serves for the other where it can only be that."""
+    mark = LANGUAGES[code].decimal_mark
+    other = "," if mark == "." else "."
+    grouped = rf"[1-9][0-9]{{0,2}}(?:\{other}[0-9]{{2,3}})*\{other}[0-9]{{3}}"
+    if found := re.fullmatch(rf"({grouped}|[0-9]*)(?:\{mark}([0-9]+))?", number):
+        return found[1].replace(other, ""), found[2] or ""
+    if re.fullmatch(rf"[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}}){{2,}}", number):
+        return number.replace(mark, ""), ""
+    found = re.fullmatch(r"([0-9]*)\.([0-9]+)", number)
+    return (found[1], found[2]) if found else None
+
+
+def plain(code: str, whole: str, fraction: str) -> set[str]:
+    """In words, or in digits before a word for the unit."""
+    written = f"{whole}{LANGUAGES[code].decimal_mark}{fraction}" if fraction else whole
+    return {written} | (_decimal(code, whole, fraction) if fraction else whole_number(code, whole))
+
+
+def split(value: Decimal) -> tuple[str, str]:
+    whole, _, fraction = f"{value.normalize():f}".partition(".")
+    return whole, fraction
+
+
+def _in_scales(code: str, value: Decimal) -> set[str]:
+    """2,500,000 as `two point five million`."""
+    forms = set(LANGUAGES[code].named_amounts.get(float(value), "").split("|")) - {""}
+    for power, names in LANGUAGES[code].scales.items():
+        whole, fraction = split(value.scaleb(-power))
+        if whole != "0" and len(whole) <= 4 and (len(fraction) <= (3 if power > 3 else 0) or fraction == "5"):
+            counted = _decimal(code, whole, fraction) if fraction else cardinals(code, int(whole))
+            forms |= joined(counted, names.split("|"))
+    return forms
+
+
+def _names_of_currency(code: str, sign: str) -> list[str]:
+    language = LANGUAGES[code]
+    if sign == "¢":
+        return language.cents["$"].split("|") if "$" in language.cents else []
+    country, names = sign[:-1], language.currencies[sign[-1]].split("|") if sign[-1] in language.currencies else []
+    if not country:
+        return names
+    if country not in language.dollars:
+        return []
+    # Dollars are taken for those of the US unless more is said.
+    patterns = language.dollars[country].split("|") + (["{}"] if country == "us" else [])
+    return [pattern.format(name) for pattern in patterns for name in names]
+
+
+def _price(code: str, whole: str, cents: str) -> set[str]:
+    """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
+    small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
+    others = (form for each in as_one_number(code, whole, cents) for form in cardinals(code, int(each)))
+    return set(spelt(code, joined(cardinals(code, int(whole)), small)) - spelt(code, others))
+
+
+def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
+    language = LANGUAGES[code]
+    if "1" in forms and language.article:
+        forms = forms | {language.article}
+    if sign == "%":
+        return {pattern.format(each) for pattern in language.percent.split("|") for each in forms}
+    return joined(forms, _names_of_currency(code, sign))
+
+
+def _with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
+    language = LANGUAGES[code]
+    units = with_unit(code, {*cardinals(code, int(whole)), whole}, sign) if int(whole) else set()
+    # Mandarin counts tenths of a yuan, so it has no cents: 五块五 is not 5.05.
+    if language.tenths and sign == "¥" and len(tenths := cents.rstrip("0")) == 1:
+        counted, names = {*cardinals(code, int(tenths)), tenths}, language.tenths.split("|")
+        return joined(units, counted, names) if units else joined(counted, filter(None, names))
+    if not _names_of_currency(code, sign) or sign[-1] not in language.cents or len(cents) != 2 or not int(cents):
+        return set()
+    small, names = {*cardinals(code, int(cents)), str(int(cents))}, language.cents[sign[-1]].split("|")
+    if not units:
+        return joined(small, names)
+    with_names = joined({*units, sign + whole}, ["", *language.and_cents.split("|")], small, names)
+    return with_names | joined(units, ["", *language.and_cents.split("|")], small) | _price(code, whole, cents)
+
+
+class Amount(NamedTuple):
+    """A number with any sign and unit, times ten to a power."""
+
+    polarity: str
+    sign: str
+    digits: str
+    whole: str
+    fraction: str
+    power: int
+
+    @property
+    def size(self) -> Decimal | None:
+        """None for digits that are only read one by one."""
+        if len(self.whole) + len(self.fraction) > MOST_DIGITS or (len(self.whole) > 1 and self.whole[0] == "0"):
+            return None
+        return Decimal(f"{self.whole or 0}.{self.fraction or 0}").scaleb(self.power)
+
+    @property
+    def value(self) -> str:
+        """1.10 may be a version or a time, unless it has a unit."""
+        if (size := self.size) is None:
+            return ""
+        size = size.normalize() if self.sign or self.power else size
+        return f"={self.polarity}{size:f}".removesuffix(".0") + self.sign
+
+    def said(self, code: str) -> set[str]:
+        language, size = LANGUAGES[code], self.size
+        forms = plain(code, self.whole, self.fraction) | {self.digits}
+        if (self.sign or self.power) and self.fraction.strip("0"):
+            forms.add(self.digits.rstrip("0"))
+        if self.power:
+            forms = joined(forms, filter(None, language.scales.get(self.power, "").split("|")))
+        if size is not None:
+            forms |= _in_scales(code, size) | (plain(code, *split(size)) if self.power else set())
+        if self.sign:
+            forms = with_unit(code, forms, self.sign)
+        if size is not None and self.sign not in ("", "%", "¢"):
+            if not self.power and self.fraction:
+                forms |= _with_small_change(code, self.sign, self.whole or "0", self.fraction)
+            if language.grand and 1000 <= size < 10**6 and not size % 1000:
+                forms |= joined(plain(code, *split(size / 1000)), [language.grand])
+        if self.polarity:
+            forms = joined((language.minus if self.polarity == "-" else language.plus).split("|"), forms)
+        return forms
+
+
+def amount_of(code: str, text: str, power: int = 0) -> Amount | None:
+    if not power and (scaled := _SCALE_IN_LETTERS.fullmatch(text)):
+        text = scaled[1].removesuffix("-") + (scaled[3] or "")
+        if not (power := powers(code, bool(re.search(SIGN, text))).get(scaled[2], 0)):
+            return None
+    found = _AMOUNT.fullmatch(text)
+    if not found or (found[1] and found[3]) or (found[2] and found[5]) or not (parts := _parts(code, found[4])):
+        return None
+    return Amount(found[1] or found[3], found[2] or found[5], found[4], *parts, power)
+
+
+def as_one_number(code: str, one: str, other: str) -> list[str]:
+    """What two numbers in a row may be if said without a pause: 20 1st may be 21st, 2 150 250, and 1 0.5 1.5.
+
+    Only the words can show which it is, so these are merely all that the digits leave room for.
+    """
+    first, second = _WHOLE_AMID_REST.fullmatch(one), _WHOLE_AMID_REST.fullmatch(other)
+    if not (first and second) or first[3] or second[1]:
+        return []
+    high, low, ending = int(first[2]), int(second[2]), second[3]
+    places = len(str(low))
+    rest, numbers = low % 10 ** (places - 1), set()
+    # Some say their units before their tens, and Arabic before ten itself, as words of their own.
+    adds_up = high % 10 == 0 or (low % 10 == 0 and (low > 10 or code == "ar"))
+    if high and (adds_up if low else ending):
+        numbers.add(high + low)
+    # The end of the first may count the first word of the second, or add to the count of one of its scales.
+    for end in {high % 10**power for power in range(1, 5)} - {0}:
+        tails = [end * (low - rest) + rest, end * 10 ** (places - 1) + rest] if low >= 10 else []
+        scales = range(max(places - 3, 2 if end < 100 else 3), places)
+        tails += [end * 10**power + low for power in scales if end % 10 == 0]
+        numbers |= {high - end + tail for tail in tails if (high - end) % 10 ** len(str(tail)) == 0}
+    if code == "zh" and high > 99:
+        # Its last place may go unsaid: 一百五 is 150, and is how 一百五十三 begins.
+        zeros = len(str(high)) - len(str(high).rstrip("0"))
+        numbers |= {high + low * 10**power for power in range(zeros)} if low < 10 else {high + rest}
+    return [f"{first[1]}{each}{ending}" for each in sorted(numbers)]

@@ -1,0 +1,114 @@
+"""What `--language` knows of a language. `languages.py` has the table.
+
+Words are written as anyone would write them, and are folded where they are used. Bars separate alternatives.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+# Arabic-Indic, Persian and Devanagari digits, and Arabic's separators and percent sign.
+_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९٫٬٪", "0123456789" * 3 + ".,%")
+# Typesetters write a minus so, and `basic` would drop it as a dash.
+_DASH_FOR_MINUS = re.compile(r"(?<![\w%.,])–(?=[$€£¥₹₽₺%]?\.?\d)")
+# $.50 and -.5 are said as if they had their zero.
+_POINT_AFTER_SIGN = re.compile(r"(?:(?<=[$£])(?<!\d.)|(?<=[-−+])(?<!\w.))(?=\.\d)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language:
+    # Only sounds that are no word of the language.
+    fillers: str
+    # Capitals whose small letter is not Unicode's usual one, and what else is replaced in every word.
+    capitals: Mapping[str, str] = field(default_factory=dict)
+    variants: Mapping[str, str] = field(default_factory=dict)
+
+    in_num2words: bool = True
+    decimal_mark: str = ","
+    point: str
+    minus: str
+    plus: str
+    # Patterns, in which {} is the number.
+    percent: str
+    currencies: Mapping[str, str]
+    # Between the units and the cents of a sum of money, and each currency's cents.
+    and_cents: str = ""
+    cents: Mapping[str, str] = field(default_factory=dict)
+    # Whose dollars the letters of US$ say that they are: patterns, in which {} is the word for dollars.
+    dollars: Mapping[str, str] = field(default_factory=dict)
+    # Before a currency, for one of it.
+    article: str = ""
+    # By the power of ten.
+    scales: Mapping[int, str]
+    # Words beside a number that stand for a sign or a scale.
+    abbreviations: Mapping[str, str] = field(default_factory=dict)
+    # The powers of ten of the letters that end a sum of money, as in $5m.
+    money_scales: Mapping[str, int] = field(default_factory=dict)
+    # The names of what else may follow a number, as in 50p and 20°C.
+    units: Mapping[str, str] = field(default_factory=dict)
+    # Amounts that are said by a part of their scale, as `half a million` is.
+    named_amounts: Mapping[float, str] = field(default_factory=dict)
+    # What a thousand of any currency is called, and the tenths of one that has no cents.
+    grand: str = ""
+    tenths: str = ""
+    # Between the ends of a range; and other words between two amounts that may share a unit, as in `$5 or $10`.
+    to: str
+    and_or: str
+    # How the # of #1 is said.
+    number_sign: str
+    # Patterns for a digit that comes so many times in a row.
+    repeats: Mapping[int, str] = field(default_factory=dict)
+    # Whether the word for 1 is also the indefinite article.
+    one_is_article: bool = True
+    # Regular expressions for what follows the digits of an ordinal, and for how its words must then end.
+    ordinal_endings: Mapping[str, str] = field(default_factory=dict)
+    # The same for a cardinal that is written with its case.
+    cardinal_endings: Mapping[str, str] = field(default_factory=dict)
+    has_ordinal_dot: bool = False
+    # Up to here, digits alone may be read as an ordinal. Where months are given, that is only near one.
+    bare_ordinals: int = 0
+    months: str = ""
+    # How else people say what the libraries write: each is a regular expression and its replacement.
+    colloquial: tuple[tuple[str, str], ...] = ()
+    # Patterns for a whole number and a half, and the words that some of those have to themselves.
+    half: str = ""
+    named_halves: Mapping[int, str] = field(default_factory=dict)
+    # Patterns for any fraction, of the cardinals above and below its line.
+    over: str
+    # The names of one part and of several, by the denominator. Other names are an ordinal with its ending replaced.
+    parts: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    parts_from_ordinals: tuple[tuple[str, str, str], ...] = ()
+    named_fractions: Mapping[str, str] = field(default_factory=dict)
+    # Between a whole number and its fraction.
+    and_fraction: str = ""
+    # After a full hour; and patterns for other times, of the hour and the minutes, or by the minutes.
+    # In the last, {coming} is the next hour.
+    o_clock: str = ""
+    clock: str = "{} {}"
+    named_times: Mapping[str, str] = field(default_factory=dict)
+    # What stands for the colon of a time, as in 14h30.
+    hour_mark: str = ":"
+
+    @cached_property
+    def _fillers(self) -> frozenset[str]:
+        return frozenset(map(self.fold, self.fillers.split()))
+
+    def before_normalising(self, token: str) -> str:
+        token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
+        token = token.replace("℃", "°C").replace("℉", "°F")
+        for capital, plain in self.capitals.items():
+            token = token.replace(capital, plain)
+        return token
+
+    def fold(self, word: str) -> str:
+        if word.isascii():
+            return word
+        word = word.translate(_DIGITS)
+        for variant, plain in self.variants.items():
+            word = word.replace(variant, plain)
+        return unicodedata.normalize("NFC", word)
+
+    def is_filler(self, word: str) -> bool:
+        return word.lower() in self._fillers
