@@ -1,5 +1,6 @@
 """A user's own normaliser: a function from text to text."""
 
+import random
 import re
 import runpy
 import sys
@@ -10,6 +11,7 @@ from functools import cached_property, reduce
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from string import ascii_lowercase
 from typing import cast
 
 from rapidfuzz.distance import LCSseq
@@ -18,6 +20,7 @@ from rtscore.model.digests import digest_of
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.options import UserCode
 from rtscore.model.transcript import OPTIONAL, STRUCTURE
+from rtscore.text.makeup import makeup_digest
 from rtscore.text.markup import all_optional
 
 _NAME = re.compile(r"(.+\.py|\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
@@ -94,11 +97,19 @@ class UserNormalizer(UserCode):
 
     @cached_property
     def digest(self) -> str:
-        """A fingerprint of what it does to some awkward sentences. Its name and its code are no part of it."""
+        """A fingerprint of what it does to some awkward sentences, and of what it is made of."""
         with self._lock:
             # One that cannot be loaded is refused, not signed.
-            _ = self._function
-        return f"own {digest_of(list(map(self.words_of, _PROBES)))}"
+            function = self._function
+            # These come first, since it may load its rules when it is first called.
+            probed = list(map(self.words_of, _PROBES))
+            return f"own {digest_of([probed, makeup_digest(function, self._use_on_new_text)])}"
+
+    def _use_on_new_text(self) -> None:
+        """No cache can have this word, number or character yet."""
+        chance = random.Random()
+        word = "".join(chance.choices(ascii_lowercase, k=12))
+        self.words_of(f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}")
 
     def _with_origins(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
         """Words that it left alike keep their own places. What it made of those between takes theirs."""

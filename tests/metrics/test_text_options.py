@@ -87,16 +87,18 @@ def test_a_normaliser_is_signed_by_what_it_does():
 HOLDERS = {
     "table": "TABLE = {'qqq': WORD}\ndef f(text): return ' '.join(TABLE.get(each, each) for each in text.split())",
     "class": "class f:\n def __init__(s): s.new = WORD\n def __call__(s, text): return text.replace('qqq', s.new)",
+    "environment": "import os\ndef f(text): return text.replace('qqq', os.environ['RULE'])",
     "file": "from pathlib import Path\n"
     "def f(text): return text.replace('qqq', Path(__file__).with_name('table.txt').read_text())",
 }
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
-def test_a_rule_that_only_hypotheses_use_withholds_the_ranking(write, holder):
+def test_a_rule_that_only_hypotheses_use_withholds_the_ranking(write, holder, monkeypatch):
     def saved(word, heard):
         module = write("rules.py", HOLDERS[holder].replace("WORD", repr(word)))
         write("table.txt", word)
+        monkeypatch.setenv("RULE", word)
         result = rtscore.wer(["a b c"], [heard], normalize=f"{module}:f")
         return write(f"{word} {heard}.json", json.dumps(result.as_dict()))
 
@@ -115,16 +117,6 @@ def test_a_rule_for_a_phrase_is_signed_in_rows_of_single_words(write):
 
     assert result("x", "gon na", "a").signature != result("y", "gon na", "a").signature
     assert rtscore.compare("wer", result("x", "na gon", "gon na"), result("y", "na gon", "a gon na")).withheld
-
-
-def test_normalisers_that_behave_alike_are_ranked_together():
-    seen = {}
-
-    def cached(text):
-        return seen.setdefault(text, text.lower())
-
-    results = [rtscore.wer(["A b"], [heard], normalize=each) for heard in ("a", "C") for each in (cached, str.lower)]
-    assert not rtscore.compare("wer", *results).withheld
 
 
 def test_a_damaged_record_of_behaviour_is_refused(write):

@@ -1,0 +1,279 @@
+"""What a user's function is made of: its code, and the functions and data that it refers to.
+
+Comments, docstrings, the function's own name and the places of files play no part. Code is taken from its source, which
+is the same in every version of Python. Only code that has none, as at a prompt, is taken as it was compiled.
+"""
+
+import ast
+import dis
+import hashlib
+import linecache
+import os
+import re
+import sys
+import warnings
+from collections import ChainMap, UserDict, deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from enum import Enum
+from functools import partial
+from operator import attrgetter, itemgetter, methodcaller
+from pathlib import PurePath
+from string import Template
+from types import (
+    BuiltinMethodType,
+    CodeType,
+    FunctionType,
+    MappingProxyType,
+    MethodDescriptorType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
+
+import numpy as np
+import regex
+
+from rtscore.model.digests import digest_of
+
+# Text for what has no parts, and otherwise a list of them.
+Makeup = str | list["Makeup"]
+_Definition = ast.FunctionDef | ast.Lambda
+
+_DEEPEST = 60
+_SHOWN_BY_REPR = (bytes, int, float, complex, Decimal, range, Enum, attrgetter, itemgetter, methodcaller)
+_FILE_NAME = re.compile(r"[^\0\n]{0,250}\w\.\w{1,8}")
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    """With those that are defined within it."""
+    yield code
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield from _codes(each)
+
+
+def _syntax(node: object) -> object:
+    """Without empty fields, since each version of Python adds some."""
+    if isinstance(node, list):
+        return [
+            _syntax(each) for each in node if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+        ]
+    if not isinstance(node, ast.AST):
+        return node
+    fields = ((name, each) for name, each in ast.iter_fields(node) if name not in ("annotation", "returns"))
+    return type(node).__name__, sorted((name, _syntax(each)) for name, each in fields if each not in (None, []))
+
+
+def _compiled(value: object) -> object:
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, list(map(_compiled, value.co_consts))
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
+
+
+def _defines(node: _Definition, code: CodeType) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        first_line = min(each.lineno for each in (node, *node.decorator_list))
+        return (node.name, first_line) == (code.co_name, code.co_firstlineno)
+    parts = (each for each in ast.walk(node.body) if isinstance(each, ast.expr))
+    spans = ((each.lineno, each.end_lineno, each.col_offset, each.end_col_offset) for each in parts)
+    is_there = (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno)
+    return is_there and not set(code.co_positions()).isdisjoint(spans)
+
+
+def _package(value: object) -> str:
+    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    return str(name).partition(".")[0]
+
+
+def _is_pythons_own(value: object) -> bool:
+    """A user's file may have the name of one of its modules, but is not loaded under it."""
+    if isinstance(value, FunctionType):
+        module = sys.modules.get(value.__globals__.get("__name__", ""))
+        return module is not None and vars(module) is value.__globals__ and _is_pythons_own(module)
+    if isinstance(value, type) and getattr(sys.modules.get(value.__module__), value.__name__, None) is not value:
+        return value.__module__ in ("builtins", "_thread")
+    return _package(value) in sys.stdlib_module_names
+
+
+def _file_digest(path: str) -> str | None:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class _Sources:
+    """Each file's definitions, and the code that they compile to."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, tuple[list[_Definition], set[CodeType]]] = {}
+
+    def _read(self, name: str) -> tuple[list[_Definition], set[CodeType]]:
+        linecache.checkcache(name)
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            tree = ast.parse("".join(linecache.getlines(name)))
+            definitions = [each for each in ast.walk(tree) if isinstance(each, _Definition)]
+            return definitions, set(_codes(compile(tree, name, "exec", dont_inherit=True)))
+        return [], set()
+
+    def digest(self, code: CodeType) -> str:
+        if code.co_filename not in self._files:
+            self._files[code.co_filename] = self._read(code.co_filename)
+        definitions, codes = self._files[code.co_filename]
+        # The file may have changed since it was run. Of lambdas within lambdas, the last found is the innermost.
+        if code in codes and (found := [each for each in definitions if _defines(each, code)]):
+            return digest_of([_syntax(found[-1].args), _syntax(found[-1].body)])
+        return digest_of(_compiled(code))
+
+
+class _Reader:
+    """One pass over a function and all that it refers to."""
+
+    def __init__(self, function: object, sources: _Sources) -> None:
+        self.own_package, self.sources = _package(function), sources
+        # Where each object was first met. It is kept, so that its id stays its own.
+        self.places: dict[int, tuple[str, object]] = {}
+
+    def _each(self, values: list[object], place: str) -> list[Makeup]:
+        return [self.read(each, f"{place}.{index}") for index, each in enumerate(values)]
+
+    def _named(self, values: Mapping[str, object], place: str) -> list[Makeup]:
+        return [[name, self.read(values[name], f"{place}.{name}")] for name in sorted(values)]
+
+    def _function(self, function: FunctionType, place: str) -> Makeup:
+        code, known = function.__code__, function.__globals__
+        used: dict[str, object] = {"defaults=": (function.__defaults__, function.__kwdefaults__)}
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):
+                used[name] = cell.cell_contents
+        files: list[Makeup] = []
+        # What other installed packages keep in their modules is theirs, and includes caches that anyone fills.
+        is_installed = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(code.co_filename).parts)
+        if not is_installed or _package(function) == self.own_package:
+            steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
+            names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+            used |= {name: known[name] for name in names & known.keys() if not name.startswith("__")}
+            imported = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
+            used |= {name: sys.modules[name] for name in imported & sys.modules.keys()}
+            # It may read a file each time that it is called.
+            texts = {str(each) for each in (*(step.argval for step in steps), *used.values()) if _is_path(each)}
+            beside = os.path.dirname(code.co_filename)
+            found = (_file_digest(os.path.join(beside, text)) or _file_digest(text) for text in texts)
+            files += sorted(filter(None, found))
+        attributes = {name for each in _codes(code) for name in each.co_names if not name.startswith("__")}
+        used = {name: _used_of(each, attributes) for name, each in used.items()} | _public(vars(function))
+        return [self.sources.digest(code), files, self._named(used, place)]
+
+    def _class(self, kind: type, place: str) -> Makeup:
+        members: dict[str, object] = {}
+        for base in reversed([each for each in kind.__mro__ if not _is_pythons_own(each)]):
+            for name, each in vars(base).items():
+                # Python adds special members of its own, which differ from version to version.
+                is_written = (
+                    isinstance(each, FunctionType) and each.__code__.co_qualname == f"{base.__qualname__}.{name}"
+                )
+                if is_written or name == "__call__" or not (name.startswith("_") and name.endswith("_")):
+                    members[f"{name} {kind.__mro__.index(base)}"] = each
+        return self._named(members, place)
+
+    def _parts(self, value: object, place: str) -> Makeup:
+        # Hints are different objects in each version of Python.
+        if _package(value) == "typing":
+            return "hint"
+        if isinstance(value, FunctionType | type) and _is_pythons_own(value):
+            return value.__name__
+        if isinstance(value, FunctionType):
+            return self._function(value, place)
+        if isinstance(value, type):
+            return self._class(value, place)
+        if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
+            return self._each([each for item in value.items() for each in item], place)
+        if isinstance(value, list | deque):
+            return self._each(list(value), place)
+        if isinstance(value, partial):
+            return self._each([value.func, value.args, value.keywords], place)
+        if isinstance(value, property):
+            return self.read(value.fget, place)
+        # Such as a cached function, a static method or a cached property.
+        if _is_pythons_own(type(value)) and not isinstance(value, SimpleNamespace | Template):
+            return self._each([getattr(value, "__wrapped__", getattr(value, "func", None))], place)
+        return self._each([type(value), _state(value)], place)
+
+    def read(self, value: object, place: str = "") -> Makeup:
+        if _is_path(value):
+            return _of_path(str(value))
+        if value is None or isinstance(value, (str, *_SHOWN_BY_REPR)):
+            return repr(value)
+        if isinstance(value, re.Pattern | regex.Pattern):
+            return repr((value.pattern, value.flags))
+        if isinstance(value, ModuleType):
+            return _package(value) if _is_pythons_own(value) else "module"
+        if isinstance(value, MethodDescriptorType):
+            return value.__qualname__
+        if place.count(".") > _DEEPEST:
+            return "deep"
+        if isinstance(value, MethodType):
+            return self._each([value.__func__, value.__self__], place)
+        if isinstance(value, BuiltinMethodType):
+            return [value.__name__, "" if isinstance(value.__self__, ModuleType) else self.read(value.__self__, place)]
+        if isinstance(value, tuple):
+            return self._each(list(value), place)
+        if isinstance(value, set | frozenset):
+            return self._each(sorted(value, key=repr), place)
+        if isinstance(value, np.ndarray):
+            return digest_of(value.tolist() if value.dtype == object else value.tobytes())
+        if id(value) in self.places:
+            return f"as at {self.places[id(value)][0]}"
+        self.places[id(value)] = place, value
+        return self._parts(value, place)
+
+
+def _is_path(value: object) -> bool:
+    if not isinstance(value, str):
+        return isinstance(value, PurePath)
+    return _FILE_NAME.fullmatch(value) is not None or (os.path.isabs(value) and len(PurePath(value).parts) > 1)
+
+
+def _of_path(path: str) -> str:
+    """A file counts by what is in it, and a folder not at all."""
+    return _file_digest(path) or ("folder" if os.path.isdir(path) else repr(path))
+
+
+def _public(members: Mapping[str, object]) -> dict[str, object]:
+    return {name: each for name, each in members.items() if not name.startswith("__")}
+
+
+def _used_of(value: object, attributes: set[str], depth: int = 3) -> object:
+    """Of a module, the members that code names."""
+    if not isinstance(value, ModuleType) or _is_pythons_own(value) or not depth:
+        return value
+    members = vars(value)
+    return {name: _used_of(members[name], attributes, depth - 1) for name in sorted(attributes & members.keys())}
+
+
+def _state(value: object) -> object:
+    """Its attributes. One that is written in C shows only what it would pickle, if anything."""
+    with suppress(TypeError):
+        if (state := object.__getstate__(value)) is not None:
+            return state
+    with suppress(Exception):
+        return value.__reduce_ex__(4)[1:3]
+    return None
+
+
+def _steady(before: Makeup, after: Makeup) -> Makeup:
+    if before == after:
+        return before
+    if isinstance(before, str) or isinstance(after, str) or len(before) != len(after):
+        return "changes"
+    return list(map(_steady, before, after))
+
+
+def makeup_digest(function: object, use: Callable[[], object]) -> str:
+    """`use` calls it on new text. What that changes is a cache or a count, and is left out."""
+    sources = _Sources()
+    before = _Reader(function, sources).read(function)
+    use()
+    return digest_of(_steady(before, _Reader(function, sources).read(function)))

@@ -1,0 +1,81 @@
+"""A user's normaliser is also signed by what it is made of, wherever it is kept and whatever it has cached."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+import rtscore
+
+# RULE stands for the text of a rule of three words.
+HOLDERS = {
+    "code": "def f(text): return text.replace(RULE, 'x')",
+    "lambdas on one line": "g, f = lambda t: t, lambda t: (lambda u: u.replace(RULE, 'x'))(t)",
+    "global": "TABLE = [(RULE, 'x')]\ndef f(text): return text.replace(*TABLE[0])",
+    "closure": "def make(old): return lambda text: text.replace(old, 'x')\nf = make(RULE)",
+    "default": "def f(text, *, old=RULE): return text.replace(old, 'x')",
+    "helper": "def g(text): return g(text[1:]) if text[:1] == ' ' else text.replace(RULE, 'x')\nf = lambda t: g(t)",
+    "pattern": "import functools, re\nf = functools.partial(re.compile(RULE).sub, 'x')",
+    "set": "OLD = {RULE, 'p q', 'r s', 't u'}\ndef f(text): return 'x' if text in OLD else text",
+    "dataclass": "import dataclasses\n@dataclasses.dataclass(slots=True)\nclass C:\n old: str\n"
+    " def run(self, text): return text.replace(self.old, 'x')\nf = C(RULE).run",
+    "base class": "class B:\n @staticmethod\n def old(): return RULE\n"
+    "class f(B):\n def __call__(self, text): return text.replace(self.old(), 'x')",
+    "cached": "import functools\n@functools.cache\ndef f(text): return text.replace(RULE, 'x')",
+    "own cache": "SEEN, CALLS = {}, 0\ndef f(text):\n global CALLS\n CALLS += 1\n"
+    " return SEEN.setdefault(text, text.replace(RULE, 'x'))",
+    "loaded on use": "OLD = None\ndef f(text):\n global OLD\n OLD = OLD or RULE\n return text.replace(OLD, 'x')",
+    "file": "import pathlib\nHERE = pathlib.Path(__file__).parent\n"
+    "def f(text): return text.replace((HERE / 'rule.txt').read_text(), 'x')",
+    "no source": "exec('def f(text): return text.replace(%r, str(0))' % RULE)",
+    "jiwer": "import jiwer\nf = jiwer.Compose([jiwer.ToLowerCase(), jiwer.SubstituteRegexes({RULE: 'x'})])",
+    "whisper": "from whisper_normalizer.english import EnglishTextNormalizer\nf = EnglishTextNormalizer()\n"
+    "f.replacers[RULE] = 'x'",
+}
+
+
+def module(write, folder, holder, rule, before=""):
+    write(f"{folder}/rule.txt", rule)
+    return write(f"{folder}/{folder}.py", before + HOLDERS[holder].replace("RULE", repr(rule)))
+
+
+def result(normalize, heard="a"):
+    return rtscore.wer(["a b"], [heard], normalize=normalize)
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_long_rule_that_no_text_shows_withholds_the_ranking(write, holder):
+    first, moved, other = (
+        f"{module(write, *each)}:f"
+        for each in (
+            ("first", holder, "one two three"),
+            ("moved", holder, "one two three", "# A comment.\n\n"),
+            ("other", holder, "one two four"),
+        )
+    )
+    assert not rtscore.compare("wer", result(first), result(moved, "one two three b")).withheld
+    assert "normalize" in rtscore.compare("wer", result(first), result(other, "one two three b")).withheld
+
+
+def test_what_it_has_cached_is_no_part_of_it(write):
+    function = runpy.run_path(str(module(write, "rules", "own cache", "one two three")))["f"]
+    assert not rtscore.compare("wer", *(result(function, heard) for heard in ("a", "b c", "one two three"))).withheld
+
+
+def test_it_is_signed_as_it_was_run_and_not_as_its_file_now_is(write):
+    functions = [runpy.run_path(str(module(write, "rules", "code", rule)))["f"] for rule in ("p q r", "p q s")]
+    assert rtscore.compare("wer", *map(result, functions)).withheld
+
+
+def test_another_process_signs_it_alike(write):
+    names = [f"{module(write, f'rules{n}', holder, 'one two three')}:f" for n, holder in enumerate(HOLDERS)]
+    program = (
+        "import json, sys; from rtscore.text.custom import UserNormalizer;"
+        "print(json.dumps([UserNormalizer(each).digest for each in sys.argv[1:]]))"
+    )
+    environment = os.environ | {"PYTHONHASHSEED": "1"}
+    done = subprocess.run([sys.executable, "-c", program, *names], capture_output=True, check=True, env=environment)
+    assert json.loads(done.stdout) == [result(each).signature["normalize"] for each in names]
