@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -248,6 +248,32 @@ class _Reader:
         if self.language.decimal_mark in reading.text and not reading.power and has_digit(self._next(reading)):
             larger |= {(reading.text + each.text, False) for each in self._amounts(reading.last)}
         return frozenset[str]().union(*(spoken_forms(self.code, text, 0, ordinal)[0] for text, ordinal in larger))
+
+
+@lru_cache
+def _words_beside_numbers(code: str) -> frozenset[str]:
+    language = LANGUAGES[code]
+    # The c of 20° C too.
+    units = {*language.units, *(each.removeprefix("°") for each in language.units)}
+    times = {*listed(code, language.o_clock), language.hour_mark}
+    return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *times})
+
+
+def may_join_a_number(word: str, code: str) -> bool:
+    """Whether a reading may have it beside digits, other than as the `to` of a range."""
+    word = word.lower()
+    return bool(word in _words_beside_numbers(code) or has_digit(word) or _SCALE_AND_SIGN.fullmatch(word))
+
+
+def forms_alone(word: str, code: str) -> tuple[frozenset[str], str]:
+    """All that it may have while no other word joins it, however it is written; and its value."""
+    language, word = LANGUAGES[code], word.lower()
+    may_be_ordinal = bool(_WHOLE.fullmatch(word)) and (language.has_ordinal_dot or int(word) <= language.bare_ordinals)
+    forms, value = spoken_forms(code, word, 0, may_be_ordinal)
+    if power := language.money_scales.get(word[-1]):
+        scaled, scaled_value = spoken_forms(code, word[:-1], power, False)
+        return forms | scaled, value or scaled_value
+    return forms, value
 
 
 def numbers_in(words: Sequence[Word], code: str) -> Iterator[Number]:

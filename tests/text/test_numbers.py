@@ -48,7 +48,8 @@ DIFFERENT = {
     "20.7=20 point six;28th=28;5 km=five kilos;20° C=twenty degrees Fahrenheit;"
     "4:45=quarter to four;"
     "two 100=two hundred;twenty 1=twenty one;20 one=twenty one;twenty 1st=twenty first;twenty 5%=twenty five percent;"
-    "20 1,500=twenty one thousand five hundred;1,002 100=one thousand two hundred;two hundred 1,000=two hundred thousand;"
+    "20 1,500=twenty one thousand five hundred;1,002 100=one thousand two hundred;"
+    "two hundred 1,000=two hundred thousand;"
     "4:30 5=four thirty five;$2.50 5=two fifty five;Q20 1=q twenty one;$10 to $20 5=ten to twenty five dollars;"
     "10-20 5=ten to twenty five;twenty $5 to $30=twenty five to thirty dollars;twenty uh 1=twenty one",
     "de": "3 € und 20 €=drei und zwanzig Euro;4:30=halb vier;20,05 €=zwanzig fünf",

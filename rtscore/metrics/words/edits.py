@@ -132,6 +132,19 @@ def edits_between(ours: Sequence[Hashable], theirs: Sequence[Hashable], counting
     return counting.edits(cost, substitutions, said, heard)
 
 
+def count_spans(words: Codes, spans: Integers, counting: Counting) -> Counted:
+    """The four kinds of step. A column of `spans` has a pair's reference, and then its hypothesis."""
+    said, heard = spans[1] - spans[0], spans[3] - spans[2]
+    is_left = said * heard > _MOST_CELLS_AS_JIWER
+    spans = np.where(is_left, 0, spans)
+    if are_enough_for_kernels(len(said), will_load=counting.ties not in (_AS_JIWER, Ties.FEWEST_SUBSTITUTIONS)):
+        cost, substitutions = _by_kernel(words, spans, int(said.max()), counting)
+        return Counted(np.array(counting.edits(cost, substitutions, said, heard)), is_left)
+    listed = words.tolist()
+    found = [edits_between(listed[a:b], listed[c:d], counting) for a, b, c, d in spans.T.tolist()]
+    return Counted(np.array(found, np.int64).reshape(-1, 4).T, is_left)
+
+
 def count_pair(
     said: str, heard: str, lexicon: Lexicon, counting: Counting, our_markup: bool = False, their_markup: bool = False
 ) -> tuple[int, int, int, int, int] | None:

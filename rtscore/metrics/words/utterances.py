@@ -25,6 +25,7 @@ from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.edits import Counting, count_pair, count_pairs
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, prepare, prepared_text, tokenise, words_before_rows
+from rtscore.metrics.words.unmatched import can_be_screened, count_unmatched_pairs
 from rtscore.model.alignment import IS_CHARACTER, Alignment, Operation
 from rtscore.model.arrays import Selection
 from rtscore.model.counts import Counts
@@ -130,7 +131,8 @@ class _Block:
         heard = prepare(self.hypothesis, self.reference, "hypothesis", False, options)
         markup = np.append(self.reference.markup, self.hypothesis.markup) & options.has_fragments
         counting = Counting.of(options, not _is_timed(self.reference))
-        edits, is_left = count_pairs(said.of_each_row(), heard.of_each_row(), markup, options, counting)
+        count = count_unmatched_pairs if options.has_equivalences else count_pairs
+        edits, is_left = count(said.of_each_row(), heard.of_each_row(), markup, options, counting)
         tallies = np.array([edits[:3].sum(axis=0), *edits, said.tags, heard.tags, heard.unheeded_markup], np.int32)
         left = np.flatnonzero(is_left)
         for first in range(0, len(left), _BLOCK):
@@ -294,7 +296,7 @@ def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utte
     if (every := _as_one_block(pairing, options)) is None or not _times_cannot_count(every):
         return None
     blocks = every.parts(_BLOCK)
-    if options.needs_only_edits:
+    if options.needs_only_edits or can_be_screened(options):
         counted = np.hstack([part.count() for part in every.parts(_COUNTED_AT_ONCE)])
     else:
         counted = np.hstack([block.count_by_aligning() for block in blocks])

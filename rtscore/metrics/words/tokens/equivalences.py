@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
-from itertools import accumulate, chain, compress, count, pairwise, product
+from itertools import chain, compress, count, pairwise, product
 from operator import add
 from typing import NamedTuple
 
@@ -19,22 +19,26 @@ import numpy as np
 from rtscore.align.graph import Shortcut
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.phrases import Phrases
+from rtscore.metrics.words.tokens.screening import (
+    LONGEST_SPELLING,
+    Side,
+    Utterances,
+    may_have_equivalences,
+    spelling_of,
+)
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
 from rtscore.model.times import SECOND, Integers
 from rtscore.text.lexicon import Word
-from rtscore.text.normalizers import PAUSES, POINT_OF_INITIALS
+from rtscore.text.normalizers import PAUSES
 
 # Shortcuts' words are numbered from here, above any vocabulary.
 _FIRST_WORD = 1 << 24
-_LONGEST_SPELLING = 400
 # Words of a run that are no farther apart than this stay together when speakers are merged by time.
 _ONE_BREATH = 3 * SECOND // 2
 # A silence as long as this in the reference parts two numbers, as punctuation does.
 _SILENCE = 3 * SECOND
-# Those of -5, $-5 and 1e-5 are signs, and that of 5-6 parts two numbers.
-_JOINING_HYPHEN = re.compile(r"(?<=[^-])-(?=[^\d.$€£¥₹₽₺-])|(?<=[^\W\d])(?<!\de)-(?=\d)")
 # Words that would make another number if they were joined: 1 2, 1. 5 or 1 ,000.
 _ENDS_IN_NUMBER, _BEGINS_WITH_NUMBER = re.compile(r"\d\W*$").search, re.compile(r"\W*\d").match
 
@@ -91,14 +95,6 @@ Claims = dict[_Claim, list[tuple[Run, Callable[[], frozenset[str]]]]]
 Found = dict[tuple[tuple[int, ...], int], None]
 
 
-def _spelling(word: str, options: WordOptions) -> str:
-    if options.language is None and options.normalize != "basic":
-        return word
-    if "." in word and options.language is not None:
-        word = re.sub(POINT_OF_INITIALS, "", word)
-    return _JOINING_HYPHEN.sub("", word) if "-" in word else word
-
-
 class _Side:
     def __init__(self, tokens: Tokens, phrases: Phrases, is_hypothesis: bool) -> None:
         rows, options = tokens.words.rows, tokens.options
@@ -106,7 +102,7 @@ class _Side:
         self.words = options.lexicon.whole_words(
             phrases.text, (rows.markup[phrases.row] & options.has_fragments).tolist()
         )
-        self.spellings = [_spelling(word.text, options) for word in self.words]
+        self.spellings = [spelling_of(word.text, options) for word in self.words]
         lengths = np.array([word.tokens for word in self.words], np.int64)
         self.first_token = lengths.cumsum() - lengths
         self.row = tokens.words.row[self.first_token]
@@ -198,7 +194,7 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
             yield (
                 mine[0],
                 mine[-1] + 1,
-                frozenset("".join(_spelling(word.text, options) for word in each) for each in forms),
+                frozenset("".join(spelling_of(word.text, options) for word in each) for each in forms),
             )
 
 
@@ -239,7 +235,7 @@ def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[
             if not (spelt and more) or (not joins_digits and _BEGINS_WITH_NUMBER(more) and _ENDS_IN_NUMBER(spelt)):
                 break
             spelt += more
-            if len(spelt) > _LONGEST_SPELLING or not begins_one(spelt):
+            if len(spelt) > LONGEST_SPELLING or not begins_one(spelt):
                 break
             if counts and spelt in wanted:
                 yield spelt, (text, first, index + 1)
@@ -316,26 +312,15 @@ def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], options:
                 side.found |= dict.fromkeys((text.tokens(first, last), word) for text, first, last in runs)
 
 
-def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]]) -> list[int]:
-    """Without entities, a match needs a digit, a word that differs from its spelling, or two neighbours that together
-    begin a word of the other side.
-    """
-    rows: set[int] = set()
-    for side, other, edge in zip(sides, sides[::-1], edges[::-1], strict=True):
-        row, texts = side.row.tolist(), [word.text for word in side.words]
-        spelling_of = dict(zip(texts, side.spellings, strict=True))
-        suspect = {text for text, spelling in spelling_of.items() if text != spelling or any(map(str.isnumeric, text))}
-        rows.update(compress(row, map(suspect.__contains__, texts)))
-        beginnings = {begun for each in set(other.spellings) for begun in accumulate(each[:_LONGEST_SPELLING])}
-        is_kept = [not word.is_filler for word in side.words]
-        for chosen in [is_kept] if all(is_kept) else [is_kept, [True] * len(row)]:
-            spelt = list(compress(side.spellings, chosen))
-            joined = list(map(add, spelt, spelt[1:]))
-            pairs = zip(compress(row, chosen), joined, strict=False)
-            for at, begun in compress(pairs, map(beginnings.__contains__, joined)):
-                if at not in rows and f" {begun}" in " ".join(["", *other.spellings[edge[at] : edge[at + 1]]]):
-                    rows.add(at)
-    return sorted(rows)
+def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]], options: WordOptions) -> list[int]:
+    places: dict[str, int] = {}
+    numbered = []
+    for side, edge in zip(sides, edges, strict=True):
+        words = np.array([places.setdefault(word.text, len(places)) for word in side.words], np.int64)
+        whole = Utterances(words, np.array(edge))
+        numbered.append(Side(whole, whole.without(np.flatnonzero([word.is_filler for word in side.words]))))
+    every = np.ones(len(edges[0]) - 1, bool)
+    return list(compress(count(), may_have_equivalences((numbered[0], numbered[1]), list(places), every, options)))
 
 
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
@@ -347,7 +332,7 @@ def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrase
         edges = [side.row.searchsorted(np.arange(len(ours.words.rows) + 1)).tolist() for side in sides]
         searched = list(range(len(ours.words.rows)))
     if len(searched) > 1 and ours.options.alternatives is None:
-        searched = _rows_worth_searching(sides, edges)
+        searched = _rows_worth_searching(sides, edges, ours.options)
     for at in searched:
         _find(sides, (np.arange(*edges[0][at : at + 2]), np.arange(*edges[1][at : at + 2])), ours.options)
     sides[0].refuse_long_chains(sides[1])

@@ -9,12 +9,12 @@ from rtscore.model.times import Integers
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.text.lexicon import Word
 
-_MILLIMETRES = ("mm", "мм", "مم")
+MILLIMETRES = ("mm", "мм", "مم")
 
 
 def _is_word(word: Word, before: Word | None, after: Word | None) -> bool:
     """The unit of `5 mm`, or capitals among small letters, as in `the ER`."""
-    if word.text in _MILLIMETRES and before and before.written[-1:].isdigit():
+    if word.text in MILLIMETRES and before and before.written[-1:].isdigit():
         return True
     is_in_capitals = len(word.text) > 1 and word.written.isupper()
     return is_in_capitals and any(each and each.written.islower() for each in (before, after))

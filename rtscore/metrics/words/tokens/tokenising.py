@@ -279,7 +279,7 @@ def prepared_text(text: str, role: str, options: WordOptions) -> str | None:
     return mark_tags([text], (False,))[0] if options.normalize == "basic" else text
 
 
-def _encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
+def encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> tuple[Codes, Integers]:
     """What `Lexicon.encode` gives. Of many texts, it sees each distinct piece once."""
     if len(set(markup)) > 1 or not are_enough_for_kernels(len(texts)):
         return lexicon.encode(texts, markup)
@@ -297,7 +297,7 @@ def _encoded_in_bulk(lexicon: Lexicon, texts: list[str], markup: list[bool]) -> 
 def _tokens(rows: Transcript, prepared: Prepared, role: str, options: WordOptions, in_bulk: bool) -> Tokens:
     phrases, tags, unheeded = prepared
     markup = (rows.markup[phrases.row] & options.has_fragments).tolist()
-    encode = _encoded_in_bulk if in_bulk else Lexicon.encode
+    encode = encoded_in_bulk if in_bulk else Lexicon.encode
     code, lengths = encode(options.lexicon, phrases.text, markup)
     piece = np.arange(len(lengths)).repeat(lengths)
     if options.language is not None and (code & IS_OPTIONAL).any():

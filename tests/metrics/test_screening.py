@@ -1,0 +1,75 @@
+"""Under --language and --compounds, only the utterances that need it are aligned, and all count as they would alone."""
+
+import random
+
+import pytest
+
+import rtscore
+from rtscore.align import loading
+from rtscore.metrics.words import utterances
+from tests.support import random_text
+
+PLAIN = ["a", "b", "c", "the", "of"]
+GROUPS = [
+    ["um", "uh", "Um,", "ER", "mm", "5", "A"],
+    ["ab", "abc", "to", "day", "today", "um", "e-mail", "email", "p.m.", "p", "m", "aum"],
+    ["20", "twenty", "one", "21", "uh", "2", "two", "100", "hundred", "1,000", "1000", "8:00", "8", "5M", "5,000,000"],
+    ["$5", "$10", "to", "million", "5–10", "5-10", "five to ten dollars", "5", "%", "percent", "20°", "C", "20°C", "$"],
+    ["May", "3", "3rd", "third", "1 1/2", "one and a half", "5%", "5 percent", "+", "plus", "km", "5km", "3."],
+    ["(uh)", "(the)", "um", "th-", "there", "{ a / b c }", "[noise]", "你好", "嗯"],
+]
+
+
+def spy_on_aligning(monkeypatch):
+    aligned, original = [], utterances._Block.count_by_aligning
+    monkeypatch.setattr(
+        utterances._Block, "count_by_aligning", lambda each: aligned.append(len(each)) or original(each)
+    )
+    return aligned
+
+
+@pytest.mark.parametrize("least_for_kernels", [0, 10**9])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"language": "en"},
+        {"language": "zh"},
+        {"compounds": True},
+        {"compounds": True, "normalize": "none"},
+        {"language": "de", "costs": "nist"},
+        {"language": "en", "protocol": "sclite"},
+    ],
+    ids=str,
+)
+def test_each_has_the_counts_of_its_alignment(options, least_for_kernels, monkeypatch, write):
+    for name in ("_WORTH_LOADING_KERNELS", "_WORTH_CALLING_KERNELS"):
+        monkeypatch.setattr(loading, name, least_for_kernels)
+    chance = random.Random(f"{options} {least_for_kernels}")
+    groups = chance.choices(GROUPS, k=150)
+    said, heard = ([random_text(chance, 0, 5, PLAIN + group) for group in groups] for _ in "rh")
+    reference = write("ref.trn", "".join(f"{text} (s_{n})\n" for n, text in enumerate(said)))
+    result = rtscore.wer(reference, {f"s_{n}": text for n, text in enumerate(heard)}, **options)
+    for name, score in result.recordings.items():
+        number, details = int(name[2:]), score.details
+        alone = details.score_alone(details.pairing.pair(details.index), details.options)
+        assert score.counts == alone.counts, (said[number], heard[number])
+
+
+def test_only_those_that_may_match_are_aligned(monkeypatch):
+    aligned = spy_on_aligning(monkeypatch)
+    pairs = {
+        ("in 2020 the web site made $5 million", "in 2020 the web site made $5 million"): 0,
+        ("um so it was", "so uh it is"): 1,
+        ("in 2020 we met", "in 2020 he met"): 1,
+        ("in 2020 we met", "in 2021 we met"): 1,
+        ("the web site", "the web sight"): 1,
+        ("the web site", "the website"): 0,
+        ("in 2020", "in twenty twenty"): 0,
+    }
+    result = rtscore.wer(*map(list, zip(*pairs, strict=True)), language="en")
+    assert ([each.errors for each in result.recordings.values()], sum(aligned)) == (list(pairs.values()), 2)
+
+
+def test_words_that_split_in_every_way_are_all_searched():
+    words = ["a" * length for length in range(1, 120)]
+    assert rtscore.wer([*words, "b c"], [*words, "bc"], compounds=True).errors == 0
