@@ -193,8 +193,9 @@ def _with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]
     small, names = {*cardinals(code, int(cents)), str(int(cents))}, language.cents[sign[-1]].split("|")
     if not units:
         return joined(small, names)
-    with_names = joined({*units, sign + whole}, ["", *language.and_cents.split("|")], small, names)
-    return with_names | joined(units, ["", *language.and_cents.split("|")], small) | _price(code, whole, cents)
+    joints = language.and_cents.split("|")
+    forms = joined(units, ["", *joints], small, ["", *names]) | _price(code, whole, cents)
+    return forms | joined([sign + whole], filter(None, joints), small, names)
 
 
 class Amount(NamedTuple):

@@ -6,6 +6,8 @@ from rtscore.text.amounts import listed, powers, spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
 
+_LONGEST = 200
+
 
 @lru_cache
 def _named(code: str) -> dict[str, int]:
@@ -16,7 +18,8 @@ def _named(code: str) -> dict[str, int]:
 @lru_cache
 def _hundreds(code: str) -> dict[str, int]:
     """As they stand before more words, as `ciento` and `doscientos` do."""
-    found, ends = {}, spelt(code, cardinals(code, 20))
+    found: dict[str, int] = {}
+    ends = spelt(code, cardinals(code, 20))
     for number in range(100, 1000, 100):
         alone = tuple(spelt(code, cardinals(code, number)))
         heads = {each.removesuffix(end) for each in spelt(code, cardinals(code, number + 20)) for end in ends}
@@ -35,6 +38,8 @@ def _scales(code: str) -> list[tuple[str, int]]:
 @lru_cache(maxsize=1 << 14)
 def number_spelt(code: str, spelling: str) -> int | None:
     """The spelling has no spaces or hyphens."""
+    if len(spelling) > _LONGEST:
+        return None
     if spelling in _named(code):
         return _named(code)[spelling]
     for name, scale in _scales(code):
@@ -42,10 +47,11 @@ def number_spelt(code: str, spelling: str) -> int | None:
         if found and (count := number_spelt(code, before) if before else 1) and count < scale:
             if not after:
                 return count * scale
+            # Mandarin says a zero for the places that it skips.
             for joint in ("", "零", *sorted(listed(code, LANGUAGES[code].and_or))):
                 if (rest := number_spelt(code, after.removeprefix(joint))) and rest < scale:
                     return count * scale + rest
     for head, hundreds in _hundreds(code).items():
-        if spelling.startswith(head) and 0 < (rest := _named(code).get(spelling.removeprefix(head), 0)) < 100:
-            return hundreds + rest
+        if spelling.startswith(head) and 0 < (more := _named(code).get(spelling.removeprefix(head), 0)) < 100:
+            return hundreds + more
     return None

@@ -74,7 +74,7 @@ def _compiled(value: object) -> object:
 
 def _defines(node: _Definition, code: CodeType) -> bool:
     if isinstance(node, ast.FunctionDef):
-        first_line = min(each.lineno for each in (node, *node.decorator_list))
+        first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
         return (node.name, first_line) == (code.co_name, code.co_firstlineno)
     parts = (each for each in ast.walk(node.body) if isinstance(each, ast.expr))
     spans = ((each.lineno, each.end_lineno, each.col_offset, each.end_col_offset) for each in parts)

@@ -1,7 +1,8 @@
 """The runs of a text's words that are numbers in digits, each with the ways to say it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -30,6 +31,13 @@ _AFTER_DIGITS = re.compile("[^0-9]*$")
 _SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
 
 
+class Larger(NamedTuple):
+    """The forms of the one number that a number would be with that before it, and with that after it."""
+
+    before: frozenset[str]
+    after: frozenset[str]
+
+
 class Number(NamedTuple):
     """Words [first, last) of a text."""
 
@@ -39,7 +47,7 @@ class Number(NamedTuple):
     # The same for every way to write one amount in digits. Another number accepts it by having it among its forms.
     value: str
     # Gives the spoken forms that it may not be cut out of: `twenty one` is one number, and so not `20 1` or `20 one`.
-    larger_forms: Callable[[], frozenset[str]]
+    larger_forms: Callable[[], Larger]
 
 
 class _Reading(NamedTuple):
@@ -215,65 +223,75 @@ class _Reader:
                 found.append(number)
         return found
 
-    def _neighbours(self, reading: _Reading) -> Iterator[tuple[str, str, bool]]:
-        """Its text and that of a number beside it, in order, and whether the second may be an ordinal.
-
-        In `two hundred 5` and `5 hundred` the words are a scale, which makes one number with it.
-        """
-        begins, ends = self._texts(reading, _FIRST_DIGITS), self._texts(reading, _LAST_DIGITS)
-        if has_digit(self._next(reading)):
-            for following in self.readings(reading.last):
-                for one, other in product(ends, self._texts(following, _FIRST_DIGITS)):
-                    yield one, other, not following.low and self._may_be_ordinal(following)
+    def _size(self, reading: _Reading) -> Decimal:
         amount = amount_of(self.code, *(reading.low or (reading.text, reading.power)))
-        size = (amount and amount.size) or 0
-        before, after = self._spelt_out(reading.first, -1), self._spelt_out(reading.last - 1, 1)
-        if before and (before[0] % 100 or before[0] <= size):
-            may_be_ordinal = not reading.low and self._may_be_ordinal(reading)
-            yield from ((str(one), other, may_be_ordinal) for one, other in product(before, begins))
-        is_article = after == [1] and self.language.one_is_article
-        is_scale = bool(after) and after[0] > max(size, 99) and str(after[0]).rstrip("0") == "1"
-        if after and not (is_article or is_scale):
-            # Not the `two` of `two hundred`.
-            whole = (other for other in map(str, after) if len(other) == len(str(after[-1])))
-            yield from ((one, other, False) for one, other in product(ends, whole))
+        return (amount and amount.size) or Decimal()
 
-    def larger_forms(self, reading: _Reading) -> frozenset[str]:
-        """Those of the one number that it would be with a neighbour, as in 20 1, two 100, 20 5% or 3.5 5."""
-        larger: set[tuple[str, bool]] = set()
-        for one, other, may_be_ordinal in self._neighbours(reading):
-            larger |= {(text, may_be_ordinal and text.isdecimal()) for text in as_one_number(self.code, one, other)}
+    def _as_one(self, ones: Iterable[str], others: Iterable[str], may_be_ordinal: bool) -> Iterator[str]:
+        """The forms of the one number that two would be without a pause."""
+        for one, other in product(ones, others):
+            texts = as_one_number(self.code, one, other)
             if _WHOLE.fullmatch(one) and _WHOLE.fullmatch(other) and is_common_fraction(int(one), int(other)):
-                larger.add((f"{one}/{other}", False))
-        if self.language.decimal_mark in reading.text and not reading.power and has_digit(self._next(reading)):
-            larger |= {(reading.text + each.text, False) for each in self._amounts(reading.last)}
-        return frozenset[str]().union(*(spoken_forms(self.code, text, 0, ordinal)[0] for text, ordinal in larger))
+                texts.append(f"{one}/{other}")
+            for text in texts:
+                yield from spoken_forms(self.code, text, 0, may_be_ordinal and text.isdecimal())[0]
+
+    def _with_number_before(self, reading: _Reading) -> Iterator[str]:
+        """As in `twenty 1` and `two 100`. In `two hundred 5` the digits belong to the scale before them."""
+        before = self._spelt_out(reading.first, -1)
+        if before and (before[0] % 100 or before[0] <= self._size(reading)):
+            may_be_ordinal = not reading.low and self._may_be_ordinal(reading)
+            yield from self._as_one(map(str, before), self._texts(reading, _FIRST_DIGITS), may_be_ordinal)
+
+    def _with_number_after(self, reading: _Reading) -> Iterator[str]:
+        """As in 20 1, `20 one`, 20 5% and 3.5 5. In `5 hundred` the word is a scale, which belongs to the digits."""
+        ends = self._texts(reading, _LAST_DIGITS)
+        for following in self.readings(reading.last) if has_digit(self._next(reading)) else ():
+            may_be_ordinal = not following.low and self._may_be_ordinal(following)
+            yield from self._as_one(ends, self._texts(following, _FIRST_DIGITS), may_be_ordinal)
+            if self.language.decimal_mark in reading.text and not (reading.power or following.low):
+                yield from spoken_forms(self.code, reading.text + following.text, 0, False)[0]
+        after = self._spelt_out(reading.last - 1, 1)
+        if not after or (after == [1] and self.language.one_is_article):
+            return
+        is_scale = after[0] >= 100 and after[0] > self._size(reading) and str(after[0]).rstrip("0") == "1"
+        if not is_scale:
+            # Not the `two` of `two hundred`.
+            yield from self._as_one(ends, (each for each in map(str, after) if len(each) == len(str(after[-1]))), False)
+
+    def larger_forms(self, reading: _Reading) -> Larger:
+        return Larger(frozenset(self._with_number_before(reading)), frozenset(self._with_number_after(reading)))
 
 
 @lru_cache
-def _words_beside_numbers(code: str) -> frozenset[str]:
+def _words_beside_digits(code: str) -> frozenset[str]:
     language = LANGUAGES[code]
     # The c of 20° C too.
     units = {*language.units, *(each.removeprefix("°") for each in language.units)}
-    times = {*listed(code, language.o_clock), language.hour_mark}
-    return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *times})
+    others = listed(code, "|".join([language.o_clock, language.hour_mark, language.to, language.and_or]))
+    return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
 
 
-def may_join_a_number(word: str, code: str) -> bool:
-    """Whether a reading may have it beside digits, other than as the `to` of a range."""
+def may_be_in_a_number(word: str, code: str) -> bool:
+    """Whether any reading may have this word."""
     word = word.lower()
-    return bool(word in _words_beside_numbers(code) or has_digit(word) or _SCALE_AND_SIGN.fullmatch(word))
+    return bool(word in _words_beside_digits(code) or has_digit(word) or _SCALE_AND_SIGN.fullmatch(word))
 
 
-def forms_alone(word: str, code: str) -> tuple[frozenset[str], str]:
-    """All that it may have while no other word joins it, however it is written; and its value."""
-    language, word = LANGUAGES[code], word.lower()
-    may_be_ordinal = bool(_WHOLE.fullmatch(word)) and (language.has_ordinal_dot or int(word) <= language.bare_ordinals)
-    forms, value = spoken_forms(code, word, 0, may_be_ordinal)
-    if power := language.money_scales.get(word[-1]):
-        scaled, scaled_value = spoken_forms(code, word[:-1], power, False)
-        return forms | scaled, value or scaled_value
-    return forms, value
+class _LenientReader(_Reader):
+    def _may_be_ordinal(self, reading: _Reading) -> bool:
+        if reading.power or not _WHOLE.fullmatch(reading.text):
+            return False
+        return self.language.has_ordinal_dot or int(reading.text) <= self.language.bare_ordinals
+
+
+def possible_numbers(texts: Sequence[str], code: str) -> Iterator[tuple[tuple[str, ...], frozenset[str], str]]:
+    """The words, forms and value of all that these words may hold, whatever their capitals and punctuation."""
+    words = [Word(text, text.upper() + "–", 1) for text in texts]
+    for reader in (_LenientReader(words[:last], code) for last in range(1, len(words) + 1)):
+        for at in (at for at, word in enumerate(reader.words) if has_digit(word.text)):
+            for reading in reader.readings(at):
+                yield tuple(texts[reading.first : reading.last]), *reader.forms(reading)
 
 
 def numbers_in(words: Sequence[Word], code: str) -> Iterator[Number]:

@@ -1,6 +1,6 @@
 """The ways to say two amounts that share a unit or a scale, which is then said once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import chain, islice, product
 
 from rtscore.text.amounts import Amount, amount_of, joined, listed, plain, powers, spelt, split, with_unit
@@ -9,7 +9,7 @@ from rtscore.text.languages import LANGUAGES
 _MOST_FORMS = 5000
 
 
-def _with_scale_once(code: str, low: Amount, high: Amount, ends: set[str]) -> Iterator[tuple[set[str], set[str]]]:
+def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> Iterator[tuple[set[str], Set[str]]]:
     """The first without its scale, and those `ends` that supply it: `three to four hundred million`."""
     if low.size is None or high.size is None or low.size >= high.size or low.polarity or high.polarity:
         return
@@ -18,7 +18,7 @@ def _with_scale_once(code: str, low: Amount, high: Amount, ends: set[str]) -> It
         counts = low.size.scaleb(-power), high.size.scaleb(-power)
         if counts[0] >= 1 and counts[1] < 1000 and all(len(split(each)[1]) <= 3 for each in counts):
             heads = tuple(spelt(code, joined(plain(code, *split(counts[1])), scales)))
-            if with_scale := {each for each in spelt(code, ends) if each.startswith(heads)}:
+            if with_scale := {each for each in ends if each.startswith(heads)}:
                 yield plain(code, *split(counts[0])), with_scale
 
 
@@ -29,7 +29,7 @@ def _as_meant(low: Amount, high: Amount) -> Amount:
 
 
 def range_of(code: str, first: tuple[str, int], joint: str, second: tuple[str, int]) -> tuple[set[str], str]:
-    """The forms and value of two texts, each times ten to a power. The joint is a word, or empty for a dash."""
+    """The spelt forms and value of two texts, each times ten to a power. The joint is a word, or empty for a dash."""
     low, high, to = amount_of(code, *first), amount_of(code, *second), listed(code, LANGUAGES[code].to)
     if not (low and high):
         return set(), ""
@@ -40,12 +40,12 @@ def range_of(code: str, first: tuple[str, int], joint: str, second: tuple[str, i
     values = [each._replace(sign=sign).value for each in (_as_meant(low, high), high)]
     value = f" {'' if joint in to else joint} ".join(values) if all(values) else ""
     # Where the word for percent comes first, it does so for both.
-    ends = high._replace(sign="" if sign == "%" else sign).said(code)
+    ends = spelt(code, high._replace(sign="" if sign == "%" else sign).said(code))
     choices = list(_with_scale_once(code, _as_meant(low, high), high, ends))
     # Otherwise the two are right one by one.
     if low.sign or not joint:
         choices.insert(0, (low._replace(sign="").said(code), ends))
     joints = [joint] if joint else sorted(to)
-    each = (product(sorted(spelt(code, starts)), joints, sorted(spelt(code, ends))) for starts, ends in choices)
+    each = (product(sorted(spelt(code, starts)), joints, sorted(ends)) for starts, ends in choices)
     forms = set(map("".join, chain.from_iterable(islice(some, _MOST_FORMS) for some in each)))
-    return with_unit(code, forms, sign) if sign == "%" else forms, value
+    return set(spelt(code, with_unit(code, forms, sign))) if sign == "%" else forms, value

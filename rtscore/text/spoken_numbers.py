@@ -184,4 +184,4 @@ def forms_of_range(code: str, low: tuple[str, int], joint: str, high: tuple[str,
     ends = [amount.value.removeprefix("=") for each in (low, high) if (amount := amount_of(code, *each))]
     if forms and joint in listed(code, LANGUAGES[code].and_or):
         forms = _unless_said_for(code, forms, as_one_number(code, ends[0].rstrip(SIGNS), ends[1]))
-    return spelt(code, forms) | ({value} if value else set()), value
+    return frozenset(forms | ({value} if value else set())), value

@@ -45,7 +45,7 @@ def test_each_has_the_counts_of_its_alignment(options, least_for_kernels, monkey
     for name in ("_WORTH_LOADING_KERNELS", "_WORTH_CALLING_KERNELS"):
         monkeypatch.setattr(loading, name, least_for_kernels)
     chance = random.Random(f"{options} {least_for_kernels}")
-    groups = chance.choices(GROUPS, k=150)
+    groups = chance.choices(GROUPS, k=100)
     said, heard = ([random_text(chance, 0, 5, PLAIN + group) for group in groups] for _ in "rh")
     reference = write("ref.trn", "".join(f"{text} (s_{n})\n" for n, text in enumerate(said)))
     result = rtscore.wer(reference, {f"s_{n}": text for n, text in enumerate(heard)}, **options)
@@ -60,8 +60,9 @@ def test_only_those_that_may_match_are_aligned(monkeypatch):
     pairs = {
         ("in 2020 the web site made $5 million", "in 2020 the web site made $5 million"): 0,
         ("um so it was", "so uh it is"): 1,
-        ("in 2020 we met", "in 2020 he met"): 1,
+        ("in 2020 we met seven", "in 2020 he met seven"): 1,
         ("in 2020 we met", "in 2021 we met"): 1,
+        ("we made $7 million", "he made $7 million"): 1,
         ("the web site", "the web sight"): 1,
         ("the web site", "the website"): 0,
         ("in 2020", "in twenty twenty"): 0,

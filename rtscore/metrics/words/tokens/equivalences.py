@@ -22,6 +22,7 @@ from rtscore.metrics.words.tokens.phrases import Phrases
 from rtscore.metrics.words.tokens.screening import (
     LONGEST_SPELLING,
     Side,
+    Spellings,
     Utterances,
     may_have_equivalences,
     spelling_of,
@@ -90,8 +91,9 @@ class _Claim(NamedTuple):
 
 # A run of words [first, last) in a text.
 Run = tuple[_Text, int, int]
-# The runs that make each claim, each with its `Number.larger_forms`.
-Claims = dict[_Claim, list[tuple[Run, Callable[[], frozenset[str]]]]]
+Larger = tuple[frozenset[str], frozenset[str]]
+# The runs that make each claim, each with any `Number.larger_forms`.
+Claims = dict[_Claim, list[tuple[Run, Callable[[], Larger] | None]]]
 Found = dict[tuple[tuple[int, ...], int], None]
 
 
@@ -210,20 +212,15 @@ def _claims(side: _Side, texts: list[_Text], options: WordOptions) -> tuple[Clai
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
         for first, last, forms in _entity_claims(side, texts[0], options):
-            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append(
-                ((texts[0], first, last), frozenset)
-            )
+            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append(((texts[0], first, last), None))
     amounts.pop("", None)
     return claims, amounts
 
 
 def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[tuple[str, Run]]:
     """The runs of two words or more that spell any of these, as they are or without the fillers inside them."""
-    ordered, spellings = [*sorted(wanted), ""], text.spellings
+    begins_one, spellings = Spellings(wanted).begin_with, text.spellings
     is_filler = [word.is_filler for word in text.words]
-
-    def begins_one(spelt: str) -> bool:
-        return ordered[bisect_left(ordered, spelt, 0, len(wanted))].startswith(spelt)
 
     def beginning_at(first: int, skips_fillers: bool) -> Iterator[tuple[str, Run]]:
         spelt, counts = spellings[first], not skips_fillers
@@ -278,16 +275,16 @@ def _matches(
     joins_digits = options.normalize == "none" and options.language is None
     longer = (_longer_runs(forms | words, text, joins_digits) for text in others)
     runs = _by_spelling(_single_words(forms | hyphenated, others[0]), *longer)
-    for claim, ours in claims.items():
+    for claim, claimants in claims.items():
         theirs = [run for form in sorted(claim.accepts & runs.keys()) for run in runs[form]]
         theirs = [(text, first, last) for text, first, last in theirs if not text.parts_digits(first, last)]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
-        by_neighbours: dict[frozenset[str], list[Run]] = {}
-        for run, larger_forms in ours if theirs else ():
-            by_neighbours.setdefault(larger_forms(), []).append(run)
+        by_neighbours: dict[Larger, list[Run]] = {}
+        for run, larger_forms in claimants if theirs else ():
+            by_neighbours.setdefault(larger_forms() if larger_forms else (frozenset(), frozenset()), []).append(run)
         for larger, alike in by_neighbours.items():
-            yield alike, [run for run in theirs if not any(run[0].is_within(edge, larger) for edge in run[1:])]
+            yield alike, [run for run in theirs if not any(map(run[0].is_within, run[1:], larger))]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
         yield (

@@ -6,23 +6,29 @@ What can be known of a word is found once for each distinct word, and the uttera
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Iterator, Sequence, Set
+from functools import cache
+from itertools import accumulate, chain, islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.arrays import Array, ranges
+from rtscore.model.runs import Spans
 from rtscore.model.times import Flags, Integers
 from rtscore.text.normalizers import POINT_OF_INITIALS
 
 LONGEST_SPELLING = 400
 # On average. With more, as among a, aa, aaa and so on, every pair is searched.
 _MOST_SPLITS_OF_A_WORD = 50
+# So is a pair that has more words than this in a row that may be parts of numbers.
+_LONGEST_PHRASE = 8
 # Those of -5, $-5 and 1e-5 are signs, and that of 5-6 parts two numbers.
 _JOINING_HYPHEN = re.compile(r"(?<=[^-])-(?=[^\d.$€£¥₹₽₺-])|(?<=[^\W\d])(?<!\de)-(?=\d)")
 _MAY_BE_NUMBER = re.compile(r"[\d¼-¾⅐-⅞]").search
+
+Phrase = tuple[int, ...]
 
 
 class Utterances(NamedTuple):
@@ -82,19 +88,13 @@ def _first_two_parts(spellings: Sequence[str]) -> Iterator[tuple[int, int, int]]
     for place, spelling in enumerate(spellings):
         if 0 < len(spelling) <= LONGEST_SPELLING:
             places.setdefault(spelling, []).append(place)
-    # Where the words end that each text begins with.
-    ends: dict[str, list[int]] = {}
-
-    def ends_in(text: str) -> list[int]:
-        if text not in ends:
-            ends[text] = [end for end in range(1, len(text) + 1) if text[:end] in places]
-        return ends[text]
-
+    # The words that each text begins with.
+    beginnings = cache(lambda text: list(filter(places.__contains__, accumulate(text))))
     for spelling, wholes in places.items():
-        for cut in ends_in(spelling)[:-1]:
-            for end in ends_in(rest := spelling[cut:]):
-                if end == len(rest) or ends_in(rest[end:]):
-                    yield from product(places[spelling[:cut]], places[rest[:end]], wholes)
+        for first in filter(places.__contains__, accumulate(spelling[:-1])):
+            for second in beginnings(rest := spelling[len(first) :]):
+                if second == rest or beginnings(rest[len(second) :]):
+                    yield from product(places[first], places[second], wholes)
 
 
 def _rows_with_compounds(sides: tuple[Side, Side], spellings: Sequence[str]) -> Iterator[Integers]:
@@ -123,60 +123,90 @@ def _rows_with_compounds(sides: tuple[Side, Side], spellings: Sequence[str]) -> 
             yield row[owner[has_whole]]
 
 
+def _phrases(words: Utterances, is_part: Flags, is_number: Flags, is_asked: Flags) -> tuple[Integers, list[Phrase]]:
+    """The longest runs of words that may be parts of numbers, where any has digits; and their rows."""
+    at = words.places_of(is_part)
+    row = words.row_of(at)
+    first = np.flatnonzero((np.diff(at, prepend=-2) > 1) | (np.diff(row, prepend=-1) > 0))
+    runs, parts = Spans(first, np.append(first[1:], len(at))[: len(first)]), words.words[at]
+    runs, listed = runs.take((runs.sums(is_number[parts]) > 0) & is_asked[row[first]]), parts.tolist()
+    return row[runs.start], [tuple(listed[each]) for each in runs.slices()]
+
+
+class Spellings:
+    """A set that also knows how its members begin."""
+
+    def __init__(self, members: Set[str]) -> None:
+        self.members, self._ordered = members, [*sorted(members), ""]
+
+    def begin_with(self, spelt: str) -> bool:
+        return self._ordered[bisect_left(self._ordered, spelt, 0, len(self.members))].startswith(spelt)
+
+
+def _forms_of(phrases: set[Phrase], vocabulary: Sequence[str], code: str) -> dict[Phrase, Spellings]:
+    """What each one's numbers accept in other words than their own. One that has an amount which is also written
+    in another way is left out, as is one that is too long.
+    """
+    from rtscore.text.numbers import possible_numbers
+
+    short = (phrase for phrase in phrases if len(phrase) <= _LONGEST_PHRASE)
+    numbers = {phrase: list(possible_numbers([vocabulary[word] for word in phrase], code)) for phrase in short}
+    wordings: dict[str, set[tuple[str, ...]]] = {}
+    for wording, _, value in chain.from_iterable(numbers.values()):
+        wordings.setdefault(value, set()).add(wording)
+    return {
+        phrase: Spellings(set().union(*(forms - {"".join(wording)} for wording, forms, _ in found)))
+        for phrase, found in numbers.items()
+        if all(wordings[value] == {wording} for wording, forms, _ in found for value in forms & wordings.keys())
+    }
+
+
 def _rows_with_numbers(
     sides: tuple[Side, Side], vocabulary: Sequence[str], spellings: Sequence[str], is_asked: Flags, code: str
-) -> Iterator[Integers]:
-    """A number of one word needs the other side to begin one of its forms. Any of several words may have a match."""
+) -> Iterator[int]:
+    """The other side must have the same amount in other digits, a word that is a form, or two that begin one."""
     size, is_number = len(vocabulary), np.array([_MAY_BE_NUMBER(each) is not None for each in vocabulary])
-    places = [side.without_fillers.places_of(is_number) for side in sides]
-    places = [at[is_asked[side.without_fillers.row_of(at)]] for side, at in zip(sides, places, strict=True)]
-    if not any(map(len, places)):
+    if not any((side.whole.rows_with(is_number) & is_asked).any() for side in sides):
         return
-    from rtscore.text.numbers import forms_alone, may_join_a_number
+    from rtscore.text.numbers import may_be_in_a_number
 
-    joins = np.array([may_join_a_number(each, code) for each in vocabulary])
-    rows, numbers = [], set()
-    for side, at in zip(sides, places, strict=True):
-        words, row = side.without_fillers, side.without_fillers.row_of(at)
-        is_longer = np.zeros(len(at), bool)
-        # The last may be the other end of a range.
-        for near in (at - 1, at + 1, at + 2):
-            is_in_row = (words.edges[row] <= near) & (near < words.edges[row + 1])
-            is_longer |= is_in_row & joins[words.words.take(near, mode="clip")]
-        yield row[is_longer]
-        rows.append(flags_at(len(is_asked), row[~is_longer]))
-        numbers |= set(words.words[at[~is_longer]].tolist())
-
-    found = {number: forms_alone(vocabulary[number], code) for number in numbers}
-    owners: dict[str, set[int]] = {}
-    for number, (forms, _) in found.items():
-        for form in forms:
-            owners.setdefault(form, set()).add(number)
-    is_form = np.array([bool(owners.get(each, set()) - {word}) for word, each in enumerate(spellings)])
-    is_form[[number for number, (_, value) in found.items() if owners.get(value, set()) - {number}]] = True
-    ordered = [*sorted(owners), ""]
-
-    def begins_one(spelt: str) -> bool:
-        return ordered[bisect_left(ordered, spelt, 0, len(owners))].startswith(spelt)
-
-    is_first = np.array(list(map(begins_one, spellings)))
-    for has_number, other in zip(rows, sides[::-1], strict=True):
-        yield np.flatnonzero(has_number & other.whole.rows_with(is_form))
+    is_part = np.array([may_be_in_a_number(each, code) for each in vocabulary])
+    found = [_phrases(side.without_fillers, is_part, is_number, is_asked) for side in sides]
+    forms = _forms_of({phrase for _, phrases in found for phrase in phrases}, vocabulary, code)
+    every = Spellings(set().union(*(each.members for each in forms.values())))
+    is_form, is_first = (
+        np.array(list(map(test, spellings))) for test in (every.members.__contains__, every.begin_with)
+    )
+    for (rows, phrases), other in zip(found, sides[::-1], strict=True):
+        wanted: dict[int, list[Spellings]] = {}
+        for row, phrase in zip(rows.tolist(), phrases, strict=True):
+            if phrase in forms:
+                wanted.setdefault(row, []).append(forms[phrase])
+            else:
+                yield row
+        has_number, at = flags_at(len(is_asked), rows), other.whole.places_of(is_form)
+        at = at[has_number[other.whole.row_of(at)]]
+        for row, word in zip(other.whole.row_of(at).tolist(), other.whole.words[at].tolist(), strict=True):
+            if any(spellings[word] in each.members for each in wanted.get(row, ())):
+                yield row
         for words in other.readings():
-            row, pair = words.pairs(words.places_of(is_first), size)
-            distinct, which = np.unique(pair[has_number[row]], return_inverse=True)
-            begins = [begins_one(spellings[each // size] + spellings[each % size]) for each in distinct.tolist()]
-            yield row[has_number[row]][np.array(begins, bool)[which]]
+            at = words.places_of(is_first)
+            in_row, pairs = words.pairs(at[has_number[words.row_of(at)]], size)
+            spelt = {each: spellings[each // size] + spellings[each % size] for each in np.unique(pairs).tolist()}
+            begins = np.isin(pairs, [pair for pair, each in spelt.items() if every.begin_with(each)])
+            for row, pair in zip(in_row[begins].tolist(), pairs[begins].tolist(), strict=True):
+                if any(each.begin_with(spelt[pair]) for each in wanted.get(row, ())):
+                    yield row
 
 
 def may_have_equivalences(
     sides: tuple[Side, Side], vocabulary: Sequence[str], is_asked: Flags, options: WordOptions
 ) -> Flags:
     """For each pair that `is_asked` about. Entities are not looked for."""
-    if not vocabulary:
+    if not (vocabulary and is_asked.any()):
         return np.zeros_like(is_asked)
     spellings = [spelling_of(each, options) for each in vocabulary]
     rows = list(_rows_with_compounds(sides, spellings))
     if options.language is not None:
-        rows += _rows_with_numbers(sides, vocabulary, spellings, is_asked, options.language)
+        rows.append(np.fromiter(_rows_with_numbers(sides, vocabulary, spellings, is_asked, options.language), np.int64))
     return flags_at(len(is_asked), np.concatenate(rows)) & is_asked
