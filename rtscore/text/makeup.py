@@ -148,21 +148,24 @@ class _Reader:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):
                 used[name] = cell.cell_contents
-        files: list[Makeup] = []
-        # What other installed packages keep in their modules is theirs, and includes caches that anyone fills.
+        steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
+        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")} & known.keys()
+        attributes = {name for each in _codes(code) for name in each.co_names if not name.startswith("__")}
         is_installed = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(code.co_filename).parts)
-        if not is_installed or _package(function) == self.own_package:
-            steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
-            names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-            used |= {name: known[name] for name in names & known.keys() if not name.startswith("__")}
+        if is_installed and _package(function) != self.own_package:
+            # Only another package's constants, since it also keeps caches that anyone fills.
+            used |= {name: known[name] for name in names if name.isupper()}
+        else:
+            used |= _public({name: known[name] for name in names})
             imported = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
             used |= {name: sys.modules[name] for name in imported & sys.modules.keys()}
-            # It may read a file each time that it is called.
-            texts = {str(each) for each in (*(step.argval for step in steps), *used.values()) if _is_path(each)}
-            beside = os.path.dirname(code.co_filename)
-            found = (_file_digest(os.path.join(beside, text)) or _file_digest(text) for text in texts)
-            files += sorted(filter(None, found))
-        attributes = {name for each in _codes(code) for name in each.co_names if not name.startswith("__")}
+        # It may read a file or the environment each time that it is called.
+        values = [*(step.argval for step in steps), *used.values()]
+        if attributes & {"environ", "getenv"}:
+            used |= {f"${each}": os.environ[each] for each in values if isinstance(each, str) and each in os.environ}
+        beside, paths = os.path.dirname(code.co_filename), {str(each) for each in values if _is_path(each)}
+        found = (_file_digest(os.path.join(beside, path)) or _file_digest(path) for path in paths)
+        files: list[Makeup] = [*sorted(filter(None, found))]
         used = {name: _used_of(each, attributes) for name, each in used.items()} | _public(vars(function))
         return [self.sources.digest(code), files, self._named(used, place)]
 

@@ -168,10 +168,8 @@ class _Reader:
             if not (low and low.size and high.size) or low.polarity or len({high.sign, low.sign} - {""}) > 1:
                 continue
             if 100 <= low.size < 10**reading.power and not low.size % 1:
-                count = (
-                    int((high.size + low.size).scaleb(-low.power)) if not low.fraction else int(high.size + low.size)
-                )
-                text, power = f"{high.polarity}{high.sign or low.sign}{count}", 0 if low.fraction else low.power
+                power = 0 if low.fraction else low.power
+                text = f"{high.polarity}{high.sign or low.sign}{int(high.size + low.size) // 10**power}"
                 yield from self._with_lower_scales(_Reading(reading.first, following.last, text, power))
 
     def _ranges(self, low: _Reading) -> Iterator[_Reading]:

@@ -87,7 +87,7 @@ def test_a_normaliser_is_signed_by_what_it_does():
 HOLDERS = {
     "table": "TABLE = {'qqq': WORD}\ndef f(text): return ' '.join(TABLE.get(each, each) for each in text.split())",
     "class": "class f:\n def __init__(s): s.new = WORD\n def __call__(s, text): return text.replace('qqq', s.new)",
-    "environment": "import os\ndef f(text): return text.replace('qqq', os.environ['RULE'])",
+    "environment": "import os\ndef f(text): return text.replace('qqq', os.environ['rule'.upper()])",
     "file": "from pathlib import Path\n"
     "def f(text): return text.replace('qqq', Path(__file__).with_name('table.txt').read_text())",
 }

@@ -65,6 +65,20 @@ def test_what_it_has_cached_is_no_part_of_it(write):
     assert not rtscore.compare("wer", *(result(function, heard) for heard in ("a", "b c", "one two three"))).withheld
 
 
+def test_a_rule_in_the_environment_or_in_an_installed_package_is_part_of_it(write, monkeypatch):
+    library = write("site-packages/library.py", "OLD = ''\ndef clean(text): return text.replace(OLD, 'x')")
+    clean = runpy.run_path(str(library))["clean"]
+
+    def signature(in_environment, in_package):
+        monkeypatch.setenv("RULE", in_environment)
+        clean.__globals__["OLD"] = in_package
+        return result(lambda text: clean(text).replace(os.environ["RULE"], "x")).signature["normalize"]
+
+    rules = [("p q r", "s t u"), ("p q r", "s t u"), ("p q z", "s t u"), ("p q r", "s t z")]
+    first, same, *others = (signature(*each) for each in rules)
+    assert first == same not in others
+
+
 def test_it_is_signed_as_it_was_run_and_not_as_its_file_now_is(write):
     functions = [runpy.run_path(str(module(write, "rules", "code", rule)))["f"] for rule in ("p q r", "p q s")]
     assert rtscore.compare("wer", *map(result, functions)).withheld

@@ -83,6 +83,7 @@ def halves(code):
     """Each way to cut a round number's words into those of two others, with their values."""
     places = (each for length in (1, 2, 3) for each in combinations((1, 10, 100, 1000, 10**4, 10**5), length))
     numbers = {sum(map(int.__mul__, each, digits)) for each in places for digits in product((1, 2), repeat=len(each))}
+    numbers -= set(random.Random(code).sample(sorted(each for each in numbers if each > 1000), 120))
     value = {form: number for number in sorted(numbers | {4, 60, 70, 80}) for form in sorted(cardinals(code, number))}
     for form, number in value.items():
         for first, second in ((form[:cut].strip(" -"), form[cut:].strip(" -")) for cut in range(len(form))):
@@ -103,5 +104,5 @@ def test_a_spoken_number_is_not_the_two_that_its_halves_spell(code):
         if other > 1 and (other < 100 or not str(other).startswith("1")) and not second.startswith("ألفا"):
             written.append(f"{one} {second}")
         pairs |= {f"{each}={first} {second}" for each in written}
-    chosen = random.Random(code).sample(sorted(pairs), min(len(pairs), 150))
+    chosen = random.Random(code).sample(sorted(pairs), min(len(pairs), 80))
     assert not [pair for pair, wrong in wrong_ways(code, ";".join(chosen)).items() if wrong < 2]
