@@ -27,7 +27,7 @@ SAME = {
     "4:45=quarter to five;12:45=a quarter to one;5 hundred=five hundred;two hundred 5=two hundred five;"
     "2020 second quarter=twenty twenty second quarter;100 two hundred=one hundred two hundred;20, one=twenty one;"
     "twenty, 1=twenty one;in 2019 $5 to $10=in twenty nineteen five to ten dollars;a 100=a hundred;"
-    "20, 1 20=twenty one twenty",
+    "20, 1 20=twenty one twenty;5%=5, uh, percent",
     "de": "2,50 €=zwei fünfzig;5 Mio. € bis 10 Mio. €=fünf bis zehn Millionen Euro;4:30=halb fünf;5 km=fünf Kilometer;"
     "3.10.1990=dritter zehnter neunzehnhundertneunzig;3,5=3 Komma fünf;5 % und 7 %=fünf und sieben Prozent",
     "nl": "€ 2,50=twee vijftig;€ 5 miljoen tot € 10 miljoen=vijf tot tien miljoen euro;4:30=half vijf",

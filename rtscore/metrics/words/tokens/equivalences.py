@@ -59,8 +59,8 @@ class _Text(NamedTuple):
         return tuple(word.text for word in self.words[first:last])
 
     def parts_digits(self, first: int, last: int) -> bool:
-        """Whether punctuation stands between digits and another of these words, as in `5, million`."""
-        pairs = pairwise(self.words[first:last])
+        """Whether punctuation parts digits from another of these words that is no filler, as in `5, million`."""
+        pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
         return any(a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit()) for a, b in pairs)
 
     def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
