@@ -8,9 +8,9 @@ aligner pairs the two if that is cheapest. So a run is right as a whole or not a
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
-from itertools import accumulate, chain, compress, count, pairwise
+from itertools import chain, compress, count, pairwise, product
 from operator import add
 from typing import NamedTuple
 
@@ -19,22 +19,27 @@ import numpy as np
 from rtscore.align.graph import Shortcut
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.phrases import Phrases
+from rtscore.metrics.words.tokens.screening import (
+    LONGEST_SPELLING,
+    Side,
+    Spellings,
+    Utterances,
+    may_have_equivalences,
+    spelling_of,
+)
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
 from rtscore.model.times import SECOND, Integers
 from rtscore.text.lexicon import Word
-from rtscore.text.normalizers import PAUSES, POINT_OF_INITIALS
+from rtscore.text.normalizers import PAUSES
 
 # Shortcuts' words are numbered from here, above any vocabulary.
 _FIRST_WORD = 1 << 24
-_LONGEST_SPELLING = 400
 # Words of a run that are no farther apart than this stay together when speakers are merged by time.
 _ONE_BREATH = 3 * SECOND // 2
 # A silence as long as this in the reference parts two numbers, as punctuation does.
 _SILENCE = 3 * SECOND
-# Those of -5, $-5 and 1e-5 are signs, and that of 5-6 parts two numbers.
-_JOINING_HYPHEN = re.compile(r"(?<=[^-])-(?=[^\d.$€£¥₹₽₺-])|(?<=[^\W\d])(?<!\de)-(?=\d)")
 # Words that would make another number if they were joined: 1 2, 1. 5 or 1 ,000.
 _ENDS_IN_NUMBER, _BEGINS_WITH_NUMBER = re.compile(r"\d\W*$").search, re.compile(r"\W*\d").match
 
@@ -53,19 +58,28 @@ class _Text(NamedTuple):
     def wording(self, first: int, last: int) -> tuple[str, ...]:
         return tuple(word.text for word in self.words[first:last])
 
-    def goes_on_to_spell(self, first: int, last: int, forms: Set[str]) -> bool:
-        """With the words after it, unless punctuation parts it from them."""
-        if not forms or self.words[last - 1].written.endswith(PAUSES):
-            return False
-        spelt = ""
-        for index in range(first, min(first + limits.WORDS_IN_A_RUN, len(self.words))):
-            if not self.spellings[index]:
+    def parts_digits(self, first: int, last: int) -> bool:
+        """Whether punctuation parts digits from another of these words that is no filler, as in `5, million`."""
+        pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
+        return any(a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit()) for a, b in pairs)
+
+    def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
+        """What more and more words spell, going one way from the gap before a word. Fillers are passed over."""
+        found, first = [""], edge if step > 0 else edge - 1
+        for index in range(first, first + step * limits.WORDS_IN_A_RUN, step):
+            if not 0 <= index < len(self.words) or not (more := self.spellings[index]) or len(found[-1]) > longest:
                 break
             if not self.words[index].is_filler:
-                spelt += self.spellings[index]
-                if index >= last and spelt in forms:
-                    return True
-        return False
+                found.append(found[-1] + more if step > 0 else more + found[-1])
+        return found[1:]
+
+    def is_within(self, edge: int, forms: Set[str]) -> bool:
+        """Whether the gap before a word lies inside one of these, and has no punctuation."""
+        if not forms or not edge or self.words[edge - 1].written.endswith(PAUSES):
+            return False
+        longest = max(map(len, forms))
+        halves = (self._spelt_from(edge, step, longest) for step in (-1, 1))
+        return not forms.isdisjoint(map("".join, product(*halves)))
 
 
 class _Claim(NamedTuple):
@@ -73,21 +87,14 @@ class _Claim(NamedTuple):
 
     wording: tuple[str, ...]
     accepts: frozenset[str]
-    # A run is not accepted where it only begins one of these.
-    larger_forms: frozenset[str] = frozenset()
 
 
 # A run of words [first, last) in a text.
 Run = tuple[_Text, int, int]
+Larger = tuple[frozenset[str], frozenset[str]]
+# The runs that make each claim, each with any `Number.larger_forms`.
+Claims = dict[_Claim, list[tuple[Run, Callable[[], Larger] | None]]]
 Found = dict[tuple[tuple[int, ...], int], None]
-
-
-def _spelling(word: str, options: WordOptions) -> str:
-    if options.language is None and options.normalize != "basic":
-        return word
-    if "." in word and options.language is not None:
-        word = re.sub(POINT_OF_INITIALS, "", word)
-    return _JOINING_HYPHEN.sub("", word) if "-" in word else word
 
 
 class _Side:
@@ -97,7 +104,7 @@ class _Side:
         self.words = options.lexicon.whole_words(
             phrases.text, (rows.markup[phrases.row] & options.has_fragments).tolist()
         )
-        self.spellings = [_spelling(word.text, options) for word in self.words]
+        self.spellings = [spelling_of(word.text, options) for word in self.words]
         lengths = np.array([word.tokens for word in self.words], np.int64)
         self.first_token = lengths.cumsum() - lengths
         self.row = tokens.words.row[self.first_token]
@@ -189,36 +196,31 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
             yield (
                 mine[0],
                 mine[-1] + 1,
-                frozenset("".join(_spelling(word.text, options) for word in each) for each in forms),
+                frozenset("".join(spelling_of(word.text, options) for word in each) for each in forms),
             )
 
 
-def _claims(
-    side: _Side, texts: list[_Text], options: WordOptions
-) -> tuple[dict[_Claim, list[Run]], dict[str, list[Run]]]:
+def _claims(side: _Side, texts: list[_Text], options: WordOptions) -> tuple[Claims, dict[str, list[Run]]]:
     """Those of numbers and entities, with their runs. Also the runs of each amount, by its value."""
-    claims: dict[_Claim, list[Run]] = {}
+    claims: Claims = {}
     amounts: dict[str, list[Run]] = {}
     for text in texts if options.language is not None else ():
         from rtscore.text.numbers import numbers_in
 
         for first, last, forms, value, larger in numbers_in(text.words, options.language or ""):
-            claims.setdefault(_Claim(text.wording(first, last), forms, larger), []).append((text, first, last))
+            claims.setdefault(_Claim(text.wording(first, last), forms), []).append(((text, first, last), larger))
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
         for first, last, forms in _entity_claims(side, texts[0], options):
-            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append((texts[0], first, last))
+            claims.setdefault(_Claim(texts[0].wording(first, last), forms), []).append(((texts[0], first, last), None))
     amounts.pop("", None)
     return claims, amounts
 
 
 def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[tuple[str, Run]]:
     """The runs of two words or more that spell any of these, as they are or without the fillers inside them."""
-    ordered, spellings = [*sorted(wanted), ""], text.spellings
+    begins_one, spellings = Spellings(wanted).begin_with, text.spellings
     is_filler = [word.is_filler for word in text.words]
-
-    def begins_one(spelt: str) -> bool:
-        return ordered[bisect_left(ordered, spelt, 0, len(wanted))].startswith(spelt)
 
     def beginning_at(first: int, skips_fillers: bool) -> Iterator[tuple[str, Run]]:
         spelt, counts = spellings[first], not skips_fillers
@@ -230,7 +232,7 @@ def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[
             if not (spelt and more) or (not joins_digits and _BEGINS_WITH_NUMBER(more) and _ENDS_IN_NUMBER(spelt)):
                 break
             spelt += more
-            if len(spelt) > _LONGEST_SPELLING or not begins_one(spelt):
+            if len(spelt) > LONGEST_SPELLING or not begins_one(spelt):
                 break
             if counts and spelt in wanted:
                 yield spelt, (text, first, index + 1)
@@ -257,11 +259,7 @@ def _by_spelling(*found: Iterable[tuple[str, Run]]) -> dict[str, list[Run]]:
 
 
 def _matches(
-    claims: dict[_Claim, list[Run]],
-    own: _Text,
-    others: list[_Text],
-    amounts: dict[str, list[Run]],
-    options: WordOptions,
+    claims: Claims, own: _Text, others: list[_Text], amounts: dict[str, list[Run]], options: WordOptions
 ) -> Iterator[tuple[list[Run], list[Run]]]:
     """For each claim of one side, its runs and the other side's runs that it accepts."""
     forms = set[str]().union(*(claim.accepts for claim in claims)) - {""}
@@ -277,18 +275,16 @@ def _matches(
     joins_digits = options.normalize == "none" and options.language is None
     longer = (_longer_runs(forms | words, text, joins_digits) for text in others)
     runs = _by_spelling(_single_words(forms | hyphenated, others[0]), *longer)
-    for claim, ours in claims.items():
+    for claim, claimants in claims.items():
         theirs = [run for form in sorted(claim.accepts & runs.keys()) for run in runs[form]]
+        theirs = [(text, first, last) for text, first, last in theirs if not text.parts_digits(first, last)]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
-        yield (
-            ours,
-            [
-                (text, first, last)
-                for text, first, last in theirs
-                if text.wording(first, last) != claim.wording
-                and not text.goes_on_to_spell(first, last, claim.larger_forms)
-            ],
-        )
+        theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
+        by_neighbours: dict[Larger, list[Run]] = {}
+        for run, larger_forms in claimants if theirs else ():
+            by_neighbours.setdefault(larger_forms() if larger_forms else (frozenset(), frozenset()), []).append(run)
+        for larger, alike in by_neighbours.items():
+            yield alike, [run for run in theirs if not any(map(run[0].is_within, run[1:], larger))]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
         yield (
@@ -313,26 +309,15 @@ def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], options:
                 side.found |= dict.fromkeys((text.tokens(first, last), word) for text, first, last in runs)
 
 
-def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]]) -> list[int]:
-    """Without entities, a match needs a digit, a word that differs from its spelling, or two neighbours that together
-    begin a word of the other side.
-    """
-    rows: set[int] = set()
-    for side, other, edge in zip(sides, sides[::-1], edges[::-1], strict=True):
-        row, texts = side.row.tolist(), [word.text for word in side.words]
-        spelling_of = dict(zip(texts, side.spellings, strict=True))
-        suspect = {text for text, spelling in spelling_of.items() if text != spelling or any(map(str.isnumeric, text))}
-        rows.update(compress(row, map(suspect.__contains__, texts)))
-        beginnings = {begun for each in set(other.spellings) for begun in accumulate(each[:_LONGEST_SPELLING])}
-        is_kept = [not word.is_filler for word in side.words]
-        for chosen in [is_kept] if all(is_kept) else [is_kept, [True] * len(row)]:
-            spelt = list(compress(side.spellings, chosen))
-            joined = list(map(add, spelt, spelt[1:]))
-            pairs = zip(compress(row, chosen), joined, strict=False)
-            for at, begun in compress(pairs, map(beginnings.__contains__, joined)):
-                if at not in rows and f" {begun}" in " ".join(["", *other.spellings[edge[at] : edge[at + 1]]]):
-                    rows.add(at)
-    return sorted(rows)
+def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]], options: WordOptions) -> list[int]:
+    places: dict[str, int] = {}
+    numbered = []
+    for side, edge in zip(sides, edges, strict=True):
+        words = np.array([places.setdefault(word.text, len(places)) for word in side.words], np.int64)
+        whole = Utterances(words, np.array(edge))
+        numbered.append(Side(whole, whole.without(np.flatnonzero([word.is_filler for word in side.words]))))
+    every = np.ones(len(edges[0]) - 1, bool)
+    return list(compress(count(), may_have_equivalences((numbered[0], numbered[1]), list(places), every, options)))
 
 
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
@@ -344,7 +329,7 @@ def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrase
         edges = [side.row.searchsorted(np.arange(len(ours.words.rows) + 1)).tolist() for side in sides]
         searched = list(range(len(ours.words.rows)))
     if len(searched) > 1 and ours.options.alternatives is None:
-        searched = _rows_worth_searching(sides, edges)
+        searched = _rows_worth_searching(sides, edges, ours.options)
     for at in searched:
         _find(sides, (np.arange(*edges[0][at : at + 2]), np.arange(*edges[1][at : at + 2])), ours.options)
     sides[0].refuse_long_chains(sides[1])
