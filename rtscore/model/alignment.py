@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rtscore.model.labels import Labels
 from rtscore.model.times import SECOND, UNTIMED, Flags, Integers, Intervals
 from rtscore.model.transcript import Transcript
 
@@ -53,6 +54,14 @@ class Words:
 
     def texts(self, tokens: NDArray[np.integer]) -> list[str]:
         return list(map(self.vocabulary.__getitem__, (self.code[tokens] >> WORD_SHIFT).tolist()))
+
+    def as_labels(self, tokens: NDArray[np.integer]) -> Labels:
+        """The same, with each distinct word once."""
+        numbers = self.code[tokens] >> WORD_SHIFT
+        used = np.flatnonzero(np.bincount(numbers))
+        place = np.empty(numbers.max(initial=0) + 1, np.int32)
+        place[used] = np.arange(len(used))
+        return Labels(place[numbers], list(map(self.vocabulary.__getitem__, used.tolist())))
 
     def speakers(self, tokens: NDArray[np.integer]) -> list[str]:
         return self.rows.speaker.take(self.row[tokens]).tolist()
@@ -109,6 +118,19 @@ class Alignment:
     def __repr__(self) -> str:
         return f"<Alignment of {len(self):,} steps, {self.is_error.sum():,} of them errors>"
 
+    def part(self, steps: slice, ours: tuple[Words, int], theirs: tuple[Words, int]) -> "Alignment":
+        """One recording's among several. Each side is its `Words.part`, and how many tokens come before that."""
+        equivalence = None if self.equivalence is None else _less(self.equivalence[steps], steps.start)
+        return Alignment(
+            ours[0],
+            theirs[0],
+            self.operation[steps],
+            _less(self.reference[steps], ours[1]),
+            _less(self.hypothesis[steps], theirs[1]),
+            _less(self.owner[steps], steps.start),
+            equivalence if equivalence is not None and (equivalence >= 0).any() else None,
+        )
+
     @property
     def is_error(self) -> Flags:
         return np.asarray((self.operation != Operation.CORRECT) & (self.operation < Operation.OPTIONAL))
@@ -158,6 +180,11 @@ class Alignment:
         ours, theirs = (_described(words, tokens) for words, tokens in self.sides())
         for operation, reference, hypothesis in zip(self.operation.tolist(), ours, theirs, strict=True):
             yield AlignedPair(names[operation], *reference, *hypothesis)
+
+
+def _less(indices: Codes, before: int) -> Codes:
+    """-1 stands for none, and stays."""
+    return np.maximum(indices - before, -1)
 
 
 def _described(words: Words, tokens: Codes) -> Iterator[tuple[str | None, str | None, float | None, float | None]]:

@@ -14,6 +14,7 @@ from threading import Barrier, BrokenBarrierError
 import pytest
 
 import rtscore
+from rtscore.metrics.words import blocks
 from rtscore.metrics.words.options import WordOptions
 from rtscore.text.lexicon import Lexicon
 from tests.laws.worlds import RECORDINGS, World, every_metric, every_protocol, numbers, same_numbers
@@ -124,13 +125,14 @@ def test_workers_that_start_together_share_one_vocabulary(metric, monkeypatch):
             both_began.wait(timeout=1)
         begin(lexicon, *arguments)
 
-    def encode(lexicon, *arguments, encode=Lexicon.encode):
+    def number(lexicon, word, number=Lexicon._number):
         made.append(lexicon)
-        return encode(lexicon, *arguments)
+        return number(lexicon, word)
 
+    monkeypatch.setattr(blocks, "_CHARACTERS_AT_ONCE", 1)
     monkeypatch.setattr(WordOptions.lexicon, "lock", nullcontext(), raising=False)
     monkeypatch.setattr(Lexicon, "__init__", begin_together)
-    monkeypatch.setattr(Lexicon, "encode", encode)
+    monkeypatch.setattr(Lexicon, "_number", number)
     assert rtscore.run(metric, *files, jobs=2).total == alone.total
     assert len(set(made)) == 1
 

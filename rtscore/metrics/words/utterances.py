@@ -17,6 +17,7 @@ from rtscore.metrics.scoring import Scoring, few_warnings
 from rtscore.metrics.words.aligning.streams import align_in_order
 from rtscore.metrics.words.aligning.timing import is_mostly_wrong
 from rtscore.metrics.words.alignments.assembly import assembled, count_steps, count_text, has_word_facts
+from rtscore.metrics.words.alignments.cutting import RowFacets, cut_out
 from rtscore.metrics.words.alignments.deferred import Deferred
 from rtscore.metrics.words.alignments.summaries import by_overlap
 from rtscore.metrics.words.alignments.transcription import Mistake, Transcription
@@ -26,9 +27,11 @@ from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.edits import Counting, count_pair, count_pairs
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, prepare, prepared_text, tokenise, words_before_rows
+from rtscore.metrics.words.unmatched import can_be_screened, count_unmatched_pairs
 from rtscore.model.alignment import Alignment
 from rtscore.model.arrays import Selection
 from rtscore.model.counts import Counts
+from rtscore.model.facets import OVERLAP
 from rtscore.model.lazy import Document, LazyList
 from rtscore.model.pairing import Pairing
 from rtscore.model.result import Score
@@ -125,7 +128,8 @@ class _Block:
         heard = prepare(self.hypothesis, self.reference, "hypothesis", False, options)
         markup = np.append(self.reference.markup, self.hypothesis.markup) & options.has_fragments
         counting = Counting.of(options, not _is_timed(self.reference))
-        edits, is_left = count_pairs(said.of_each_row(), heard.of_each_row(), markup, options, counting)
+        count = count_unmatched_pairs if options.has_equivalences else count_pairs
+        edits, is_left = count(said.of_each_row(), heard.of_each_row(), markup, options, counting)
         tallies = np.array([edits[:3].sum(axis=0), *edits, said.tags, heard.tags, heard.unheeded_markup], np.int32)
         left = np.flatnonzero(is_left)
         for first in range(0, len(left), _BLOCK):
@@ -160,9 +164,31 @@ class _Block:
 
 @dataclass(frozen=True, repr=False)
 class _Utterance(Deferred):
-    """Its errors come from its block's alignment."""
+    """Its alignment and errors come from its block's."""
 
     blocks: Sequence[_Block]
+    facets: RowFacets
+
+    @cached_property
+    def transcription(self) -> Transcription:
+        block, row = self.blocks[self.index // _BLOCK], self.index % _BLOCK
+        own = cut_out(block.transcription.alignment, row, block.steps[row], self.pairing.pair(self.index))
+        return self.alone if own is None else Transcription(own, self.options)
+
+    def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], WordCounts]:
+        """If the reference has words, every step is charged to its one row."""
+        block = self.blocks[self.index // _BLOCK]
+        whole, steps = block.transcription, block.steps[self.index % _BLOCK]
+        if OVERLAP in facets or not len(steps) or whole.alignment.owner[steps[0]] < 0:
+            return super().split(facets)
+        return {self.facets.values(facets, self.pairing.matches[self.index].reference.start): whole.count(steps)}
+
+    def summary(self) -> Document:
+        reference = self.pairing.reference
+        if "speakers" not in reference.facts:
+            return {}
+        rows = self.pairing.matches[self.index].reference
+        return self.by_speaker() if rows.stop > rows.start and reference.speaker[rows.start] else {}
 
     def mistakes(self) -> list[Mistake]:
         return self.blocks[self.index // _BLOCK].errors[self.index % _BLOCK][0]
@@ -236,6 +262,7 @@ class Utterances:
     blocks: Sequence[_Block]
     # A column for each: what `counts_of` takes.
     tallies: Integers
+    facets: RowFacets
 
     def steps(self, index: int) -> tuple[Alignment, Integers]:
         """Its block's alignment, and its own steps in that."""
@@ -259,7 +286,9 @@ class Utterances:
         return by_overlap(block.transcription for block in self.blocks)
 
     def score(self, score_block: ScoreBlock, index: int) -> Score:
-        return Score(self.counts(index), _Utterance(self.pairing, index, self.options, score_block, self.blocks))
+        return Score(
+            self.counts(index), _Utterance(self.pairing, index, self.options, score_block, self.blocks, self.facets)
+        )
 
     def warnings(self, score_block: ScoreBlock) -> tuple[str, ...]:
         """Under a protocol's groups, a recording that is mostly wrong may be found to be on another clock."""
@@ -284,11 +313,11 @@ def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utte
     if (every := _as_one_block(pairing, options)) is None or not _times_cannot_count(every):
         return None
     blocks = every.parts(_BLOCK)
-    if options.needs_only_edits:
+    if options.needs_only_edits or can_be_screened(options):
         counted = np.hstack([part.count() for part in every.parts(_COUNTED_AT_ONCE)])
     else:
         counted = np.hstack([block.count_by_aligning() for block in blocks])
     # A timed segment without words is silence, and no utterance.
     is_utterance = (counted[0] > 0) | (not _is_timed(every.reference))
     tallies = np.vstack([is_utterance, is_utterance & counted[2:5].any(axis=0), counted[1:]], dtype=np.int64)
-    return Utterances(pairing, options, blocks, tallies)
+    return Utterances(pairing, options, blocks, tallies, RowFacets(pairing.reference))

@@ -168,10 +168,6 @@ def has_word_facts(hypothesis: Transcript) -> bool:
     return bool(not np.isnan(hypothesis.confidence).all() or (hypothesis.emitted != UNTIMED).any())
 
 
-def _from(indices: Codes, first: int) -> Codes:
-    return np.asarray(np.where(indices >= 0, indices - np.int32(first), indices))
-
-
 class _Edges(NamedTuple):
     """Where each recording begins among one side's tokens, and among its pieces of text."""
 
@@ -182,9 +178,9 @@ class _Edges(NamedTuple):
     def of(cls, side: Tokens) -> "_Edges":
         return cls(*(edges_by(each, side.recordings).tolist() for each in (side.recording, side.recording_of_piece)))
 
-    def part(self, words: Words, rows: slice, recording: int) -> Words:
+    def part(self, words: Words, rows: slice, recording: int) -> tuple[Words, int]:
         tokens, pieces = (slice(*each[recording : recording + 2]) for each in self)
-        return words.part(words.rows.take(rows), rows.start, tokens, pieces)
+        return words.part(words.rows.take(rows), rows.start, tokens, pieces), tokens.start
 
 
 @dataclass(frozen=True)
@@ -213,17 +209,10 @@ class Aligned:
         return slice(*self.edges[recording : recording + 2].tolist())
 
     def _alignment(self, recording: int) -> Alignment:
-        """Of one among several, which have no equivalences."""
-        whole, steps, match = self.alignment, self.steps(recording), self.matches[recording]
-        ours, theirs = self.sides
-        return Alignment(
-            ours.part(whole.reference_words, match.reference, recording),
-            theirs.part(whole.hypothesis_words, match.hypothesis, recording),
-            whole.operation[steps],
-            _from(whole.reference[steps], ours.tokens[recording]),
-            _from(whole.hypothesis[steps], theirs.tokens[recording]),
-            _from(whole.owner[steps], steps.start),
-        )
+        whole, match = self.alignment, self.matches[recording]
+        ours = self.sides[0].part(whole.reference_words, match.reference, recording)
+        theirs = self.sides[1].part(whole.hypothesis_words, match.hypothesis, recording)
+        return whole.part(self.steps(recording), ours, theirs)
 
     def transcription(self, recording: int) -> Transcription:
         mapping = None if self.mappings is None else self.mappings[recording]
