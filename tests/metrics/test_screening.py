@@ -51,7 +51,7 @@ def test_each_has_the_counts_of_its_alignment(options, least_for_kernels, monkey
     result = rtscore.wer(reference, {f"s_{n}": text for n, text in enumerate(heard)}, **options)
     for name, score in result.recordings.items():
         number, details = int(name[2:]), score.details
-        alone = details.score_alone(details.pairing.pair(details.index), details.options)
+        alone = details.score_alone()
         assert score.counts == alone.counts, (said[number], heard[number])
 
 
