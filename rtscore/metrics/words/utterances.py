@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rtscore.align.graph import TICK
 from rtscore.metrics.scoring import Scoring, few_warnings
-from rtscore.metrics.words.aligning.streams import align_in_order
+from rtscore.metrics.words.aligning.streams import steps_in_order
 from rtscore.metrics.words.aligning.timing import is_mostly_wrong
 from rtscore.metrics.words.alignments.assembly import assembled, count_steps, count_text, has_word_facts
 from rtscore.metrics.words.alignments.cutting import RowFacets, cut_out
@@ -108,7 +108,11 @@ class _Block:
 
     def aligned(self) -> tuple[Tokens, Tokens, Alignment]:
         ours, theirs = tokenise(self.reference, self.hypothesis, self.options, by_speaker=False)
-        return ours, theirs, assembled(ours, theirs, align_in_order(ours, theirs, self.options))[0]
+        return (
+            ours,
+            theirs,
+            assembled(ours, theirs, steps_in_order(ours, theirs, self.options), np.arange(len(self)))[0],
+        )
 
     def count_by_aligning(self) -> Integers:
         """A column for each utterance: its reference tokens, its steps of the four kinds, and its `TextCounts`."""

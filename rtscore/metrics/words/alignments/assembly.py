@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rtscore.align.graph import Path
 from rtscore.align.ragged import edges_by, running_maximum
 from rtscore.align.sameness import same_word
-from rtscore.align.steps import steps_of
+from rtscore.align.steps import Steps, steps_of
 from rtscore.metrics.words.aligning.selection import Selection
 from rtscore.metrics.words.aligning.timing import clock_warnings
 from rtscore.metrics.words.alignments.transcription import Transcription, counted_operations
@@ -103,10 +103,11 @@ def _with_equivalences(alignment: Alignment, first: Codes, reference: Tokens, hy
     return replace(alignment, operation=operation, owner=owner)
 
 
-def assembled(reference: Tokens, hypothesis: Tokens, paths: Sequence[Sequence[Path]]) -> tuple[Alignment, Integers]:
-    """From each recording's paths. Also each step's recording."""
-    ours, theirs, within, path = steps_of(list(chain(*paths)))
-    recording_of_path = np.arange(len(paths)).repeat(list(map(len, paths)))
+def assembled(
+    reference: Tokens, hypothesis: Tokens, steps: Steps, recording_of_path: Integers
+) -> tuple[Alignment, Integers]:
+    """Also each step's recording."""
+    ours, theirs, within, path = steps
     if reference.options.count_spaces:
         _drop_first_spaces(reference, hypothesis, ours, theirs, path)
     is_step = (ours >= 0) | (theirs >= 0)
@@ -116,7 +117,7 @@ def assembled(reference: Tokens, hypothesis: Tokens, paths: Sequence[Sequence[Pa
     time = np.where(theirs >= 0, hypothesis.nodes["time"][theirs], reference.nodes["time"][ours])
     owner = _owners(reference, ours, path, time)
     recording = recording_of_path[path]
-    if any(len(each) > 1 for each in paths):
+    if (recording_of_path[1:] == recording_of_path[:-1]).any():
         # A recording's paths are merged by time, each staying in its own order.
         order = np.lexsort((running_maximum(time, path), recording))
         ours, theirs, owner = ours[order], theirs[order], np.append(np.argsort(order), -1)[owner[order]]
@@ -201,7 +202,8 @@ class Aligned:
     def of(cls, selection: Selection, paths: Sequence[Sequence[Path]]) -> "Aligned":
         """From each recording's paths."""
         reference, hypothesis = selection.sides
-        alignment, recording = assembled(reference, hypothesis, paths)
+        recording_of_path = np.arange(len(paths)).repeat(list(map(len, paths)))
+        alignment, recording = assembled(reference, hypothesis, steps_of(list(chain(*paths))), recording_of_path)
         sides = _Edges.of(reference), _Edges.of(hypothesis)
         return cls(selection.block.columns, reference.options, alignment, edges_by(recording, len(paths)), sides)
 
