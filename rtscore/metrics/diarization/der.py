@@ -285,7 +285,7 @@ def _splits(sweep: Sweep, pieces: Pieces, facets: Sequence[str]) -> list[_Split]
 
 
 def _explain(pairing: Pairing[Transcript], options: DerOptions, scoring: Scoring) -> Explanation:
-    from rtscore.metrics.diarization.causes import explain_speakers
+    from rtscore.metrics.diarization.causes.explaining import explain_speakers
 
     return explain_speakers(pairing, options, scoring)
 

@@ -310,7 +310,7 @@ class SpeechActivity(ErrorsInTime):
 
 
 def _explain(pairing: Pairing[Transcript], options: SadOptions, scoring: Scoring) -> Explanation:
-    from rtscore.metrics.diarization.causes import explain_speech
+    from rtscore.metrics.diarization.causes.explaining import explain_speech
 
     # These options have the threshold that scoring settled on.
     details = scoring.scores[0].details

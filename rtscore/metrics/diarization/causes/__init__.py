@@ -1,0 +1,1 @@
+"""Why diarization is wrong. `why.py` has the causes and their order."""

@@ -1,0 +1,189 @@
+"""From judged errors to an explanation: the ledger, its sentences, and what stands beside them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.metrics.diarization.causes.clocks import likely_shifts
+from rtscore.metrics.diarization.causes.speakers import judge_speakers
+from rtscore.metrics.diarization.causes.speech import judge_speech
+from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN, Judged, Why
+from rtscore.metrics.diarization.cells import sorting_order
+from rtscore.metrics.diarization.end_to_end import EndToEnd, laid_end_to_end
+from rtscore.metrics.diarization.options import TurnRules
+from rtscore.metrics.diarization.regions import ONE_RECORDING
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.metrics.ledger import Ledger, changes, quantity
+from rtscore.metrics.scoring import Scoring
+from rtscore.model.causes import Explanation, Faults
+from rtscore.model.lazy import Document
+from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.times import SECOND, UNTIMED, Integers
+from rtscore.model.transcript import Transcript
+
+# Moving the hypothesis must take this much off a recording's error, or its clock is not to blame.
+_LEAST_GAIN = 0.2
+# Explaining takes many more steps than counting, so it pays to take longer recordings together.
+_LONG = 4096
+
+
+def _note(cause: int, seconds: float, ours: str, theirs: str) -> str:
+    if ours and theirs:
+        return f"{seconds:.1f} s of {ours} given to {theirs}"
+    if theirs:
+        return f"{seconds:.1f} s of {theirs} that the reference does not have"
+    return f"{seconds:.1f} s of {ours} missed" + (" in overlap" if cause == Why.OVERLAP else "")
+
+
+class _Entry(NamedTuple):
+    """The errors of one sweep, ready for the ledger."""
+
+    faults: Faults
+    describe: Callable[[int], str]
+    # How many people are merged, and how many split.
+    people: Counter[Why]
+
+
+def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -> _Entry:
+    """An error goes on for as long as its cause and its speakers stay the same."""
+    sides, amount = (sweep.reference, sweep.hypothesis), sweep.scored[judged.cell] * judged.part
+    key = (judged.cause * (len(sides[0].names) + 1) + judged.reference) * (len(sides[1].names) + 1)
+    key += judged.hypothesis
+    rows = np.flatnonzero(amount > 0)
+    rows = rows[sorting_order((key * len(sweep.times) + judged.cell)[rows])]
+    cell = judged.cell[rows]
+    start, end = sweep.times[cell], sweep.times[1:][cell]
+    opens = changes(key[rows])
+    opens[1:] |= start[1:] > end[:-1]
+    first = np.flatnonzero(opens)
+    start, end, place = start[first], np.append(end[first[1:] - 1], end[-1:]), sweep.recording_of_boundary[cell[first]]
+    # Whole microseconds are added, so that equal errors tie exactly.
+    seconds = np.add.reduceat(amount[rows], first) / SECOND
+    cause, *speakers = (each[rows[first]] for each in (judged.cause, judged.reference, judged.hypothesis))
+
+    def name(side: Speech, speaker: int) -> str:
+        if speaker < 0:
+            return ""
+        return (side.names[speaker] if names_speakers else "") or "speech"
+
+    def describe(row: int) -> str:
+        said, heard = (name(side, each[row]) for side, each in zip(sides, speakers, strict=True))
+        return _note(cause[row], (end[row] - start[row]) / SECOND, said, heard)
+
+    def people(why: Why) -> int:
+        own = np.flatnonzero((judged.cause == int(why)) & (amount > 0) & ~judged.is_bystander)
+        return int(np.count_nonzero(np.bincount(judged.reference[own])))
+
+    faults = Faults(laid.matches[place], start - laid.shift[place], end - laid.shift[place], seconds, cause)
+    return _Entry(faults, describe, Counter({why: people(why) for why in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS)}))
+
+
+class _Findings(NamedTuple):
+    entries: list[_Entry]
+    # How many seconds late the hypothesis is, by match.
+    shifts: dict[int, float]
+
+
+def _moved_back(pair: Pair[Transcript], shift: int) -> Pair[Transcript]:
+    late = pair.hypothesis
+    moves = np.where(late.start == UNTIMED, 0, shift)
+    return replace(pair, hypothesis=replace(late, start=late.start - moves, end=late.end - moves))
+
+
+class _Account:
+    def __init__(self, pairing: Pairing[Transcript], judge: Callable[[Sweep], Judged], names_speakers: bool) -> None:
+        self.pairing, self.judge, self.names_speakers = pairing, judge, names_speakers
+        self.ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
+        self.people = Counter[Why]()
+        self.shifts: dict[int, float] = {}
+
+    def findings(self, laid: EndToEnd, sweep: Sweep) -> _Findings:
+        """It changes nothing, so batches may be judged side by side."""
+        judged, found = self.judge(sweep), _Findings([], {})
+        for index, shift in likely_shifts(sweep).items():
+            own, match = sweep.recording_of_boundary[judged.cell] == index, int(laid.matches[index])
+            error = float(sweep.scored[judged.cell[own]] @ judged.part[own])
+            moved = EndToEnd(np.array([match]), ONE_RECORDING, _moved_back(self.pairing.pair(match), shift))
+            rest = self.judge(in_step := moved.sweep(sweep.options))
+            left = float(in_step.scored[rest.cell] @ rest.part)
+            if left < (1 - _LEAST_GAIN) * error:
+                found.entries.append(_entry(moved, in_step, rest, self.names_speakers))
+                found.shifts[match] = round(shift / SECOND, 2)
+                judged.cause[own] = Why.CLOCK_SHIFT if abs(shift) > BOUNDARY else Why.BOUNDARIES
+                judged.part[own] *= 1 - left / error
+        found.entries.append(_entry(laid, sweep, judged, self.names_speakers))
+        return found
+
+    def add(self, found: _Findings) -> None:
+        self.shifts |= found.shifts
+        for faults, describe, people in found.entries:
+            self.ledger.add(faults, describe)
+            self.people += people
+
+    def explanation(self, notes: Sequence[str], measures: Document) -> Explanation:
+        merged, split = (quantity(self.people[each], "speaker") for each in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS))
+        said = {
+            Why.CLOCK_SHIFT: f"The two sides' clocks differ by over {BOUNDARY / SECOND:g} s",
+            Why.MERGED_SPEAKERS: f"One label covers two people, for {merged}",
+            Why.SPLIT_SPEAKERS: f"One person has two or more labels, for {split}",
+            Why.OVERLAP: "People talk at once, and the system reports too few of them",
+            Why.SHORT_TURNS: f"Turns of under {SHORT_TURN / SECOND:g} s are lost",
+            Why.BOUNDARIES: f"Turns are found, but begin or end up to {BOUNDARY / SECOND:g} s early or late",
+            Why.CONFUSED_SPEAKERS: "Speech goes to the wrong one of the speakers",
+            Why.MISSED_SPEECH: "Speech is not detected",
+            Why.FALSE_SPEECH: "Speech is reported that the reference does not have",
+        }
+        sentences = {int(cause): f"{text} ({self.ledger.amount(cause):,.1f} s)." for cause, text in said.items()}
+        if self.shifts:
+            by_name = {self.ledger.label(match): shift for match, shift in sorted(self.shifts.items())}
+            notes = [_shifts_in_words(list(by_name.values()), len(self.pairing.matches)), *notes]
+            measures = {**measures, "clock_shifts": by_name}
+        return self.ledger.explanation(sentences, notes, measures)
+
+
+def _shifts_in_words(shifts: Sequence[float], recordings: int) -> str:
+    least, most = (f"{abs(each):g} s {'late' if each > 0 else 'early'}" for each in (min(shifts), max(shifts)))
+    amount = least if least == most else f"between {least} and {most}"
+    where = f" in {len(shifts):,} of {recordings:,} recordings" if recordings > 1 else ""
+    return f"The whole hypothesis is {amount}{where}."
+
+
+def _remedied(sweep: Sweep) -> Integers:
+    """The scored speaker time, and the error that perfect speech detection would leave, and perfect labels."""
+    ours, theirs = sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)
+    wrong = np.maximum(ours, theirs) - sweep.correct_talkers()
+    # Speech that was not detected at all is taken to get one right speaker.
+    after_detection = (wrong - (theirs == 0)) * (ours > 0)
+    return np.array([sweep.scored @ each for each in (ours, after_detection, np.abs(ours - theirs))])
+
+
+def explain_speakers(pairing: Pairing[Transcript], options: TurnRules, scoring: Scoring) -> Explanation:
+    account, totals = _Account(pairing, judge_speakers, names_speakers=True), np.zeros(3, object)
+
+    def judge(laid: EndToEnd) -> tuple[_Findings, Integers]:
+        sweep = laid.sweep(options)
+        return account.findings(laid, sweep), _remedied(sweep)
+
+    for found, times in scoring.in_order(judge, laid_end_to_end(pairing, options.collar, _LONG)):
+        account.add(found)
+        totals += times.tolist()
+    scored, after_detection, after_labels = totals.tolist()
+    if not scored:
+        return account.explanation([], {})
+    detection, labels = after_detection / scored, after_labels / scored
+    notes = [
+        f"With perfect speech detection, the error rate would be {detection:.2%}.",
+        f"With perfect speaker labels, it would be {labels:.2%}.",
+    ]
+    return account.explanation(notes, {"with_perfect_speech_detection": detection, "with_perfect_labels": labels})
+
+
+def explain_speech(pairing: Pairing[Transcript], options: TurnRules, scoring: Scoring) -> Explanation:
+    account = _Account(pairing, judge_speech, names_speakers=False)
+    batches = laid_end_to_end(pairing, options.collar, _LONG)
+    for found in scoring.in_order(lambda laid: account.findings(laid, laid.sweep(options)), batches):
+        account.add(found)
+    return account.explanation([], {})

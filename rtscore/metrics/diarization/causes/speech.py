@@ -1,0 +1,60 @@
+"""The cause of each error of speech detection."""
+
+import numpy as np
+
+from rtscore.metrics.diarization.causes.runs import Runs, in_outage, is_imprecise, short_talkers, wrong_runs
+from rtscore.metrics.diarization.causes.why import Judged, Why, first_that_fits
+from rtscore.metrics.diarization.pieces import active
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.model.arrays import ranges
+from rtscore.model.times import Flags, Integers
+
+
+def _stretches(chosen: Flags) -> tuple[Integers, Integers]:
+    """The runs of cells [first, last) that are chosen."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return edges[::2], edges[1::2]
+
+
+def _undetected(side: Speech, times: Integers, first: Integers, last: Integers) -> Runs:
+    """The runs of a side's turns that lie outside the other side's stretches of speech [first, last)."""
+    since = last.searchsorted(side.first, side="right")
+    met, turn = ranges(since, first.searchsorted(side.last) - since)
+    return wrong_runs(
+        side, times, turn, np.maximum(first[met], side.first[turn]), np.minimum(last[met], side.last[turn])
+    )
+
+
+def judge_speech(sweep: Sweep) -> Judged:
+    """Speakers do not count, but the reference's turns still say where speech begins and ends."""
+    duration, talkers, detected = np.diff(sweep.times), sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)
+    first, last = _stretches(detected > 0)
+    said = _undetected(sweep.reference, sweep.times, first, last)
+    cell, run = said.cells(duration)
+
+    def cells_with(runs: Flags) -> Flags:
+        return np.bincount(cell[runs[run]], minlength=len(duration)) > 0
+
+    # Only the time that a turn has to itself can show that it was found.
+    only_short = short_talkers(sweep) == talkers
+    own_cell, turn = active(sweep.reference, only_short & (duration > 0))
+    is_unheard = np.bincount(turn, ((detected > 0) & (talkers == 1))[own_cell])[turn] == 0
+    unheard = (np.bincount(own_cell[is_unheard], minlength=len(duration)) > 0) & (detected == 0)
+
+    as_one = sweep.hypothesis._replace(speaker=np.zeros(len(first), np.int64), first=first, last=last)
+    heard = _undetected(as_one, sweep.times, *_stretches(talkers > 0))
+    overrun = np.zeros(len(duration), bool)
+    their_cell, their_run = heard.cells(duration)
+    overrun[their_cell] = heard.is_overrun[their_run]
+    imprecise = is_imprecise(sweep, said, talkers)
+    lost = only_short & (unheard | cells_with(said.is_lost & ~said.is_late)) & cells_with(~imprecise)
+    rules = {
+        Why.MISSED_SPEECH: cells_with(~said.is_short & ~said.is_late & ~imprecise),
+        Why.SHORT_TURNS: lost & ~in_outage(sweep, detected),
+        Why.BOUNDARIES: cells_with(said.is_late | imprecise) | overrun,
+        Why.FALSE_SPEECH: talkers == 0,
+    }
+    wrong = np.flatnonzero(((talkers > 0) != (detected > 0)) & (duration > 0))
+    ours, theirs = (np.where(each[wrong] > 0, 0, -1) for each in (talkers, detected))
+    cause = first_that_fits(rules, Why.MISSED_SPEECH)[wrong]
+    return Judged(wrong, ours, theirs, cause, np.ones(len(wrong)), np.zeros(len(wrong), bool))
