@@ -25,12 +25,12 @@ def meeting(chance, count=150):
     return [(who, round(start, 2), round(end, 2)) for who, start, end in turns]
 
 
-def _moved_edges(chance, turns, size):
+def moved_edges(chance, turns, size):
     moved = ((who, a + chance.uniform(-size, size), b + chance.uniform(-size, size)) for who, a, b in turns)
     return [(who, a, max(b, a + 0.05)) for who, a, b in moved]
 
 
-def _one_at_a_time(chance, turns, share):
+def one_at_a_time(chance, turns, share):
     """Whoever spoke first keeps the floor."""
     kept, busy = [], 0
     for who, start, end in sorted(turns, key=lambda turn: turn[1]):
@@ -40,7 +40,7 @@ def _one_at_a_time(chance, turns, share):
     return kept
 
 
-def _in_silence(chance, turns, share):
+def in_silence(chance, turns, share):
     ordered, added, busy = sorted(turns, key=lambda turn: turn[1]), [], 0
     for _, start, end in ordered:
         if start - busy > 1 and chance.random() < share:
@@ -99,17 +99,17 @@ def _every_nth_given_away(_, turns, nth):
 
 # A cause, what makes its fault, and the sizes to try.
 TURN_FAULTS = [
-    ("boundaries", _moved_edges, (0.05, 0.2, 0.5)),
+    ("boundaries", moved_edges, (0.05, 0.2, 0.5)),
     ("boundaries", lambda _, turns, by: [(w, a + by, b + by) for w, a, b in turns], (-0.15, 0.1, 0.3, -0.9)),
     ("boundaries", lambda _, turns, by: [(w, a - by, b + by) for w, a, b in turns], (-0.15, 0.25, 0.6)),
-    ("overlap", _one_at_a_time, (0.3, 1)),
+    ("overlap", one_at_a_time, (0.3, 1)),
     ("short_turns", _without(lambda length: length < 1.6), (0.4, 1)),
     ("short_turns", absorbed, (0.5, 1)),
     ("split_speakers", _relabelled("A", "E"), (0.15, 0.5)),
     ("merged_speakers", _relabelled("A", "B"), (0.8, 1)),
     ("missed_speech", _without(lambda length: length > 2.5), (0.1, 0.4)),
     ("missed_speech", _holes, (0.3, 1.2)),
-    ("false_speech", _in_silence, (0.2, 1)),
+    ("false_speech", in_silence, (0.2, 1)),
     ("clock_shift", lambda _, turns, by: [(w, a + by, b + by) for w, a, b in turns], (1.2, -3, 45)),
     ("missed_speech", without_a_person, (0, -1)),
     ("boundaries", lambda _, turns, by: [(w, min(a + by, b), b) for w, a, b in turns], (0.4, 0.8)),

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.diarization.cells import ranks
 from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.metrics.ledger import changes
 from rtscore.model.facets import share_out
 from rtscore.model.result import Details
 from rtscore.model.table import Labels, ranges
@@ -45,22 +47,29 @@ class Pieces(NamedTuple):
 
 
 def active(side: Speech, counted: Flags) -> tuple[Integers, Integers]:
-    """(cell, turn) for all speech in the counted cells, by cell and then by who began first."""
+    """(cell, turn) for all speech in the counted cells."""
     cell, turn = ranges(side.first, side.last - side.first)
     kept = np.flatnonzero(counted[cell])
-    kept = kept[np.argsort(cell[kept], kind="stable")]
     return cell[kept], turn[kept]
 
 
-def _left_over(side: Speech, counted: Flags, right_cells: Integers, right_turns: Integers) -> tuple[Integers, Integers]:
-    """(cell, speaker) for the speech that is not right, in the order of `active`."""
-    lengths = side.last - side.first
-    cell, turn = ranges(side.first, lengths)
+def order_of_beginning(side: Speech, times: Integers) -> Integers:
+    """Of turns that begin together, the speaker who appeared first comes first, whatever the order of rows."""
+    return np.argsort(changes(times[side.first]).cumsum() << 32 | side.speaker, kind="stable")
+
+
+def _left_over(
+    side: Speech, times: Integers, counted: Flags, right_cells: Integers, right_turns: Integers
+) -> tuple[Integers, Integers]:
+    """(cell, speaker) for the speech in the counted cells that is not right, by cell and then by who began first."""
+    order = order_of_beginning(side, times)
+    lengths = (side.last - side.first)[order]
+    cell, turn = ranges(side.first[order], lengths)
     is_left = counted[cell]
-    is_left[(lengths.cumsum() - side.last)[right_turns] + right_cells] = False
+    is_left[(lengths.cumsum()[ranks(order)] - side.last)[right_turns] + right_cells] = False
     kept = np.flatnonzero(is_left)
     kept = kept[np.argsort(cell[kept], kind="stable")]
-    return cell[kept], side.speaker[turn[kept]]
+    return cell[kept], side.speaker[order[turn[kept]]]
 
 
 def side_by_side(left_over: Sequence[tuple[Integers, Integers]], cells: int) -> tuple[Integers, Integers]:
@@ -83,7 +92,7 @@ def take_apart(sweep: Sweep) -> Pieces:
     right = [turns[mapped][meeting] for turns in meetings.turns]
 
     left_over = [
-        _left_over(side, counted, cell, turns)
+        _left_over(side, sweep.times, counted, cell, turns)
         for side, turns in zip((sweep.reference, sweep.hypothesis), right, strict=True)
     ]
     wrong_cell, seated = side_by_side(left_over, len(counted))

@@ -1,33 +1,69 @@
-"""How far a hypothesis's clock is off: the one distance that many of its turns' edges have from the reference's."""
+"""How a hypothesis's clock is off: the shift, or the steady drift, that brings its turns' edges to the reference's.
+
+A side's edges are a row of onsets and a row of offsets, each in order.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.diarization.causes.why import BOUNDARY, Why
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.model.arrays import ranges
-from rtscore.model.times import FOREVER, SECOND, Integers
+from rtscore.model.times import FOREVER, SECOND, Floats, Integers
 
-_LONGEST_SHIFT, _NEAR = 600 * SECOND, SECOND // 10
+_NEAR = SECOND // 10
+LEAST_SHIFT, _LONGEST_SHIFT = _NEAR, 600 * SECOND
 # Whole seconds, so that times on a coarse grid stay on it.
 _WRONG_TIME = 7 * SECOND
 # How many turns vote, and how many votes a shift needs beyond those that chance could give it.
 _VOTERS, _LEAST_LEAD = 100, 6
+# A drift is sought from so many turns in a row, and must bring so many times more edges together than a shift does.
+_FEWEST_DRIFTING, _IN_A_ROW, _LEAST_BETTER = 8, 64, 1.2
+# None is sought where this share of the edges is close without it.
+_MOST = 2 / 3
+# A little more than 48 kHz over 8 kHz.
+_GREATEST_RATE = 6.5
+_BINS = 1 << 18
+
+
+class Clock(NamedTuple):
+    """The hypothesis's time is `rate` times the reference's, plus `shift`."""
+
+    shift: float
+    rate: float = 1
+
+    @property
+    def why(self) -> Why:
+        if self.rate != 1:
+            return Why.CLOCK_DRIFT
+        return Why.CLOCK_SHIFT if abs(self.shift) > BOUNDARY else Why.BOUNDARIES
+
+    def put_right(self, times: Integers) -> Integers:
+        return np.rint((times - self.shift) / self.rate).astype(np.int64)
+
+
+def _enough(voters: int, ours: Integers, width: int) -> float:
+    """More of so many edges than could lie by chance in windows of this width around ours."""
+    chance = float(voters * ours.shape[1] * width / max(np.ptp(ours), SECOND))
+    return _LEAST_LEAD + chance + 4 * math.sqrt(chance)
 
 
 def _distances(ours: Integers, theirs: Integers) -> Integers:
-    """From every edge of ours within reach to each of theirs. Ours are sorted."""
+    """From every edge of ours within reach to each of theirs."""
     first, last = (ours.searchsorted(theirs + by) for by in (-_LONGEST_SHIFT, _LONGEST_SHIFT))
     near, voter = ranges(first, last - first)
     return theirs[voter] - ours[near]
 
 
-def _voted(ours: Integers, theirs: Integers) -> int:
-    """Each side has a row of onsets and a row of offsets. 0 if no shift stands out."""
+def _voted_shift(ours: Integers, theirs: Integers) -> int:
+    """0 if none stands out."""
     theirs = theirs[:, :: theirs.shape[1] // _VOTERS + 1]
-    distances = [_distances(np.sort(said), heard) for said, heard in zip(ours, theirs, strict=True)]
+    distances = list(map(_distances, ours, theirs))
     bins = np.bincount((np.concatenate(distances) + _LONGEST_SHIFT) // _NEAR, minlength=3)
     votes = bins[:-2] + bins[1:-1] + bins[2:]
-    chance = theirs.size * ours.shape[1] * 3 * _NEAR / max(np.ptp(ours), SECOND)
-    if votes.max() < _LEAST_LEAD + chance + 4 * chance**0.5:
+    if votes.max() < _enough(theirs.size, ours, 3 * _NEAR):
         return 0
     peak = min((np.flatnonzero(votes == votes.max()) + 1.5) * _NEAR - _LONGEST_SHIFT, key=abs)
     # Turns that are too long at both ends are not shifted, so onsets and offsets weigh the same.
@@ -35,25 +71,99 @@ def _voted(ours: Integers, theirs: Integers) -> int:
     return round(np.mean([np.median(each) for each in close])) if all(map(len, close)) else 0
 
 
-def likely_shifts(sweep: Sweep) -> dict[int, int]:
-    """How late the hypothesis seems to be, by recording in the sweep. Only a better score can confirm it."""
-    ours, theirs = (sweep.times[np.array([side.first, side.last])] for side in (sweep.reference, sweep.hypothesis))
-    if not (ours.size and theirs.size):
+def _nearest(ours: Integers, theirs: Integers) -> Integers:
+    """To each of their edges, ours of the same kind."""
+    return np.array(
+        [said[((said[1:] + said[:-1]) // 2).searchsorted(heard)] for said, heard in zip(ours, theirs, strict=True)]
+    )
+
+
+def _edges_met(ours: Integers, theirs: Integers, clock: Clock, within: int = _NEAR) -> int:
+    moved = clock.put_right(theirs)
+    return int(np.count_nonzero(np.abs(_nearest(ours, moved) - moved) <= within))
+
+
+def _followed(ours: Integers, theirs: Integers, clock: Clock) -> Clock:
+    """From a clock that fits their middle turns, a line through ever more of the edges that lie close."""
+    middle, reach = theirs.shape[1] // 2, _IN_A_ROW // 2
+    while reach < 4 * theirs.shape[1]:
+        heard = theirs[:, max(middle - reach, 0) : middle + reach]
+        said = _nearest(ours, moved := clock.put_right(heard))
+        is_close = np.abs(said - moved) <= 2 * _NEAR
+        if not is_close.any() or np.ptp(said[is_close]) < SECOND:
+            break
+        said, heard, reach = said[is_close], heard[is_close], 2 * reach
+        spread = said - said.mean()
+        rate = float(spread @ (heard - heard.mean()) / (spread @ spread))
+        if not 1 / _GREATEST_RATE < rate < _GREATEST_RATE:
+            break
+        clock = Clock(float(heard.mean() - rate * said.mean()), rate)
+    return clock
+
+
+def _voted_time(guesses: Floats) -> float:
+    """The middle of the three steps of `_NEAR` that have most guesses."""
+    steps = (guesses.ravel() * (1 / _NEAR)).astype(np.int64)
+    # Times that are hours apart share a bin, so that a long recording needs no more of them.
+    bins = np.bincount(folded := (steps - steps.min()) & _BINS - 1, minlength=3)
+    peak = (bins[:-2] + bins[1:-1] + bins[2:]).argmax()
+    close = np.sort(guesses.ravel()[(folded >= peak) & (folded <= peak + 2)])
+    return float(close[len(close) // 2])
+
+
+def _drifts(ours: Integers, theirs: Integers) -> list[Clock]:
+    """Their middle turns vote on where the middle lies: as if they were only shifted, and as if only stretched."""
+    middle = theirs.shape[1] // 2
+    voters, at = theirs[:, max(middle - _IN_A_ROW // 2, 0) : middle + _IN_A_ROW // 2, None], float(theirs[0, middle])
+    seeds, guesses = [Clock(at - _voted_time(ours[:, None] + (at - voters)))], ours[:, None] * (at / voters.clip(1))
+    guesses = guesses[(guesses > at / _GREATEST_RATE) & (guesses < min(at * _GREATEST_RATE, ours[1, -1]))]
+    if len(guesses):
+        seeds.append(Clock(0, at / _voted_time(guesses)))
+    return [_followed(ours, theirs, each) for each in seeds]
+
+
+def _clocks(ours: Integers, theirs: Integers) -> list[Clock]:
+    shifted = Clock(_voted_shift(ours, theirs))
+    shifts = [shifted] if abs(shifted.shift) >= LEAST_SHIFT else []
+    if theirs.shape[1] < _FEWEST_DRIFTING or _edges_met(ours, theirs, shifted, 2 * _NEAR) > _MOST * theirs.size:
+        return shifts
+    met, drifting = max((_edges_met(ours, theirs, each), each) for each in _drifts(ours, theirs))
+    anyway = _LEAST_BETTER * _edges_met(ours, theirs, shifted) + _LEAST_LEAD
+    if met < max(anyway, _enough(theirs.size, ours, 2 * _NEAR)):
+        return shifts
+    # Clocks that begin farther apart than they drift have a shift too.
+    at_first, at_last = (drifting.shift + (drifting.rate - 1) * float(each) for each in (ours[0, 0], ours[1, -1]))
+    if min(abs(drifting.shift), abs(at_first)) > abs(at_last - at_first):
+        return [Clock(round((at_first + at_last) / 2)), drifting]
+    return [drifting]
+
+
+def likely_clocks(sweep: Sweep) -> dict[int, list[Clock]]:
+    """By recording in the sweep, clocks to try in turn. Only a better score can confirm one."""
+    if not (len(sweep.reference.first) and len(sweep.hypothesis.first)):
         return {}
+    ours, theirs = (
+        sweep.times[np.array([side.first, np.sort(side.last)])] for side in (sweep.reference, sweep.hypothesis)
+    )
     said, heard = (np.append(each[0].searchsorted(sweep.begins), each.shape[1]) for each in (ours, theirs))
-    sorted_edges = np.column_stack([np.sort(ours), np.full(2, FOREVER)])
+    # A drift shows late in a recording, and a shift anywhere.
+    size = np.minimum(np.diff(heard), np.maximum(np.diff(heard) // 3, _VOTERS))
+    late, recording = ranges(heard[1:] - size, size)
 
     def meeting(edge: int, by: int) -> Integers:
-        """How many of each recording's onsets, or offsets, lie at one of the reference's when moved by so much."""
-        moved = theirs[edge] + by
-        is_met = sorted_edges[edge][sorted_edges[edge].searchsorted(moved - _NEAR)] <= moved + _NEAR
-        return np.asarray(np.diff(np.append(0, is_met.cumsum())[heard]))
+        """How many of each recording's late onsets, or offsets, lie at one of the reference's when moved by so much."""
+        moved = theirs[edge][late] + by
+        is_met = np.append(ours[edge], FOREVER)[ours[edge].searchsorted(moved - _NEAR)] <= moved + _NEAR
+        return sweep.count_by_recording(recording[is_met])
 
     # Where edges meet much more often than they do at a wrong time, the clock is right and there is no need to vote.
-    is_suspect = np.minimum(meeting(0, 0), meeting(1, 0)) <= 2 * meeting(0, _WRONG_TIME) + _LEAST_LEAD
+    chance = meeting(0, _WRONG_TIME)
+    is_suspect = np.minimum(meeting(0, 0), meeting(1, 0)) <= chance + np.minimum(chance, 3 * chance**0.5) + _LEAST_LEAD
     is_suspect &= 2 * np.minimum(np.diff(said), np.diff(heard)) > _LEAST_LEAD
-    shifts = {
-        each: _voted(ours[:, said[each] : said[each + 1]], theirs[:, heard[each] : heard[each + 1]])
+    return {
+        each: _clocks(
+            ours[:, said[each] : said[each + 1]] - sweep.shift[each],
+            theirs[:, heard[each] : heard[each + 1]] - sweep.shift[each],
+        )
         for each in np.flatnonzero(is_suspect).tolist()
     }
-    return {each: shift for each, shift in shifts.items() if abs(shift) >= _NEAR}

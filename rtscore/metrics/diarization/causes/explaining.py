@@ -1,13 +1,13 @@
 """From judged errors to an explanation: the ledger, its sentences, and what stands beside them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.clocks import likely_shifts
+from rtscore.metrics.diarization.causes.clocks import LEAST_SHIFT, Clock, likely_clocks
 from rtscore.metrics.diarization.causes.speakers import judge_speakers
 from rtscore.metrics.diarization.causes.speech import judge_speech
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN, Judged, Why
@@ -83,14 +83,14 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
 
 class _Findings(NamedTuple):
     entries: list[_Entry]
-    # How many seconds late the hypothesis is, by match.
-    shifts: dict[int, float]
+    # By match, where the hypothesis's is wrong.
+    clocks: dict[int, Clock]
 
 
-def _moved_back(pair: Pair[Transcript], shift: int) -> Pair[Transcript]:
-    late = pair.hypothesis
-    moves = np.where(late.start == UNTIMED, 0, shift)
-    return replace(pair, hypothesis=replace(late, start=late.start - moves, end=late.end - moves))
+def _put_right(pair: Pair[Transcript], clock: Clock) -> Pair[Transcript]:
+    wrong = pair.hypothesis
+    start, end = (np.where(wrong.start == UNTIMED, each, clock.put_right(each)) for each in (wrong.start, wrong.end))
+    return replace(pair, hypothesis=replace(wrong, start=start, end=end))
 
 
 class _Account:
@@ -98,27 +98,29 @@ class _Account:
         self.pairing, self.judge, self.names_speakers = pairing, judge, names_speakers
         self.ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
         self.people = Counter[Why]()
-        self.shifts: dict[int, float] = {}
+        self.clocks: dict[int, Clock] = {}
 
     def findings(self, laid: EndToEnd, sweep: Sweep) -> _Findings:
         """It changes nothing, so batches may be judged side by side."""
-        judged, found = self.judge(sweep), _Findings([], {})
-        for index, shift in likely_shifts(sweep).items():
-            own, match = sweep.recording_of_boundary[judged.cell] == index, int(laid.matches[index])
-            error = float(sweep.scored[judged.cell[own]] @ judged.part[own])
-            moved = EndToEnd(np.array([match]), ONE_RECORDING, _moved_back(self.pairing.pair(match), shift))
-            rest = self.judge(in_step := moved.sweep(sweep.options))
-            left = float(in_step.scored[rest.cell] @ rest.part)
-            if left < (1 - _LEAST_GAIN) * error:
-                found.entries.append(_entry(moved, in_step, rest, self.names_speakers))
-                found.shifts[match] = round(shift / SECOND, 2)
-                judged.cause[own] = Why.CLOCK_SHIFT if abs(shift) > BOUNDARY else Why.BOUNDARIES
-                judged.part[own] *= 1 - left / error
-        found.entries.append(_entry(laid, sweep, judged, self.names_speakers))
-        return found
+        as_given = laid, sweep, self.judge(sweep)
+        stages, clocks = [as_given], {}
+        for index, likely in likely_clocks(sweep).items():
+            (_, before, judged), match = as_given, int(laid.matches[index])
+            for clock in likely:
+                own = before.recording_of_boundary[judged.cell] == (index if before is sweep else 0)
+                error = float(before.scored[judged.cell[own]] @ judged.part[own])
+                moved = EndToEnd(np.array([match]), ONE_RECORDING, _put_right(self.pairing.pair(match), clock))
+                rest = self.judge(in_step := moved.sweep(sweep.options))
+                left = float(in_step.scored[rest.cell] @ rest.part)
+                if left < (1 - _LEAST_GAIN) * error:
+                    judged.cause[own] = clock.why
+                    judged.part[own] *= 1 - left / error
+                    stages.append((moved, in_step, rest))
+                    before, judged, clocks[match] = in_step, rest, clock
+        return _Findings([_entry(*each, self.names_speakers) for each in stages], clocks)
 
     def add(self, found: _Findings) -> None:
-        self.shifts |= found.shifts
+        self.clocks |= found.clocks
         for faults, describe, people in found.entries:
             self.ledger.add(faults, describe)
             self.people += people
@@ -127,6 +129,7 @@ class _Account:
         merged, split = (quantity(self.people[each], "speaker") for each in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS))
         said = {
             Why.CLOCK_SHIFT: f"The two sides' clocks differ by over {BOUNDARY / SECOND:g} s",
+            Why.CLOCK_DRIFT: "The two sides' clocks run at different rates",
             Why.MERGED_SPEAKERS: f"One label covers two people, for {merged}",
             Why.SPLIT_SPEAKERS: f"One person has two or more labels, for {split}",
             Why.OVERLAP: "People talk at once, and the system reports too few of them",
@@ -137,18 +140,29 @@ class _Account:
             Why.FALSE_SPEECH: "Speech is reported that the reference does not have",
         }
         sentences = {int(cause): f"{text} ({self.ledger.amount(cause):,.1f} s)." for cause, text in said.items()}
-        if self.shifts:
-            by_name = {self.ledger.label(match): shift for match, shift in sorted(self.shifts.items())}
-            notes = [_shifts_in_words(list(by_name.values()), len(self.pairing.matches)), *notes]
-            measures = {**measures, "clock_shifts": by_name}
-        return self.ledger.explanation(sentences, notes, measures)
+        clocks = {self.ledger.label(match): clock for match, clock in sorted(self.clocks.items())}
+        of_clocks, measured = _about_clocks(clocks, len(self.pairing.matches))
+        return self.ledger.explanation(sentences, [*of_clocks, *notes], {**measures, **measured})
 
 
-def _shifts_in_words(shifts: Sequence[float], recordings: int) -> str:
-    least, most = (f"{abs(each):g} s {'late' if each > 0 else 'early'}" for each in (min(shifts), max(shifts)))
-    amount = least if least == most else f"between {least} and {most}"
-    where = f" in {len(shifts):,} of {recordings:,} recordings" if recordings > 1 else ""
-    return f"The whole hypothesis is {amount}{where}."
+def _about_clocks(clocks: Mapping[str, Clock], recordings: int) -> tuple[list[str], Document]:
+    def span(values: Collection[float], in_words: Callable[[float], str]) -> str:
+        least, most = in_words(min(values)), in_words(max(values))
+        return least if least == most else f"between {least} and {most}"
+
+    def where(values: Collection[float]) -> str:
+        return f" in {len(values):,} of {recordings:,} recordings" if recordings > 1 else ""
+
+    rates = {name: round(each.rate, 5) for name, each in clocks.items() if each.rate != 1}
+    shifts = {name: round(each.shift / SECOND, 2) for name, each in clocks.items() if abs(each.shift) >= LEAST_SHIFT}
+    notes = []
+    if rates:
+        amount, remedy = span(rates.values(), "{:g}".format), "Check the sample rate and the frame step."
+        notes.append(f"The hypothesis's times are {amount} times the reference's{where(rates.values())}. {remedy}")
+    if shifts:
+        amount = span(shifts.values(), lambda each: f"{abs(each):g} s {'late' if each > 0 else 'early'}")
+        notes.append(f"The whole hypothesis is {amount}{where(shifts.values())}.")
+    return notes, {name: each for name, each in (("clock_rates", rates), ("clock_shifts", shifts)) if each}
 
 
 def _remedied(sweep: Sweep) -> Integers:

@@ -1,17 +1,36 @@
-"""Which errors come of one label for two people, and which of two labels for one person."""
+"""Which errors come of two labels that are swapped, of one label for two people, and of two labels for one person."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.diarization.causes.runs import spells
 from rtscore.metrics.diarization.cells import sorting_order
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.metrics.ledger import changes
 from rtscore.model.arrays import run_starts
 from rtscore.model.times import Flags, Floats, Integers
 
-# Two labels are swapped if the time of each person under each is at least a tenth of the confusion.
+# A merge is not blamed for a split that is so many times its size.
 _LOPSIDED = 10
+_IN_OVERLAP = 2.0**-20
+
+
+class Errors(NamedTuple):
+    """Each has a cell, and each side's speaker or -1."""
+
+    cell: Integers
+    reference: Integers
+    hypothesis: Integers
+
+
+class _Right(NamedTuple):
+    """The runs of cells in which a person has their own label."""
+
+    person: Integers
+    label: Integers
+    first: Integers
+    last: Integers
 
 
 class _Rivals(NamedTuple):
@@ -23,7 +42,7 @@ class _Rivals(NamedTuple):
     has_most: Flags
 
 
-def _rivals(own: Integers, other: Integers, time: Integers, own_right: Floats, other_right: Floats) -> _Rivals:
+def _rivals(own: Integers, other: Integers, time: Floats, own_right: Floats, other_right: Floats) -> _Rivals:
     """Each pair of `own` and `other` is confused for `time`, and each side's speakers are right for so long."""
     order = np.lexsort((other, -time, own))
     most = order[changes(own[order])]
@@ -34,11 +53,14 @@ def _rivals(own: Integers, other: Integers, time: Integers, own_right: Floats, o
     return _Rivals(rival, longest, is_most & (other_right[rival] > 0))
 
 
-def _by_pair(ours: Integers, theirs: Integers, time: Integers) -> tuple[Integers, Integers, Integers]:
-    """Each distinct pair of speakers, and all of its time."""
+def _by_pair(
+    ours: Integers, theirs: Integers, time: Integers, is_alone: Flags
+) -> tuple[Integers, Integers, Floats, Floats]:
+    """Each distinct pair of speakers, all of its time, and its time alone."""
     order = sorting_order(pair := ours * (theirs.max(initial=0) + 1) + theirs)
     first = run_starts(pair[order])
-    return ours[order[first]], theirs[order[first]], np.add.reduceat(time[order], first)
+    in_all, alone = (np.add.reduceat(each[order], first).astype(float) for each in (time, time * is_alone))
+    return ours[order[first]], theirs[order[first]], in_all, alone
 
 
 def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
@@ -48,9 +70,17 @@ def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
     return np.asarray(offsets[onsets.searchsorted(asked, side="right") - 1] > asked)
 
 
+def _are_swapped(cell: Integers, wronged: Integers, lender: Integers, finds: Integers) -> Flags:
+    """A person has the label of `lender`. Does the lender have theirs too, before either has their own again?"""
+    one, other = spells(wronged, cell, finds), spells(lender, cell, finds)
+    lent, returned = one << 32 | other, np.sort(np.append(other << 32 | one, -1))
+    return np.asarray(returned[returned.searchsorted(lent, side="right") - 1] == lent)
+
+
 class MixUps(NamedTuple):
     """By error. A person's host is the wrong label that has most of their speech."""
 
+    swapped: Flags
     merged: Flags
     # A split that comes of a merge, though its own person is not the one who was merged.
     absorbed: Flags
@@ -60,44 +90,44 @@ class MixUps(NamedTuple):
     hidden: Flags
 
 
-def mix_ups(
-    sweep: Sweep, mapped: Integers, talkers: Integers, cell: Integers, ours: Integers, theirs: Integers
-) -> MixUps:
-    """Each error has a cell and each side's speaker, or -1. `mapped` are the sweep's meetings that are right."""
-    first, last = sweep.meetings.first[mapped], sweep.meetings.last[mapped]
-    person, partner = sweep.meetings.reference[mapped], sweep.meetings.hypothesis[mapped]
+def mix_ups(sweep: Sweep, mapped: Integers, talkers: Integers, errors: Errors) -> MixUps:
+    """`mapped` are the sweep's meetings that are right."""
+    (cell, ours, theirs), meetings = errors, sweep.meetings
+    right = _Right(*(each[mapped] for each in (meetings.reference, meetings.hypothesis, meetings.first, meetings.last)))
     label, owner = (np.full(len(side.names) + 1, -1) for side in (sweep.reference, sweep.hypothesis))
-    label[person], owner[partner] = partner, person
+    label[right.person], owner[right.label] = right.label, right.person
 
     def total(speaker: Integers, times: Integers, like: Integers) -> Floats:
         return np.asarray(np.bincount(speaker, times, len(like)), float)
 
-    # Who is who was settled within the evaluated region, and so is who stands in for whom.
-    time, shared = sweep.evaluated[cell], sweep.elapsed_evaluated[last] - sweep.elapsed_evaluated[first]
-    our_right, their_right = total(person, shared, label), total(partner, shared, owner)
-    confused = (ours >= 0) & (theirs >= 0)
+    # Who is who was settled within the evaluated region, and so is who stands in for whom. In overlap a label is
+    # right about people by chance, so that time only breaks ties.
+    is_alone = talkers == 1
+    alone, elapsed = running_total(sweep.evaluated * is_alone), sweep.elapsed_evaluated
+    right_alone, shared = (each[right.last] - each[right.first] for each in (alone, elapsed))
+    confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(cell), bool)
+    finds = np.sort((right.person << 32 | right.first)[right_alone > 0])
+    kept = total(right.person, right_alone, label)
     rows = np.flatnonzero(confused)
-    wronged, reported, how_long = _by_pair(ours[rows], theirs[rows], time[rows])
-    host = _rivals(wronged, reported, how_long, our_right, their_right)
-    guest = _rivals(reported, wronged, how_long, their_right, our_right)
+    rows = rows[(kept[owner] > 0)[theirs[rows]]]
+    swapped[rows] = _are_swapped(cell[rows], ours[rows], owner[theirs[rows]], finds)
+    confused &= ~swapped
+
+    time, rows = sweep.evaluated[cell], np.flatnonzero(confused)
+    our_right, their_right = total(right.person, shared, label), total(right.label, shared, owner)
+    wronged, reported, in_all, by_themselves = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[cell[rows]])
+    host = _rivals(wronged, reported, by_themselves + _IN_OVERLAP * in_all, kept + _IN_OVERLAP * our_right, their_right)
+    guest = _rivals(reported, wronged, in_all, their_right, our_right)
     with_host, hidden = confused & (host.speaker[ours] == theirs), (theirs < 0) & (host.time > 0)[ours]
     rows = np.flatnonzero(hidden)
-    hidden[rows] = is_hidden = _speaks(sweep.hypothesis, host.speaker[ours[rows]], cell[rows])
-    is_merged = host.has_most & (host.time + total(ours[rows], time[rows] * is_hidden, label) > 2 * our_right)
-    is_second = guest.has_most & (guest.time > 2 * their_right)
-    if not (is_merged.any() or is_second.any()):
-        none = np.zeros(len(cell), bool)
-        return MixUps(none, none, none, with_host, hidden)
+    hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], cell[rows])
+    in_merge, is_second = host.has_most[ours], guest.has_most & (guest.time > 2 * their_right)
+    merged = (with_host | hidden) & in_merge
+    split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
 
-    # In overlap a label is right about people by chance, so only their time alone shows that it covers them.
-    alone, other = running_total(sweep.evaluated * (talkers == 1)), owner[host.speaker]
-    kept = total(person, alone[last] - alone[first], label)
-    least = np.minimum.reduce([host.time[other], kept[other], kept])
-    is_swapped = (host.speaker[other] == label) & (_LOPSIDED * least >= host.time)
-    in_merge = (is_merged & ~is_swapped)[ours]
-    merged = with_host & in_merge
-    split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~(with_host & is_swapped[ours])
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
-    taken, strayed = total(theirs[merged], time[merged], owner), total(ours[split], time[split], label)
-    merged |= hidden & in_merge
-    return MixUps(merged, split & (strayed < taken[label])[ours] & ~merged, split, with_host, hidden)
+    taken = total(host.speaker[ours[merged]], time[merged], owner)[label]
+    strayed = total(ours[split], time[split], label)
+    keeps_most = our_right > total(wronged, in_all, label)
+    is_absorbed = strayed < np.where(keeps_most, _LOPSIDED * taken, taken)
+    return MixUps(swapped, merged, split & is_absorbed[ours], split, with_host, hidden)

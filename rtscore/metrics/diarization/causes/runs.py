@@ -6,13 +6,14 @@ import numpy as np
 
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN
 from rtscore.metrics.diarization.cells import ranks
+from rtscore.metrics.diarization.pieces import order_of_beginning
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.metrics.ledger import changes
 from rtscore.model.arrays import ranges
 from rtscore.model.times import FOREVER, Flags, Integers
 
 # It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
-_FEWEST_EDGES, _FEWEST_ON_GRID = 4, 10
+_FEWEST_EDGES, _FEWEST_ON_GRID = 2, 10
 _LOW_BITS = (1 << 32) - 1
 
 
@@ -51,8 +52,7 @@ class Runs(NamedTuple):
 
 def wrong_runs(side: Speech, times: Integers, turn: Integers, first: Integers, last: Integers) -> Runs:
     """What is left of a side's turns, given the runs of cells [first, last) in which each `turn` is right."""
-    # Of turns that begin together, the speaker who appeared first comes first, whatever the order of rows.
-    order = np.argsort(changes(times[side.first]).cumsum() << 32 | side.speaker, kind="stable")
+    order = order_of_beginning(side, times)
     own, lasts = ranks(order) << 32, np.flatnonzero(times[last] > times[first])
     turn, first, last = own[turn[lasts]], first[lasts], last[lasts]
     opens = np.sort(np.concatenate([own | side.first, turn | last]))
@@ -65,7 +65,7 @@ def wrong_runs(side: Speech, times: Integers, turn: Integers, first: Integers, l
     is_lost = is_short & (2 * np.bincount(turn, end - start)[turn] > offset - onset)
     neighbours, reach = (start > onset).astype(np.int64) + (end < offset), np.minimum(end - onset, offset - start)
     columns = side.speaker[turn], first, last, end - start, neighbours, turn, reach
-    nobody = Runs(*np.array([[-1], [0], [0], [0], [0], [0], [FOREVER]]), *np.zeros((2, 1), bool))
+    nobody = Runs(*np.array([[-1], [0], [0], [0], [0], [-1], [FOREVER]]), *np.zeros((2, 1), bool))
     return Runs._make(map(np.concatenate, zip((*columns, is_short, is_lost), nobody, strict=True)))
 
 
@@ -89,22 +89,30 @@ def in_outage(sweep: Sweep, detected: Integers) -> Flags:
     )
 
 
+def _medians(group: Integers, values: Integers, otherwise: Integers) -> Integers:
+    """By group. One that has too few values keeps what it has `otherwise`."""
+    ordered, size = np.sort(np.append(group << 32 | values, FOREVER)), np.bincount(group, minlength=len(otherwise))
+    return np.where(size >= _FEWEST_EDGES, ordered[size.cumsum() - size // 2 - 1] & _LOW_BITS, otherwise)
+
+
 def _usual_cut(sweep: Sweep, said: Runs, talkers: Integers) -> Integers:
-    """By recording, a long turn's median late start plus its median early end, where nobody else is talking."""
-    side, times, recordings = sweep.reference, sweep.times, np.arange(len(sweep.begins) + 1) << 32
+    """By person, the median late start plus the median early end of turns that are found, where nobody else talks.
+
+    Somebody who has few such turns goes by those of the whole recording.
+    """
+    side, times = sweep.reference, sweep.times
     onset, offset, late = times[side.first], times[side.last], np.flatnonzero(said.is_late)
-    long, turn = np.flatnonzero(offset - onset >= SHORT_TURN), said.turn[late]
-    usual = np.zeros(len(sweep.begins), np.int64)
-    # Each long turn's first cell that has a length, and its last.
+    is_found, turn, usual = offset > onset, said.turn[late], np.zeros(len(side.names), np.int64)
+    is_found[said.turn[:-1][said.neighbours[:-1] == 0]] = False
+    found = np.flatnonzero(is_found)
+    # Each one's first cell that has a length, and its last.
     lasting, before = np.flatnonzero(lasts := np.diff(times) > 0), running_total(lasts.astype(np.int64))
-    opening, closing = lasting[before[side.first[long]]], lasting[before[side.last[long]] - 1]
+    opening, closing = lasting[before[side.first[found]]], lasting[before[side.last[found]] - 1]
     for edge, run_edge, cell in ((onset, said.first, opening), (offset, said.last, closing)):
         cut, at_edge = np.zeros(len(edge), np.int64), times[run_edge[late]] == edge[turn]
         cut[turn[at_edge]] = said.length[late[at_edge]]
-        ordered = np.sort((sweep.recording_of_boundary[cell] << 32 | cut[long])[talkers[cell] == 1])
-        bounds = ordered.searchsorted(recordings)
-        enough = np.diff(bounds) >= _FEWEST_EDGES
-        usual[enough] += ordered[(bounds[:-1] + bounds[1:] - 1)[enough] // 2] & _LOW_BITS
+        who, cut = side.speaker[clear := found[talkers[cell] == 1]], cut[clear]
+        usual += _medians(who, cut, _medians(side.recording[who], cut, np.zeros_like(sweep.begins))[side.recording])
     return usual
 
 
@@ -118,5 +126,34 @@ def _time_step(sweep: Sweep) -> Integers:
 
 def is_imprecise(sweep: Sweep, said: Runs, talkers: Integers) -> Flags:
     """The runs that the system's times would cost any turn. A turn that is no longer than that vanishes."""
-    reach = np.maximum(_usual_cut(sweep, said, talkers), _time_step(sweep) - 1)
-    return np.asarray(said.reach <= np.append(reach[sweep.recording_of_boundary[said.first[:-1]]], 0))
+    reach = np.maximum(_usual_cut(sweep, said, talkers), _time_step(sweep)[sweep.reference.recording] - 1)
+    return np.asarray(said.reach <= np.append(reach, 0)[said.speaker])
+
+
+def is_displaced(sweep: Sweep, heard: Runs, said: Runs, imprecise: Flags) -> Flags:
+    """Of the hypothesis: a brief turn that begins within 1 s of one of its person's that vanished."""
+    vanished = np.flatnonzero(imprecise & (said.neighbours == 0))
+    onsets = np.sort(sweep.partner[said.speaker[vanished]] << 32 | said.first[vanished])
+    displaced = (heard.neighbours == 0) & (heard.length <= BOUNDARY) & (heard.speaker >= 0)
+    label, onset = heard.speaker[displaced] << 32, sweep.times[heard.first[displaced]]
+    since, until = (onsets.searchsorted(label | sweep.times.searchsorted(onset + by)) for by in (-BOUNDARY, BOUNDARY))
+    displaced[displaced] = until > since
+    return np.asarray(displaced)
+
+
+def spells(speaker: Integers, cell: Integers, finds: Integers) -> Integers:
+    """A number for each person's time between two of their `finds`, which are `person << 32 | cell` in order."""
+    return finds.searchsorted(speaker << 32 | cell) + speaker
+
+
+def is_unheard(sweep: Sweep, is_found: Flags, undetected: Integers) -> Flags:
+    """By turn: it is in a spell in which its person is never found, and over 1 s of their long turns is undetected.
+
+    That is a running total of the time in which one person talks and nobody is reported. The last turn is nobody's.
+    """
+    side, lost, unheard = sweep.reference, np.flatnonzero(~is_found), np.zeros(len(is_found) + 1, bool)
+    first, last = side.first[lost], side.last[lost]
+    spell = spells(side.speaker[lost], first, np.sort((side.speaker << 32 | side.first)[is_found]))
+    is_long = sweep.times[last] - sweep.times[first] >= SHORT_TURN
+    unheard[lost] = (np.bincount(spell, (undetected[last] - undetected[first]) * is_long) > BOUNDARY)[spell]
+    return unheard

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.mix_ups import mix_ups
-from rtscore.metrics.diarization.causes.runs import in_outage, is_imprecise, short_talkers, wrong_runs
+from rtscore.metrics.diarization.causes.mix_ups import Errors, mix_ups
+from rtscore.metrics.diarization.causes.runs import (
+    in_outage,
+    is_displaced,
+    is_imprecise,
+    is_unheard,
+    short_talkers,
+    wrong_runs,
+)
 from rtscore.metrics.diarization.causes.why import SHORT_TURN, Judged, Why, first_that_fits
 from rtscore.metrics.diarization.pieces import side_by_side
 from rtscore.metrics.diarization.sweep import Sweep, running_total
@@ -29,7 +36,7 @@ def judge_speakers(sweep: Sweep) -> Judged:
     missed, confused = theirs < 0, (ours >= 0) & (theirs >= 0)
 
     talkers, claimed, brief = sweep.talkers(sides[0]), sweep.talkers(sides[1]), short_talkers(sweep)
-    merged, absorbed, split, with_host, hidden = mix_ups(sweep, mapped, talkers, cell, ours, theirs)
+    swapped, merged, absorbed, split, with_host, hidden = mix_ups(sweep, mapped, talkers, Errors(cell, ours, theirs))
     lost, late, is_crowded = said.is_lost[our_run], said.is_late[our_run], talkers > 1
     # Cells of no length would break a stretch of overlap in two.
     stretch = (~is_crowded & (duration > 0)).cumsum()
@@ -39,18 +46,23 @@ def judge_speakers(sweep: Sweep) -> Judged:
     in_overlap = is_crowded[cell]
     masked = (ours >= 0) & in_overlap & (claimed[cell] > 0)
     mostly_masked = 2 * np.bincount(np.maximum(our_run, 0), time * masked, len(said.length)) >= said.length
-    imprecise = is_imprecise(sweep, said, talkers)[our_run]
+    is_cut = is_imprecise(sweep, said, talkers)
+    imprecise, is_stray = is_cut[our_run], heard.is_overrun | is_displaced(sweep, heard, said, is_cut)
+    is_found = np.bincount(turns[0], times[last] - times[first], len(sides[0].first)) > 0
+    undetected = running_total(duration * ((talkers == 1) & (claimed == 0)))
+    unheard = missed & is_unheard(sweep, is_found, undetected)[said.turn][our_run]
     is_misgiven = np.bincount(our_run[with_host], minlength=len(said.length)) > 0
     rules = {
         Why.MERGED_SPEAKERS: merged | absorbed,
         Why.SPLIT_SPEAKERS: split,
-        Why.OVERLAP: missed & masked & mostly_masked[our_run] & ~(late & was_noticed) & ~imprecise,
-        Why.SHORT_TURNS: lost & ~late & ~imprecise & ~in_outage(sweep, claimed)[cell],
-        Why.BOUNDARIES: late | imprecise | heard.is_overrun[their_run],
+        Why.OVERLAP: missed & masked & mostly_masked[our_run] & ~(late & was_noticed) & ~imprecise & ~unheard,
+        Why.SHORT_TURNS: lost & ~late & ~imprecise & ~unheard & ~in_outage(sweep, claimed)[cell],
+        Why.BOUNDARIES: late | imprecise | is_stray[their_run],
         Why.CONFUSED_SPEAKERS: confused | (hidden & is_misgiven[our_run]),
         Why.MISSED_SPEECH: missed,
     }
     cause = first_that_fits(rules, Why.FALSE_SPEECH)
+    cause[swapped] = Why.CONFUSED_SPEAKERS
     overlap, is_brief = cause == int(Why.OVERLAP), cause == int(Why.SHORT_TURNS)
     recording = sweep.recording_of_boundary[cell]
 
@@ -75,7 +87,9 @@ def judge_speakers(sweep: Sweep) -> Judged:
         in_easy, in_hard = np.bincount(2 * ours[plain] + is_hard[plain], time[plain], 2 * len(easy)).reshape(-1, 2).T
         anyway = in_easy / np.maximum(easy, 1) * hard - in_hard
         at_stake = np.bincount(who, time[excused] * open_part, len(easy))
-        moved[why] = open_part * (anyway / np.maximum(at_stake, 1)).clip(0, 1)[who]
+        runs = np.bincount(said.speaker[np.unique(our_run[plain[~is_hard[plain]]])], minlength=len(easy))
+        by_chance = at_stake + in_hard <= (anyway + in_hard) * (np.sqrt(runs + 1) + 1) ** 2 / np.maximum(runs, 1)
+        moved[why] = open_part * np.maximum((anyway / np.maximum(at_stake, 1)).clip(0, 1), by_chance)[who]
         left = left - moved[why]
     moved[Why.SHORT_TURNS] = left * (overlap & lost)[excused] * to_short[recording[excused]]
     part = np.ones(len(cell))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.runs import Runs, in_outage, is_imprecise, short_talkers, wrong_runs
+from rtscore.metrics.diarization.causes.runs import Runs, in_outage, is_imprecise, is_unheard, short_talkers, wrong_runs
 from rtscore.metrics.diarization.causes.why import Judged, Why, first_that_fits
 from rtscore.metrics.diarization.pieces import active
-from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.model.arrays import ranges
 from rtscore.model.times import Flags, Integers
 
@@ -38,8 +38,8 @@ def judge_speech(sweep: Sweep) -> Judged:
     # Only the time that a turn has to itself can show that it was found.
     only_short = short_talkers(sweep) == talkers
     own_cell, turn = active(sweep.reference, only_short & (duration > 0))
-    is_unheard = np.bincount(turn, ((detected > 0) & (talkers == 1))[own_cell])[turn] == 0
-    unheard = (np.bincount(own_cell[is_unheard], minlength=len(duration)) > 0) & (detected == 0)
+    is_silent = np.bincount(turn, ((detected > 0) & (talkers == 1))[own_cell])[turn] == 0
+    unheard = (np.bincount(own_cell[is_silent], minlength=len(duration)) > 0) & (detected == 0)
 
     as_one = sweep.hypothesis._replace(speaker=np.zeros(len(first), np.int64), first=first, last=last)
     heard = _undetected(as_one, sweep.times, *_stretches(talkers > 0))
@@ -48,8 +48,10 @@ def judge_speech(sweep: Sweep) -> Judged:
     overrun[their_cell] = heard.is_overrun[their_run]
     imprecise = is_imprecise(sweep, said, talkers)
     lost = only_short & (unheard | cells_with(said.is_lost & ~said.is_late)) & cells_with(~imprecise)
+    found, undetected = (running_total(duration * ((talkers == 1) & each)) for each in (detected > 0, detected == 0))
+    is_gone = is_unheard(sweep, found[sweep.reference.last] > found[sweep.reference.first], undetected)[said.turn]
     rules = {
-        Why.MISSED_SPEECH: cells_with(~said.is_short & ~said.is_late & ~imprecise),
+        Why.MISSED_SPEECH: cells_with((is_gone | (~said.is_short & ~said.is_late)) & ~imprecise),
         Why.SHORT_TURNS: lost & ~in_outage(sweep, detected),
         Why.BOUNDARIES: cells_with(said.is_late | imprecise) | overrun,
         Why.FALSE_SPEECH: talkers == 0,

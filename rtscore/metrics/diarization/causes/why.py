@@ -1,12 +1,14 @@
 """Why speaker time is wrong. Each error goes to the first of these that fits it.
 
     clock_shift        what goes if the whole hypothesis is moved by over 1 s; by less, it counts as boundaries
-    merged_speakers    most of a person's detected speech has the label of another person, unless the two are
-                       swapped; with it, a smaller split of that other person
+    clock_drift        what goes if its times are stretched, as after a wrong sample rate
+    confused_speakers  two people have each other's labels for a while
+    merged_speakers    most of what a person says alone has the label of another; with it, a split of that other
     split_speakers     most of what a label covers is a person who already has another label
     boundaries         no more of a turn is wrong than the system's times cost any turn, even if that is all of it
+    missed_speech      a person is lost for a spell, even where they speak alone in a long turn
     overlap            speech is missed while the system reports someone else who is talking
-    short_turns        less than half of a turn of under 2 s is right, unless a long turn is missed with it
+    short_turns        less than half of a turn of under 2 s is right, unless the system reports nobody for long
     boundaries         a turn that was found begins or ends up to 1 s early or late
     confused_speakers, missed_speech, false_speech    the rest, by kind
 
@@ -28,14 +30,15 @@ class Why(IntEnum):
     """In the order in which they are tried."""
 
     CLOCK_SHIFT = 0
-    MERGED_SPEAKERS = 1
-    SPLIT_SPEAKERS = 2
-    OVERLAP = 3
-    SHORT_TURNS = 4
-    BOUNDARIES = 5
-    CONFUSED_SPEAKERS = 6
-    MISSED_SPEECH = 7
-    FALSE_SPEECH = 8
+    CLOCK_DRIFT = 1
+    MERGED_SPEAKERS = 2
+    SPLIT_SPEAKERS = 3
+    OVERLAP = 4
+    SHORT_TURNS = 5
+    BOUNDARIES = 6
+    CONFUSED_SPEAKERS = 7
+    MISSED_SPEECH = 8
+    FALSE_SPEECH = 9
 
 
 def first_that_fits(rules: dict[Why, Flags], otherwise: Why) -> Integers:
