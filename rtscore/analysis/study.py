@@ -48,7 +48,7 @@ class Study:
     def run(self, reference: Table, hypothesis: object) -> Result:
         """`reference` comes from `load_reference`."""
         ours, theirs = inputs.hypothesis_for(self.job, reference, hypothesis)
-        return self.with_evidence(engine.run(self.job, ours, theirs), ours)
+        return self.with_evidence(engine.run(self.job, ours, theirs, will_explain=self.evidence.explain), ours)
 
     def with_evidence(self, result: Result, reference: Table, *, slices: bool = True) -> Result:
         evidence = self.evidence if slices else replace(self.evidence, by=(), intervals=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TypeVar
 
+from rtscore.model.causes import Explanation
 from rtscore.model.counts import Counts
 from rtscore.model.errors import LimitError
 from rtscore.model.pairing import Pair, Pairing, TableType
@@ -42,6 +43,8 @@ class Scoring:
     stacked: Counts | None = None
     # How many threads the user allows, for work that is done later.
     jobs: int | None = None
+    # If it was worked out along the way, as `Workers.will_explain` allows.
+    explanation: Explanation | None = None
 
     def in_order(self, work: Callable[[Batch], Done], batches: Iterable[Batch]) -> Iterator[Done]:
         """`map` for work that mostly releases the interpreter. Other threads keep a few batches ahead."""
@@ -75,6 +78,8 @@ class Workers:
     jobs: int | None = None
     # False in a scorer, where starting a thread would cost more than the work.
     may_start_threads: bool = True
+    # Whether the causes will be asked for, so that a metric may find them in the same pass.
+    will_explain: bool = False
 
     def score_each(
         self,

@@ -114,10 +114,10 @@ def cautions(job: Job, scoring: Scoring) -> list[str]:
     return [f"{job.metric.name}: {each}" for each in scoring.total.cautions()]
 
 
-def run(job: Job, reference: Table, hypothesis: Table) -> Result:
+def run(job: Job, reference: Table, hypothesis: Table, *, will_explain: bool = False) -> Result:
     metric, scope = job.metric, job.scope
     pairing, of_inputs = paired(job, reference, hypothesis)
-    scoring = count(job, pairing, Workers(metric.name, scope.jobs))
+    scoring = count(job, pairing, Workers(metric.name, scope.jobs, will_explain=will_explain))
     if isinstance(pairing.hypothesis, FrameTable):
         hypothesis = pairing.hypothesis
         scoring = replace(scoring, overall={**scoring.overall, **hypothesis.settings()})

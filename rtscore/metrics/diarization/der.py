@@ -9,7 +9,7 @@ speakers be active, K of them as mapped pairs. Integrated over the scored time:
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,7 @@ from rtscore.model.transcript import Transcript
 if TYPE_CHECKING:
     from pyannote.core import Annotation
 
+    from rtscore.metrics.diarization.causes.explaining import SpeakerAccount
     from rtscore.metrics.diarization.few_turns import TurnCounter
 
 _DETECTED = Answered(lambda c: ratio(c.scored - c.missed, c.scored), "the speech", ("missed",))
@@ -146,11 +147,13 @@ def _counted(sweep: Sweep) -> DerCounts:
 
 
 def score_all(pairing: Pairing[Transcript], options: DerOptions, workers: Workers) -> Scoring:
-    batches = []
+    batches, account = [], _account(pairing) if workers.will_explain else None
     for laid in laid_end_to_end(pairing, options.collar):
         errors = _Errors(pairing, options, laid.matches, laid.begins, laid.shift)
-        batches.append(Batch(laid.matches, _counted(laid.sweep(options)), partial(Diarization, errors)))
-    return scoring_of(batches)
+        batches.append(Batch(laid.matches, _counted(sweep := laid.sweep(options)), partial(Diarization, errors)))
+        if account:
+            account.add(laid, sweep)
+    return replace(scoring_of(batches), explanation=account.explanation()) if account else scoring_of(batches)
 
 
 def _turn_counter(options: DerOptions, region: Intervals | None) -> "TurnCounter | None":
@@ -284,10 +287,19 @@ def _splits(sweep: Sweep, pieces: Pieces, facets: Sequence[str]) -> list[_Split]
     return splits
 
 
-def _explain(pairing: Pairing[Transcript], options: DerOptions, scoring: Scoring) -> Explanation:
-    from rtscore.metrics.diarization.causes.explaining import explain_speakers
+def _account(pairing: Pairing[Transcript]) -> "SpeakerAccount":
+    from rtscore.metrics.diarization.causes.explaining import SpeakerAccount
 
-    return explain_speakers(pairing, options, scoring)
+    return SpeakerAccount(pairing)
+
+
+def _explain(pairing: Pairing[Transcript], options: DerOptions, scoring: Scoring) -> Explanation:
+    if scoring.explanation is not None:
+        return scoring.explanation
+    account = _account(pairing)
+    for laid in laid_end_to_end(pairing, options.collar):
+        account.add(laid, laid.sweep(options))
+    return account.explanation()
 
 
 def _headings(result: Result) -> dict[str, str]:

@@ -102,8 +102,8 @@ def _laid(pairing: Pairing[Transcript], extents: Intervals, chosen: Integers, ma
         yield placed(pairing, chosen, begins, begins - earliest)
 
 
-def laid_end_to_end(pairing: Pairing[Transcript], reach: float, long: int = _ROWS_AT_ONCE // 4) -> Iterator[EndToEnd]:
-    """Every match, in batches, or alone if it has over `long` rows.
+def laid_end_to_end(pairing: Pairing[Transcript], reach: float) -> Iterator[EndToEnd]:
+    """Every match, in batches, or alone if it is long.
 
     `reach` is the seconds that a collar or the like may extend beyond a recording.
     """
@@ -114,7 +114,7 @@ def laid_end_to_end(pairing: Pairing[Transcript], reach: float, long: int = _ROW
     order = manner.argsort(kind="stable")
     sizes = (matches.reference.lengths + matches.hypothesis.lengths + 1)[order]
     # Moving a long recording would cost more than it saves.
-    weights = np.where(sizes > long, 2 * _ROWS_AT_ONCE, sizes)
+    weights = np.where(sizes > _ROWS_AT_ONCE // 4, 2 * _ROWS_AT_ONCE, sizes)
     batch = (weights.cumsum() - weights // 2) // _ROWS_AT_ONCE + manner[order]
     for chosen in np.split(order, run_starts(batch)[1:]):
         yield from _laid(pairing, extents, chosen, microseconds(reach) + SECOND)

@@ -86,10 +86,10 @@ def side_by_side(left_over: Sequence[tuple[Integers, Integers]], cells: int) -> 
 
 def take_apart(sweep: Sweep) -> Pieces:
     """Speakers who are left over in a cell are confused with one another in the order in which they began."""
-    meetings, mapped, counted = sweep.meetings, sweep.is_mapped_meeting, sweep.scored > 0
-    cell, meeting = ranges(meetings.first[mapped], (meetings.last - meetings.first)[mapped])
+    meetings, counted = sweep.mapped_meetings, sweep.scored > 0
+    cell, meeting = ranges(meetings.first, meetings.last - meetings.first)
     cell, meeting = cell[counted[cell]], meeting[counted[cell]]
-    right = [turns[mapped][meeting] for turns in meetings.turns]
+    right = [turns[meeting] for turns in meetings.turns]
 
     left_over = [
         _left_over(side, sweep.times, counted, cell, turns)

@@ -315,7 +315,7 @@ def _explain(pairing: Pairing[Transcript], options: SadOptions, scoring: Scoring
     # These options have the threshold that scoring settled on.
     details = scoring.scores[0].details
     assert isinstance(details, SpeechActivity)
-    return explain_speech(pairing, details.options, scoring)
+    return explain_speech(pairing, details.options)
 
 
 def _is_outdated(saved: Document) -> bool:

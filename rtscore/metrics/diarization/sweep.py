@@ -16,7 +16,7 @@ from rtscore.model.frame_table import FrameTable
 from rtscore.model.pairing import Pair
 from rtscore.model.runs import Spans
 from rtscore.model.table import Labels, ranges
-from rtscore.model.times import Flags, Floats, Integers
+from rtscore.model.times import Floats, Integers
 from rtscore.model.transcript import Transcript
 
 __all__ = ["Speech", "Sweep", "running_total"]
@@ -225,10 +225,12 @@ class Sweep:
         return list(map(self.named, mappings))
 
     @cached_property
-    def is_mapped_meeting(self) -> Flags:
-        return cells.are_mapped(self.meetings, self.reference.turns, self.hypothesis.turns, self.partner)
+    def mapped_meetings(self) -> Meetings:
+        """Those of a reference speaker and their mapped hypothesis speaker."""
+        ours, theirs, turns, first, last = meetings = self.meetings
+        rows = np.flatnonzero(cells.are_mapped(meetings, self.reference.turns, self.hypothesis.turns, self.partner))
+        return Meetings(ours[rows], theirs[rows], (turns[0][rows], turns[1][rows]), first[rows], last[rows])
 
     def correct_talkers(self) -> Integers:
         """How many reference speakers are active in each cell together with their mapped hypothesis speaker."""
-        mapped = self.is_mapped_meeting
-        return self.depth(self.meetings.first[mapped], self.meetings.last[mapped])
+        return self.depth(self.mapped_meetings.first, self.mapped_meetings.last)

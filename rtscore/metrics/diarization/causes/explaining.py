@@ -17,7 +17,6 @@ from rtscore.metrics.diarization.options import TurnRules
 from rtscore.metrics.diarization.regions import ONE_RECORDING
 from rtscore.metrics.diarization.sweep import Speech, Sweep
 from rtscore.metrics.ledger import Ledger, changes, quantity
-from rtscore.metrics.scoring import Scoring
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Pair, Pairing
@@ -26,8 +25,6 @@ from rtscore.model.transcript import Transcript
 
 # Moving the hypothesis must take this much off a recording's error, or its clock is not to blame.
 _LEAST_GAIN = 0.2
-# Explaining takes many more steps than counting, so it pays to take longer recordings together.
-_LONG = 4096
 
 
 def _note(cause: int, seconds: float, ours: str, theirs: str) -> str:
@@ -81,12 +78,6 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
     return _Entry(faults, describe, Counter({why: people(why) for why in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS)}))
 
 
-class _Findings(NamedTuple):
-    entries: list[_Entry]
-    # By match, where the hypothesis's is wrong.
-    clocks: dict[int, Clock]
-
-
 def _put_right(pair: Pair[Transcript], clock: Clock) -> Pair[Transcript]:
     wrong = pair.hypothesis
     start, end = (np.where(wrong.start == UNTIMED, each, clock.put_right(each)) for each in (wrong.start, wrong.end))
@@ -100,10 +91,9 @@ class _Account:
         self.people = Counter[Why]()
         self.clocks: dict[int, Clock] = {}
 
-    def findings(self, laid: EndToEnd, sweep: Sweep) -> _Findings:
-        """It changes nothing, so batches may be judged side by side."""
+    def add(self, laid: EndToEnd, sweep: Sweep) -> None:
         as_given = laid, sweep, self.judge(sweep)
-        stages, clocks = [as_given], {}
+        stages = [as_given]
         for index, likely in likely_clocks(sweep).items():
             (_, before, judged), match = as_given, int(laid.matches[index])
             for clock in likely:
@@ -116,12 +106,9 @@ class _Account:
                     judged.cause[own] = clock.why
                     judged.part[own] *= 1 - left / error
                     stages.append((moved, in_step, rest))
-                    before, judged, clocks[match] = in_step, rest, clock
-        return _Findings([_entry(*each, self.names_speakers) for each in stages], clocks)
-
-    def add(self, found: _Findings) -> None:
-        self.clocks |= found.clocks
-        for faults, describe, people in found.entries:
+                    before, judged, self.clocks[match] = in_step, rest, clock
+        for stage in stages:
+            faults, describe, people = _entry(*stage, self.names_speakers)
             self.ledger.add(faults, describe)
             self.people += people
 
@@ -174,30 +161,31 @@ def _remedied(sweep: Sweep) -> Integers:
     return np.array([sweep.scored @ each for each in (ours, after_detection, np.abs(ours - theirs))])
 
 
-def explain_speakers(pairing: Pairing[Transcript], options: TurnRules, scoring: Scoring) -> Explanation:
-    account, totals = _Account(pairing, judge_speakers, names_speakers=True), np.zeros(3, object)
+class SpeakerAccount:
+    """The causes of DER, a sweep at a time."""
 
-    def judge(laid: EndToEnd) -> tuple[_Findings, Integers]:
-        sweep = laid.sweep(options)
-        return account.findings(laid, sweep), _remedied(sweep)
+    def __init__(self, pairing: Pairing[Transcript]) -> None:
+        self._account, self._times = _Account(pairing, judge_speakers, names_speakers=True), np.zeros(3, object)
 
-    for found, times in scoring.in_order(judge, laid_end_to_end(pairing, options.collar, _LONG)):
-        account.add(found)
-        totals += times.tolist()
-    scored, after_detection, after_labels = totals.tolist()
-    if not scored:
-        return account.explanation([], {})
-    detection, labels = after_detection / scored, after_labels / scored
-    notes = [
-        f"With perfect speech detection, the error rate would be {detection:.2%}.",
-        f"With perfect speaker labels, it would be {labels:.2%}.",
-    ]
-    return account.explanation(notes, {"with_perfect_speech_detection": detection, "with_perfect_labels": labels})
+    def add(self, laid: EndToEnd, sweep: Sweep) -> None:
+        self._account.add(laid, sweep)
+        self._times += _remedied(sweep).tolist()
+
+    def explanation(self) -> Explanation:
+        scored, after_detection, after_labels = self._times.tolist()
+        if not scored:
+            return self._account.explanation([], {})
+        detection, labels = after_detection / scored, after_labels / scored
+        notes = [
+            f"With perfect speech detection, the error rate would be {detection:.2%}.",
+            f"With perfect speaker labels, it would be {labels:.2%}.",
+        ]
+        measures = {"with_perfect_speech_detection": detection, "with_perfect_labels": labels}
+        return self._account.explanation(notes, measures)
 
 
-def explain_speech(pairing: Pairing[Transcript], options: TurnRules, scoring: Scoring) -> Explanation:
+def explain_speech(pairing: Pairing[Transcript], options: TurnRules) -> Explanation:
     account = _Account(pairing, judge_speech, names_speakers=False)
-    batches = laid_end_to_end(pairing, options.collar, _LONG)
-    for found in scoring.in_order(lambda laid: account.findings(laid, laid.sweep(options)), batches):
-        account.add(found)
+    for laid in laid_end_to_end(pairing, options.collar):
+        account.add(laid, laid.sweep(options))
     return account.explanation([], {})

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.runs import spells
-from rtscore.metrics.diarization.cells import sorting_order
+from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
+from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.metrics.ledger import changes
 from rtscore.model.arrays import run_starts
@@ -13,24 +13,8 @@ from rtscore.model.times import Flags, Floats, Integers
 
 # A merge is not blamed for a split that is so many times its size.
 _LOPSIDED = 10
-_IN_OVERLAP = 2.0**-20
-
-
-class Errors(NamedTuple):
-    """Each has a cell, and each side's speaker or -1."""
-
-    cell: Integers
-    reference: Integers
-    hypothesis: Integers
-
-
-class _Right(NamedTuple):
-    """The runs of cells in which a person has their own label."""
-
-    person: Integers
-    label: Integers
-    first: Integers
-    last: Integers
+# What time in overlap weighs beside time alone.
+_TIE_BREAK = 2.0**-20
 
 
 class _Rivals(NamedTuple):
@@ -70,9 +54,9 @@ def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
     return np.asarray(offsets[onsets.searchsorted(asked, side="right") - 1] > asked)
 
 
-def _are_swapped(cell: Integers, wronged: Integers, lender: Integers, finds: Integers) -> Flags:
-    """A person has the label of `lender`. Does the lender have theirs too, before either has their own again?"""
-    one, other = spells(wronged, cell, finds), spells(lender, cell, finds)
+def _are_swapped(errors: Errors, lender: Integers, finds: Integers) -> Flags:
+    """In each, a person has the label of a `lender`. Has the lender theirs too, before either has their own again?"""
+    one, other = spells(errors.reference, errors.cell, finds), spells(lender, errors.cell, finds)
     lent, returned = one << 32 | other, np.sort(np.append(other << 32 | one, -1))
     return np.asarray(returned[returned.searchsorted(lent, side="right") - 1] == lent)
 
@@ -85,49 +69,43 @@ class MixUps(NamedTuple):
     # A split that comes of a merge, though its own person is not the one who was merged.
     absorbed: Flags
     split: Flags
-    with_host: Flags
-    # Missed while the host is reported: one label cannot speak twice where two people talk at once.
+    # Missed while the host is busy, in a turn or of a person that goes to the host: one label cannot speak twice.
     hidden: Flags
 
 
-def mix_ups(sweep: Sweep, mapped: Integers, talkers: Integers, errors: Errors) -> MixUps:
-    """`mapped` are the sweep's meetings that are right."""
-    (cell, ours, theirs), meetings = errors, sweep.meetings
-    right = _Right(*(each[mapped] for each in (meetings.reference, meetings.hypothesis, meetings.first, meetings.last)))
+def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
+    """Who is who was settled within the evaluated region, and so is who stands in for whom."""
+    right, ours, theirs, time = sweep.mapped_meetings, errors.reference, errors.hypothesis, sweep.evaluated[errors.cell]
     label, owner = (np.full(len(side.names) + 1, -1) for side in (sweep.reference, sweep.hypothesis))
-    label[right.person], owner[right.label] = right.label, right.person
+    label[right.reference], owner[right.hypothesis] = right.hypothesis, right.reference
+    people, labels, is_alone = len(label), len(owner), cells.talkers == 1
+    elapsed = sweep.elapsed_evaluated, running_total(sweep.evaluated * is_alone)
+    shared, shared_alone = (each[right.last] - each[right.first] for each in elapsed)
+    our_right, their_right = sums_by(right.reference, shared, people), sums_by(right.hypothesis, shared, labels)
+    # In overlap a label is right about people by chance, so only their time alone shows that they have it.
+    right_alone = sums_by(right.reference, shared_alone, people)
+    found, is_found = np.flatnonzero(shared_alone), np.zeros(len(sweep.reference.first) + 1, bool)
+    finds, is_found[right.turns[0][found]] = np.sort(right.reference[found] << 32 | right.first[found]), True
 
-    def total(speaker: Integers, times: Integers, like: Integers) -> Floats:
-        return np.asarray(np.bincount(speaker, times, len(like)), float)
-
-    # Who is who was settled within the evaluated region, and so is who stands in for whom. In overlap a label is
-    # right about people by chance, so that time only breaks ties.
-    is_alone = talkers == 1
-    alone, elapsed = running_total(sweep.evaluated * is_alone), sweep.elapsed_evaluated
-    right_alone, shared = (each[right.last] - each[right.first] for each in (alone, elapsed))
-    confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(cell), bool)
-    finds = np.sort((right.person << 32 | right.first)[right_alone > 0])
-    kept = total(right.person, right_alone, label)
-    rows = np.flatnonzero(confused)
-    rows = rows[(kept[owner] > 0)[theirs[rows]]]
-    swapped[rows] = _are_swapped(cell[rows], ours[rows], owner[theirs[rows]], finds)
+    confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(ours), bool)
+    is_at_edge = said.is_late & is_found[said.turn]
+    rows = np.flatnonzero(confused & (time > 0) & (right_alone[owner] > 0)[theirs] & ~is_at_edge[errors.run])
+    swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], finds)
     confused &= ~swapped
 
-    time, rows = sweep.evaluated[cell], np.flatnonzero(confused)
-    our_right, their_right = total(right.person, shared, label), total(right.label, shared, owner)
-    wronged, reported, in_all, by_themselves = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[cell[rows]])
-    host = _rivals(wronged, reported, by_themselves + _IN_OVERLAP * in_all, kept + _IN_OVERLAP * our_right, their_right)
+    rows = np.flatnonzero(confused)
+    wronged, reported, in_all, alone = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[errors.cell[rows]])
+    host = _rivals(wronged, reported, alone + _TIE_BREAK * in_all, right_alone + _TIE_BREAK * our_right, their_right)
     guest = _rivals(reported, wronged, in_all, their_right, our_right)
-    with_host, hidden = confused & (host.speaker[ours] == theirs), (theirs < 0) & (host.time > 0)[ours]
-    rows = np.flatnonzero(hidden)
-    hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], cell[rows])
-    in_merge, is_second = host.has_most[ours], guest.has_most & (guest.time > 2 * their_right)
-    merged = (with_host | hidden) & in_merge
+    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), host.has_most[said.speaker]
+    goes_to_host[errors.run[with_host]] = True
+    rows = np.flatnonzero(hidden := (theirs < 0) & goes_to_host[errors.run])
+    hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
+    merged, is_second = (with_host | hidden) & host.has_most[ours], guest.has_most & (guest.time > 2 * their_right)
     split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
 
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
-    taken = total(host.speaker[ours[merged]], time[merged], owner)[label]
-    strayed = total(ours[split], time[split], label)
-    keeps_most = our_right > total(wronged, in_all, label)
-    is_absorbed = strayed < np.where(keeps_most, _LOPSIDED * taken, taken)
-    return MixUps(swapped, merged, split & is_absorbed[ours], split, with_host, hidden)
+    taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
+    keeps_most = our_right > sums_by(wronged, in_all, people)
+    is_absorbed = sums_by(ours[split], time[split], people) < np.where(keeps_most, _LOPSIDED * taken, taken)
+    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN
-from rtscore.metrics.diarization.cells import ranks
+from rtscore.metrics.diarization.cells import ranks, sums_by
 from rtscore.metrics.diarization.pieces import order_of_beginning
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.metrics.ledger import changes
@@ -15,6 +15,38 @@ from rtscore.model.times import FOREVER, Flags, Integers
 # It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
 _FEWEST_EDGES, _FEWEST_ON_GRID = 2, 10
 _LOW_BITS = (1 << 32) - 1
+
+
+class Cells(NamedTuple):
+    """What the rules ask of each cell."""
+
+    duration: Integers
+    # How many people speak, how many of them in a short turn, and how many the system reports.
+    talkers: Integers
+    short: Integers
+    claimed: Integers
+    # A running total of the time in which it reports nobody.
+    silence: Integers
+
+    @classmethod
+    def of(cls, sweep: Sweep) -> "Cells":
+        side, duration, claimed = sweep.reference, np.diff(sweep.times), sweep.talkers(sweep.hypothesis)
+        short = np.flatnonzero(sweep.times[side.last] - sweep.times[side.first] < SHORT_TURN)
+        in_short = sweep.depth(side.first[short], side.last[short])
+        return cls(duration, sweep.talkers(side), in_short, claimed, running_total(duration * (claimed == 0)))
+
+
+class Errors(NamedTuple):
+    """Each has a cell, each side's speaker or -1, the reference's run or -1, and the cell's duration."""
+
+    cell: Integers
+    reference: Integers
+    hypothesis: Integers
+    run: Integers
+    time: Integers
+
+    def take(self, rows: Integers) -> "Errors":
+        return Errors._make(each[rows] for each in self)
 
 
 class Runs(NamedTuple):
@@ -69,24 +101,16 @@ def wrong_runs(side: Speech, times: Integers, turn: Integers, first: Integers, l
     return Runs._make(map(np.concatenate, zip((*columns, is_short, is_lost), nobody, strict=True)))
 
 
-def short_talkers(sweep: Sweep) -> Integers:
-    """How many of each cell's reference speakers are in a short turn."""
-    first, last = sweep.reference.first, sweep.reference.last
-    is_short = sweep.times[last] - sweep.times[first] < SHORT_TURN
-    return sweep.depth(first[is_short], last[is_short])
-
-
-def in_outage(sweep: Sweep, detected: Integers) -> Flags:
+def in_outage(sweep: Sweep, cells: Cells) -> Flags:
     """The cells of each stretch in which the system reports nobody, and so misses the whole of a long turn."""
     first, last = sweep.reference.first, sweep.reference.last
-    heard = np.append(0, (np.diff(sweep.times) * (detected > 0)).cumsum())
-    is_unheard = (heard[first] == heard[last]) & (sweep.times[last] - sweep.times[first] >= SHORT_TURN)
-    if not is_unheard.any():
-        return np.zeros(len(detected), bool)
-    stretch = changes(heard[:-1], sweep.recording_of_boundary[:-1]).cumsum()
-    return np.asarray(
-        (np.bincount(stretch[first[is_unheard]], minlength=stretch[-1] + 1) > 0)[stretch] & (detected == 0)
-    )
+    length = sweep.times[last] - sweep.times[first]
+    is_missed = (cells.silence[last] - cells.silence[first] == length) & (length >= SHORT_TURN)
+    if not is_missed.any():
+        return np.zeros(len(cells.duration), bool)
+    stretch = changes((sweep.times - cells.silence)[:-1], sweep.recording_of_boundary[:-1]).cumsum()
+    has_missed = np.bincount(stretch[first[is_missed]], minlength=stretch[-1] + 1) > 0
+    return np.asarray(has_missed[stretch] & (cells.claimed == 0))
 
 
 def _medians(group: Integers, values: Integers, otherwise: Integers) -> Integers:
@@ -95,7 +119,7 @@ def _medians(group: Integers, values: Integers, otherwise: Integers) -> Integers
     return np.where(size >= _FEWEST_EDGES, ordered[size.cumsum() - size // 2 - 1] & _LOW_BITS, otherwise)
 
 
-def _usual_cut(sweep: Sweep, said: Runs, talkers: Integers) -> Integers:
+def _usual_cut(sweep: Sweep, cells: Cells, said: Runs) -> Integers:
     """By person, the median late start plus the median early end of turns that are found, where nobody else talks.
 
     Somebody who has few such turns goes by those of the whole recording.
@@ -106,12 +130,14 @@ def _usual_cut(sweep: Sweep, said: Runs, talkers: Integers) -> Integers:
     is_found[said.turn[:-1][said.neighbours[:-1] == 0]] = False
     found = np.flatnonzero(is_found)
     # Each one's first cell that has a length, and its last.
-    lasting, before = np.flatnonzero(lasts := np.diff(times) > 0), running_total(lasts.astype(np.int64))
-    opening, closing = lasting[before[side.first[found]]], lasting[before[side.last[found]] - 1]
+    opening, closing = side.first[found], side.last[found] - 1
+    begins_empty, ends_empty = (np.flatnonzero(cells.duration[each] == 0) for each in (opening, closing))
+    opening[begins_empty] = times.searchsorted(times[opening[begins_empty]], side="right") - 1
+    closing[ends_empty] = times.searchsorted(times[closing[ends_empty]]) - 1
     for edge, run_edge, cell in ((onset, said.first, opening), (offset, said.last, closing)):
         cut, at_edge = np.zeros(len(edge), np.int64), times[run_edge[late]] == edge[turn]
         cut[turn[at_edge]] = said.length[late[at_edge]]
-        who, cut = side.speaker[clear := found[talkers[cell] == 1]], cut[clear]
+        who, cut = side.speaker[clear := found[np.flatnonzero(cells.talkers[cell] == 1)]], cut[clear]
         usual += _medians(who, cut, _medians(side.recording[who], cut, np.zeros_like(sweep.begins))[side.recording])
     return usual
 
@@ -124,9 +150,9 @@ def _time_step(sweep: Sweep) -> Integers:
     return np.where((np.diff(first, append=len(onsets)) >= _FEWEST_ON_GRID) & (step <= BOUNDARY), step, 0)
 
 
-def is_imprecise(sweep: Sweep, said: Runs, talkers: Integers) -> Flags:
+def is_imprecise(sweep: Sweep, cells: Cells, said: Runs) -> Flags:
     """The runs that the system's times would cost any turn. A turn that is no longer than that vanishes."""
-    reach = np.maximum(_usual_cut(sweep, said, talkers), _time_step(sweep)[sweep.reference.recording] - 1)
+    reach = np.maximum(_usual_cut(sweep, cells, said), _time_step(sweep)[sweep.reference.recording] - 1)
     return np.asarray(said.reach <= np.append(reach, 0)[said.speaker])
 
 
@@ -146,14 +172,16 @@ def spells(speaker: Integers, cell: Integers, finds: Integers) -> Integers:
     return finds.searchsorted(speaker << 32 | cell) + speaker
 
 
-def is_unheard(sweep: Sweep, is_found: Flags, undetected: Integers) -> Flags:
-    """By turn: it is in a spell in which its person is never found, and over 1 s of their long turns is undetected.
-
-    That is a running total of the time in which one person talks and nobody is reported. The last turn is nobody's.
-    """
+def is_unheard(sweep: Sweep, cells: Cells, is_found: Flags) -> Flags:
+    """By turn, and last for nobody's: whether it is in a spell in which its person is never found, and nobody at all is
+    reported for over 1 s of their long turns."""
     side, lost, unheard = sweep.reference, np.flatnonzero(~is_found), np.zeros(len(is_found) + 1, bool)
     first, last = side.first[lost], side.last[lost]
-    spell = spells(side.speaker[lost], first, np.sort((side.speaker << 32 | side.first)[is_found]))
-    is_long = sweep.times[last] - sweep.times[first] >= SHORT_TURN
-    unheard[lost] = (np.bincount(spell, (undetected[last] - undetected[first]) * is_long) > BOUNDARY)[spell]
+    silence = (cells.silence[last] - cells.silence[first]) * (sweep.times[last] - sweep.times[first] >= SHORT_TURN)
+    # Few people are ever lost so, and only their spells are worked out.
+    may_be = sums_by(side.speaker[lost], silence, len(side.names)) > BOUNDARY
+    finds = np.sort((side.speaker << 32 | side.first)[is_found & may_be[side.speaker]])
+    rows = np.flatnonzero(may_be[side.speaker[lost]])
+    spell = spells(side.speaker[lost[rows]], first[rows], finds)
+    unheard[lost[rows]] = (np.bincount(spell, silence[rows]) > BOUNDARY)[spell]
     return unheard

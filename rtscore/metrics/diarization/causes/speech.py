@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.runs import Runs, in_outage, is_imprecise, is_unheard, short_talkers, wrong_runs
+from rtscore.metrics.diarization.causes.runs import Cells, Runs, in_outage, is_imprecise, is_unheard, wrong_runs
 from rtscore.metrics.diarization.causes.why import Judged, Why, first_that_fits
 from rtscore.metrics.diarization.pieces import active
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
@@ -27,7 +27,8 @@ def _undetected(side: Speech, times: Integers, first: Integers, last: Integers) 
 
 def judge_speech(sweep: Sweep) -> Judged:
     """Speakers do not count, but the reference's turns still say where speech begins and ends."""
-    duration, talkers, detected = np.diff(sweep.times), sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)
+    cells = Cells.of(sweep)
+    duration, talkers, detected = cells.duration, cells.talkers, cells.claimed
     first, last = _stretches(detected > 0)
     said = _undetected(sweep.reference, sweep.times, first, last)
     cell, run = said.cells(duration)
@@ -36,7 +37,7 @@ def judge_speech(sweep: Sweep) -> Judged:
         return np.bincount(cell[runs[run]], minlength=len(duration)) > 0
 
     # Only the time that a turn has to itself can show that it was found.
-    only_short = short_talkers(sweep) == talkers
+    only_short = cells.short == talkers
     own_cell, turn = active(sweep.reference, only_short & (duration > 0))
     is_silent = np.bincount(turn, ((detected > 0) & (talkers == 1))[own_cell])[turn] == 0
     unheard = (np.bincount(own_cell[is_silent], minlength=len(duration)) > 0) & (detected == 0)
@@ -46,13 +47,13 @@ def judge_speech(sweep: Sweep) -> Judged:
     overrun = np.zeros(len(duration), bool)
     their_cell, their_run = heard.cells(duration)
     overrun[their_cell] = heard.is_overrun[their_run]
-    imprecise = is_imprecise(sweep, said, talkers)
+    imprecise = is_imprecise(sweep, cells, said)
     lost = only_short & (unheard | cells_with(said.is_lost & ~said.is_late)) & cells_with(~imprecise)
-    found, undetected = (running_total(duration * ((talkers == 1) & each)) for each in (detected > 0, detected == 0))
-    is_gone = is_unheard(sweep, found[sweep.reference.last] > found[sweep.reference.first], undetected)[said.turn]
+    found = running_total(duration * ((talkers == 1) & (detected > 0)))
+    is_gone = is_unheard(sweep, cells, found[sweep.reference.last] > found[sweep.reference.first])[said.turn]
     rules = {
         Why.MISSED_SPEECH: cells_with((is_gone | (~said.is_short & ~said.is_late)) & ~imprecise),
-        Why.SHORT_TURNS: lost & ~in_outage(sweep, detected),
+        Why.SHORT_TURNS: lost & ~in_outage(sweep, cells),
         Why.BOUNDARIES: cells_with(said.is_late | imprecise) | overrun,
         Why.FALSE_SPEECH: talkers == 0,
     }
