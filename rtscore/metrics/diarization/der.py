@@ -148,7 +148,7 @@ def _counted(sweep: Sweep) -> DerCounts:
 
 def score_all(pairing: Pairing[Transcript], options: DerOptions, workers: Workers) -> Scoring:
     batches, account = [], _account(pairing) if workers.will_explain else None
-    for laid in laid_end_to_end(pairing, options.collar):
+    for laid in laid_end_to_end(pairing, options.collar, to_explain=workers.will_explain):
         errors = _Errors(pairing, options, laid.matches, laid.begins, laid.shift)
         batches.append(Batch(laid.matches, _counted(sweep := laid.sweep(options)), partial(Diarization, errors)))
         if account:
@@ -297,7 +297,7 @@ def _explain(pairing: Pairing[Transcript], options: DerOptions, scoring: Scoring
     if scoring.explanation is not None:
         return scoring.explanation
     account = _account(pairing)
-    for laid in laid_end_to_end(pairing, options.collar):
+    for laid in laid_end_to_end(pairing, options.collar, to_explain=True):
         account.add(laid, laid.sweep(options))
     return account.explanation()
 

@@ -102,7 +102,7 @@ def _laid(pairing: Pairing[Transcript], extents: Intervals, chosen: Integers, ma
         yield placed(pairing, chosen, begins, begins - earliest)
 
 
-def laid_end_to_end(pairing: Pairing[Transcript], reach: float) -> Iterator[EndToEnd]:
+def laid_end_to_end(pairing: Pairing[Transcript], reach: float, to_explain: bool = False) -> Iterator[EndToEnd]:
     """Every match, in batches, or alone if it is long.
 
     `reach` is the seconds that a collar or the like may extend beyond a recording.
@@ -113,8 +113,10 @@ def laid_end_to_end(pairing: Pairing[Transcript], reach: float) -> Iterator[EndT
     matches, extents, manner = pairing.columns, _extents(pairing), _manner(pairing)
     order = manner.argsort(kind="stable")
     sizes = (matches.reference.lengths + matches.hypothesis.lengths + 1)[order]
+    # Explaining takes many more steps than counting, so it pays to take more at once.
+    at_once = 4 * _ROWS_AT_ONCE if to_explain else _ROWS_AT_ONCE
     # Moving a long recording would cost more than it saves.
-    weights = np.where(sizes > _ROWS_AT_ONCE // 4, 2 * _ROWS_AT_ONCE, sizes)
-    batch = (weights.cumsum() - weights // 2) // _ROWS_AT_ONCE + manner[order]
+    weights = np.where(sizes > at_once // 4, 2 * at_once, sizes)
+    batch = (weights.cumsum() - weights // 2) // at_once + manner[order]
     for chosen in np.split(order, run_starts(batch)[1:]):
         yield from _laid(pairing, extents, chosen, microseconds(reach) + SECOND)

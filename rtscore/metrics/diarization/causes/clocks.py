@@ -11,7 +11,7 @@ import numpy as np
 from rtscore.metrics.diarization.causes.why import BOUNDARY, Why
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.model.arrays import ranges
-from rtscore.model.times import FOREVER, SECOND, Floats, Integers
+from rtscore.model.times import SECOND, Floats, Integers
 
 _NEAR = SECOND // 10
 LEAST_SHIFT, _LONGEST_SHIFT = _NEAR, 600 * SECOND
@@ -153,7 +153,7 @@ def likely_clocks(sweep: Sweep) -> dict[int, list[Clock]]:
     def meeting(edge: int, by: int) -> Integers:
         """How many of each recording's late onsets, or offsets, lie at one of the reference's when moved by so much."""
         moved = theirs[edge][late] + by
-        is_met = np.append(ours[edge], FOREVER)[ours[edge].searchsorted(moved - _NEAR)] <= moved + _NEAR
+        is_met = np.abs(ours[edge].take(ours[edge].searchsorted(moved - _NEAR), mode="clip") - moved) <= _NEAR
         return sweep.count_by_recording(recording[is_met])
 
     # Where edges meet much more often than they do at a wrong time, the clock is right and there is no need to vote.

@@ -11,7 +11,7 @@ from rtscore.metrics.diarization.causes.clocks import LEAST_SHIFT, Clock, likely
 from rtscore.metrics.diarization.causes.speakers import judge_speakers
 from rtscore.metrics.diarization.causes.speech import judge_speech
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN, Judged, Why
-from rtscore.metrics.diarization.cells import sorting_order
+from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.end_to_end import EndToEnd, laid_end_to_end
 from rtscore.metrics.diarization.options import TurnRules
 from rtscore.metrics.diarization.regions import ONE_RECORDING
@@ -58,8 +58,10 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
     first = np.flatnonzero(opens)
     start, end, place = start[first], np.append(end[first[1:] - 1], end[-1:]), sweep.recording_of_boundary[cell[first]]
     # Whole microseconds are added, so that equal errors tie exactly.
-    seconds = np.add.reduceat(amount[rows], first) / SECOND
-    cause, *speakers = (each[rows[first]] for each in (judged.cause, judged.reference, judged.hypothesis))
+    seconds = sums_by(opens.cumsum() - 1, amount[rows], len(first)) / SECOND
+    cause = judged.cause[opening := rows[first]]
+
+    speakers = judged.reference, judged.hypothesis
 
     def name(side: Speech, speaker: int) -> str:
         if speaker < 0:
@@ -67,7 +69,7 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
         return (side.names[speaker] if names_speakers else "") or "speech"
 
     def describe(row: int) -> str:
-        said, heard = (name(side, each[row]) for side, each in zip(sides, speakers, strict=True))
+        said, heard = (name(side, each[opening[row]]) for side, each in zip(sides, speakers, strict=True))
         return _note(cause[row], (end[row] - start[row]) / SECOND, said, heard)
 
     def people(why: Why) -> int:
@@ -158,7 +160,7 @@ def _remedied(sweep: Sweep) -> Integers:
     wrong = np.maximum(ours, theirs) - sweep.correct_talkers()
     # Speech that was not detected at all is taken to get one right speaker.
     after_detection = (wrong - (theirs == 0)) * (ours > 0)
-    return np.array([sweep.scored @ each for each in (ours, after_detection, np.abs(ours - theirs))])
+    return np.array([(sweep.scored * each).sum() for each in (ours, after_detection, np.abs(ours - theirs))])
 
 
 class SpeakerAccount:
@@ -186,6 +188,6 @@ class SpeakerAccount:
 
 def explain_speech(pairing: Pairing[Transcript], options: TurnRules) -> Explanation:
     account = _Account(pairing, judge_speech, names_speakers=False)
-    for laid in laid_end_to_end(pairing, options.collar):
+    for laid in laid_end_to_end(pairing, options.collar, to_explain=True):
         account.add(laid, laid.sweep(options))
     return account.explanation([], {})

@@ -161,9 +161,10 @@ def is_displaced(sweep: Sweep, heard: Runs, said: Runs, imprecise: Flags) -> Fla
     vanished = np.flatnonzero(imprecise & (said.neighbours == 0))
     onsets = np.sort(sweep.partner[said.speaker[vanished]] << 32 | said.first[vanished])
     displaced = (heard.neighbours == 0) & (heard.length <= BOUNDARY) & (heard.speaker >= 0)
-    label, onset = heard.speaker[displaced] << 32, sweep.times[heard.first[displaced]]
+    rows = np.flatnonzero(displaced)
+    label, onset = heard.speaker[rows] << 32, sweep.times[heard.first[rows]]
     since, until = (onsets.searchsorted(label | sweep.times.searchsorted(onset + by)) for by in (-BOUNDARY, BOUNDARY))
-    displaced[displaced] = until > since
+    displaced[rows] = until > since
     return np.asarray(displaced)
 
 
