@@ -125,8 +125,8 @@ class Metric(Generic[OptionsType, TableType]):
     # The same for a plain text from each speaker of the two sides.
     count_speakers: Callable[[Sequence[str], Sequence[str], OptionsType], Counts | None] | None = None
     # Likewise for a few turns, given the options and the UEM. The function that it makes takes one row with each turn's
-    # speaker number, start and end in seconds; and how many turns, at its head, are the reference's.
-    turn_counter: Callable[[OptionsType, Intervals | None], Callable[[Floats, int], Counts] | None] | None = None
+    # speaker number, start and end in seconds; and how many turns, at its head, are the reference's. It may decline.
+    turn_counter: Callable[[OptionsType, Intervals | None], Callable[[Floats, int], Counts | None] | None] | None = None
     # The options as they apply where a scorer is given token ids in place of words.
     for_ids: Callable[[OptionsType], OptionsType] | None = None
     # One pair's counts at each of some rising thresholds, from frames that were cut to no turns. It spares `tune`

@@ -80,7 +80,7 @@ class Scorer(Generic[CountsType]):
         return job
 
     @cached_property
-    def _count_turns(self) -> Callable[[Floats, int], Counts] | None:
+    def _count_turns(self) -> Callable[[Floats, int], Counts | None] | None:
         """Made on first use, since it loads Numba."""
         job, uem = self._job, self._job.scope.uem
         if (
@@ -116,8 +116,9 @@ class Scorer(Generic[CountsType]):
         return self._count_speakers([each.text for each in said], [each.text for each in heard], options)
 
     def __call__(self, reference: object, hypothesis: object) -> CountsType:
-        if self._job.metric.turn_counter and (turns := few_turns(reference, hypothesis)) and self._count_turns:
-            return cast(CountsType, self._count_turns(*turns))
+        turns = few_turns(reference, hypothesis) if self._job.metric.turn_counter else None
+        if turns and self._count_turns and (counts := self._count_turns(*turns)) is not None:
+            return cast(CountsType, counts)
 
         if self._count_texts and (said := as_text(reference)) and (heard := as_text(hypothesis)):
             job = self._job

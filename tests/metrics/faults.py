@@ -97,6 +97,10 @@ def _every_nth_given_away(_, turns, nth):
     return [(one if (w, a, b) in given else w, a, b) for w, a, b in turns]
 
 
+def stretched(_, turns, rate):
+    return [(who, a * rate, b * rate) for who, a, b in turns]
+
+
 # A cause, what makes its fault, and the sizes to try.
 TURN_FAULTS = [
     ("boundaries", moved_edges, (0.05, 0.2, 0.5)),
@@ -116,7 +120,8 @@ TURN_FAULTS = [
     ("boundaries", lambda _, turns, by: [(w, a, max(b - by, a)) for w, a, b in turns], (0.4,)),
     ("boundaries", lambda _, turns, by: [(w, by * round(a / by), by * round(b / by)) for w, a, b in turns], (0.5, 1)),
     ("confused_speakers", _swapped, (0.5,)),
-    ("confused_speakers", _every_nth_given_away, (2, 5)),
+    ("confused_speakers", _every_nth_given_away, (4, 6)),
+    ("clock_drift", stretched, (1.002, 0.99, 48 / 44.1, 2, 1 / 3)),
 ]
 
 

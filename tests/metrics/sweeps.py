@@ -1,6 +1,9 @@
-"""Every named fault of diarization, for each person or pair of a meeting and at each strength."""
+"""Every named fault of diarization, for each person or pair of a meeting and at each strength.
 
-import random
+A meeting is a tuple of turns in order. A sweep yields what it did, and the hypothesis.
+"""
+
+from functools import cache
 from itertools import accumulate, combinations, permutations
 
 from tests.metrics import faults
@@ -26,34 +29,49 @@ def without(turns, chosen):
     return [each for each in turns if each not in chosen]
 
 
-def _until(turns, share):
-    """The first turns, until they have that share of the time."""
-    before = accumulate((end - start for _, start, end in turns), initial=0)
-    enough = share * seconds(turns)
-    return {turn for turn, time in zip(turns, before, strict=False) if time < enough}
+def clear_of(turn, turns):
+    """The parts of a turn in which nobody else speaks."""
+    (who, start, end), parts = turn, []
+    for other, a, b in turns:
+        if other != who and a < end and b > start:
+            parts, start = [*parts, (who, start, a)], b
+    return [(w, a, b) for w, a, b in [*parts, (who, start, end)] if b > a]
 
 
-def _people(turns):
+@cache
+def seconds_alone(turns):
+    """By turn."""
+    return {turn: seconds(clear_of(turn, turns)) for turn in turns}
+
+
+def _most(own, share, turns):
+    """The first of a person's turns, until they have that share of what the person says alone."""
+    times = list(map(seconds_alone(turns).get, own))
+    before, enough = accumulate(times, initial=0), share * sum(times)
+    return {turn for turn, time in zip(own, before, strict=False) if time < enough or share == 1}
+
+
+def people(turns):
     return sorted({who for who, _, _ in turns})
 
 
 def merges(chance, turns):
-    for one, other in permutations(_people(turns), 2):
+    for one, other in permutations(people(turns), 2):
         own = of(turns, one)
         for share in (0.6, 0.8, 0.9, 1):
             for how, order in (("random", chance.sample(own, len(own))), ("first", own)):
-                yield (one, other, share, how), relabelled(turns, _until(order, share), {one: other})
+                yield (one, other, share, how), relabelled(turns, _most(order, share, turns), {one: other})
 
 
 def swaps(chance, turns):
-    for one, other in combinations(_people(turns), 2):
+    for one, other in combinations(people(turns), 2):
         for since, until in ((0.1, 1), (0.3, 1), (0.5, 1), (0.7, 1), (0.9, 1), (0.3, 0.6), (0.5, 0.6)):
             chosen = set(turns[int(since * len(turns)) : int(until * len(turns))])
             yield (one, other, since, until), relabelled(turns, chosen, {one: other, other: one})
 
 
 def splits(chance, turns):
-    for who in _people(turns):
+    for who in people(turns):
         own = of(turns, who)
         for share in (0.05, 0.2, 0.5, 0.8):
             yield (who, share, "random"), relabelled(turns, some(chance, own, share), {who: "new"})
@@ -62,7 +80,7 @@ def splits(chance, turns):
 
 
 def _of_each_and_all(turns):
-    return [*((who, of(turns, who)) for who in _people(turns)), ("all", turns)]
+    return [*((who, of(turns, who)) for who in people(turns)), ("all", turns)]
 
 
 def boundaries(chance, turns):
@@ -80,20 +98,20 @@ def overlaps(chance, turns):
     for share in (0.1, 0.3, 0.6, 1):
         yield ("all", share), faults.one_at_a_time(chance, turns, share)
     for who, own in _of_each_and_all(turns)[:-1]:
-        others, heard = without(turns, set(own)), []
-        for _, start, end in own:
-            for _, a, b in others:
-                if a < end and b > start:
-                    heard, start = [*heard, (who, start, a)], b
-            heard.append((who, start, end))
-        yield (who, "never in overlap"), others + [(w, a, b) for w, a, b in heard if b > a]
+        yield (
+            (who, "never in overlap"),
+            without(turns, set(own)) + [part for each in own for part in clear_of(each, turns)],
+        )
 
 
 def short_turns(chance, turns):
     for who, own in _of_each_and_all(turns):
         for longest in (0.5, 1, 1.9):
             for share in (0.3, 1):
-                yield (who, longest, share), without(turns, some(chance, [t for t in own if t[2] - t[1] < longest], share))
+                yield (
+                    (who, longest, share),
+                    without(turns, some(chance, [t for t in own if t[2] - t[1] < longest], share)),
+                )
 
 
 def missed_speech(chance, turns):
@@ -107,13 +125,13 @@ def missed_speech(chance, turns):
 
 def false_speech(chance, turns):
     for share in (0.1, 0.5, 1):
-        yield ("in silence", share), faults.in_silence(chance, turns, share)
-    for who in [*_people(turns), "new"]:
+        yield ("in silence", share), faults.in_silence(chance, list(turns), share)
+    for who in [*people(turns), "new"]:
         for length in (0.5, 2, 8):
             starts = (chance.uniform(turns[0][1], turns[-1][1]) for _ in range(30))
             # Speech that touches one of the label's own turns is that turn made longer.
             apart = (at for at in starts if all(b < at or at + length < a for _, a, b in of(turns, who)))
-            yield (who, length), turns + [(who, at, at + length) for at in apart]
+            yield (who, length), [*turns, *((who, at, at + length) for at in apart)]
 
 
 SWEEPS = {

@@ -32,7 +32,9 @@ def test_a_fault_of_diarization_gets_the_blame(cause, fault, sizes, collar):
             assert share(rtscore.der(turns, fault(chance, turns, size), collar=collar), cause) >= 0.8, (seed, size)
 
 
-@pytest.mark.parametrize(("cause", "fault", "sizes"), [faults.TURN_FAULTS[each] for each in (0, 1, 2, 4, 8, 9, 10, 11)])
+@pytest.mark.parametrize(
+    ("cause", "fault", "sizes"), [faults.TURN_FAULTS[each] for each in (0, 1, 2, 4, 8, 9, 10, 11, -1)]
+)
 def test_a_fault_of_speech_detection_gets_the_blame(cause, fault, sizes):
     for seed in SEEDS:
         for size in sizes:
@@ -164,7 +166,7 @@ def test_a_clock_shift_shows_among_times_that_are_whole_seconds():
 
 def test_unrelated_turns_are_not_taken_for_a_clock_shift():
     said, heard = ({n: faults.meeting(random.Random(seed + n), 5 + n) for n in range(60)} for seed in (0, 100))
-    assert "clock_shifts" not in rtscore.der(said, heard).cause_measures
+    assert not {"clock_shifts", "clock_rates"} & rtscore.der(said, heard).cause_measures.keys()
 
 
 @pytest.mark.parametrize("metric", ["sloc", "doa"])
@@ -174,8 +176,8 @@ def test_what_a_fit_leaves_is_not_listed_as_a_cause(metric):
     assert list(result.causes) == ["offset"]
 
 
-@pytest.mark.parametrize(("b_speaks", "merged"), [(30, 1), (5, 0.2)])
-def test_a_split_goes_with_a_merge_only_if_it_is_the_smaller(b_speaks, merged):
+@pytest.mark.parametrize(("b_speaks", "merged"), [(30, 1), (5, 1), (1, 1 / 21)])
+def test_a_split_goes_with_a_merge_unless_it_is_ten_times_as_large(b_speaks, merged):
     said = [("A", 0, 80), ("A", 90, 110), ("B", 120, 120 + b_speaks)]
     heard = [("y", 0, 80), ("x", 90, 110), ("y", 120, 120 + b_speaks)]
     assert share(rtscore.der(said, heard), "merged_speakers") == pytest.approx(merged)
@@ -208,14 +210,15 @@ def test_nor_where_the_ends_of_two_speakers_turns_add_up_alike():
 
 
 @pytest.mark.parametrize("metric", ["der", "sad"])
-def test_batches_on_two_threads_are_explained_as_on_one(metric, monkeypatch):
-    monkeypatch.setattr(end_to_end, "_ROWS_AT_ONCE", 150)
+def test_causes_are_the_same_whether_asked_for_at_once_or_later(metric, monkeypatch):
+    monkeypatch.setattr(end_to_end, "_ROWS_AT_ONCE", 100)
     said = {f"r{seed}": faults.meeting(random.Random(seed), 40) for seed in range(12)}
     heard = {
         name: [(who, a + number % 3 * 2, b + number % 3 * 2) for who, a, b in own if b - a < 8]
         for number, (name, own) in enumerate(said.items())
     }
-    one, two = (rtscore.run(metric, said, heard, jobs=jobs) for jobs in (1, 2))
+    one, two = (rtscore.run(metric, said, heard, explain=each) for each in (False, True))
+    assert one.total == two.total
     assert len(one.cause_measures["clock_shifts"]) == 8
     assert (two.causes, two.cause_notes, two.cause_measures) == (one.causes, one.cause_notes, one.cause_measures)
 
@@ -229,12 +232,15 @@ def test_short_turns_are_not_blamed_where_the_system_has_stopped(metric):
     assert [each[:4] for each in result.causes["short_turns"].moments] == [("n", "", 0, 1)]
 
 
-def test_overlap_is_blamed_only_for_what_it_adds_for_that_person():
-    # A quarter of B's 40 s alone is missed, so a quarter of the 8 s in overlap would have been missed anyway.
-    found = [("A", 0, 100), ("B", 110, 140), ("C", 160, 200)]
-    result = rtscore.der([*found, ("B", 145, 155), ("B", 10, 18), ("C", 30, 38)], found)
-    assert share(result, "missed_speech") == pytest.approx(12 / 26)
-    assert share(result, "overlap") == pytest.approx(14 / 26)
+@pytest.mark.parametrize(("lost_alone", "missed"), [(20, 60 / 120), (1, 1)])
+def test_overlap_is_blamed_only_for_what_it_adds_beyond_chance(lost_alone, missed):
+    # A quarter of B's time alone is missed, and so a quarter of the rest would be. One turn proves no such rate.
+    alone = [("B", 1000 + 10 * n, 1002 + 10 * n) for n in range(4 * lost_alone)]
+    under, floor = [("B", 100, 100 + 4 * lost_alone)], [("A", 0, 500)]
+    found = [each for n, each in enumerate(alone) if n % 4]
+    result = rtscore.der(floor + under + alone, floor + found)
+    # With 20 turns: 40 s alone, and 20 of the 80 s in overlap.
+    assert share(result, "missed_speech") == pytest.approx(missed)
 
 
 def test_a_person_who_only_speaks_in_overlap_is_lost_to_it():
@@ -253,3 +259,37 @@ def test_swapped_labels_are_no_split_even_if_one_person_says_much_more():
     said = [("A", 0, 100), ("B", 100, 120), ("A", 120, 200), ("B", 200, 215)]
     heard = [("x", 0, 100), ("y", 100, 200), ("x", 200, 215)]
     assert share(rtscore.der(said, heard), "confused_speakers") == 1
+
+
+def test_a_swap_with_somebody_who_hardly_speaks_is_no_split():
+    said = [("A", 0, 100), ("B", 101, 102), ("A", 103, 190), ("B", 191, 192)]
+    swapped = [("x", 0, 100), ("y", 101, 102), ("y", 103, 190), ("x", 191, 192)]
+    assert share(rtscore.der(said, swapped), "confused_speakers") == 1
+    # Here B only ever gets whichever label A has at the time.
+    following = [("x", 0, 100), ("x", 101, 102), ("y", 103, 190), ("y", 191, 192)]
+    assert share(rtscore.der(said, following), "split_speakers") > 0.98
+
+
+@pytest.mark.parametrize("metric", ["der", "sad"])
+@pytest.mark.parametrize("options", [{}, {"collar": 0.25}, {"uem": {name: [(20, 200)] for name in "abc"}}])
+def test_each_recording_has_its_own_clock_rate(metric, options):
+    said = {name: faults.meeting(random.Random(name), 40) for name in "abc"}
+    rates = {"a": 16 / 44.1, "b": 1, "c": 1.04}
+    result = rtscore.run(
+        metric, said, {name: faults.stretched(None, said[name], rates[name]) for name in said}, **options
+    )
+    assert result.cause_measures["clock_rates"] == {"a": 0.36281, "c": 1.04}
+    assert "clock_shifts" not in result.cause_measures
+    assert result.cause_notes[0].startswith("The hypothesis's times are between 0.36281 and 1.04 times the reference's")
+    assert share(result, "clock_drift") == pytest.approx(1, abs=1e-4)
+
+
+def test_a_clock_that_is_late_and_drifts_has_both_causes():
+    said = faults.meeting(random.Random(0), 300)
+    result = rtscore.der(said, [(who, a * 1.001 + 30, b * 1.001 + 30) for who, a, b in said])
+    assert [*result.cause_measures["clock_rates"].values(), *result.cause_measures["clock_shifts"].values()] == [
+        1.001,
+        30,
+    ]
+    assert list(result.causes)[:2] == ["clock_shift", "clock_drift"]
+    assert share(result, "clock_shift") + share(result, "clock_drift") == pytest.approx(1, abs=1e-4)

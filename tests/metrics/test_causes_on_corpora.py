@@ -89,3 +89,15 @@ def test_a_real_system_on_another_clock_keeps_its_own_errors():
     assert "clock_shifts" not in on_time.cause_measures
     assert late.cause_measures["clock_shifts"] == pytest.approx(dict.fromkeys(said, 7), abs=0.1)
     assert share(late, "clock_shift") * late.value == pytest.approx(late.value - on_time.value, abs=0.01)
+
+
+@pytest.mark.parametrize("rate", [0.99, 2])
+def test_a_real_system_at_another_sample_rate_keeps_its_own_errors(rate):
+    said, heard = (
+        {name: [each[:3] for each in own] for name, own in segments(CORPORA / "ami" / file, 8).items()}
+        for file in ("ref.rttm", "pyannote31.rttm")
+    )
+    right = rtscore.der(said, heard)
+    wrong = rtscore.der(said, {name: faults.stretched(None, own, rate) for name, own in heard.items()})
+    assert wrong.cause_measures["clock_rates"] == pytest.approx(dict.fromkeys(said, rate), rel=1e-4)
+    assert share(wrong, "clock_drift") * wrong.value == pytest.approx(wrong.value - right.value, abs=0.01)

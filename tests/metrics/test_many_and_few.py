@@ -95,6 +95,24 @@ def test_a_scorer_counts_lists_of_turns_as_it_does_tables(protocol, options):
 
 
 @pytest.mark.parametrize(
+    ("metric", "protocol"), [(name, each) for name in METRICS[1:] for each in (None, *metric_named(name).protocols)]
+)
+def test_so_do_the_scorers_of_the_other_metrics(metric, protocol):
+    chance, declared = random.Random(f"{metric} {protocol}"), metric_named(metric)
+    assert declared.turn_counter
+    for options in ({}, {"collar": 0.25}, {"skip_overlap": True}, {"identify": True}, {"uem": [(1, 3), (5, 20)]}):
+        if options.keys() - {"uem", *declared.options.declared()} or options.keys() & {
+            *declared.refused_under.get(protocol, ())
+        }:
+            continue
+        score = rtscore.scorer(metric, protocol=protocol, **options)
+        for _ in range(40):
+            sides = turns(chance, chance.choice(["AB", "ABCDEF"])), turns(chance, chance.choice(["Axy", "Auvxyz"]))
+            assert score(*sides).as_dict() == score(*map(tuple, sides)).as_dict(), (options, sides)
+        assert pickle.loads(pickle.dumps(score))(*sides).as_dict() == score(*sides).as_dict()
+
+
+@pytest.mark.parametrize(
     "hypothesis",
     [
         [("x", 0, 2), ("nonspeech", 2, 4)],

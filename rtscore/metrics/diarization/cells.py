@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.model.arrays import ranges
-from rtscore.model.times import FOREVER, Flags, Floats, Integers
+from rtscore.model.times import FOREVER, Flags, Floats, Integers, Intervals
 
 _GAP, _ZERO = np.ones(1, np.bool_), np.zeros(1, np.int64)
 _MIXER = 0x2545F4914F6CDD1D
@@ -86,6 +86,29 @@ def depth(times: Integers, first: Integers, last: Integers) -> Integers:
     steps[first] = 1
     steps[last] = -1
     return steps[:-1].cumsum()
+
+
+def cut_up(
+    turns: Intervals, region: Intervals, is_bounded: bool, excluded: Intervals, forgiven: Intervals
+) -> tuple[Integers, Integers, Integers, Integers, Integers]:
+    """The times of all boundaries, each turn's cells [first, last), and how long each cell is evaluated and scored.
+
+    Evaluated time is not `excluded`, and lies in the `region` if it `is_bounded`. Scored time is not `forgiven` either.
+    """
+    times, first, last = cut(
+        np.concatenate((turns.start, excluded.start, forgiven.start, region.start)),
+        np.concatenate((turns.end, excluded.end, forgiven.end, region.end)),
+    )
+    spoken = slice(0, len(turns.start))
+    left_out = slice(spoken.stop, spoken.stop + len(excluded.start))
+    let_off = slice(left_out.stop, left_out.stop + len(forgiven.start))
+    evaluated = times[1:] - times[:-1]
+    if is_bounded:
+        evaluated = evaluated * (depth(times, first[let_off.stop :], last[let_off.stop :]) > 0)
+    if len(excluded.start):
+        evaluated = evaluated * (depth(times, first[left_out], last[left_out]) == 0)
+    scored = evaluated * (depth(times, first[let_off], last[let_off]) == 0) if len(forgiven.start) else evaluated
+    return times, first[spoken], last[spoken], evaluated, scored
 
 
 def between_gaps(is_gap: Flags) -> Flags:

@@ -7,18 +7,19 @@ preceding silence. The first speech is no change. Changes pair one to one when t
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from rtscore.metrics.diarization import TOPIC
+from rtscore.metrics.diarization.cells import between_gaps, depth, running_total, sorting_order
 from rtscore.metrics.diarization.checks import check_turns
 from rtscore.metrics.diarization.end_to_end import laid_end_to_end
 from rtscore.metrics.diarization.options import TurnRules
-from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
-from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
+from rtscore.metrics.diarization.sweep import Sweep
+from rtscore.metrics.diarization.together import Batch, scoring_of, stacked, sweep_counter
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
-from rtscore.model.arrays import run_starts
 from rtscore.model.counts import Counts, count
 from rtscore.model.facts import Fact
 from rtscore.model.frames import FrameOptions
@@ -47,18 +48,20 @@ class ChangeCounts(Counts):
     )
 
 
-def _changes(sweep: Sweep, side: Speech) -> Integers:
+def moments_of_change(
+    times: Integers, evaluated: Integers, speaker: Integers, first: Integers, last: Integers, opening: Integers
+) -> Integers:
+    """Of one side's turns. `opening` is the first cell of each speaker's recording. `few_turns.py` compiles this."""
     # On a clock that runs only during speech, someone who resumes after silence begins exactly where they stopped.
-    clock = running_total(np.diff(sweep.times) * (sweep.talkers(side) > 0))
-    turns = np.flatnonzero(sweep.times[side.last] > sweep.times[side.first])
-    turns = turns[np.argsort(side.speaker[turns], kind="stable")]
-    speaker, first, last = side.speaker[turns], side.first[turns], side.last[turns]
-    resumes = np.zeros(len(turns), bool)
-    resumes[1:] = (speaker[1:] == speaker[:-1]) & (clock[first[1:]] == clock[last[:-1]])
-    opening = clock[sweep.cells_by_recording.start[side.recording[speaker]]]
-    times = np.sort(sweep.times[first[~resumes & (clock[first] > opening)]])
-    times = times[run_starts(times)]
-    return np.asarray(times[sweep.evaluated[np.searchsorted(sweep.times, times, side="right") - 1] > 0])
+    clock = running_total((times[1:] - times[:-1]) * (depth(times, first, last) > 0))
+    turns = np.flatnonzero(times[last] > times[first])
+    turns = turns[sorting_order(speaker[turns])]
+    speaker, first, last = speaker[turns], first[turns], last[turns]
+    is_new = between_gaps((speaker[1:] != speaker[:-1]) | (clock[first[1:]] != clock[last[:-1]]))[: len(turns)]
+    moments = np.sort(times[first[is_new & (clock[first] > clock[opening[speaker]])]])
+    moments = moments[between_gaps(moments[1:] != moments[:-1])[: len(moments)]]
+    inside: Integers = moments[evaluated[np.searchsorted(times, moments, side="right") - 1] > 0]
+    return inside
 
 
 def _detected(ours: list[int], theirs: list[int], tolerance: int) -> list[int]:
@@ -74,10 +77,24 @@ def _detected(ours: list[int], theirs: list[int], tolerance: int) -> list[int]:
 
 
 def _counted(sweep: Sweep, tolerance: int) -> ChangeCounts:
-    ours, theirs = _changes(sweep, sweep.reference), _changes(sweep, sweep.hypothesis)
+    ours, theirs = (
+        moments_of_change(sweep.times, sweep.evaluated, *side[:3], sweep.cells_by_recording.start[side.recording])
+        for side in (sweep.reference, sweep.hypothesis)
+    )
     detected = np.array(_detected(ours.tolist(), theirs.tolist(), tolerance), np.int64)
     recordings = (sweep.begins.searchsorted(times, side="right") - 1 for times in (ours, theirs, detected))
     return stacked(ChangeCounts, *map(sweep.count_by_recording, recordings))
+
+
+def _count_few(sweep: Sweep, options: ChangeOptions) -> ChangeCounts:
+    from rtscore.metrics.diarization import few_turns
+
+    # In the only recording, number 0, each speaker's first cell is 0 too.
+    ours, theirs = (
+        few_turns.moments_of_change(sweep.times, sweep.evaluated, *side[:3], side.recording).tolist()
+        for side in (sweep.reference, sweep.hypothesis)
+    )
+    return ChangeCounts(len(ours), len(theirs), len(_detected(ours, theirs, microseconds(options.tolerance))))
 
 
 def score_all(pairing: Pairing[Transcript], options: ChangeOptions, workers: Workers) -> Scoring:
@@ -94,6 +111,7 @@ CHANGES = Metric(
     shows=("f_score", "precision", "recall", "reference_changes"),
     size="reference_changes",
     score_all=score_all,
+    turn_counter=partial(sweep_counter, _count_few),
     check=check_turns,
     applies_uem=True,
     scores_silence=True,

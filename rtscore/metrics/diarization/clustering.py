@@ -18,7 +18,7 @@ call an empty hypothesis perfect.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from math import isclose
 from typing import NamedTuple
 
@@ -33,7 +33,8 @@ from rtscore.metrics.diarization.options import TimeOptions
 from rtscore.metrics.diarization.partners import rank_in_recording
 from rtscore.metrics.diarization.saved_labels import saved_channels
 from rtscore.metrics.diarization.sweep import Speech, Sweep
-from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
+from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
+from rtscore.metrics.ledger import changes
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.model.counts import Counts, count
@@ -160,6 +161,13 @@ class ClusteringCounts(Counts):
         return self._informative(self._mutual(), both**0.5)
 
 
+def _numbered(keys: Integers | NDArray[np.uint64]) -> Integers:
+    """Each key's rank among the distinct ones. On a few keys, `np.unique` takes several times as long."""
+    order, number = keys.argsort(), np.empty(len(keys), np.int64)
+    number[order] = changes(keys[order]).cumsum() - 1
+    return number
+
+
 class _Classes(NamedTuple):
     # Each scored cell's class; and each class's recording and seconds.
     of_cell: Integers
@@ -169,7 +177,7 @@ class _Classes(NamedTuple):
     @classmethod
     def by(cls, keys: Integers, recording: Integers, time: Integers) -> "_Classes":
         """Given each scored cell's key, recording and duration."""
-        of_cell = np.unique(keys, return_inverse=True)[1]
+        of_cell = _numbered(keys)
         seconds = np.bincount(of_cell, time) / SECOND
         own = np.empty(len(seconds), np.int64)
         own[of_cell] = recording
@@ -193,7 +201,7 @@ def _speaker_sets(sweep: Sweep, side: Speech) -> Integers:
     bits = _random_bits(1 << int(rank.max(initial=0)).bit_length())[rank[side.speaker]]
     steps = np.zeros(len(sweep.times), np.uint64)
     steps[side.first], steps[side.last] = bits, -bits
-    return np.unique(steps.cumsum()[:-1][sweep.scored > 0], return_inverse=True)[1]
+    return _numbered(steps.cumsum()[:-1][sweep.scored > 0])
 
 
 def _with_main_partners(sweep: Sweep, side: Speech, speaker: Integers, shared: Integers) -> Floats:
@@ -204,7 +212,7 @@ def _with_main_partners(sweep: Sweep, side: Speech, speaker: Integers, shared: I
 
 
 def _sums(sweep: Sweep) -> dict[str, Floats]:
-    recording, time = sweep.recording_of_boundary[:-1][sweep.scored > 0], sweep.scored[sweep.scored > 0]
+    recording, time = sweep.recording_of_boundary[:-1][is_scored := sweep.scored > 0], sweep.scored[is_scored]
     ours, theirs = (
         _Classes.by(recording * len(time) + _speaker_sets(sweep, side), recording, time)
         for side in (sweep.reference, sweep.hypothesis)
@@ -245,6 +253,10 @@ def _counted(sweep: Sweep, pool_silent_sides: bool) -> ClusteringCounts:
     return stacked(ClusteringCounts, **sums)
 
 
+def _count_few(sweep: Sweep, options: ClusteringOptions) -> ClusteringCounts:
+    return one_of(_counted(sweep, options.pool_silent_sides), 0)
+
+
 def score_all(pairing: Pairing[Transcript], options: ClusteringOptions, workers: Workers) -> Scoring:
     batches = laid_end_to_end(pairing, options.collar + options.frame)
     return scoring_of(
@@ -274,6 +286,7 @@ CLUSTERING = Metric(
     shows=("b3_f1", "b3_precision", "b3_recall", "purity", "coverage", "nmi"),
     size="scored",
     score_all=score_all,
+    turn_counter=partial(sweep_counter, _count_few),
     check=check_turns,
     protocols=dict.fromkeys(
         ("dihard", "dscore"), ClusteringOptions(frame=0.01, pool_silent_sides=True, reads_channels=False)

@@ -9,18 +9,32 @@ import numpy as np
 from numba.extending import overload
 
 from rtscore.align.kernels import kernel
-from rtscore.metrics.diarization import cells, der, partners, regions
-from rtscore.metrics.diarization.cells import are_mapped, cut, depth, meetings_of, running_total, time_by, turns_of
+from rtscore.metrics.diarization import cells, changes, der, partners, regions
+from rtscore.metrics.diarization.cells import (
+    Meetings,
+    Turns,
+    are_mapped,
+    cut_up,
+    depth,
+    meetings_of,
+    running_total,
+    time_by,
+    turns_of,
+)
 from rtscore.metrics.diarization.der import DerCounts, DerOptions, SpeakerCounts, speaker_counts, speaker_times
-from rtscore.metrics.diarization.options import Extent
+from rtscore.metrics.diarization.options import Extent, TurnRules
 from rtscore.metrics.diarization.partners import FEW, only_best
 from rtscore.metrics.diarization.regions import collars, covered_twice, without_repeats
-from rtscore.metrics.diarization.together import one_of
+from rtscore.metrics.diarization.sweep import Speech, Sweep
+from rtscore.metrics.diarization.together import Rules, one_of
 from rtscore.metrics.mapping import best_mapping
-from rtscore.model import arrays, limits, times
+from rtscore.model import arrays, times
+from rtscore.model.counts import Counts
 from rtscore.model.times import SECOND, Floats, Integers, Intervals, microseconds
 
 _UNKNOWN = np.empty(0, np.int64)
+# What `_swept` takes after the turns.
+_Rules = tuple[Integers, bool, int, bool, bool, bool, bool]
 
 
 def _best_total(totals: Integers) -> tuple[np.intp, np.int64]:
@@ -76,51 +90,49 @@ _STEPS += [
     partners.totals_of_mappings,
     speaker_times,
 ]
-_STEPS += [_lexical_order, _precedes]
-for _step in {*_STEPS, *_STAND_INS}:
-    overload(_step, strict=False)(lambda *types, _step=_step: _STAND_INS.get(_step, _step))
 
 
-def _counted(
+def _swept(
     values: Floats,
     size: int,
-    partner: Integers,
     region: Integers,
+    has_region: bool,
     collar: int,
     skip_overlap: bool,
-    identify: bool,
     only_reference_extent: bool,
     turns_only: bool,
-    map_after_collar: bool,
     count_self_overlap: bool,
-) -> tuple[int, Integers]:
-    """0, with the speaker times and each side's number of speakers.
-
-    Or, if `partner` is empty and no mapping is the only best: a width, with two square tables of shared time.
-    """
+) -> tuple[Integers, Integers, Integers, Turns, Turns, Meetings]:
+    """A `Sweep`'s times, evaluated and scored durations, two sides and meetings."""
     codes, ours, theirs = values[0::3].astype(np.int64), slice(0, size), slice(size, len(values) // 3)
     start, end = np.rint(values[1::3] * SECOND).astype(np.int64), np.rint(values[2::3] * SECOND).astype(np.int64)
     spoken, within = Intervals(start[ours], end[ours]), Intervals(region[0], region[1])
-    if only_reference_extent and size:
-        within = Intervals(np.sort(spoken.start)[:1], np.sort(spoken.end)[-1:])
-    around = overlap = Intervals(start[:0], end[:0])
+    if not has_region and len(codes):
+        extent = ours if only_reference_extent and size else slice(0, len(codes))
+        within = Intervals(np.full(1, start[extent].min()), np.full(1, end[extent].max()))
+    nothing = around = overlap = Intervals(start[:0], end[:0])
     if collar:
         around = collars(spoken, collar)
     if skip_overlap:
         overlap = covered_twice(spoken if turns_only else without_repeats(spoken, codes[ours]))
-    times, first, last = cut(
-        np.concatenate((start, around.start, overlap.start, within.start)),
-        np.concatenate((end, around.end, overlap.end, within.end)),
-    )
-    forgiven, inside = slice(len(codes), len(first) - len(within.start)), slice(len(first) - len(within.start), None)
-    evaluated = (times[1:] - times[:-1]) * (depth(times, first[inside], last[inside]) > 0)
-    scored, elapsed = evaluated * (depth(times, first[forgiven], last[forgiven]) == 0), running_total(evaluated)
-
+    forgiven = Intervals(np.concatenate((around.start, overlap.start)), np.concatenate((around.end, overlap.end)))
+    times, first, last, evaluated, scored = cut_up(Intervals(start, end), within, True, nothing, forgiven)
     reference = turns_of(times, codes[ours], first[ours], last[ours], count_self_overlap)
     hypothesis = turns_of(times, codes[theirs], first[theirs], last[theirs], count_self_overlap)
-    meetings = meetings_of(times, reference, hypothesis)
+    return times, evaluated, scored, reference, hypothesis, meetings_of(times, reference, hypothesis)
+
+
+def _counted(
+    values: Floats, size: int, rules: _Rules, partner: Integers, identify: bool, map_after_collar: bool
+) -> tuple[int, Integers]:
+    """0, with DER's speaker times and each side's number of speakers.
+
+    Or, if `partner` is empty and no mapping is the only best: a width, with two square tables of shared time.
+    """
+    times, evaluated, scored, reference, hypothesis, meetings = _swept(values, size, *rules)
+    elapsed = running_total(evaluated)
     if identify:
-        namesake = np.full(len(codes), -1)
+        namesake = np.full(len(values), -1)
         for speaker, code in enumerate(hypothesis.codes):
             namesake[code] = speaker
         partner = namesake[reference.codes]
@@ -154,7 +166,25 @@ def _counted(
     return 0, counts
 
 
-_compiled = kernel(_counted, elsewhere=[sys.modules[__name__], cells, der, partners, regions, arrays, times])
+_STEPS += [_lexical_order, _precedes, _swept]
+for _step in {*_STEPS, *_STAND_INS}:
+    overload(_step, strict=False)(lambda *types, _step=_step: _STAND_INS.get(_step, _step))
+
+_SOURCES = [sys.modules[__name__], cells, changes, der, partners, regions, arrays, times]
+_compiled, _compiled_sweep = kernel(_counted, _SOURCES), kernel(_swept, _SOURCES)
+moments_of_change = kernel(changes.moments_of_change, _SOURCES)
+
+
+def _rules(options: TurnRules, region: Intervals | None) -> _Rules:
+    return (
+        np.empty((2, 0), np.int64) if region is None else np.array(region),
+        region is not None,
+        microseconds(options.collar),
+        options.skip_overlap,
+        options.region is Extent.REFERENCE,
+        options.turns_only,
+        options.count_self_overlap,
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -166,19 +196,10 @@ class TurnCounter:
     """Call it as `Metric.turn_counter` says. It does not merge turns as dscore does."""
 
     def __init__(self, options: DerOptions, region: Intervals | None) -> None:
-        self._rules = (
-            np.array(Intervals.between(0, microseconds(limits.SECONDS)) if region is None else region),
-            microseconds(options.collar),
-            options.skip_overlap,
-            options.identify,
-            region is None and options.region is Extent.REFERENCE,
-            options.turns_only,
-            options.map_after_collar,
-            options.count_self_overlap,
-        )
+        self._rules, self._mapping = _rules(options, region), (options.identify, options.map_after_collar)
 
     def __call__(self, values: Floats, size: int) -> DerCounts:
-        width, found = _compiled(values, size, _UNKNOWN, *self._rules)
+        width, found = _compiled(values, size, self._rules, _UNKNOWN, *self._mapping)
         if width:
             before, after = (
                 {divmod(place, width): time for place, time in enumerate(table) if time}
@@ -186,7 +207,7 @@ class TurnCounter:
             )
             mapping = best_mapping(before, tie_break=after)
             partner = np.array([mapping.get(each, -1) for each in range(width)], np.int64)
-            _, found = _compiled(values, size, partner, *self._rules)
+            _, found = _compiled(values, size, self._rules, partner, *self._mapping)
         scored, missed, false_alarm, confusion, in_overlap, wrong_in_overlap, ours, theirs = found.tolist()
         return DerCounts(
             scored / SECOND,
@@ -197,3 +218,28 @@ class TurnCounter:
             wrong_in_overlap / SECOND,
             _speaker_counts(ours, theirs),
         )
+
+
+class _FewSweep(Sweep):
+    """One that the kernel lays out. It has no `pair`, and its speakers are named by their numbers."""
+
+    def __init__(self, values: Floats, size: int, options: TurnRules, region: Intervals | None) -> None:
+        self.options, self.begins, self.shift = options, regions.ONE_RECORDING, regions.UNMOVED
+        self._turns, self._region = (values, size), region
+        swept = _compiled_sweep(values, size, *_rules(options, region))
+        self.times, self.evaluated, self.scored, ours, theirs, self.meetings = swept
+        self.reference, self.hypothesis = (
+            Speech(*side, list(map(str, side.codes.tolist())), np.zeros(len(side.codes), np.int64))
+            for side in (ours, theirs)
+        )
+        self.recording_of_boundary = np.zeros(len(self.times), np.int64)
+        self.ends_with_the_turns = region is None and options.region is Extent.BOTH_SIDES
+
+    def under(self, options: TurnRules) -> Sweep:
+        return _FewSweep(*self._turns, options, self._region)
+
+
+def count_sweep(
+    count: Callable[[Sweep, Rules], Counts | None], options: Rules, region: Intervals | None, values: Floats, size: int
+) -> Counts | None:
+    return count(_FewSweep(values, size, options, region), options)

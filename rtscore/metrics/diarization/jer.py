@@ -9,6 +9,7 @@ Speakers are mapped one to one for the least sum of their errors. An unmapped re
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import fsum
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from rtscore.metrics.diarization.options import SpeakerOptions
 from rtscore.metrics.diarization.partners import Weights
 from rtscore.metrics.diarization.saved_labels import names_silence
 from rtscore.metrics.diarization.sweep import Sweep
-from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
+from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.model.counts import Counts, count
@@ -136,6 +137,10 @@ def _speakers(sweep: Sweep, options: JerOptions) -> _Speakers:
     return _Speakers(spans, sweep.reference.names, partner, sweep.hypothesis.names, is_present & speaks_enough, error)
 
 
+def _count_few(sweep: Sweep, options: JerOptions) -> JerCounts:
+    return one_of(_speakers(sweep, options).counts(), 0)
+
+
 def score_all(pairing: Pairing[Transcript], options: JerOptions, workers: Workers) -> Scoring:
     batches = []
     for laid in laid_end_to_end(pairing, options.collar + options.frame):
@@ -159,6 +164,7 @@ JER = Metric(
     shows=("error_rate", "reference_speakers"),
     size="reference_speakers",
     score_all=score_all,
+    turn_counter=partial(sweep_counter, _count_few),
     check=check_turns,
     protocols={
         **dict.fromkeys(("dihard", "dscore"), JerOptions(frame=0.01, reads_channels=False)),

@@ -6,13 +6,14 @@ Overlap is time in which two or more of a side's speakers are active. What both 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from rtscore.metrics.diarization import TOPIC
 from rtscore.metrics.diarization.checks import check_turns
 from rtscore.metrics.diarization.end_to_end import laid_end_to_end
 from rtscore.metrics.diarization.options import CollarOptions
 from rtscore.metrics.diarization.sweep import Sweep
-from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
+from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.model.counts import Counts, count
@@ -38,6 +39,10 @@ def _counted(sweep: Sweep) -> OverlapCounts:
     return stacked(OverlapCounts, *times)
 
 
+def _count_few(sweep: Sweep, options: CollarOptions) -> OverlapCounts:
+    return one_of(_counted(sweep), 0)
+
+
 def score_all(pairing: Pairing[Transcript], options: CollarOptions, workers: Workers) -> Scoring:
     batches = laid_end_to_end(pairing, options.collar)
     return scoring_of([Batch(laid.matches, _counted(laid.sweep(options))) for laid in batches])
@@ -52,6 +57,7 @@ OVERLAP = Metric(
     shows=("f_score", "precision", "recall"),
     size="reference_overlap",
     score_all=score_all,
+    turn_counter=partial(sweep_counter, _count_few),
     check=check_turns,
     applies_uem=True,
     scores_silence=True,

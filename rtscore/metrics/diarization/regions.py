@@ -39,12 +39,6 @@ def _extents(begins: Integers, *sides: Transcript) -> Intervals:
     return Intervals(start, end)
 
 
-def ends_with_the_turns(pair: Pair[Transcript], options: TurnRules) -> bool:
-    """Whether the region is just what the turns of both sides span, since nothing says how long the recording is."""
-    has_frames = isinstance(pair.hypothesis, FrameTable) or Kind.EXTENT in pair.reference.kinds
-    return pair.region is None and options.region is Extent.BOTH_SIDES and not has_frames
-
-
 def evaluated_region(pair: Pair[Transcript], options: TurnRules, begins: Integers) -> Intervals | None:
     """The UEM's intervals, else the extent of the reference or of both sides. None if nothing lies outside."""
     if pair.region is not None:

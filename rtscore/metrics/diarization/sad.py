@@ -37,9 +37,8 @@ from rtscore.metrics.diarization.pieces import (
     error_intervals,
     speech_apart,
 )
-from rtscore.metrics.diarization.regions import ends_with_the_turns
 from rtscore.metrics.diarization.sweep import Sweep
-from rtscore.metrics.diarization.together import Batch, scoring_of, stacked
+from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
 from rtscore.metrics.metric import Explains, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers, few_warnings
 from rtscore.model.arrays import Array
@@ -159,15 +158,16 @@ def _counts(time: Floats, speech: Flags, detected: Flags, options: SadOptions) -
     return SadCounts(*(each.item() for each in _times(time, speech, detected, options, np.sum)))
 
 
-def _counted(sweep: Sweep, options: SadOptions) -> SadCounts:
+def _counted(sweep: Sweep, options: SadOptions, confidences: list[Floats]) -> SadCounts:
     speech, detected = sweep.talkers(sweep.reference) > 0, sweep.talkers(sweep.hypothesis) > 0
     times = _times(sweep.scored, speech, detected, options, sweep.sum_by_recording)
-    lateness = delays(sweep, speech, detected, is_silent_beyond=ends_with_the_turns(sweep.pair, options))
-    return stacked(SadCounts, *times, np.fromiter(_time_by_confidence(sweep, speech), object), lateness)
+    lateness = delays(sweep, speech, detected, is_silent_beyond=sweep.ends_with_the_turns)
+    return stacked(SadCounts, *times, np.fromiter(confidences, object), lateness)
 
 
-def _time_by_confidence(sweep: Sweep, speech: Flags) -> list[Floats]:
+def _time_by_confidence(sweep: Sweep) -> list[Floats]:
     """For each recording."""
+    speech = sweep.talkers(sweep.reference) > 0
     turns, (first, last) = sweep.hypothesis_turns, sweep.hypothesis_cells
     if isinstance(turns, FrameTable):
         pieces = frame_pieces(sweep)
@@ -214,7 +214,8 @@ def _scoring(pairing: Pairing[Transcript], options: SadOptions) -> Scoring:
     batches, unscored = [], np.zeros(len(pairing.matches), np.int64)
     for laid in layout:
         sweep = laid.sweep(options)
-        batches.append(Batch(laid.matches, _counted(sweep, options), partial(_details, pairing, options, laid.matches)))
+        counts = _counted(sweep, options, _time_by_confidence(sweep))
+        batches.append(Batch(laid.matches, counts, partial(_details, pairing, options, laid.matches)))
         unscored[laid.matches] = _partly_unscored(sweep)
     warnings = (
         f"{pairing.columns.recordings[index]}: {unscored[index]:,} turn(s) lack a confidence, so there is no DET curve"
@@ -247,6 +248,11 @@ def _refuse_classes(frames: FrameTable) -> None:
             "for speech, or name the other, as in speakers=['nonspeech', 'speech']",
             frames.origin,
         )
+
+
+def _count_few(sweep: Sweep, options: SadOptions) -> SadCounts | None:
+    """Plain turns have no confidences. A hypothesis without any turns lacks none, and goes the usual way."""
+    return one_of(_counted(sweep, options, [_UNRANKED]), 0) if len(sweep.hypothesis.first) else None
 
 
 def score_all(pairing: Pairing[Transcript], options: SadOptions, workers: Workers) -> Scoring:
@@ -343,6 +349,7 @@ SAD = Metric(
     shows=("error_rate", "scored", "missed", "false_alarm", "f_score", "detection_cost"),
     size="scored",
     score_all=score_all,
+    turn_counter=partial(sweep_counter, _count_few),
     count_thresholds=count_thresholds,
     explains=Explains(_explain, "{:,.1f} s more error"),
     check=check_reference,

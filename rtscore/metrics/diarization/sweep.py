@@ -3,25 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from rtscore.metrics.diarization import cells, regions
 from rtscore.metrics.diarization.cells import Meetings, Turns, running_total
-from rtscore.metrics.diarization.options import TurnRules
+from rtscore.metrics.diarization.options import Extent, TurnRules
 from rtscore.metrics.diarization.partners import Weights, best_partners, rank_in_recording
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.pairing import Pair
 from rtscore.model.runs import Spans
 from rtscore.model.table import Labels, ranges
-from rtscore.model.times import Floats, Integers
-from rtscore.model.transcript import Transcript
+from rtscore.model.times import Floats, Integers, Intervals
+from rtscore.model.transcript import Kind, Transcript
 
 __all__ = ["Speech", "Sweep", "running_total"]
 
 Value = TypeVar("Value")
+_NO_TIME = Intervals(*np.empty((2, 0), np.int64))
+
+
+def _joined(sets: list[Intervals]) -> Intervals:
+    return Intervals(*map(np.concatenate, zip(*sets, strict=True))) if sets else _NO_TIME
 
 
 class Speech(NamedTuple):
@@ -74,31 +78,23 @@ class Sweep:
         self.pair, self.options, self.begins, self.shift = pair, options, begins, shift
         self.reference_turns, self.hypothesis_turns = pair.reference.turns, pair.hypothesis.turns
         region = regions.evaluated_region(pair, options, begins)
-        excluded, forgiven = regions.excluded(pair.reference), regions.forgiven(pair, options)
-        sets = [self.reference_turns.intervals, self.hypothesis_turns.intervals, *excluded, *forgiven]
+        turns = [self.reference_turns.intervals, self.hypothesis_turns.intervals]
+        sets = [_joined(each) for each in (turns, regions.excluded(pair.reference), regions.forgiven(pair, options))]
         if options.frame and region is not None:
             frames = regions.FrameGrid(options.frame, begins, shift)
             sets, region = list(map(frames.beginning_within, sets)), frames.whole_within(pair, region)
-        sets += [] if region is None else [region]
-        self.times, first, last = cells.cut(*map(np.concatenate, zip(*sets, strict=True)))
-        edges = accumulate((len(each.start) for each in sets), initial=0)
-        spans = [(first[start:stop], last[start:stop]) for start, stop in pairwise(edges)]
-        self.reference_cells, self.hypothesis_cells = spans[:2]
+        # The last two are durations of the cells, with 0 for those that do not count.
+        self.times, first, last, self.evaluated, self.scored = cells.cut_up(
+            sets[0], _NO_TIME if region is None else region, region is not None, *sets[1:]
+        )
+        if region is None and len(begins) > 1:
+            starts = self.cells_by_recording.start
+            between = starts[(starts > 0) & (self.times[starts] >= begins)] - 1
+            self.evaluated[between] = self.scored[between] = 0
+        size = len(turns[0].start)
+        self.reference_cells, self.hypothesis_cells = (first[:size], last[:size]), (first[size:], last[size:])
         self.reference = self._speech(self.reference_turns.speaker, *self.reference_cells)
         self.hypothesis = self._speech(*self._accepted())
-
-        # Durations of the cells, with 0 for those that do not count.
-        self.evaluated = self.times[1:] - self.times[:-1]
-        if region is not None:
-            self.evaluated *= self.depth(*spans[-1]) > 0
-        elif len(begins) > 1:
-            starts = self.cells_by_recording.start
-            self.evaluated[starts[(starts > 0) & (self.times[starts] >= begins)] - 1] = 0
-        for span in spans[2 : 2 + len(excluded)]:
-            self.evaluated *= self.depth(*span) == 0
-        self.scored = self.evaluated
-        for span in spans[2 + len(excluded) :][: len(forgiven)]:
-            self.scored = self.scored * (self.depth(*span) == 0)
 
     def _accepted(self) -> tuple[Labels, Integers, Integers]:
         """The hypothesis turns that reach the threshold. The others still cut cells and set the region."""
@@ -121,6 +117,13 @@ class Sweep:
 
     def under(self, options: TurnRules) -> "Sweep":
         return Sweep(self.pair, options, self.begins, self.shift)
+
+    @cached_property
+    def ends_with_the_turns(self) -> bool:
+        """Whether the region is just what both sides' turns span, since nothing says how long the recording is."""
+        pair = self.pair
+        has_frames = isinstance(pair.hypothesis, FrameTable) or Kind.EXTENT in pair.reference.kinds
+        return pair.region is None and self.options.region is Extent.BOTH_SIDES and not has_frames
 
     @cached_property
     def elapsed_evaluated(self) -> Integers:

@@ -9,14 +9,18 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from rtscore.metrics.diarization.cells import ranks
+from rtscore.metrics.diarization.options import TurnRules
+from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.arrays import Array, ranges
 from rtscore.model.counts import Counts
+from rtscore.model.frames import FrameOptions
 from rtscore.model.lazy import LazyList
 from rtscore.model.result import Details, Score
-from rtscore.model.times import Integers
+from rtscore.model.times import Floats, Integers, Intervals
 
 CountsType = TypeVar("CountsType", bound=Counts)
+Rules = TypeVar("Rules", bound=TurnRules)
 
 
 class Batch(NamedTuple):
@@ -64,3 +68,14 @@ def scoring_of(batches: Sequence[Batch]) -> Scoring:
     counts = _each_field(type(batches[0].counts).pool(each.counts for each in batches), itemgetter(row))
     scores = LazyList(partial(_score_of, batches, batch, place), len(row))
     return Scoring(_each_field(counts, _total), scores, stacked=counts)
+
+
+def sweep_counter(
+    count: Callable[[Sweep, Rules], Counts | None], options: Rules, region: Intervals | None
+) -> Callable[[Floats, int], Counts | None] | None:
+    """A `Metric.turn_counter`, given what counts the sweep of one recording."""
+    if options.frame or (isinstance(options, FrameOptions) and options.of_frames()):
+        return None
+    from rtscore.metrics.diarization.few_turns import count_sweep
+
+    return partial(count_sweep, count, options, region)

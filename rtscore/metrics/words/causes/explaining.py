@@ -14,13 +14,13 @@ The metric's own alignment is read, and nothing is aligned again.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.options import TurnRules
-from rtscore.metrics.diarization.sweep import Sweep
+from rtscore.align.loading import are_enough_for_kernels
 from rtscore.metrics.ledger import Ledger, changes, joined, quantity
 from rtscore.metrics.scoring import Scoring
 from rtscore.metrics.words.alignments.beyond.terms import lost_to
@@ -143,6 +143,9 @@ def _has_turns(side: Transcript) -> bool:
 
 
 def _in_diarization_errors(pair: Pair[Transcript], times: Integers) -> Flags:
+    from rtscore.metrics.diarization.options import TurnRules
+    from rtscore.metrics.diarization.sweep import Sweep
+
     sweep = Sweep(pair, TurnRules())
     is_wrong = np.maximum(sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)) > sweep.correct_talkers()
     return np.asarray(np.append(is_wrong, False)[sweep.times.searchsorted(times, side="right") - 1])
@@ -150,7 +153,9 @@ def _in_diarization_errors(pair: Pair[Transcript], times: Integers) -> Flags:
 
 def _aligned(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Transcription, Integers]]:
     """Alignments, with the place of each step."""
-    if (blocks := aligned_blocks(scoring, needs_times)) is not None:
+    # Without kernels, aligning holds the interpreter, and a second thread would only add to the time.
+    jobs = scoring.jobs if are_enough_for_kernels(len(scoring.scores)) else 1
+    if (blocks := aligned_blocks(replace(scoring, jobs=jobs), needs_times)) is not None:
         yield from blocks
         return
     for index, score in enumerate(scoring.scores):

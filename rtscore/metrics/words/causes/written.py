@@ -46,7 +46,7 @@ def _as_scored(side: Side) -> Written:
     present = present[changes(present)]
     code = np.empty(len(side.words.vocabulary), np.int32)
     code[present] = np.arange(len(present))
-    text = Labels(code[side.word], [side.words.vocabulary[each] for each in present.tolist()])
+    text = Labels(code[side.word], list(map(side.words.vocabulary.__getitem__, present.tolist())))
     return Written(side, text, rows := np.arange(len(side)), rows, side.is_wrong, side.step)
 
 
