@@ -32,12 +32,12 @@ def cases() -> Iterator[tuple[str, str, list[Path], list[str]]]:
 
 
 def explaining() -> None:
-    """Runs take turns and the least time counts, so that other work on the machine disturbs both alike."""
+    """Runs take turns and the least CPU time counts, so that other work on the machine disturbs both alike."""
     for metric, work, files, options in cases():
         command = "rtscore", metric, *files, *options
         pairs = [(once(*command), once(*command, "--explain")) for _ in range(RUNS)]
         assert all(line in pairs[0][1].output for line in pairs[0][0].output.splitlines())
-        plain, explained = (min(each.seconds for each in runs) for runs in zip(*pairs, strict=True))
+        plain, explained = (min(each.cpu_seconds for each in runs) for runs in zip(*pairs, strict=True))
         verdict = "0.5" if explained <= 2 * plain else "0.5: **missed**"
         times = f"{explained:.2f} s | without `--explain` | {plain:.2f} s | {plain / explained:.2f}"
         print(f"| `{metric} --explain`, {work} | {times} | {verdict} |", flush=True)

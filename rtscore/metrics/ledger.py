@@ -48,7 +48,8 @@ class Ledger:
     """Faults name their cause by its index in `causes`, and their place by its index in `matches`."""
 
     def __init__(self, causes: Sequence[str], matches: Sequence[Match]) -> None:
-        self._located = Located([], LazyList(partial(_place, Matches.of(matches)), len(matches)), list(causes))
+        self._matches = Matches.of(matches)
+        self._located = Located([], LazyList(partial(_place, self._matches), len(matches)), list(causes))
         self._amounts, self._counts = np.zeros(len(causes)), np.zeros(len(causes), np.int64)
         self._worst: list[list[Moment]] = [[] for _ in causes]
 
@@ -73,9 +74,12 @@ class Ledger:
             # Only rows that can stay among the worst are put in order and described.
             amounts = np.append(faults.amount[rows], [each.amount for each in self._worst[cause]])
             rows = rows[faults.amount[rows] >= np.sort(amounts)[-MOMENTS:][0]]
-            rows = rows[np.lexsort((faults.start[rows], faults.place[rows], -faults.amount[rows]))[:MOMENTS]]
+            # Ties go by name, so that the order of a file's recordings does not choose among them.
+            places = faults.place[rows].tolist()
+            names = ([each[place] for place in places] for each in (self._matches.channels, self._matches.recordings))
+            rows = rows[np.lexsort((faults.end[rows], faults.start[rows], *names, -faults.amount[rows]))[:MOMENTS]]
             moments = [*self._worst[cause], *(self._moment(faults, row, describe(row), steps) for row in rows.tolist())]
-            moments.sort(key=lambda each: (-each.amount, each.recording, each.channel, each.start or 0))
+            moments.sort(key=lambda each: (-each.amount, each.recording, each.channel, each.start or 0, each.end or 0))
             self._worst[cause] = moments[:MOMENTS]
 
     def _moment(self, faults: Faults, row: int, note: str, steps: Integers | None) -> Moment:

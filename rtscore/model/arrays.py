@@ -50,6 +50,14 @@ def run_starts(values: Array) -> Integers:
     return is_new.nonzero()[0]
 
 
+def numbered(keys: Array) -> Integers:
+    """Each key's rank among the distinct ones. On a few keys, `np.unique` takes several times as long."""
+    order, number = keys.argsort(), np.zeros(len(keys), np.int64)
+    ordered = keys[order]
+    number[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return number
+
+
 def ranges(first: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[Integers, Integers]:
     """Every index in each range [first, first + length), and beside it the number of its range."""
     owner = np.arange(len(first)).repeat(lengths)

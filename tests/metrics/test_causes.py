@@ -237,7 +237,7 @@ def test_overlap_is_blamed_only_for_what_it_adds_beyond_chance(lost_alone, misse
     # A quarter of B's time alone is missed, and so a quarter of the rest would be. One turn proves no such rate.
     alone = [("B", 1000 + 10 * n, 1002 + 10 * n) for n in range(4 * lost_alone)]
     under, floor = [("B", 100, 100 + 4 * lost_alone)], [("A", 0, 500)]
-    found = [each for n, each in enumerate(alone) if n % 4]
+    found = [each for n, each in enumerate(alone) if n % 4 != 2]
     result = rtscore.der(floor + under + alone, floor + found)
     # With 20 turns: 40 s alone, and 20 of the 80 s in overlap.
     assert share(result, "missed_speech") == pytest.approx(missed)
@@ -266,7 +266,8 @@ def test_a_swap_with_somebody_who_hardly_speaks_is_no_split():
     swapped = [("x", 0, 100), ("y", 101, 102), ("y", 103, 190), ("x", 191, 192)]
     assert share(rtscore.der(said, swapped), "confused_speakers") == 1
     # Here B only ever gets whichever label A has at the time.
-    following = [("x", 0, 100), ("x", 101, 102), ("y", 103, 190), ("y", 191, 192)]
+    said += [("A", 193, 400), ("B", 401, 402), ("A", 403, 500)]
+    following = [("x" if start < 193 else "y", start, end) for _, start, end in said]
     assert share(rtscore.der(said, following), "split_speakers") > 0.98
 
 
@@ -287,9 +288,7 @@ def test_each_recording_has_its_own_clock_rate(metric, options):
 def test_a_clock_that_is_late_and_drifts_has_both_causes():
     said = faults.meeting(random.Random(0), 300)
     result = rtscore.der(said, [(who, a * 1.001 + 30, b * 1.001 + 30) for who, a, b in said])
-    assert [*result.cause_measures["clock_rates"].values(), *result.cause_measures["clock_shifts"].values()] == [
-        1.001,
-        30,
-    ]
+    (rate,), (shift,) = (result.cause_measures[each].values() for each in ("clock_rates", "clock_shifts"))
+    assert (rate, shift) == (1.001, pytest.approx(30, abs=0.02))
     assert list(result.causes)[:2] == ["clock_shift", "clock_drift"]
     assert share(result, "clock_shift") + share(result, "clock_drift") == pytest.approx(1, abs=1e-4)

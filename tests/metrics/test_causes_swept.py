@@ -32,7 +32,7 @@ def synthetic(seed):
 def shares(turns, hypotheses):
     """Of each hypothesis that has errors, by its number."""
     heard = {f"{number:05}": each for number, each in enumerate(hypotheses)}
-    located = rtscore.der(dict.fromkeys(heard, list(turns)), heard, explain=True).explanation.located
+    located = rtscore.der({name: list(turns) for name in heard}, heard, explain=True).explanation.located
     amounts = np.zeros((len(heard), len(located.causes)))
     for each in located.faults:
         np.add.at(amounts, (each.place, each.cause), each.amount)
@@ -44,16 +44,16 @@ def nameless(turns):
 
 
 def is_a_split_but_for_a_trace(turns, did, heard, got):
-    """Most of A goes to B's label. So it does if A is split, and B, who says under a tenth as much, has no label."""
+    """Most of A goes to B's label. So it does if A is split, and B, who adds a tenth to that error, has no label."""
     talkative, quiet = did[:2]
     kept = set(of(heard, talkative))
     split = relabelled(turns, kept, {talkative: "new"})
     is_same = nameless(relabelled(split, set(turns), {quiet: talkative})) == nameless(heard)
-    return is_same and 10 * seconds(of(turns, quiet)) <= seconds(kept) and got["split_speakers"] >= 0.8
+    return is_same and got["split_speakers"] >= 10 * got["merged_speakers"]
 
 
 def is_one_sided(turns, did, heard, got):
-    """One of the two does not speak alone during the swap, or outside it. Then only the other's turns are given away."""
+    """One of the two never speaks alone during the swap, or outside it. So only the other's turns are given away."""
     alone, unchanged = seconds_alone(turns), set(heard)
     for quiet, other in (did[:2], did[1::-1]):
         for is_swapped in (True, False):
@@ -64,6 +64,14 @@ def is_one_sided(turns, did, heard, got):
                 ours, theirs = (nameless([each for each in side if each[1:] not in unseen]) for side in sides)
                 return ours == theirs
     return False
+
+
+def is_of_short_turns_or_one_sided(turns, did, heard, got):
+    """If only short turns change their labels, that is the fault of short turns that go to somebody else."""
+    changed = without(turns, set(heard))
+    kept = without(of(turns, did[0]) + of(turns, did[1]), set(changed))
+    is_short = any(all(end - start < 2 for _, start, end in part) for part in (changed, kept))
+    return is_short or is_one_sided(turns, did, heard, got)
 
 
 def is_lost_overlap(turns, did, heard, got):
@@ -81,7 +89,7 @@ def is_mostly_short_or_overlapped(turns, did, heard, got):
 
 SAME_AS_ANOTHER = {
     "merged_speakers": is_a_split_but_for_a_trace,
-    "confused_speakers": is_one_sided,
+    "confused_speakers": is_of_short_turns_or_one_sided,
     "short_turns": is_lost_overlap,
     "missed_speech": is_mostly_short_or_overlapped,
 }

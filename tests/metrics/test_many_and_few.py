@@ -101,9 +101,8 @@ def test_so_do_the_scorers_of_the_other_metrics(metric, protocol):
     chance, declared = random.Random(f"{metric} {protocol}"), metric_named(metric)
     assert declared.turn_counter
     for options in ({}, {"collar": 0.25}, {"skip_overlap": True}, {"identify": True}, {"uem": [(1, 3), (5, 20)]}):
-        if options.keys() - {"uem", *declared.options.declared()} or options.keys() & {
-            *declared.refused_under.get(protocol, ())
-        }:
+        taken = {"uem", *declared.options.declared()} - {*declared.refused_under.get(protocol, ())}
+        if options.keys() - taken:
             continue
         score = rtscore.scorer(metric, protocol=protocol, **options)
         for _ in range(40):

@@ -34,9 +34,9 @@ from rtscore.metrics.diarization.partners import rank_in_recording
 from rtscore.metrics.diarization.saved_labels import saved_channels
 from rtscore.metrics.diarization.sweep import Speech, Sweep
 from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
+from rtscore.model.arrays import numbered
 from rtscore.model.counts import Counts, count
 from rtscore.model.facts import Fact
 from rtscore.model.lazy import Document
@@ -161,13 +161,6 @@ class ClusteringCounts(Counts):
         return self._informative(self._mutual(), both**0.5)
 
 
-def _numbered(keys: Integers | NDArray[np.uint64]) -> Integers:
-    """Each key's rank among the distinct ones. On a few keys, `np.unique` takes several times as long."""
-    order, number = keys.argsort(), np.empty(len(keys), np.int64)
-    number[order] = changes(keys[order]).cumsum() - 1
-    return number
-
-
 class _Classes(NamedTuple):
     # Each scored cell's class; and each class's recording and seconds.
     of_cell: Integers
@@ -177,7 +170,7 @@ class _Classes(NamedTuple):
     @classmethod
     def by(cls, keys: Integers, recording: Integers, time: Integers) -> "_Classes":
         """Given each scored cell's key, recording and duration."""
-        of_cell = _numbered(keys)
+        of_cell = numbered(keys)
         seconds = np.bincount(of_cell, time) / SECOND
         own = np.empty(len(seconds), np.int64)
         own[of_cell] = recording
@@ -201,7 +194,7 @@ def _speaker_sets(sweep: Sweep, side: Speech) -> Integers:
     bits = _random_bits(1 << int(rank.max(initial=0)).bit_length())[rank[side.speaker]]
     steps = np.zeros(len(sweep.times), np.uint64)
     steps[side.first], steps[side.last] = bits, -bits
-    return _numbered(steps.cumsum()[:-1][sweep.scored > 0])
+    return numbered(steps.cumsum()[:-1][sweep.scored > 0])
 
 
 def _with_main_partners(sweep: Sweep, side: Speech, speaker: Integers, shared: Integers) -> Floats:

@@ -13,8 +13,7 @@ from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.model.arrays import ranges
 from rtscore.model.times import SECOND, Floats, Integers
 
-_NEAR = SECOND // 10
-LEAST_SHIFT, _LONGEST_SHIFT = _NEAR, 600 * SECOND
+_LONGEST_SHIFT, _NEAR = 600 * SECOND, SECOND // 10
 # Whole seconds, so that times on a coarse grid stay on it.
 _WRONG_TIME = 7 * SECOND
 # How many turns vote, and how many votes a shift needs beyond those that chance could give it.
@@ -22,7 +21,7 @@ _VOTERS, _LEAST_LEAD = 100, 6
 # A drift is sought from so many turns in a row, and must bring so many times more edges together than a shift does.
 _FEWEST_DRIFTING, _IN_A_ROW, _LEAST_BETTER = 8, 64, 1.2
 # None is sought where this share of the edges is close without it.
-_MOST = 2 / 3
+_MOST = 0.85
 # A little more than 48 kHz over 8 kHz.
 _GREATEST_RATE = 6.5
 _BINS = 1 << 18
@@ -124,7 +123,7 @@ def _drifts(ours: Integers, theirs: Integers) -> list[Clock]:
 
 def _clocks(ours: Integers, theirs: Integers) -> list[Clock]:
     shifted = Clock(_voted_shift(ours, theirs))
-    shifts = [shifted] if abs(shifted.shift) >= LEAST_SHIFT else []
+    shifts = [shifted] if abs(shifted.shift) >= _NEAR else []
     if theirs.shape[1] < _FEWEST_DRIFTING or _edges_met(ours, theirs, shifted, 2 * _NEAR) > _MOST * theirs.size:
         return shifts
     met, drifting = max((_edges_met(ours, theirs, each), each) for each in _drifts(ours, theirs))
@@ -134,7 +133,7 @@ def _clocks(ours: Integers, theirs: Integers) -> list[Clock]:
     # Clocks that begin farther apart than they drift have a shift too.
     at_first, at_last = (drifting.shift + (drifting.rate - 1) * float(each) for each in (ours[0, 0], ours[1, -1]))
     if min(abs(drifting.shift), abs(at_first)) > abs(at_last - at_first):
-        return [Clock(round((at_first + at_last) / 2)), drifting]
+        return [Clock(round(at_first)), drifting]
     return [drifting]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.causes.clocks import LEAST_SHIFT, Clock, likely_clocks
+from rtscore.metrics.diarization.causes.clocks import Clock, likely_clocks
 from rtscore.metrics.diarization.causes.speakers import judge_speakers
 from rtscore.metrics.diarization.causes.speech import judge_speech
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN, Judged, Why
@@ -91,9 +91,11 @@ class _Account:
         self.pairing, self.judge, self.names_speakers = pairing, judge, names_speakers
         self.ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
         self.people = Counter[Why]()
-        self.clocks: dict[int, Clock] = {}
+        # Each that was confirmed, with its match.
+        self.clocks: list[tuple[int, Clock]] = []
 
     def add(self, laid: EndToEnd, sweep: Sweep) -> None:
+        """Where putting a clock right takes enough away, that is its part, and the rest is judged anew."""
         as_given = laid, sweep, self.judge(sweep)
         stages = [as_given]
         for index, likely in likely_clocks(sweep).items():
@@ -108,7 +110,8 @@ class _Account:
                     judged.cause[own] = clock.why
                     judged.part[own] *= 1 - left / error
                     stages.append((moved, in_step, rest))
-                    before, judged, self.clocks[match] = in_step, rest, clock
+                    self.clocks.append((match, clock))
+                    before, judged = in_step, rest
         for stage in stages:
             faults, describe, people = _entry(*stage, self.names_speakers)
             self.ledger.add(faults, describe)
@@ -129,12 +132,12 @@ class _Account:
             Why.FALSE_SPEECH: "Speech is reported that the reference does not have",
         }
         sentences = {int(cause): f"{text} ({self.ledger.amount(cause):,.1f} s)." for cause, text in said.items()}
-        clocks = {self.ledger.label(match): clock for match, clock in sorted(self.clocks.items())}
+        clocks = [(self.ledger.label(match), clock) for match, clock in sorted(self.clocks)]
         of_clocks, measured = _about_clocks(clocks, len(self.pairing.matches))
         return self.ledger.explanation(sentences, [*of_clocks, *notes], {**measures, **measured})
 
 
-def _about_clocks(clocks: Mapping[str, Clock], recordings: int) -> tuple[list[str], Document]:
+def _about_clocks(clocks: Sequence[tuple[str, Clock]], recordings: int) -> tuple[list[str], Document]:
     def span(values: Collection[float], in_words: Callable[[float], str]) -> str:
         least, most = in_words(min(values)), in_words(max(values))
         return least if least == most else f"between {least} and {most}"
@@ -142,8 +145,8 @@ def _about_clocks(clocks: Mapping[str, Clock], recordings: int) -> tuple[list[st
     def where(values: Collection[float]) -> str:
         return f" in {len(values):,} of {recordings:,} recordings" if recordings > 1 else ""
 
-    rates = {name: round(each.rate, 5) for name, each in clocks.items() if each.rate != 1}
-    shifts = {name: round(each.shift / SECOND, 2) for name, each in clocks.items() if abs(each.shift) >= LEAST_SHIFT}
+    rates = {name: round(each.rate, 5) for name, each in clocks if each.rate != 1}
+    shifts = {name: round(each.shift / SECOND, 2) for name, each in clocks if each.rate == 1}
     notes = []
     if rates:
         amount, remedy = span(rates.values(), "{:g}".format), "Check the sample rate and the frame step."

@@ -8,7 +8,7 @@ from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
 from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.metrics.ledger import changes
-from rtscore.model.arrays import run_starts
+from rtscore.model.arrays import numbered, run_starts
 from rtscore.model.times import Flags, Floats, Integers
 
 # A merge is not blamed for a split that is so many times its size.
@@ -54,11 +54,17 @@ def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
     return np.asarray(offsets[onsets.searchsorted(asked, side="right") - 1] > asked)
 
 
-def _are_swapped(errors: Errors, lender: Integers, finds: Integers) -> Flags:
-    """In each, a person has the label of a `lender`. Has the lender theirs too, before either has their own again?"""
+def _are_swapped(errors: Errors, lender: Integers, is_long: Flags, finds: Integers) -> Flags:
+    """In each, a person has the label of a `lender`. Has the lender theirs too, before either has their own again?
+
+    Short turns alone, which often go to whoever spoke before, make no swap.
+    """
     one, other = spells(errors.reference, errors.cell, finds), spells(lender, errors.cell, finds)
-    lent, returned = one << 32 | other, np.sort(np.append(other << 32 | one, -1))
-    return np.asarray(returned[returned.searchsorted(lent, side="right") - 1] == lent)
+    group = numbered(np.minimum(one, other) << 32 | np.maximum(one, other))
+    has = np.zeros((3, len(group)), bool)
+    for row, chosen in zip(has, (one < other, one > other, is_long), strict=True):
+        row[group[np.flatnonzero(chosen)]] = True
+    return np.asarray((has[0] & has[1] & has[2])[group])
 
 
 class MixUps(NamedTuple):
@@ -90,7 +96,7 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(ours), bool)
     is_at_edge = said.is_late & is_found[said.turn]
     rows = np.flatnonzero(confused & (time > 0) & (right_alone[owner] > 0)[theirs] & ~is_at_edge[errors.run])
-    swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], finds)
+    swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], ~said.is_short[errors.run[rows]], finds)
     confused &= ~swapped
 
     rows = np.flatnonzero(confused)

@@ -25,7 +25,7 @@ def _was_noticed(cells: Cells, chosen: Integers) -> Flags:
     is_crowded, lasts = cells.talkers > 1, cells.duration > 0
     stretch, noticed = (~is_crowded & lasts).cumsum(dtype=np.int32), np.zeros(len(lasts) + 1, bool)
     noticed[stretch[np.flatnonzero(is_crowded & (cells.claimed > 1) & lasts)]] = True
-    return noticed[stretch[chosen]]
+    return np.asarray(noticed[stretch[chosen]])
 
 
 def judge_speakers(sweep: Sweep) -> Judged:

@@ -1,7 +1,7 @@
 """Why speaker time is wrong. Each error goes to the first of these that fits it.
 
     clock_shift        what goes if the whole hypothesis is moved by over 1 s; by less, it counts as boundaries
-    clock_drift        what goes if its times are stretched, as after a wrong sample rate
+    clock_drift        what goes if its times are stretched, as by a wrong sample rate
     confused_speakers  two people have each other's labels for a while
     merged_speakers    most of what a person says alone has the label of another; with it, a split of that other
     split_speakers     most of what a label covers is a person who already has another label

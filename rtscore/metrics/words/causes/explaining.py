@@ -122,10 +122,14 @@ def _enter(ledger: Ledger, words: Transcription, place: Integers, times: Interva
     # A passage goes on in its own speaker's words, whatever others say meanwhile.
     is_passage = [blamed.cause == each for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)]
     position = np.select(is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], blamed.step)
+    speaker = np.zeros(len(position), np.int64)
+    for (side, _), rows in zip(words.alignment.sides(), map(np.flatnonzero, is_passage), strict=True):
+        rows = rows[position[rows] >= 0]
+        speaker[rows] = side.rows.speaker.codes[side.row[position[rows]]]
     order = np.argsort((blamed.cause << 32) + position, kind="stable")
     steps = blamed.step[order]
     faults = Faults(place[steps], times.start[steps], times.end[steps], blamed.amount[order], blamed.cause[order])
-    opens = changes(faults.cause, faults.place)
+    opens = changes(faults.cause, faults.place, speaker[order])
     apart = np.maximum(faults.start[1:] - faults.end[:-1], faults.start[:-1] - faults.end[1:])
     opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
     edges = np.append(np.flatnonzero(opens), len(steps))

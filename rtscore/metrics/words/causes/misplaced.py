@@ -85,9 +85,9 @@ def _has_company(ours: Side, said: Integers, heard: Integers, lag: Integers, per
 
 
 def _partners(side: Side, other: Side, steps: int) -> Integers:
-    """For each word, the other side's speaker with whom its utterance was aligned, or -1."""
+    """For each word, the other side's stream with which its utterance was aligned, or -1."""
     by_step = np.full(steps, -1)
-    by_step[other.step] = other.speaker
+    by_step[other.step] = other.stream
     utterance = side.words.rows.utterance_of_row()[side.words.row[side.token]]
     partner = np.full(len(side.words.rows), -1)
     np.maximum.at(partner, utterance, by_step[side.step])
@@ -106,8 +106,8 @@ def _has_other_speaker(words: Transcription, ours: Side, theirs: Side, said: Int
     steps = len(words.alignment)
     for_ours, for_theirs = _partners(ours, theirs, steps)[said], _partners(theirs, ours, steps)[heard]
     has_streams = len(np.unique(theirs.speaker)) > 1
-    strays = ((for_ours >= 0) & (for_ours != theirs.speaker[heard])) | (
-        (for_theirs >= 0) & (for_theirs != ours.speaker[said])
+    strays = ((for_ours >= 0) & (for_ours != theirs.stream[heard])) | (
+        (for_theirs >= 0) & (for_theirs != ours.stream[said])
     )
     return np.asarray(strays & has_streams)
 

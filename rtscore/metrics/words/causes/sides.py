@@ -8,6 +8,7 @@ import numpy as np
 
 from rtscore.metrics.ledger import changes
 from rtscore.model.alignment import WORD_SHIFT, Alignment, Codes, Operation, Words
+from rtscore.model.arrays import ranges
 from rtscore.model.times import Flags, Integers
 
 _LETTERS_IN_A_WORD = 5
@@ -57,11 +58,21 @@ def tokens_per_word(sides: tuple[Side, Side]) -> int:
     return _LETTERS_IN_A_WORD if 2 * letters > len(texts) else 1
 
 
+def _by_first_step(step: Integers, opens: Flags) -> Integers:
+    """Streams in the order in which they are first aligned. Their tokens follow the order of the file's speakers."""
+    first = np.flatnonzero(opens)
+    if (step[first[1:]] > step[first[:-1]]).all():
+        return step
+    order = step[first].argsort()
+    return step[ranges(first[order], np.diff(first, append=len(step))[order])[0]]
+
+
 def sides_of(alignment: Alignment, place: Integers) -> tuple[Side, Side]:
     """`place` is by step. An optional word without a partner is no error, and interrupts nothing."""
     takes_part, is_error, sides = alignment.operation != Operation.OPTIONAL, alignment.is_error, []
     for words, tokens in alignment.sides():
         step = np.flatnonzero((tokens >= 0) & takes_part)
         step = step[np.argsort(tokens[step], kind="stable")]
+        step = _by_first_step(step, changes(place[step], words.rows.speaker.codes[words.row[tokens[step]]]))
         sides.append(Side(words, tokens[step], step, is_error[step], place[step]))
     return sides[0], sides[1]
