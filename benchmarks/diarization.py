@@ -3,7 +3,10 @@
 import random
 import re
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +60,39 @@ def _in_a_loop() -> None:
     ours, theirs = _cpu(lambda: rtscore.der(*sides)), _cpu(lambda: spyder.DER(*sides))
     assert abs(ours.output.error_rate - theirs.output["Overall"].der) < 1e-6
     against("`der` on those chunks in one call", ours, "spyder", theirs, 2)
+
+
+def _each_chunk(measures: list[Any], runs: Iterator[Any]) -> list[Any]:
+    sides = next(runs)
+    return [list(map(each, *sides)) for each in measures]
+
+
+def _other_scorers() -> None:
+    """Each side gets its own kind of input, and pyannote's nearest measures, which are fewer than ours."""
+    from pyannote.core import Annotation, Segment
+    from pyannote.metrics import detection, diarization, segmentation
+
+    lists = [list(side.values()) for side in chunks(200)]
+    sides = [
+        [Annotation.from_records((Segment(a, b), n, who) for n, (who, a, b) in enumerate(each)) for each in side]
+        for side in lists
+    ]
+    found = detection.DetectionPrecisionRecallFMeasure()
+    peers = {
+        "jer": [diarization.JaccardErrorRate()],
+        "sad": [detection.DetectionErrorRate()],
+        "overlap": [lambda *pair: found(*(each.get_overlap().to_annotation() for each in pair))],
+        "changes": [segmentation.SegmentationPrecision(0.5), segmentation.SegmentationRecall(0.5)],
+        "clustering": [diarization.DiarizationPurity(), diarization.DiarizationCoverage()],
+    }
+    for name, measures in peers.items():
+        # An annotation keeps what it has worked out, so each run gets copies, as it would get new chunks.
+        copies = ([[each.copy() for each in side] for side in sides] for _ in range(10))
+        ours = _cpu(partial(_each_chunk, [rtscore.scorer(name)], repeat(lists)))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            theirs = _cpu(partial(_each_chunk, measures, iter(list(copies))))
+        against(f"A `{name}` scorer, called on each of 200 ten-second chunks", ours, "pyannote.metrics", theirs, 2)
 
 
 def _commands() -> None:
@@ -131,6 +167,7 @@ def _loaded() -> None:
 
 def der() -> None:
     _in_a_loop()
+    _other_scorers()
     _commands()
     _many_small()
     _loaded()

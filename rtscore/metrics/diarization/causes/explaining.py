@@ -1,7 +1,7 @@
 """From judged errors to an explanation: the ledger, its sentences, and what stands beside them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
