@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import lru_cache
 from inspect import isfunction
+from typing import Generic
 
 import numpy as np
 from numba.extending import overload
@@ -220,26 +221,32 @@ class TurnCounter:
         )
 
 
+def _numbered_speech(side: Turns) -> Speech:
+    return Speech(*side, list(map(str, side.codes.tolist())), np.zeros(len(side.codes), np.int64))
+
+
 class _FewSweep(Sweep):
     """One that the kernel lays out. It has no `pair`, and its speakers are named by their numbers."""
 
-    def __init__(self, values: Floats, size: int, options: TurnRules, region: Intervals | None) -> None:
-        self.options, self.begins, self.shift = options, regions.ONE_RECORDING, regions.UNMOVED
-        self._turns, self._region = (values, size), region
-        swept = _compiled_sweep(values, size, *_rules(options, region))
-        self.times, self.evaluated, self.scored, ours, theirs, self.meetings = swept
-        self.reference, self.hypothesis = (
-            Speech(*side, list(map(str, side.codes.tolist())), np.zeros(len(side.codes), np.int64))
-            for side in (ours, theirs)
-        )
-        self.recording_of_boundary = np.zeros(len(self.times), np.int64)
+    begins, shift = regions.ONE_RECORDING, regions.UNMOVED
+
+    def __init__(self, values: Floats, size: int, options: TurnRules, region: Intervals | None, rules: _Rules) -> None:
+        self.options, self._turns, self._region = options, (values, size), region
+        self.times, self.evaluated, self.scored, ours, theirs, self.meetings = _compiled_sweep(values, size, *rules)
+        self.reference, self.hypothesis = _numbered_speech(ours), _numbered_speech(theirs)
         self.ends_with_the_turns = region is None and options.region is Extent.BOTH_SIDES
 
     def under(self, options: TurnRules) -> Sweep:
-        return _FewSweep(*self._turns, options, self._region)
+        return _FewSweep(*self._turns, options, self._region, _rules(options, self._region))
 
 
-def count_sweep(
-    count: Callable[[Sweep, Rules], Counts | None], options: Rules, region: Intervals | None, values: Floats, size: int
-) -> Counts | None:
-    return count(_FewSweep(values, size, options, region), options)
+class SweepCounter(Generic[Rules]):
+    """Call it as `Metric.turn_counter` says."""
+
+    def __init__(
+        self, count: Callable[[Sweep, Rules], Counts | None], options: Rules, region: Intervals | None
+    ) -> None:
+        self._count, self._options, self._region, self._rules = count, options, region, _rules(options, region)
+
+    def __call__(self, values: Floats, size: int) -> Counts | None:
+        return self._count(_FewSweep(values, size, self._options, self._region, self._rules), self._options)

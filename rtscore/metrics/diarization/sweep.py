@@ -136,6 +136,8 @@ class Sweep:
     @cached_property
     def recording_of_boundary(self) -> Integers:
         """And so of the cell that it begins."""
+        if len(self.begins) == 1:
+            return np.zeros(len(self.times), np.int64)
         edges = np.concatenate(([0], self.times.searchsorted(self.begins[1:]), [len(self.times)]))
         return np.arange(len(self.begins)).repeat(edges[1:] - edges[:-1])
 

@@ -76,6 +76,6 @@ def sweep_counter(
     """A `Metric.turn_counter`, given what counts the sweep of one recording."""
     if options.frame or (isinstance(options, FrameOptions) and options.of_frames()):
         return None
-    from rtscore.metrics.diarization.few_turns import count_sweep
+    from rtscore.metrics.diarization.few_turns import SweepCounter
 
-    return partial(count_sweep, count, options, region)
+    return SweepCounter(count, options, region)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.diarization.causes.clocks import Clock, likely_clocks
+from rtscore.metrics.diarization.causes.runs import Cells
 from rtscore.metrics.diarization.causes.speakers import judge_speakers
 from rtscore.metrics.diarization.causes.speech import judge_speech
 from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN, Judged, Why
@@ -20,7 +21,7 @@ from rtscore.metrics.ledger import Ledger, changes, quantity
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Pair, Pairing
-from rtscore.model.times import SECOND, UNTIMED, Integers
+from rtscore.model.times import SECOND, UNTIMED
 from rtscore.model.transcript import Transcript
 
 # Moving the hypothesis must take this much off a recording's error, or its clock is not to blame.
@@ -87,16 +88,18 @@ def _put_right(pair: Pair[Transcript], clock: Clock) -> Pair[Transcript]:
 
 
 class _Account:
-    def __init__(self, pairing: Pairing[Transcript], judge: Callable[[Sweep], Judged], names_speakers: bool) -> None:
+    def __init__(
+        self, pairing: Pairing[Transcript], judge: Callable[[Sweep, Cells], Judged], names_speakers: bool
+    ) -> None:
         self.pairing, self.judge, self.names_speakers = pairing, judge, names_speakers
         self.ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
         self.people = Counter[Why]()
         # Each that was confirmed, with its match.
         self.clocks: list[tuple[int, Clock]] = []
 
-    def add(self, laid: EndToEnd, sweep: Sweep) -> None:
+    def add(self, laid: EndToEnd, sweep: Sweep, cells: Cells) -> None:
         """Where putting a clock right takes enough away, that is its part, and the rest is judged anew."""
-        as_given = laid, sweep, self.judge(sweep)
+        as_given = laid, sweep, self.judge(sweep, cells)
         stages = [as_given]
         for index, likely in likely_clocks(sweep).items():
             (_, before, judged), match = as_given, int(laid.matches[index])
@@ -104,7 +107,7 @@ class _Account:
                 own = before.recording_of_boundary[judged.cell] == (index if before is sweep else 0)
                 error = float(before.scored[judged.cell[own]] @ judged.part[own])
                 moved = EndToEnd(np.array([match]), ONE_RECORDING, _put_right(self.pairing.pair(match), clock))
-                rest = self.judge(in_step := moved.sweep(sweep.options))
+                rest = self.judge(in_step := moved.sweep(sweep.options), Cells.of(in_step))
                 left = float(in_step.scored[rest.cell] @ rest.part)
                 if left < (1 - _LEAST_GAIN) * error:
                     judged.cause[own] = clock.why
@@ -157,13 +160,13 @@ def _about_clocks(clocks: Sequence[tuple[str, Clock]], recordings: int) -> tuple
     return notes, {name: each for name, each in (("clock_rates", rates), ("clock_shifts", shifts)) if each}
 
 
-def _remedied(sweep: Sweep) -> Integers:
+def _remedied(sweep: Sweep, cells: Cells) -> list[int]:
     """The scored speaker time, and the error that perfect speech detection would leave, and perfect labels."""
-    ours, theirs = sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)
-    wrong = np.maximum(ours, theirs) - sweep.correct_talkers()
+    ours, theirs, right = sweep.scored * cells.talkers, sweep.scored * cells.claimed, sweep.mapped_meetings
+    correct = (sweep.elapsed_scored[right.last] - sweep.elapsed_scored[right.first]).sum()
     # Speech that was not detected at all is taken to get one right speaker.
-    after_detection = (wrong - (theirs == 0)) * (ours > 0)
-    return np.array([(sweep.scored * each).sum() for each in (ours, after_detection, np.abs(ours - theirs))])
+    after_detection = ((np.maximum(ours, theirs) - sweep.scored * (theirs == 0)) * (ours > 0)).sum() - correct
+    return [int(ours.sum()), int(after_detection), int(np.abs(ours - theirs).sum())]
 
 
 class SpeakerAccount:
@@ -173,8 +176,8 @@ class SpeakerAccount:
         self._account, self._times = _Account(pairing, judge_speakers, names_speakers=True), np.zeros(3, object)
 
     def add(self, laid: EndToEnd, sweep: Sweep) -> None:
-        self._account.add(laid, sweep)
-        self._times += _remedied(sweep).tolist()
+        self._account.add(laid, sweep, cells := Cells.of(sweep))
+        self._times += _remedied(sweep, cells)
 
     def explanation(self) -> Explanation:
         scored, after_detection, after_labels = self._times.tolist()
@@ -192,5 +195,5 @@ class SpeakerAccount:
 def explain_speech(pairing: Pairing[Transcript], options: TurnRules) -> Explanation:
     account = _Account(pairing, judge_speech, names_speakers=False)
     for laid in laid_end_to_end(pairing, options.collar, to_explain=True):
-        account.add(laid, laid.sweep(options))
+        account.add(laid, sweep := laid.sweep(options), Cells.of(sweep))
     return account.explanation([], {})

@@ -28,8 +28,8 @@ def _was_noticed(cells: Cells, chosen: Integers) -> Flags:
     return np.asarray(noticed[stretch[chosen]])
 
 
-def judge_speakers(sweep: Sweep) -> Judged:
-    cells, sides, right = Cells.of(sweep), (sweep.reference, sweep.hypothesis), sweep.mapped_meetings
+def judge_speakers(sweep: Sweep, cells: Cells) -> Judged:
+    sides, right = (sweep.reference, sweep.hypothesis), sweep.mapped_meetings
     said, heard = (
         wrong_runs(side, sweep.times, turn, right.first, right.last)
         for side, turn in zip(sides, right.turns, strict=True)

@@ -25,9 +25,8 @@ def _undetected(side: Speech, times: Integers, first: Integers, last: Integers) 
     )
 
 
-def judge_speech(sweep: Sweep) -> Judged:
+def judge_speech(sweep: Sweep, cells: Cells) -> Judged:
     """Speakers do not count, but the reference's turns still say where speech begins and ends."""
-    cells = Cells.of(sweep)
     duration, talkers, detected = cells.duration, cells.talkers, cells.claimed
     first, last = _stretches(detected > 0)
     said = _undetected(sweep.reference, sweep.times, first, last)
