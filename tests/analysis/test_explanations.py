@@ -75,11 +75,10 @@ def test_recordings_have_the_same_causes_together_as_alone(options):
 def test_moments_and_bounds_of_a_worked_example():
     reference = [("A", 0, 10), ("B", 10, 20), ("A", 30, 34), ("B", 40, 50), ("A", 44, 47)]
     result = rtscore.der(reference, [("x", 0, 10.5), ("y", 10.5, 20), ("x", 23, 25), ("y", 40, 50)])
-    # Four of A's 14 s alone are missed, so overlap is excused that share of A's 3 s in it.
-    excused = 3 * 4 / 14
-    seconds = {"missed_speech": 4 + excused, "overlap": 3 - excused, "false_speech": 2, "boundaries": 0.5}
+    # A is never found again after being missed alone, so overlap is no excuse for A's last 3 s.
+    seconds = {"missed_speech": 4 + 3, "false_speech": 2, "boundaries": 0.5}
     assert {name: each.share * 9.5 for name, each in result.causes.items()} == pytest.approx(seconds)
-    assert [each.moments[0][2:4] for each in result.causes.values()] == [(30, 34), (44, 47), (23, 25), (10, 10.5)]
+    assert [each.moments[0][2:4] for each in result.causes.values()] == [(30, 34), (23, 25), (10, 10.5)]
     assert result.cause_measures == {"with_perfect_speech_detection": 3.5 / 37, "with_perfect_labels": 9 / 37}
 
 

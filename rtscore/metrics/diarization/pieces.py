@@ -9,7 +9,6 @@ import numpy as np
 
 from rtscore.metrics.diarization.cells import ranks
 from rtscore.metrics.diarization.sweep import Speech, Sweep
-from rtscore.metrics.ledger import changes
 from rtscore.model.facets import share_out
 from rtscore.model.result import Details
 from rtscore.model.table import Labels, ranges
@@ -55,7 +54,8 @@ def active(side: Speech, counted: Flags) -> tuple[Integers, Integers]:
 
 def order_of_beginning(side: Speech, times: Integers) -> Integers:
     """Of turns that begin together, the speaker who appeared first comes first, whatever the order of rows."""
-    return np.argsort(changes(times[side.first]).cumsum() << 32 | side.speaker, kind="stable")
+    onsets = times[side.first]
+    return np.argsort((np.diff(onsets, prepend=onsets[:1]) > 0).cumsum() << 32 | side.speaker, kind="stable")
 
 
 def _left_over(

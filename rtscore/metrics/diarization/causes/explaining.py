@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -36,16 +35,7 @@ def _note(cause: int, seconds: float, ours: str, theirs: str) -> str:
     return f"{seconds:.1f} s of {ours} missed" + (" in overlap" if cause == Why.OVERLAP else "")
 
 
-class _Entry(NamedTuple):
-    """The errors of one sweep, ready for the ledger."""
-
-    faults: Faults
-    describe: Callable[[int], str]
-    # How many people are merged, and how many split.
-    people: Counter[Why]
-
-
-def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -> _Entry:
+def _enter(ledger: Ledger, laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -> None:
     """An error goes on for as long as its cause and its speakers stay the same."""
     sides, amount = (sweep.reference, sweep.hypothesis), sweep.scored[judged.cell] * judged.part
     key = (judged.cause * (len(sides[0].names) + 1) + judged.reference) * (len(sides[1].names) + 1)
@@ -60,9 +50,7 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
     start, end, place = start[first], np.append(end[first[1:] - 1], end[-1:]), sweep.recording_of_boundary[cell[first]]
     # Whole microseconds are added, so that equal errors tie exactly.
     seconds = sums_by(opens.cumsum() - 1, amount[rows], len(first)) / SECOND
-    cause = judged.cause[opening := rows[first]]
-
-    speakers = judged.reference, judged.hypothesis
+    cause, speakers = judged.cause[opening := rows[first]], (judged.reference, judged.hypothesis)
 
     def name(side: Speech, speaker: int) -> str:
         if speaker < 0:
@@ -73,12 +61,14 @@ def _entry(laid: EndToEnd, sweep: Sweep, judged: Judged, names_speakers: bool) -
         said, heard = (name(side, each[opening[row]]) for side, each in zip(sides, speakers, strict=True))
         return _note(cause[row], (end[row] - start[row]) / SECOND, said, heard)
 
-    def people(why: Why) -> int:
-        own = np.flatnonzero((judged.cause == int(why)) & (amount > 0) & ~judged.is_bystander)
-        return int(np.count_nonzero(np.bincount(judged.reference[own])))
+    shift = laid.shift[place]
+    ledger.add(Faults(laid.matches[place], start - shift, end - shift, seconds, cause), describe)
 
-    faults = Faults(laid.matches[place], start - laid.shift[place], end - laid.shift[place], seconds, cause)
-    return _Entry(faults, describe, Counter({why: people(why) for why in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS)}))
+
+def _people(sweep: Sweep, judged: Judged, why: Why) -> int:
+    """How many a cause affects."""
+    own = np.flatnonzero((judged.cause == int(why)) & ~judged.is_bystander)
+    return int(np.count_nonzero(np.bincount(judged.reference[own], sweep.scored[judged.cell[own]])))
 
 
 def _put_right(pair: Pair[Transcript], clock: Clock) -> Pair[Transcript]:
@@ -115,10 +105,10 @@ class _Account:
                     stages.append((moved, in_step, rest))
                     self.clocks.append((match, clock))
                     before, judged = in_step, rest
-        for stage in stages:
-            faults, describe, people = _entry(*stage, self.names_speakers)
-            self.ledger.add(faults, describe)
-            self.people += people
+        for each_laid, each_sweep, judged in stages:
+            _enter(self.ledger, each_laid, each_sweep, judged, self.names_speakers)
+            for why in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS):
+                self.people[why] += _people(each_sweep, judged, why)
 
     def explanation(self, notes: Sequence[str], measures: Document) -> Explanation:
         merged, split = (quantity(self.people[each], "speaker") for each in (Why.MERGED_SPEAKERS, Why.SPLIT_SPEAKERS))
