@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.diarization.cells import ranks
 from rtscore.metrics.diarization.sweep import Speech, Sweep
 from rtscore.model.facets import share_out
 from rtscore.model.result import Details
@@ -45,22 +46,30 @@ class Pieces(NamedTuple):
 
 
 def active(side: Speech, counted: Flags) -> tuple[Integers, Integers]:
-    """(cell, turn) for all speech in the counted cells, by cell and then by who began first."""
+    """(cell, turn) for all speech in the counted cells."""
     cell, turn = ranges(side.first, side.last - side.first)
     kept = np.flatnonzero(counted[cell])
-    kept = kept[np.argsort(cell[kept], kind="stable")]
     return cell[kept], turn[kept]
 
 
-def _left_over(side: Speech, counted: Flags, right_cells: Integers, right_turns: Integers) -> tuple[Integers, Integers]:
-    """(cell, speaker) for the speech that is not right, in the order of `active`."""
-    lengths = side.last - side.first
-    cell, turn = ranges(side.first, lengths)
+def order_of_beginning(side: Speech, times: Integers) -> Integers:
+    """Of turns that begin together, the speaker who appeared first comes first, whatever the order of rows."""
+    onsets = times[side.first]
+    return np.argsort((np.diff(onsets, prepend=onsets[:1]) > 0).cumsum() << 32 | side.speaker, kind="stable")
+
+
+def _left_over(
+    side: Speech, times: Integers, counted: Flags, right_cells: Integers, right_turns: Integers
+) -> tuple[Integers, Integers]:
+    """(cell, speaker) for the speech in the counted cells that is not right, by cell and then by who began first."""
+    order = order_of_beginning(side, times)
+    lengths = (side.last - side.first)[order]
+    cell, turn = ranges(side.first[order], lengths)
     is_left = counted[cell]
-    is_left[(lengths.cumsum() - side.last)[right_turns] + right_cells] = False
+    is_left[(lengths.cumsum()[ranks(order)] - side.last)[right_turns] + right_cells] = False
     kept = np.flatnonzero(is_left)
     kept = kept[np.argsort(cell[kept], kind="stable")]
-    return cell[kept], side.speaker[turn[kept]]
+    return cell[kept], side.speaker[order[turn[kept]]]
 
 
 def side_by_side(left_over: Sequence[tuple[Integers, Integers]], cells: int) -> tuple[Integers, Integers]:
@@ -77,13 +86,13 @@ def side_by_side(left_over: Sequence[tuple[Integers, Integers]], cells: int) -> 
 
 def take_apart(sweep: Sweep) -> Pieces:
     """Speakers who are left over in a cell are confused with one another in the order in which they began."""
-    meetings, mapped, counted = sweep.meetings, sweep.is_mapped_meeting, sweep.scored > 0
-    cell, meeting = ranges(meetings.first[mapped], (meetings.last - meetings.first)[mapped])
+    meetings, counted = sweep.mapped_meetings, sweep.scored > 0
+    cell, meeting = ranges(meetings.first, meetings.last - meetings.first)
     cell, meeting = cell[counted[cell]], meeting[counted[cell]]
-    right = [turns[mapped][meeting] for turns in meetings.turns]
+    right = [turns[meeting] for turns in meetings.turns]
 
     left_over = [
-        _left_over(side, counted, cell, turns)
+        _left_over(side, sweep.times, counted, cell, turns)
         for side, turns in zip((sweep.reference, sweep.hypothesis), right, strict=True)
     ]
     wrong_cell, seated = side_by_side(left_over, len(counted))
