@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress, islice, zip_longest
 
 import numpy as np
@@ -157,8 +158,9 @@ def read_records(
             yield _records(source, np.array(numbers), rows)
 
 
+@lru_cache(maxsize=2)
 def sample_rows(head: str, most: int = 20) -> list[list[str]]:
-    """The fields of the first lines that are neither blank nor comments, for recognising a format."""
+    """The fields of the first lines that are neither blank nor comments. Every format asks, so none may change them."""
     end = head.rfind("\n") if len(head) >= HEAD_CHARACTERS and "\n" in head else len(head)
     rows = (line[0].split() for line in _LINE.finditer(head, 0, end))
     return list(islice((row for row in rows if row and not row[0].startswith(COMMENT_MARKS)), most))

@@ -46,6 +46,8 @@ _FIELD = re.compile(
 )
 _MOST_FIELDS = 30
 _FIRST_LINES = 200
+# No name can recur in one line, and this one has no time or label.
+_ONE_SENTENCE = re.compile(r"\n[^\n\d:：\[(]*\n")
 _WHISPERX_LABEL = re.compile(r"\[SPEAKER_\d+\]: ")
 
 
@@ -132,6 +134,8 @@ def _evidence(lines: Sequence[Line]) -> _Evidence:
 def _may_have_turns(source: Source) -> bool:
     """Parsing every line is slow. Turns show in the first lines, or else in the colons of their names and times."""
     text = source.all_lines
+    if _ONE_SENTENCE.fullmatch(text):
+        return False
     if 10 * (text.count(":") + text.count("：")) > text.count("\n"):
         return True
     first_lines = composed(source.head).split("\n", _FIRST_LINES)[:_FIRST_LINES]
