@@ -22,13 +22,13 @@ def dump_of(printed):
 
 
 @pytest.mark.sctk
-@pytest.mark.parametrize("name", ["sclite", "asclite"])
-def test_the_end_of_a_number_is_a_fragment(name, tool, write):
+@pytest.mark.parametrize(("name", "flags"), [("sclite", "-F"), ("sclite", "-c NOASCII -F"), ("asclite", "-F")])
+def test_the_end_of_a_number_is_a_fragment(name, flags, tool, write):
     reference, hypothesis = (
         write("r", "a -5 b2 7 (s_1)\nc 25 1- (s_2)\n"),
         write("h", "a 25 B2 8 (s_1)\nc -5 12 (s_2)\n"),
     )
-    arguments = "-F", "-r", reference, "trn", "-h", hypothesis, "trn", "-i", "spu_id", "-o", "rsum", "stdout"
+    arguments = *flags.split(), "-r", reference, "trn", "-h", hypothesis, "trn", "-i", "spu_id", "-o", "rsum", "stdout"
     assert rows_of(tool(name, *arguments).out)[:3] == rows_of(sctk(name, *arguments))[:3]
 
 

@@ -49,6 +49,26 @@ def test_an_array_whose_unit_is_plain_or_cannot_matter_is_scored(metric, array):
     assert (found.measured("azimuth_error"), found.warnings) == (azimuth_error(array), ())
 
 
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+@pytest.mark.parametrize(
+    ("array", "unit"), [((3000, 1000, 8000), "mm"), ((3, 1, 8), "m"), ((25, 10, 1), "m"), ((2500, 1500, 250), "mm")]
+)
+def test_an_array_in_a_hall_or_on_a_low_robot_is_scored(metric, array, unit):
+    size = {"mm": 1, "m": 1000}[unit]
+    found = rtscore.run(metric, *(each / [1, *[size] * 3] for each in (REFERENCE, ESTIMATES)), array=array, unit=unit)
+    assert found.measured("azimuth_error") == azimuth_error(np.multiply(array, size))
+
+
+@pytest.mark.parametrize(
+    ("array", "talkers"),
+    [((15, 13, 6), (10, 10)), ((12, -8, 1), (-9, 2)), ((1449, 747, 75), (20, 0)), ((3500, 2500, 0), (30, 20))],
+)
+def test_an_array_in_a_hall_is_refused_in_another_unit(array, talkers):
+    sides = [each + np.array([0, *talkers, 0]) * 1000 for each in (REFERENCE, ESTIMATES)]
+    with pytest.raises(InputError, match="different units"):
+        rtscore.sloc(*sides, array=array)
+
+
 def test_a_named_unit_is_signed_alike_however_it_is_spelt():
     spellings = "3,1,0m", "3m, 1m, 0m", "300,100,0 CM", (3000, 1000, 0, "mm")
     signed = [rtscore.sloc(REFERENCE, ESTIMATES, array=each).signature["array"] for each in spellings]
@@ -132,6 +152,15 @@ def test_still_talkers_and_typed_references_are_not_frozen():
     assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
 
 
+def test_a_seated_talker_who_gives_way_to_a_tracked_one_is_not_frozen():
+    reference = frozen(0.3)
+    reference[IS_FROZEN, 1:] = 900, 900, 1200
+    reference[(TRACKED >= 9) & (TRACKED < 10), 1:] = np.nan
+    assert rtscore.sloc(reference, reference).total.lost_seconds == 0
+    # With an id it is one body, which cannot jump.
+    assert rtscore.sloc(np.insert(reference, 1, 7, axis=1), reference).total.lost_seconds == pytest.approx(3, abs=0.03)
+
+
 @pytest.mark.parametrize(("noise", "decimals", "lost"), [(0, 0, 0), (0.1, 3, 3)])
 def test_directions_that_are_only_rounded_do_not_shake(noise, decimals, lost):
     azimuth = (75.5 * TRACKED % 360 + np.random.default_rng(0).normal(0, noise, len(TRACKED))).round(decimals)
@@ -166,6 +195,14 @@ def test_an_elevation_that_equals_a_talkers_azimuth_is_one():
     reference = {"time": A_ROW_EACH[:, 0], "azimuth": A_ROW_EACH[:, 1], "elevation": RIGHT.repeat(2)}
     found = rtscore.doa(reference, np.column_stack([OUTPUT, LEFT, RIGHT]))
     assert (found.angle_error, found.miss_rate) == pytest.approx((0, 0.5), abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_noisy_elevation_is_no_azimuth_of_a_talker_in_front(seed):
+    errors, elevation = np.random.default_rng(seed).normal(0, [[30], [15]], (2, len(OUTPUT)))
+    azimuth = 10 * np.sin(OUTPUT / 3)
+    found = rtscore.doa(np.column_stack([OUTPUT, azimuth]), np.column_stack([OUTPUT, azimuth + errors, elevation]))
+    assert found.angle_error == pytest.approx(np.abs(errors).mean(), rel=0.02)
 
 
 def test_talkers_without_ids_are_not_interpolated_into_each_other():

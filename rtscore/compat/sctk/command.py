@@ -41,9 +41,16 @@ class _SctkSource(Verbatim):
         return _SPACE_ONLY_TO_PYTHON.sub(lambda found: hidden(found[0]), text)
 
 
+def _is_by_character(flags: Flags) -> bool:
+    return "-c" in flags and "NOASCII" not in flags.words["-c"]
+
+
+def _heeds_fragments(flags: Flags) -> bool:
+    return "-F" in flags and not _is_by_character(flags)
+
+
 def _job(flags: Flags) -> Job:
-    by_character = "-c" in flags and "NOASCII" not in flags.words["-c"]
-    options: dict[str, object] = {"protocol": "sclite", "characters": by_character}
+    options: dict[str, object] = {"protocol": "sclite", "characters": _is_by_character(flags)}
     if flags.tool == "asclite":
         options |= {"protocol": "rt06s", "uem": flags.value("-uem") or None}
         if flags.reference_format == "stm":
@@ -51,7 +58,7 @@ def _job(flags: Flags) -> Job:
     optional = flags.value("-D", "both") if "-D" in flags else ""
     conventions = {
         "normalize": "none" if "-s" in flags else "ascii-case",
-        "fragments": "-F" in flags and not by_character,
+        "fragments": _heeds_fragments(flags),
         "reference_parentheses": optional in ("ref", "both"),
         "hypothesis_parentheses": optional in ("hyp", "both"),
     }
@@ -90,10 +97,12 @@ def _read(path: str, role: str, format: str, flags: Flags, warnings: list[str]) 
     if flags.tool == "asclite" and format == "ctm":
         # To asclite, @ stands for nothing only among alternatives.
         rows = rows.changed(text=np.where((rows.text == "@") & ~rows.follows, hidden("@"), rows.text))
-    if "-F" in flags and "-c" not in flags:
+    if "-c" in flags:
+        rows = _for_characters(rows, flags)
+    if _heeds_fragments(flags):
         # To these tools -5 is the end of a word such as 25. It is a number only while its digits are seen.
         rows = rows.changed(text=np.array([text.translate(_HIDDEN_DIGITS) for text in rows.text.tolist()], object))
-    return with_names_revealed(_for_characters(rows, flags) if "-c" in flags else rows)
+    return with_names_revealed(rows)
 
 
 def _by_speaker(

@@ -62,7 +62,7 @@ def _escaping_turns(timeline: Bearings, times: Integers, moment: Integers, step:
 
 
 def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, tolerance: float) -> Findings:
-    hypothesis, estimates = with_ids(pair.hypothesis, estimates)
+    hypothesis, estimates = with_ids(pair.hypothesis, estimates, timeline)
     times, placed = estimates.time, timeline.placed
     # For each moment, and last for time that no row covers. -1 unless all talkers are placed.
     talkers = np.append(np.where(timeline.talkers == timeline.size, timeline.size, -1), -1)

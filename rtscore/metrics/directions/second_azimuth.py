@@ -32,9 +32,11 @@ def _refuse_if_shown(rows: Positions, convention: str | None, times: Integers, o
     by_second = (to_second <= _NEAR_DEGREES) & ~by_first
     if min(by_first.sum(), by_second.sum()) < max(2, len(by_first) / 10) or by_second.sum() < 0.6 * (~by_first).sum():
         return
-    # An elevation may happen to equal an azimuth. It then fits as an elevation too, or the two angles are alike.
+    # An elevation may happen to equal an azimuth. It then fits as an elevation too, or is only loosely near the talker.
     fits = others[:, 1].any() and np.median(np.abs(elevation - others[:, 1])[is_close][by_first]) <= _NEAR_DEGREES / 2
-    if not fits and np.median(to_first[by_second]) > _NEAR_DEGREES:
+    # Of two talkers' azimuths, each is far off while the other is right.
+    far = min(np.median(to_first[by_second]), np.median(to_second[by_first]))
+    if not fits and far > max(_NEAR_DEGREES, 4 * np.median(to_second[by_second])):
         raise InputError(f"the third column points at a talker whom the second does not. {TWO_AZIMUTHS}", rows.origin)
 
 

@@ -11,7 +11,8 @@ from rtscore.model.table import Table
 from rtscore.model.times import Floats
 
 # How far an array may be from the talkers, in millimetres: along the floor, and above or below them.
-_ACROSS, _ABOVE = 20_000, 4500
+_ROOM, _HALL = (20_000, 4500), (30_000, 7500)
+_NEARBY = 10_000
 # A move of this share of the way to the talkers turns them by a third of a degree.
 _NEGLIGIBLE = 1 / 200
 _MOUTHS, _TABLE_TO_CEILING = (800, 2500), (500, 3000)
@@ -42,19 +43,24 @@ def unit_remedy(array: Place | None) -> str:
 def _fits_in_another_unit(array: Floats, talkers: Floats, unit: int) -> bool:
     """Whether it is not in the talkers' room, or is near the origin and would be among them in a larger unit."""
     middle, distance = np.median(talkers, axis=0), np.median(np.linalg.norm(talkers, axis=1))
-    reach = max(_ACROSS, np.ptp(talkers, axis=0).max())
+    extent = np.ptp(talkers, axis=0).max()
 
-    def is_in_room(point: Floats) -> bool:
-        return bool(np.linalg.norm((point - middle)[:2]) <= reach and abs(point[2] - middle[2]) <= _ABOVE)
+    def across(point: Floats) -> float:
+        return float(np.linalg.norm((point - middle)[:2]))
 
-    if not is_in_room(array):
-        # The talkers may be far from an array that is the origin.
-        return bool(np.linalg.norm(array) > distance / 4 or (array.any() and is_in_room(array * 1000 / unit)))
+    def is_within(limits: tuple[int, int], point: Floats) -> bool:
+        return bool(across(point) <= max(limits[0], extent) and abs(point[2] - middle[2]) <= limits[1])
+
     size, as_metres, tenfold = np.linalg.norm(array), array * 1000 / unit, array * 10
-    if unit < 1000 and size < distance / 10 and is_in_room(as_metres):
+    # What needs a hall in centimetres is in a room in millimetres.
+    if not is_within(_ROOM if unit == 10 else _HALL, array):
+        # The talkers may be far from an array that is the origin.
+        return bool(size > distance / 4 or (size and (is_within(_HALL, as_metres) or is_within(_HALL, tenfold))))
+    if unit < 1000 and size < distance / 10 and is_within(_HALL, as_metres):
         return bool(np.linalg.norm(as_metres - array) > _NEGLIGIBLE * distance)
     is_on_floor = _MOUTHS[0] <= middle[2] <= _MOUTHS[1] and _TABLE_TO_CEILING[0] <= tenfold[2] <= _TABLE_TO_CEILING[1]
-    return bool(unit == 1 and is_on_floor and is_in_room(tenfold))
+    # A robot is that low too, but ten times its position is mostly far from everybody.
+    return bool(unit == 1 and is_on_floor and across(tenfold) <= max(_NEARBY, extent, across(array)))
 
 
 def refuse_doubtful_unit(

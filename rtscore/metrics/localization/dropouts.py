@@ -51,8 +51,8 @@ def _jitters(points: Floats, has_moved: Flags) -> bool:
     return bool(np.median(-(shakes[:, 0] * shakes[:, 1]).sum(axis=1)) > 20 * resolution**2)
 
 
-def _frozen(times: Integers, points: Floats, written: Floats) -> Flags:
-    """Of one body's rows, in order: exact repeats that begin with no jump, and end in one that nobody can make."""
+def _frozen(times: Integers, points: Floats, written: Floats, is_one_body: bool) -> Flags:
+    """Of one track's rows, in order: exact repeats that begin with no jump, and end in one that nobody can make."""
     moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros(len(times), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
     # A row beside a gap or an end has no move.
@@ -60,6 +60,9 @@ def _frozen(times: Integers, points: Floats, written: Floats) -> Flags:
     beside = np.nan_to_num(np.fmax(moves[first - 1], moves[last + 1]))
     is_jump = moves[last] > np.maximum(JUMP_MM_PER_SECOND * seconds[last], _SUDDEN * beside)
     is_frozen = is_jump & (last - first >= _FEWEST_REPEATS) & (seconds[last] > 0)
+    if not is_one_body:
+        # Repeats that begin after a gap may be a seated talker's, and the jump a change of talker.
+        is_frozen &= ~np.isnan(moves[first - 1])
     # Rows that share their times are several talkers.
     if is_frozen.any() and np.median(seconds) > 0 and _jitters(written, moves[:-2] > 0):
         for start, end in zip(first[is_frozen].tolist(), last[is_frozen].tolist(), strict=True):
@@ -77,7 +80,8 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
             points[:, 2] = np.nan_to_num(points[:, 2])
             # Rounding shows only in the numbers as they were written.
             angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
-            is_lost[own] |= _frozen(rows.time[own], points, np.column_stack(angles) if angles else points)
+            is_one_body = rows.gives("qw") or bool(rows.speaker[own[0]])
+            is_lost[own] |= _frozen(rows.time[own], points, np.column_stack(angles) if angles else points, is_one_body)
     if not is_lost.any():
         return rows
     return rows.changed(

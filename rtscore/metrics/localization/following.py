@@ -135,7 +135,9 @@ def _followed(
 
 def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float) -> Encounters:
     timeline = timeline_of(pair.reference, options)
-    hypothesis, estimates = with_ids(pair.hypothesis, placed_rows(pair.hypothesis, options), but_the_main=True)
+    hypothesis, estimates = with_ids(
+        pair.hypothesis, placed_rows(pair.hypothesis, options), timeline, but_the_main=True
+    )
     times = timeline.stamps.start
     estimate, size = _followed(timeline, hypothesis, estimates, max_distance)
     is_unscored = timeline.holds.locate(estimates.time) < 0

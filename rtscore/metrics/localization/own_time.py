@@ -179,7 +179,7 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
         timeline.position_at(entries, times),
         estimates.position[in_speech],
     )
-    steps = paces_of(*with_ids(pair.hypothesis, estimates), while_spoken, step).steps
+    steps = paces_of(*with_ids(pair.hypothesis, estimates, timeline), while_spoken, step).steps
     false_alarms = worth_of(estimates.time, in_speech, float(length[located].sum()), steps)[in_silence].sum()
     shown = entry[(talkers == 1) & ~skipped]
     shown = shown[coordinates.in_region(pair, timeline.placed.time[shown])]

@@ -1,7 +1,8 @@
 """Estimates without ids that show themselves to be several tracks, so that leaving out ids gains nothing.
 
-Each estimate leads to the next that is near it. Such a chain is a track of its own if it comes evenly, at another rate
-than the file's or between the stamps of others. Estimates that only take turns in one even stream are that stream.
+Each estimate leads to the next that is near it. Such a chain is a track of its own if it comes evenly, either between
+the stamps of others or in silence at another rate than the file's. Estimates that only take turns in one even stream are
+that stream.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from rtscore.metrics.localization.coordinates import distinct
 from rtscore.metrics.localization.grouping import groups_of, last_of_chains, lowest_free
 from rtscore.metrics.localization.steps import ON_TIME, are_alike, output_step
-from rtscore.metrics.localization.timeline import Placed, is_named
+from rtscore.metrics.localization.timeline import Placed, Timeline, is_named
 from rtscore.model.labels import Labels
 from rtscore.model.positions import Positions
 from rtscore.model.times import FOREVER, SECOND, Flags, Floats, Integers
@@ -39,20 +40,30 @@ def _chains(times: Integers, points: Floats, near: float) -> Integers:
     return last_of_chains(following)
 
 
-def _steady_chains(times: Integers, chain: Integers, next_gap: Integers, is_apart: Flags, step: int) -> list[Integers]:
-    """The estimates of each, if any of them is a track of its own. Those that are `is_apart` can show that."""
-    order = np.argsort(chain, kind="stable")
+def _steady_chains(
+    times: Integers, chain: Integers, next_gap: Integers, is_apart: Flags, is_silent: Flags, step: int
+) -> list[Integers]:
+    """The estimates of each that needs an id. Those that are `is_apart` can show a chain to be a track of its own."""
+    order, size = np.argsort(chain, kind="stable"), np.bincount(chain)
     spacings, of = np.diff(times[order]), chain[order[1:]]
+
+    def count(flags: Flags) -> Floats:
+        return np.bincount(of, flags, len(size)).astype(np.float64)
+
     is_even = (np.diff(chain[order]) == 0) & (spacings >= _SHORTEST_STEP) & are_alike(np.roll(spacings, 1), spacings)
-    is_own = is_apart[order[:-1]] & ((spacings != next_gap[order[:-1]]) | ~are_alike(spacings, step))
-    enough = np.maximum(0.6 * np.bincount(chain), _FEWEST_EVEN)
-    if not (np.bincount(of, is_even & is_own, len(enough)) >= enough).any():
-        return []
-    steady = np.flatnonzero((np.bincount(of, is_even, len(enough)) >= enough)[chain])
-    return [steady[each] for each in groups_of(chain[steady])]
+    shows, is_interleaved = is_even & is_apart[order[:-1]], spacings != next_gap[order[:-1]]
+    enough = np.maximum(0.6 * size, _FEWEST_EVEN)
+    is_own = count(shows & (is_interleaved | ~are_alike(spacings, step))) >= enough
+    if (is_own & (count(shows & is_interleaved) >= np.maximum(size / 10, _FEWEST_EVEN))).any():
+        is_track = count(is_even) >= enough
+    else:
+        # With nothing beside it, a chain that follows a talker is the same stream at another rate.
+        is_track = is_own & (2 * count(is_silent[order[1:]]) > size)
+    chosen = np.flatnonzero(is_track[chain])
+    return [chosen[each] for each in groups_of(chain[chosen])] if len(chosen) else []
 
 
-def _tracks(estimates: Placed, unnamed: Integers) -> list[Integers]:
+def _tracks(estimates: Placed, unnamed: Integers, timeline: Timeline) -> list[Integers]:
     if len(unnamed) <= _FEWEST_EVEN:
         return []
     stamps, times = distinct(estimates.time), estimates.time[unnamed]
@@ -60,22 +71,26 @@ def _tracks(estimates: Placed, unnamed: Integers) -> list[Integers]:
     step, stamp = output_step(gaps[1:-1], 50), np.searchsorted(stamps, times)
     is_shared = np.bincount(np.searchsorted(stamps, estimates.time))[stamp] > 1
     is_apart = is_shared | ~(are_alike(gaps[stamp], step) & are_alike(gaps[stamp + 1], step))
+    next_gap = gaps[stamp + 1]
     if len(unnamed) < len(estimates.time):
         # Beside tracks that have ids, a steady chain is another whatever its rate.
-        is_apart[:], step = True, 0
+        is_apart[:], next_gap[:] = True, 0
     for near in _NEAR if is_apart.sum() >= _FEWEST_EVEN else ():
         chain = _chains(times, estimates.position[unnamed], near)
-        if found := _steady_chains(times, chain, gaps[stamp + 1], is_apart, step):
+        is_silent = np.append(timeline.talkers, 0)[timeline.holds.locate(times)] == 0
+        if found := _steady_chains(times, chain, next_gap, is_apart, is_silent, step):
             return [unnamed[each] for each in found]
     return []
 
 
-def with_ids(hypothesis: Positions, estimates: Placed, *, but_the_main: bool = False) -> tuple[Positions, Placed]:
+def with_ids(
+    hypothesis: Positions, estimates: Placed, timeline: Timeline, *, but_the_main: bool = False
+) -> tuple[Positions, Placed]:
     """Both with ids for such tracks. Those of one rate that follow one another share an id.
 
     `but_the_main` leaves out the commonest id, so that its estimates stay one track with the rest.
     """
-    if not (tracks := _tracks(estimates, np.flatnonzero(~is_named(hypothesis)[estimates.row]))):
+    if not (tracks := _tracks(estimates, np.flatnonzero(~is_named(hypothesis)[estimates.row]), timeline)):
         return hypothesis, estimates
     tracks.sort(key=lambda each: each[0])
     start, end = (estimates.time[[each[at] for each in tracks]] for at in (0, -1))
