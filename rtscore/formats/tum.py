@@ -48,7 +48,8 @@ def _headers(source: Source) -> Sequence[Header]:
         if tuple(each.meaning for each in named[:4]) == COLUMNS[:4]:
             found = (*named[:4], *found[4:])
         if len(names) >= len(COLUMNS) and all(map(may_be_of_quaternion, names[-4:])):
-            last = [each for each in map(meaning_of, names[-4:]) if each]
+            # In a pose, rx or rot_w can only be a part of the quaternion, and its last letter says which.
+            last = [each for each in (meaning_of(f"q{name[-1]}") for name in names[-4:]) if each]
             if sorted(each.meaning for each in last) == sorted(QUATERNION):
                 found = (*found[:4], *last)
             else:

@@ -87,7 +87,7 @@ def test_the_track_of_an_array_names_its_unit_in_its_header(tmp_path):
     assert rtscore.doa(REFERENCE, directions, array_track=headed).angle_error == pytest.approx(0, abs=0.01)
 
 
-@pytest.mark.parametrize("names", ["q0 q1 q2 q3", "q1 q2 q3 q4", "quat_0 quat_1 quat_2 quat_3", "w qx qy qz"])
+@pytest.mark.parametrize("names", ["q0 q1 q2 q3", "q1 q2 q3 q4", "quat_0 quat_1 quat_2 quat_3"])
 @pytest.mark.parametrize(("file", "mark"), [("a.tum", "# "), ("a.txt", "# "), ("a.tum", ""), ("a.csv", "")])
 def test_a_numbered_quaternion_is_refused_only_where_it_is_used(tmp_path, names, file, mark):
     def saved(rows, names):
@@ -108,6 +108,13 @@ def test_a_numbered_quaternion_is_refused_only_where_it_is_used(tmp_path, names,
 def test_a_quaternion_keeps_its_order_beside_other_names_for_the_position(tmp_path):
     np.savetxt(tmp_path / "a.tum", SCALAR_FIRST, "%.6f", header="timestamp p_x p_y p_z q_w q_x q_y q_z")
     assert rtscore.load(tmp_path / "a.tum").qw[0] == 1
+
+
+@pytest.mark.parametrize("names", ["w qx qy qz", "rw rx ry rz", "rot_w rot_x rot_y rot_z"])
+def test_a_quaternion_of_a_trajectory_may_show_its_order_by_letters(tmp_path, names):
+    np.savetxt(tmp_path / "a.tum", SCALAR_FIRST, "%.6f", header=f"timestamp tx ty tz {names}")
+    turned = np.column_stack([OUTPUT, *seen(OUTPUT)]) - np.degrees(np.sin(OUTPUT / 5))[:, None] * [0, 1, 0]
+    assert rtscore.doa(REFERENCE, turned, array_track=tmp_path / "a.tum").angle_error < 0.01
 
 
 IS_FROZEN = (TRACKED >= 10) & (TRACKED < 13)
