@@ -75,6 +75,15 @@ def test_strays_under_one_id_cost_a_step_each(share, who):
     assert (found.extra, found.false_alarms) == pytest.approx(((strays < 20).sum() / 10, (strays > 20).sum() / 10))
 
 
+@pytest.mark.parametrize("share", [0.05, 0.15, 0.3])
+def test_second_peaks_without_ids_are_one_false_positive_each(share):
+    chance = np.random.default_rng(0)
+    peaks = np.flatnonzero(chance.random(len(SPEECH)) < share)
+    strays = [row for each in peaks for row in at(SPEECH[[each]], chance.uniform(90, 330), "")]
+    found = rtscore.track(REFERENCE, at(SPEECH, 30, "") + strays)
+    assert (found.false_positives, found.misses, found.mismatches) == (len(peaks), 0, 0)
+
+
 def test_empty_rows_say_that_a_track_is_not_there_in_between():
     hypothesis = at(SPEECH, 30, "true") + at(TIMES[::2], 170, "false") + at(TIMES[1::2], np.nan, "false")
     found = rtscore.doa(REFERENCE, hypothesis, **ARRAY).total

@@ -28,14 +28,17 @@ _MOMENTS_AT_ONCE = 1 << 16
 
 def spans_of(estimates: Placed, reference_step: int, percentile: int = _STEP_PERCENTILE) -> tuple[Intervals, Integers]:
     """The time that each estimate stands for, both ends included, and its track's step."""
-    tracks = groups_of(estimates.track)
-    spacings = [np.diff(estimates.time[each]) for each in tracks]
+    # Estimates without ids share one step. Strays among them would otherwise pass for a slow track.
+    ids = groups_of(estimates.speaker)
+    spacings = [np.diff(coordinates.distinct(estimates.time[each])) for each in ids]
     pooled = np.concatenate([np.empty(0, np.int64), *spacings])
     # A track too short to show a step has the file's.
     usual = output_step(pooled, percentile) or (SECOND if len(pooled) else min(reference_step, SECOND))
     before, after, steps = np.zeros((3, len(estimates.time)), np.int64)
-    for track, gaps in zip(tracks, spacings, strict=True):
-        steps[track] = step = output_step(gaps, percentile) or usual
+    for own, gaps in zip(ids, spacings, strict=True):
+        steps[own] = output_step(gaps, percentile) or usual
+    for track in groups_of(estimates.track):
+        step, gaps = steps[track[0]], np.diff(estimates.time[track])
         lasts = np.concatenate([[step], np.where(gaps <= ADJACENT * step, gaps, step), [step]])
         before[track], after[track] = lasts[:-1] // 2, lasts[1:] // 2
     return Intervals(estimates.time - before, estimates.time + after), steps

@@ -54,7 +54,8 @@ def _numbers_by_nearness(times: Integers, points: Floats) -> Integers:
     first = np.flatnonzero(starts_of_runs(times))
     size = np.diff(first, append=len(times))
     later, earlier = ranges(first[1:].repeat(size[:-1]), size[1:].repeat(size[:-1]))
-    paired = cheapest_pairs(((points[later] - points[earlier]) ** 2).sum(axis=1), size[:-1], size[1:])
+    # Not squared, or a talker would change places with strays that fall on either side.
+    paired = cheapest_pairs(np.linalg.norm(points[later] - points[earlier], axis=1), size[:-1], size[1:])
     following = np.arange(len(times))
     following[earlier[paired]] = later[paired]
     last = last_of_chains(following)

@@ -1,8 +1,8 @@
 """Estimates without ids that show themselves to be several tracks, so that leaving out ids gains nothing.
 
 Each estimate leads to the next that is near it. Such a chain is a track of its own if it comes evenly, either between
-the stamps of others or in silence at another rate than the file's. Estimates that only take turns in one even stream are
-that stream.
+the stamps of others or in silence at another rate than the file's. Estimates that only take turns in one even stream
+are that stream.
 """
 
 import numpy as np
