@@ -3,25 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from rtscore.metrics.diarization import cells, regions
 from rtscore.metrics.diarization.cells import Meetings, Turns, running_total
-from rtscore.metrics.diarization.options import TurnRules
+from rtscore.metrics.diarization.options import Extent, TurnRules
 from rtscore.metrics.diarization.partners import Weights, best_partners, rank_in_recording
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.pairing import Pair
 from rtscore.model.runs import Spans
 from rtscore.model.table import Labels, ranges
-from rtscore.model.times import Flags, Floats, Integers
-from rtscore.model.transcript import Transcript
+from rtscore.model.times import Floats, Integers, Intervals
+from rtscore.model.transcript import Kind, Transcript
 
 __all__ = ["Speech", "Sweep", "running_total"]
 
 Value = TypeVar("Value")
+_NO_TIME = Intervals(*np.empty((2, 0), np.int64))
+
+
+def _joined(sets: list[Intervals]) -> Intervals:
+    return Intervals(*map(np.concatenate, zip(*sets, strict=True))) if sets else _NO_TIME
 
 
 class Speech(NamedTuple):
@@ -74,31 +78,23 @@ class Sweep:
         self.pair, self.options, self.begins, self.shift = pair, options, begins, shift
         self.reference_turns, self.hypothesis_turns = pair.reference.turns, pair.hypothesis.turns
         region = regions.evaluated_region(pair, options, begins)
-        excluded, forgiven = regions.excluded(pair.reference), regions.forgiven(pair, options)
-        sets = [self.reference_turns.intervals, self.hypothesis_turns.intervals, *excluded, *forgiven]
+        turns = [self.reference_turns.intervals, self.hypothesis_turns.intervals]
+        sets = [_joined(each) for each in (turns, regions.excluded(pair.reference), regions.forgiven(pair, options))]
         if options.frame and region is not None:
             frames = regions.FrameGrid(options.frame, begins, shift)
             sets, region = list(map(frames.beginning_within, sets)), frames.whole_within(pair, region)
-        sets += [] if region is None else [region]
-        self.times, first, last = cells.cut(*map(np.concatenate, zip(*sets, strict=True)))
-        edges = accumulate((len(each.start) for each in sets), initial=0)
-        spans = [(first[start:stop], last[start:stop]) for start, stop in pairwise(edges)]
-        self.reference_cells, self.hypothesis_cells = spans[:2]
+        # The last two are durations of the cells, with 0 for those that do not count.
+        self.times, first, last, self.evaluated, self.scored = cells.cut_up(
+            sets[0], _NO_TIME if region is None else region, region is not None, *sets[1:]
+        )
+        if region is None and len(begins) > 1:
+            starts = self.cells_by_recording.start
+            between = starts[(starts > 0) & (self.times[starts] >= begins)] - 1
+            self.evaluated[between] = self.scored[between] = 0
+        size = len(turns[0].start)
+        self.reference_cells, self.hypothesis_cells = (first[:size], last[:size]), (first[size:], last[size:])
         self.reference = self._speech(self.reference_turns.speaker, *self.reference_cells)
         self.hypothesis = self._speech(*self._accepted())
-
-        # Durations of the cells, with 0 for those that do not count.
-        self.evaluated = self.times[1:] - self.times[:-1]
-        if region is not None:
-            self.evaluated *= self.depth(*spans[-1]) > 0
-        elif len(begins) > 1:
-            starts = self.cells_by_recording.start
-            self.evaluated[starts[(starts > 0) & (self.times[starts] >= begins)] - 1] = 0
-        for span in spans[2 : 2 + len(excluded)]:
-            self.evaluated *= self.depth(*span) == 0
-        self.scored = self.evaluated
-        for span in spans[2 + len(excluded) :][: len(forgiven)]:
-            self.scored = self.scored * (self.depth(*span) == 0)
 
     def _accepted(self) -> tuple[Labels, Integers, Integers]:
         """The hypothesis turns that reach the threshold. The others still cut cells and set the region."""
@@ -123,6 +119,13 @@ class Sweep:
         return Sweep(self.pair, options, self.begins, self.shift)
 
     @cached_property
+    def ends_with_the_turns(self) -> bool:
+        """Whether the region is just what both sides' turns span, since nothing says how long the recording is."""
+        pair = self.pair
+        has_frames = isinstance(pair.hypothesis, FrameTable) or Kind.EXTENT in pair.reference.kinds
+        return pair.region is None and self.options.region is Extent.BOTH_SIDES and not has_frames
+
+    @cached_property
     def elapsed_evaluated(self) -> Integers:
         return running_total(self.evaluated)
 
@@ -133,6 +136,8 @@ class Sweep:
     @cached_property
     def recording_of_boundary(self) -> Integers:
         """And so of the cell that it begins."""
+        if len(self.begins) == 1:
+            return np.zeros(len(self.times), np.int64)
         edges = np.concatenate(([0], self.times.searchsorted(self.begins[1:]), [len(self.times)]))
         return np.arange(len(self.begins)).repeat(edges[1:] - edges[:-1])
 
@@ -225,10 +230,12 @@ class Sweep:
         return list(map(self.named, mappings))
 
     @cached_property
-    def is_mapped_meeting(self) -> Flags:
-        return cells.are_mapped(self.meetings, self.reference.turns, self.hypothesis.turns, self.partner)
+    def mapped_meetings(self) -> Meetings:
+        """Those of a reference speaker and their mapped hypothesis speaker."""
+        ours, theirs, turns, first, last = meetings = self.meetings
+        rows = np.flatnonzero(cells.are_mapped(meetings, self.reference.turns, self.hypothesis.turns, self.partner))
+        return Meetings(ours[rows], theirs[rows], (turns[0][rows], turns[1][rows]), first[rows], last[rows])
 
     def correct_talkers(self) -> Integers:
         """How many reference speakers are active in each cell together with their mapped hypothesis speaker."""
-        mapped = self.is_mapped_meeting
-        return self.depth(self.meetings.first[mapped], self.meetings.last[mapped])
+        return self.depth(self.mapped_meetings.first, self.mapped_meetings.last)

@@ -14,13 +14,13 @@ The metric's own alignment is read, and nothing is aligned again.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.options import TurnRules
-from rtscore.metrics.diarization.sweep import Sweep
+from rtscore.align.loading import are_enough_for_kernels
 from rtscore.metrics.ledger import Ledger, changes, joined, quantity
 from rtscore.metrics.scoring import Scoring
 from rtscore.metrics.words.alignments.beyond.terms import lost_to
@@ -122,10 +122,14 @@ def _enter(ledger: Ledger, words: Transcription, place: Integers, times: Interva
     # A passage goes on in its own speaker's words, whatever others say meanwhile.
     is_passage = [blamed.cause == each for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)]
     position = np.select(is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], blamed.step)
+    speaker = np.zeros(len(position), np.int64)
+    for (side, _), rows in zip(words.alignment.sides(), map(np.flatnonzero, is_passage), strict=True):
+        rows = rows[position[rows] >= 0]
+        speaker[rows] = side.rows.speaker.codes[side.row[position[rows]]]
     order = np.argsort((blamed.cause << 32) + position, kind="stable")
     steps = blamed.step[order]
     faults = Faults(place[steps], times.start[steps], times.end[steps], blamed.amount[order], blamed.cause[order])
-    opens = changes(faults.cause, faults.place)
+    opens = changes(faults.cause, faults.place, speaker[order])
     apart = np.maximum(faults.start[1:] - faults.end[:-1], faults.start[:-1] - faults.end[1:])
     opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
     edges = np.append(np.flatnonzero(opens), len(steps))
@@ -143,6 +147,9 @@ def _has_turns(side: Transcript) -> bool:
 
 
 def _in_diarization_errors(pair: Pair[Transcript], times: Integers) -> Flags:
+    from rtscore.metrics.diarization.options import TurnRules
+    from rtscore.metrics.diarization.sweep import Sweep
+
     sweep = Sweep(pair, TurnRules())
     is_wrong = np.maximum(sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)) > sweep.correct_talkers()
     return np.asarray(np.append(is_wrong, False)[sweep.times.searchsorted(times, side="right") - 1])
@@ -150,7 +157,9 @@ def _in_diarization_errors(pair: Pair[Transcript], times: Integers) -> Flags:
 
 def _aligned(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Transcription, Integers]]:
     """Alignments, with the place of each step."""
-    if (blocks := aligned_blocks(scoring, needs_times)) is not None:
+    # Without kernels, aligning holds the interpreter, and a second thread would only add to the time.
+    jobs = scoring.jobs if are_enough_for_kernels(len(scoring.scores)) else 1
+    if (blocks := aligned_blocks(replace(scoring, jobs=jobs), needs_times)) is not None:
         yield from blocks
         return
     for index, score in enumerate(scoring.scores):

@@ -1,0 +1,117 @@
+"""Which errors come of two labels that are swapped, of one label for two people, and of two labels for one person."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
+from rtscore.metrics.diarization.cells import sorting_order, sums_by
+from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
+from rtscore.metrics.ledger import changes
+from rtscore.model.arrays import numbered, run_starts
+from rtscore.model.times import Flags, Floats, Integers
+
+# A merge is not blamed for a split that is so many times its size.
+_LOPSIDED = 10
+# What time in overlap weighs beside time alone.
+_TIE_BREAK = 2.0**-20
+
+
+class _Rivals(NamedTuple):
+    """For each speaker of one side, the other side's with whom they are most confused, or -1. The last is nobody."""
+
+    speaker: Integers
+    time: Floats
+    # Whether that is over half of their paired time.
+    has_most: Flags
+
+
+def _rivals(own: Integers, other: Integers, time: Floats, own_right: Floats, other_right: Floats) -> _Rivals:
+    """Each pair of `own` and `other` is confused for `time`, and each side's speakers are right for so long."""
+    order = np.lexsort((other, -time, own))
+    most = order[changes(own[order])]
+    rival, longest = np.full(len(own_right), -1), np.zeros(len(own_right))
+    rival[own[most]], longest[own[most]] = other[most], time[most]
+    is_most = 2 * longest > np.bincount(own, time, len(own_right)) + own_right
+    # The rival must be right about somebody, or else the two are only misnamed.
+    return _Rivals(rival, longest, is_most & (other_right[rival] > 0))
+
+
+def _by_pair(
+    ours: Integers, theirs: Integers, time: Integers, is_alone: Flags
+) -> tuple[Integers, Integers, Floats, Floats]:
+    """Each distinct pair of speakers, all of its time, and its time alone."""
+    order = sorting_order(pair := ours * (theirs.max(initial=0) + 1) + theirs)
+    first = run_starts(pair[order])
+    in_all, alone = (np.add.reduceat(each[order], first).astype(float) for each in (time, time * is_alone))
+    return ours[order[first]], theirs[order[first]], in_all, alone
+
+
+def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
+    """Whether each speaker is in a turn at each cell."""
+    onsets, offsets = (np.sort(np.append(side.speaker << 32 | edge, -1)) for edge in (side.first, side.last))
+    asked = speaker << 32 | cell
+    return np.asarray(offsets[onsets.searchsorted(asked, side="right") - 1] > asked)
+
+
+def _are_swapped(errors: Errors, lender: Integers, is_long: Flags, finds: Integers) -> Flags:
+    """In each, a person has the label of a `lender`. Has the lender theirs too, before either has their own again?
+
+    Short turns alone, which often go to whoever spoke before, make no swap.
+    """
+    one, other = spells(errors.reference, errors.cell, finds), spells(lender, errors.cell, finds)
+    group = numbered(np.minimum(one, other) << 32 | np.maximum(one, other))
+    has = np.zeros((3, len(group)), bool)
+    for row, chosen in zip(has, (one < other, one > other, is_long), strict=True):
+        row[group[np.flatnonzero(chosen)]] = True
+    return np.asarray((has[0] & has[1] & has[2])[group])
+
+
+class MixUps(NamedTuple):
+    """By error. A person's host is the wrong label that has most of their speech."""
+
+    swapped: Flags
+    merged: Flags
+    # A split that comes of a merge, though its own person is not the one who was merged.
+    absorbed: Flags
+    split: Flags
+    # Missed while the host is busy, in a turn or of a person that goes to the host: one label cannot speak twice.
+    hidden: Flags
+
+
+def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
+    """Who is who was settled within the evaluated region, and so is who stands in for whom."""
+    right, ours, theirs, time = sweep.mapped_meetings, errors.reference, errors.hypothesis, sweep.evaluated[errors.cell]
+    label, owner = (np.full(len(side.names) + 1, -1) for side in (sweep.reference, sweep.hypothesis))
+    label[right.reference], owner[right.hypothesis] = right.hypothesis, right.reference
+    people, labels, is_alone = len(label), len(owner), cells.talkers == 1
+    elapsed = sweep.elapsed_evaluated, running_total(sweep.evaluated * is_alone)
+    shared, shared_alone = (each[right.last] - each[right.first] for each in elapsed)
+    our_right, their_right = sums_by(right.reference, shared, people), sums_by(right.hypothesis, shared, labels)
+    # In overlap a label is right about people by chance, so only their time alone shows that they have it.
+    right_alone = sums_by(right.reference, shared_alone, people)
+    found, is_found = np.flatnonzero(shared_alone), np.zeros(len(sweep.reference.first) + 1, bool)
+    finds, is_found[right.turns[0][found]] = np.sort(right.reference[found] << 32 | right.first[found]), True
+
+    confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(ours), bool)
+    is_at_edge = said.is_late & is_found[said.turn]
+    rows = np.flatnonzero(confused & (time > 0) & (right_alone[owner] > 0)[theirs] & ~is_at_edge[errors.run])
+    swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], ~said.is_short[errors.run[rows]], finds)
+    confused &= ~swapped
+
+    rows = np.flatnonzero(confused)
+    wronged, reported, in_all, alone = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[errors.cell[rows]])
+    host = _rivals(wronged, reported, alone + _TIE_BREAK * in_all, right_alone + _TIE_BREAK * our_right, their_right)
+    guest = _rivals(reported, wronged, in_all, their_right, our_right)
+    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), host.has_most[said.speaker]
+    goes_to_host[errors.run[with_host]] = True
+    rows = np.flatnonzero(hidden := (theirs < 0) & goes_to_host[errors.run])
+    hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
+    merged, is_second = (with_host | hidden) & host.has_most[ours], guest.has_most & (guest.time > 2 * their_right)
+    split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
+
+    # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
+    taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
+    keeps_most = our_right > sums_by(wronged, in_all, people)
+    is_absorbed = sums_by(ours[split], time[split], people) < np.where(keeps_most, _LOPSIDED * taken, taken)
+    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden)
