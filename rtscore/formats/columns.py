@@ -76,6 +76,13 @@ def _chosen(origin: Origin, table: Iterable[tuple[str, Cells]]) -> tuple[dict[st
             if header.rank >= rival.rank:
                 continue
         chosen[header.meaning], spelt[header.meaning] = (header, cells), name
+    if "word" in chosen and "text" in chosen:
+        # A sentence may stand beside its tokens, and a word beside its sentence.
+        if 2 * sum(" " in text for text in _as_texts(chosen["word"][1])) > len(chosen["word"][1]):
+            del chosen["word"]
+            passed_over.append(spelt["word"])
+        else:
+            origin.note(f"the column {spelt['word']} was read, and not {spelt['text']}")
     if unread := list(filter(None, unknown + passed_over)):
         origin.note(f"the columns {first_few(unread, 10)} were not read")
         wording = chosen.get("word") or chosen.get("text")

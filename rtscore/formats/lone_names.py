@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from rtscore.model.errors import InputError, first_few
+from rtscore.model.errors import UndecidedError, first_few
 from rtscore.model.labels import group_rows
 from rtscore.model.transcript import Transcript
 
@@ -25,19 +25,29 @@ def _may_be_said(names: list[str], clip: Transcript, other: Transcript, *, needs
     return any(are_said) or theirs.total() >= ours.total() + len(names)
 
 
-def require_unsaid(side: Transcript, other: Transcript, *, needs_speakers: bool) -> None:
+def _may_be_missed(names: list[str], hypothesis: Transcript) -> bool:
+    """That a system has left a word out does not show that nobody said it. That it heard as many speakers does."""
+    return len(set(hypothesis.speaker.used()) - {""}) < len(names) and not all(map(str.isupper, names))
+
+
+def require_unsaid(side: Transcript, other: Transcript, role: str, *, needs_speakers: bool) -> None:
     """Such prefixes stay names only where the other side shows that nobody said them."""
     if not (lone := set(side.remarks.lone_names)):
         return
     others = {name.casefold(): rows for (name,), rows in group_rows([other.recording]).items()}
+    in_clips = Counter(name for _, name in group_rows([side.recording, side.speaker]))
     for (recording,), rows in group_rows([side.recording]).items():
         clip = side.take(rows)
         counterpart = other if len(others) == 1 else other.take(others.get(recording.casefold(), slice(0)))
         # In another file of the same input, the name may recur.
         turns = Counter(name for name, _ in set(zip(clip.speaker.tolist(), clip.start.tolist(), strict=True)))
         names = [name for name in clip.speaker.used() if name in lone and turns[name] == 1]
-        if names and _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers):
-            raise InputError(
+        is_unproven = role == "reference" and not needs_speakers and all(in_clips[name] == 1 for name in names)
+        if names and (
+            _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers)
+            or (is_unproven and _may_be_missed(names, counterpart))
+        ):
+            raise UndecidedError(
                 f"what stands only once before a colon ({first_few(names)}) may be a speaker or speech. Put a speaker "
                 "in square brackets, as in [Ann]:, or else remove the colon",
                 *clip.place(0),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.formats.source import Origin
-from rtscore.model.errors import quoted
+from rtscore.model.errors import LimitError, quoted
 from rtscore.model.labels import Labels
 from rtscore.model.times import Floats
 
@@ -56,6 +56,12 @@ def spelling(cell: object) -> str:
     if isinstance(cell, timedelta):
         return f"{cell.total_seconds()} s"
     return "" if cell is None else str(cell).strip()
+
+
+def refuse_long_integer(error: ValueError, origin: str | None = None) -> None:
+    """Python writes out no integer of over 4,300 digits, and says so only in its message."""
+    if "integer string conversion" in str(error):
+        raise LimitError("a number here has thousands of digits. Correct it", origin) from None
 
 
 def notice_marks(origin: Origin, texts: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from rtscore.formats.characters import composed
 from rtscore.formats.columns import as_text, from_headed, to_transcript
 from rtscore.formats.data_frames import columns_of, is_data_frame
 from rtscore.formats.headers import are_columns, known_headers
-from rtscore.formats.numbers import is_number
+from rtscore.formats.numbers import is_number, refuse_long_integer
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
 from rtscore.formats.silence import silent_recording
 from rtscore.formats.source import Origin
@@ -373,4 +373,8 @@ def _are_whispers_tokens(items: object) -> bool:
 
 
 def from_object(value: object, origin: Origin, wants_words: bool | None = None) -> Table:
-    return _Reader(origin, wants_words).read(value)
+    try:
+        return _Reader(origin, wants_words).read(value)
+    except ValueError as error:
+        refuse_long_integer(error, origin.name)
+        raise

@@ -27,6 +27,8 @@ _MAY_BE_LABELLED = re.compile(rf"\n[^\S\n]*+(?:[-*•>] +|\*\*)*+((?:[\[(<]|{_RO
 # A letter, other than the unit of a time.
 _WORD = re.compile(r"(?<![\dm])[^\W\d_]")
 _UNMARKED = re.compile(rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}})[])])\s+(?=\S)", re.IGNORECASE)
+# Prose may begin with "Speaker 2", "Speaker-A" or "Speaker?".
+_ID = re.compile(r"\S*[\d_]\S*")
 _EMPHASIS = re.compile(r"(\*\*|__|\*)(?=\S)([^*]{1,90}?)(?<=\S)\1")
 # A number may be a name, as a caller's is, but not the hour of a time.
 _BARE = re.compile(r"(?!\d+：\d)([^:：!?。，、；！？\"“”«»]{1,60}?) ?(?::(?=\s|$|[^\x00-\x7f]|[A-Za-z])|：)")
@@ -112,7 +114,8 @@ def prefix_of(line: str) -> Prefix | None:
 def prefix_after_time(text: str) -> Prefix | None:
     """Here an id such as SPEAKER_00 needs no colon. Where it begins a line, it could be an utterance's."""
     found = leading_label(text)
-    return found if found and found.is_certain and " " not in found.name and found.rest[0] != ":" else prefix_of(text)
+    is_id = found and found.is_certain and _ID.fullmatch(found.name) and found.rest[0] != ":"
+    return found if is_id else prefix_of(text)
 
 
 def has_labelled_line(lines: str, prefix: Callable[[str], Prefix | None]) -> bool:

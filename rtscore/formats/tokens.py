@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeGuard
 
-from rtscore.model.errors import InputError
+from rtscore.model.errors import InputError, quoted
+from rtscore.model.transcript import Transcript
 
 _BARE_LINE = re.compile(r"\n\S")
 # How Unicode's names begin in the scripts that are written without spaces.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+# How tokenisers mark their pieces: SentencePiece's ▁gaz, byte-level BPE's Ġgaz, WordPiece's ##cho, subword-nmt's gaz@@.
+_MARKED_PIECE = re.compile(r"[▁Ġ].*|##[^\W\d].*|\w+@@", re.IGNORECASE)
+_FIRST_ROWS, _FIRST_CHARACTERS = 30, 1000
 STRAY_OR_PIECES = (
     "only some tokens or lines begin with a space, so the others may be pieces of words, as Whisper's are. Join "
     "them with nothing between if they are, or else strip the spaces"
@@ -74,3 +78,16 @@ def is_token_list(value: object) -> TypeGuard[Sequence[str]]:
 
 def joined_tokens(tokens: Sequence[str]) -> str:
     return ("" if marks_starts(tokens) else " ").join(tokens)
+
+
+def require_same_units(side: Transcript, other: Transcript) -> None:
+    """Two sides in a tokeniser's pieces give an error rate of tokens. Pieces against words give nothing."""
+    head = " ".join(text[:_FIRST_CHARACTERS] for text in side.text[:_FIRST_ROWS])
+    if not any(mark in head for mark in ("▁", "Ġ", "##", "@@")):
+        return
+    pieces = list(filter(_MARKED_PIECE.fullmatch, tokens := head.split()))
+    if len(pieces) < max(2, len(tokens) / 20):
+        return
+    if (theirs := " ".join(other.text).split()) and not any(map(_MARKED_PIECE.fullmatch, theirs)):
+        message = f"holds a tokeniser's pieces, such as {quoted(pieces[0])}, unlike the other side. Decode them first"
+        raise InputError(message, side.origin)

@@ -21,6 +21,8 @@ WORD_DETAILS = "word details"
 ORIENTATION = "orientation"
 # Where words end, in plain text whose lines may cut them.
 WHOLE_WORDS = "whole words"
+# That both sides have the same words, where a column that was not read has others.
+SAME_WORDS = "same words"
 # Which recording each row of positions is of, where a column that was read otherwise may say so.
 RECORDINGS = "recordings"
 

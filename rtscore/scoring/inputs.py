@@ -10,10 +10,12 @@ from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
 from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
+from rtscore.formats.rival_columns import refuse_copies
 from rtscore.formats.row_ids import require_conversations
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
+from rtscore.formats.tokens import require_same_units
 from rtscore.metrics.metric import AnyMetric, OwnFile
 from rtscore.metrics.registry import metrics_that_may_suit
 from rtscore.model.errors import InputError, first_few
@@ -158,8 +160,10 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
-            require_unsaid(reference, hypothesis, needs_speakers=Fact.SPEAKERS in metric.facts_needed("reference"))
-            require_unsaid(hypothesis, reference, needs_speakers=Fact.SPEAKERS in metric.facts_needed("hypothesis"))
+            refuse_copies(reference, hypothesis)
+            for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
+                require_unsaid(one, other, role, needs_speakers=Fact.SPEAKERS in metric.facts_needed(role))
+                require_same_units(one, other)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)

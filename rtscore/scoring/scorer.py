@@ -6,6 +6,7 @@ from copy import copy
 from functools import cached_property
 from typing import Generic, TypeVar, cast
 
+from rtscore.formats.numbers import refuse_long_integer
 from rtscore.formats.one_recording import AS_TEXT_OR_SPEAKERS, as_recording, as_speakers, as_text
 from rtscore.formats.plain_turns import few_turns
 from rtscore.formats.speaker_changes import split_at_speaker_changes
@@ -116,6 +117,13 @@ class Scorer(Generic[CountsType]):
         return self._count_speakers([each.text for each in said], [each.text for each in heard], options)
 
     def __call__(self, reference: object, hypothesis: object) -> CountsType:
+        try:
+            return self._count(reference, hypothesis)
+        except ValueError as error:
+            refuse_long_integer(error)
+            raise
+
+    def _count(self, reference: object, hypothesis: object) -> CountsType:
         if self._job.metric.turn_counter and (turns := few_turns(reference, hypothesis)) and self._count_turns:
             return cast(CountsType, self._count_turns(*turns))
 
@@ -157,5 +165,5 @@ class Scorer(Generic[CountsType]):
         scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
         of_frames = check_frames(pairing)
         for warning in (*ours.warnings, *of_frames, *scoring.warnings, *engine.cautions(job, scoring)):
-            warnings.warn(warning, ScoringWarning, stacklevel=2)
+            warnings.warn(warning, ScoringWarning, stacklevel=3)
         return cast(CountsType, scoring.total)

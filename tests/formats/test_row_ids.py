@@ -197,7 +197,7 @@ CORPORA = [
     lambda n, text: {
         **{"client_id": f"{n}f" * 32, "path": f"common_voice_en_{n}.mp3", "sentence_id": f"{n}a" * 32},
         **{"sentence": text, "sentence_domain": "general", "up_votes": 2, "down_votes": 0, "age": "twenties"},
-        **{"gender": "male_masculine", "accents": ["United States English", "England English", "Irish English"][n]},
+        **{"gender": "male_masculine", "accents": ["United States English", "", "United States English"][n]},
         **{"variant": "", "locale": "en", "segment": ""},
     },
     lambda n, text: {
@@ -227,3 +227,58 @@ def test_only_chimes_arrays_under_ref_raise_no_doubt(more, saved):
         metric(saved(rows, "ref"), saved(rows, "hyp"))
     arrays = saved([row | {"ref": "U02"} for row in rows], "ref")
     assert metric(arrays, arrays).value == 0
+
+
+HEARD = ["shall we start now", "yes please go", "the budget came first"]
+ASIDES = ["fangen wir jetzt an", "ja bitte gern", "das Geld kommt zuerst"]
+
+
+def with_column(header, texts, cells):
+    return [
+        {"id": f"u{n}", "text": text, header: cell} for n, (text, cell) in enumerate(zip(texts, cells, strict=True))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("char", lambda n, text: " ".join(text.replace(" ", "_"))),
+        ("lower", lambda n, text: f"{text.upper()}!"),
+        ("sentence_annotation", lambda n, text: text.replace("budget", "[topic : budget]")),
+        ("processed_text", lambda n, text: text.replace("yes", "yeah")),
+        ("nbest", lambda n, text: [text, f"{text} uh"]),
+        *((header, lambda n, text: ASIDES[n]) for header in ("tgt_text", "english_transcription", "question")),
+    ],
+)
+def test_what_corpora_keep_beside_the_text_does_not_stop_a_score(header, cell, saved):
+    def side(texts, name):
+        return saved(with_column(header, texts, [cell(*each) for each in enumerate(texts)]), name)
+
+    assert rtscore.wer(side(SAID, "ref"), side(HEARD, "hyp")).errors == 2
+
+
+@pytest.mark.parametrize("header", ["normalized_text", "notes", "translation", "raw"])
+@pytest.mark.parametrize("heard", [HEARD, ASIDES, ["shall we start", *SAID[1:]]])
+def test_no_header_lets_a_table_of_results_be_perfect_against_the_truth(header, heard, saved):
+    truth, both = {f"u{n}": f"{text.title()}." for n, text in enumerate(SAID)}, with_column(header, SAID, heard)
+    for hypothesis in (saved(both, "all"), rtscore.load(saved(both, "all"))):
+        for reference in (truth, truth | {"u9": "one more"}):
+            with pytest.raises(rtscore.InputError, match=f"'{header}' is not read, but may be the system's output"):
+                rtscore.wer(reference, hypothesis)
+    renamed = saved([{"id": row["id"], "text": row[header]} for row in both], "hyp")
+    assert rtscore.wer(truth, renamed).errors == rtscore.wer(SAID, heard).errors > 0
+
+
+def test_a_reference_whose_text_is_the_hypothesis_is_refused_only_beside_another_version(saved):
+    hypothesis = {f"u{n}": text for n, text in enumerate(HEARD)}
+    with pytest.raises(rtscore.InputError, match="'original' is not read, but may be the truth"):
+        rtscore.wer(saved(with_column("original", HEARD, SAID), "ref"), hypothesis)
+    assert rtscore.wer(saved(with_column("translation", HEARD, ASIDES), "ref"), hypothesis).errors == 0
+
+
+def test_a_sentence_is_read_beside_its_tokens_and_a_word_beside_its_sentence(saved):
+    tokens = [text.replace("budget", "bud get") for text in SAID]
+    assert rtscore.load(saved(with_column("token", SAID, tokens), "a")).text.tolist() == SAID
+    words = rtscore.load(saved([{"transcript": "yes please", "word": word} for word in ("yes", "please")], "b"))
+    assert words.text.tolist() == ["yes", "please"]
+    assert "the column word was read, and not transcript" in words.remarks.notes

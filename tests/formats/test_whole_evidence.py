@@ -156,7 +156,7 @@ def test_a_clips_lone_names_are_refused_where_they_may_have_been_said(name, writ
 
 def test_a_clips_lone_names_stand_where_the_other_side_bears_them_out(write):
     clip = write("a.srt", TIMED_LINES["a.srt"](["Ann: hi Bo", "Bo: yes"]))
-    assert rtscore.wer(clip, ["hi Bo yes"]).errors == rtscore.cpwer(clip, clip).errors == 0
+    assert rtscore.wer(["hi Bo yes"], clip).errors == rtscore.cpwer(clip, clip).errors == 0
     assert rtscore.wer([("Ann", 0, 1, "oh well hi Bo"), ("Bo", 1, 2, "yes")], clip).errors == 2
 
 
@@ -186,3 +186,47 @@ def test_whole_numbers_under_t_x_y_and_z_are_positions():
 def test_two_clips_with_the_same_lone_names_have_speakers(write):
     ours, theirs = (write(f"{last}/a.srt", TIMED_LINES["a.srt"](["Ann: no time", f"Bo: {last}"])) for last in "xy")
     assert rtscore.wer(ours, theirs).error_rate == 1 / 3
+
+
+@pytest.mark.parametrize("name", TIMED_LINES)
+def test_a_system_that_omits_a_references_titles_does_not_make_them_names(name, write):
+    def clip(*texts, folder="one"):
+        return write(f"{folder}/{name}", TIMED_LINES[name](texts))
+
+    heard = [("A", 0, 2, "no time hurry")]
+    with pytest.raises(InputError, match=r"only once before a colon \(Problem, Solution\)"):
+        rtscore.wer(clip("Problem: no time", "Solution: hurry"), heard)
+    scores = rtscore.score(clip("Problem: no time", "Solution: hurry"), heard)
+    assert ("der" in scores, "wer" in scores) == (True, False)
+    assert rtscore.wer(clip("Problem no time", "Solution hurry"), heard).errors == 2
+    assert rtscore.wer(clip("[Ann]: no time", "[Bo]: hurry"), heard).errors == 0
+    assert rtscore.wer(clip("ANN: no time", "BO: hurry"), heard).errors == 0
+    assert rtscore.wer(clip("Ann: no time", "Bo: hurry"), [("x", 0, 1, "no time"), ("y", 1, 2, "hurry")]).errors == 0
+    clips = [clip("Ann: no time", "Bo: hurry", folder=each) for each in "mn"]
+    assert rtscore.wer(clips, {f"{each}/a": "no time hurry" for each in "mn"}).errors == 0
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("text", ["Speaker? No, microphone.", "Speaker-A is off"])
+def test_a_sentence_may_begin_with_the_word_speaker(name, text, write):
+    assert said(rtscore.load(write(name, LAYOUTS[name](in_a_row("go on", text))))) == ["go", "on", *text.split()]
+
+
+@pytest.mark.parametrize(
+    "pieces", ["▁we ▁had ▁gaz pa cho", "we Ġhad Ġgaz pa cho", "we had gaz ##pa ##cho", "gaz@@ pa@@ cho"]
+)
+def test_a_tokenisers_pieces_are_never_held_against_words(pieces):
+    for sides in ((["we had gazpacho"], [pieces.split()]), ([pieces], ["we had gazpacho"])):
+        with pytest.raises(InputError, match="Decode them"):
+            rtscore.wer(*sides)
+    assert rtscore.wer([pieces.split()], [pieces.split()[:-1]]).errors == 1
+    assert rtscore.wer(["Ġanni u Ġorġ"], ["ġanni u ġorġ"]).errors == 0
+
+
+@pytest.mark.parametrize(
+    "value", [lambda n: [[n, 1]], lambda n: {n: "a"}, lambda n: [("A", 0, n, "a")], lambda n: [{"id": n, "text": "a"}]]
+)
+def test_an_integer_too_long_to_write_is_refused(value):
+    for score in (rtscore.wer, rtscore.scorer("cpwer")):
+        with pytest.raises(InputError, match="thousands of digits"):
+            score(value(10**5000), value(10**5000))
