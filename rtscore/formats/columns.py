@@ -16,7 +16,7 @@ from rtscore.formats.headers import (
     meaning_of,
     words_of,
 )
-from rtscore.formats.numbers import Cells, Lines, notice_marks, read_numbers
+from rtscore.formats.numbers import Cells, Lines, notice_marks, parse_number, read_numbers
 from rtscore.formats.rival_columns import doubt_rivals
 from rtscore.formats.silence import is_yes
 from rtscore.formats.source import Origin
@@ -132,6 +132,13 @@ def _possible_ids(table: list[tuple[str, Cells]]) -> dict[str, list[str]]:
     }
 
 
+def _header_of_clips(table: list[tuple[str, Cells]]) -> str | None:
+    columns = {found.meaning: cells for name, cells in table if (found := meaning_of(name))}
+    if any(parse_number(as_text(cell)) != 0 for cell in columns["start"]):
+        return None
+    return row_ids.of_clips(_possible_ids(table), _as_texts(columns.get("speaker", [""] * len(columns["start"]))))
+
+
 def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[list[tuple[str, Cells]], Ids]:
     """The table with its column of ids under the header of what they name, as `row_ids` judges."""
     meanings = {found.meaning for name, _ in table if (found := meaning_of(name))}
@@ -139,6 +146,9 @@ def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[lis
     if header := _header_of_talkers(table):
         origin.note("the column id was read as the talker")
         meaning, ids = "speaker", Ids.TALKERS
+    elif is_timed and "recording" not in meanings and (header := _header_of_clips(table)):
+        origin.note(f"the column {header} names clips, which all begin at 0")
+        meaning, ids = "recording", Ids.UTTERANCES
     elif is_timed or meanings & {"recording", "utterance_id"} or not meanings & {"text", "word"}:
         return table, Ids.RECORDINGS
     elif header := row_ids.of_utterances(origin, candidates := _possible_ids(table), meanings):
@@ -199,6 +209,11 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
         row_ids.defer_doubt_about_talkers(origin, rows)
     elif "recording" not in columns and "times" in rows.facts:
         row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
+    elif (
+        ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}) and len(rows.recording.names) < len(rows)
+    ):
+        unread_ids = ((name, tuple(_as_texts(cells))) for name, cells in table if row_ids.ends_as_an_id(name))
+        rows = rows.changed(unread_ids=tuple(unread_ids))
     if "recording" in columns or not unknown:
         return rows
     if isinstance(rows, Positions):

@@ -15,12 +15,18 @@ from rtscore.model.times import Integers
 from rtscore.model.transcript import Transcript
 
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
+# As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
+_END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt)")
 _NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
 
 def may_identify(header: str) -> bool:
     return _ID.fullmatch("".join(words_of(header))) is not None
+
+
+def ends_as_an_id(header: str) -> bool:
+    return _END_OF_AN_ID.fullmatch("".join(words_of(header))) is not None
 
 
 def is_bare_id(header: str) -> bool:
@@ -78,6 +84,43 @@ def of_utterances(origin: Origin, candidates: Mapping[str, Sequence[str]], meani
     return None
 
 
+def of_clips(candidates: Mapping[str, Sequence[str]], speakers: Sequence[str]) -> str | None:
+    """Among rows that all begin at 0, the header of a column that gives each its own id.
+
+    Only different speakers can all begin at once in one recording.
+    """
+    if len(set(speakers)) == len(speakers):
+        return None
+    own = (header for header, ids in candidates.items() if len(set(ids) - {""}) == len(ids))
+    return min(own, key=lambda header: only_count(candidates[header]), default=None)
+
+
+def _rows_by_id(side: Transcript, ids: Sequence[str]) -> dict[tuple[str, str], int]:
+    """Nothing unless each row of a recording has its own."""
+    recordings = side.recording.tolist() if side.has_ids else [""] * len(side)
+    rows = {key: row for row, key in enumerate(zip(recordings, ids, strict=False))}
+    return rows if len(rows) == len(ids) == len(side) else {}
+
+
+def require_same_order(reference: Transcript, hypothesis: Transcript, *, by_speaker: bool) -> None:
+    """Without times, a recording's rows are taken to be in spoken order. Ids that were not read may show otherwise."""
+    for header, ids in reference.unread_ids:
+        if not (other_ids := dict(hypothesis.unread_ids).get(header)):
+            continue
+        ours, last = _rows_by_id(reference, ids), dict[tuple[str, ...], int]()
+        for key, theirs in _rows_by_id(hypothesis, other_ids).items():
+            if (row := ours.get(key)) is None:
+                continue
+            stream = (key[0], reference.speaker[row], hypothesis.speaker[theirs]) if by_speaker else key[:1]
+            if row < last.get(stream, 0):
+                raise UndecidedError(
+                    f"by the column {quoted(header)}, its rows are not in the reference's order. Put both in spoken "
+                    "order, or to score each row alone, head that column 'recording' in place of any other such",
+                    *hypothesis.place(theirs),
+                )
+            last[stream] = row
+
+
 def _speakers_in(ids: Labels, rows: Transcript) -> Integers:
     """How many speakers the rows of each id have."""
     return np.bincount(np.unique(ids.codes.astype(np.int64) << 32 | rows.speaker.codes) >> 32)
@@ -108,11 +151,8 @@ def refuse_several_recordings(origin: Origin, rows: Transcript, candidates: Mapp
         if len(labels := Labels.of(ids)) != len(rows):
             continue
         firsts = np.unique(labels.codes, return_index=True)[1][1:]
-        if len(firsts) + 1 == len(rows):
-            # Segments with ids of their own may come in any order, but only clips all begin at 0.
-            begins_again = np.full(len(firsts), not rows.start.any() and len(rows.speaker.used()) < len(rows))
-        else:
-            begins_again = 2 * rows.start[firsts] < rows.start[firsts - 1]
+        # Segments with ids of their own may come in any order.
+        begins_again = (2 * rows.start[firsts] < rows.start[firsts - 1]) & (len(firsts) + 1 < len(rows))
         if 2 * begins_again.sum() > len(firsts):
             message = f"the times begin again where the column {quoted(header)} changes. {_NAME_IT}"
             raise origin.error(int(rows.line[firsts[begins_again.argmax()]]), message)

@@ -100,6 +100,8 @@ class Transcript(Table):
     line_paired: bool = False
     # The index of a pandas Series, by which its lines pair with another's.
     line_ids: tuple[str, ...] = ()
+    # Of a table without times, the columns that were not read and may name its rows, by header.
+    unread_ids: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:

@@ -11,7 +11,7 @@ from rtscore.formats.loading import load
 from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
 from rtscore.formats.rival_columns import refuse_copies
-from rtscore.formats.row_ids import require_conversations
+from rtscore.formats.row_ids import require_conversations, require_same_order
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
@@ -161,6 +161,7 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
             refuse_copies(reference, hypothesis)
+            require_same_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
             for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
                 require_unsaid(one, other, role, needs_speakers=Fact.SPEAKERS in metric.facts_needed(role))
                 require_same_units(one, other)

@@ -74,10 +74,34 @@ def test_one_repeated_id_does_not_make_a_test_set_one_recording(saved):
     assert rtscore.wer(saved(rows, "ref"), saved(rows[4:] + rows[:4], "hyp")).errors == 0
 
 
-def test_clips_that_all_begin_at_0_are_never_merged(saved):
-    rows = [{"id": name, "start": 0, "end": 2.5, "text": name} for name in "abc"]
-    with pytest.raises(rtscore.InputError, match=r"times begin again .* 'recording'"):
-        rtscore.load(saved(rows, "ref"))
+@pytest.mark.parametrize("header", ["id", "utt_id"])
+def test_clips_that_all_begin_at_0_pair_by_their_ids(header, saved):
+    rows = [{header: name, "start": 0, "end": 2.5, "text": name} for name in "abc"]
+    result = rtscore.wer(saved(rows, "ref"), saved(rows[::-1], "hyp"))
+    assert (result.errors, len(result.recordings)) == (0, 3)
+    spoken = saved([row | {"speaker": who} for row, who in zip(rows, "ABA", strict=True)], "spoken")
+    with pytest.raises(rtscore.InputError, match="any speaker's label would be right"):
+        rtscore.der(spoken, spoken)
+
+
+@pytest.mark.parametrize(
+    ("header", "more"), [("wav_filename", {}), ("uid", {}), ("id", {"file": "a.sph"}), ("utt_id", {"session": "m"})]
+)
+def test_rows_in_another_order_are_refused_and_both_remedies_work(header, more, saved):
+    def sides(header, step, **more):
+        rows = [{header: f"u{n}", "text": f"w{n}", **more} for n in range(4)]
+        return saved(rows, "ref"), saved(rows[1:][::step], "hyp")
+
+    with pytest.raises(
+        rtscore.InputError, match=f"by the column '{header}', its rows are not in the reference's order"
+    ):
+        rtscore.wer(*sides(header, -1, **more))
+    assert rtscore.wer(*sides(header, 1, **more)).errors == rtscore.wer(*sides("recording", -1)).errors == 1
+
+
+def test_rows_may_be_grouped_by_speaker_where_speakers_are_scored(saved):
+    rows = [{"session": "m", "utt_id": n, "speaker": "AB"[n % 2], "text": f"w{n}"} for n in range(4)]
+    assert rtscore.cpwer(saved(rows, "ref"), saved(rows[::2] + rows[1::2], "hyp")).errors == 0
 
 
 def test_numbered_rows_that_are_cut_differently_are_refused_and_both_remedies_work(saved):
@@ -158,7 +182,6 @@ def test_plain_lines_against_ids_are_refused_and_both_remedies_work(saved, write
         [{"id": name, "word": f"w{n}"} for n, name in enumerate("ppqq")],
         [{"id": name, "start": n % 2, "text": f"w{n}"} for n, name in enumerate("ppqq")],
         [{"id": name, "start": n, "end": n + 1, "speaker": "AB"[n % 2]} for n, name in enumerate("ppqq")],
-        [{"utt_id": n, "start": 0, "end": 2, "speaker": who, "text": f"w{n}"} for n, who in enumerate("ABA")],
     ],
 )
 def test_no_layout_merges_the_recordings_under_an_id(rows, saved):
