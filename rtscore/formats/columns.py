@@ -212,7 +212,7 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
     elif (
         ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}) and len(rows.recording.names) < len(rows)
     ):
-        unread_ids = ((name, tuple(_as_texts(cells))) for name, cells in table if row_ids.ends_as_an_id(name))
+        unread_ids = ((name, tuple(_as_texts(cells))) for name, cells in table if row_ids.may_name_rows(name))
         rows = rows.changed(unread_ids=tuple(unread_ids))
     if "recording" in columns or not unknown:
         return rows

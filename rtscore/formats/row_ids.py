@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from rtscore.formats.headers import words_of
+from rtscore.formats.headers import meaning_of, words_of
 from rtscore.formats.source import Origin
 from rtscore.model.errors import InputError, UndecidedError, quoted
 from rtscore.model.labels import Labels
@@ -25,7 +25,9 @@ def may_identify(header: str) -> bool:
     return _ID.fullmatch("".join(words_of(header))) is not None
 
 
-def ends_as_an_id(header: str) -> bool:
+def may_name_rows(header: str) -> bool:
+    if found := meaning_of(header):
+        return found.meaning == "utterance_id"
     return _END_OF_AN_ID.fullmatch("".join(words_of(header))) is not None
 
 

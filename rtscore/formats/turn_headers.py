@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.speaker_prefixes import (
     Prefix,
     are_unmarked_names,
@@ -138,7 +139,7 @@ def _as_name(line: Line, name: str) -> Line:
 
 def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     """The lines that are not blank, and the number of those that are no part of what was said."""
-    written = [(number, line.strip()) for number, line in numbered]
+    written = [(number, with_plain_spaces(line).strip()) for number, line in numbered]
     titles = {number: title[1] or title[2] for number, line in written if (title := _TITLE.fullmatch(line))}
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
     names = names if are_unmarked_names(list(names.values())) else {}

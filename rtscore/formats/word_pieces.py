@@ -179,7 +179,11 @@ def pieces_by_spaces(
     spaced = [marks_starts([text]) for text in texts.values()]
     if not any(spaced) or not (is_untrimmed or spaced[0] or 2 * sum(spaced) > len(spaced)):
         return ()
-    pairs = [(before, after) for before, after in pairwise(texts) if _goes_on(texts[before], texts[after])]
+    pairs = [
+        (before, after)
+        for before, after in pairwise(texts)
+        if segments[before].channel == segments[after].channel and _goes_on(texts[before], texts[after])
+    ]
     if not is_untrimmed:
         parted = sum(is_parted(segments[before], segments[after], pause) for before, after in pairs)
         # A word may well have four tokens.

@@ -305,3 +305,9 @@ def test_a_sentence_is_read_beside_its_tokens_and_a_word_beside_its_sentence(sav
     words = rtscore.load(saved([{"transcript": "yes please", "word": word} for word in ("yes", "please")], "b"))
     assert words.text.tolist() == ["yes", "please"]
     assert "the column word was read, and not transcript" in words.remarks.notes
+
+
+@pytest.mark.parametrize("texts", [[" shall we start", "yes please", " so be it"], [" yes", "no", "up"]])
+def test_a_space_before_some_utterances_makes_no_pieces_of_the_others(texts):
+    rows = [{"id": f"u{n}", "text": text} for n, text in enumerate(texts)]
+    assert rtscore.load(rows).text.tolist() == [text.strip() for text in texts]

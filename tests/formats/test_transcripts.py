@@ -29,6 +29,7 @@ def turns(write):
         ("甲：你好\n乙：好\n甲：走吧", [("甲", "你好"), ("乙", "好"), ("甲", "走吧")]),
         ("doctor: hi\npatient: hello\ndoctor: so", [("doctor", "hi"), ("patient", "hello"), ("doctor", "so")]),
         ("Speaker 1: hi\nSpeaker 2: yes", [("Speaker 1", "hi"), ("Speaker 2", "yes")]),
+        ("Speaker\u00a01:\u00a0hi\nSpeaker 2: yes", [("Speaker 1", "hi"), ("Speaker 2", "yes")]),
         ("```\n**Speaker A**: hi\n\n*Speaker B:* **yes**\n```", [("Speaker A", "hi"), ("Speaker B", "yes")]),
         ("[SPEAKER_00]: hi\n[SPEAKER_01]: yes", [("SPEAKER_00", "hi"), ("SPEAKER_01", "yes")]),
         ("Ann:\nhi\n\nBo:\nyes\n\nand no\n\nAnn:\nso", [("Ann", "hi"), ("Bo", "yes and no"), ("Ann", "so")]),
