@@ -1,6 +1,7 @@
 """A table of results has the truth beside a system's output. Either would be perfect against itself."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -33,6 +34,7 @@ _OF_A_FORM = re.compile(
 _ARRAY = re.compile(r"U\d+|None|")
 _WORD = re.compile(r"\w+")
 _NO_LETTERS = re.compile(r"[\W_]+")
+_ASCII_MARKS = f" {string.punctuation}".encode()
 _DIGIT = re.compile(r"\d")
 _TWO_WORDS = re.compile(r"[^\W\d]\S* [^\W\d]")
 # So many rows, spread over the whole table, show what kind of column it is.
@@ -60,9 +62,15 @@ def _spaced(text: str) -> str:
     return (text if text.isascii() else "".join(f"{each} " if is_unspaced(each) else each for each in text)).casefold()
 
 
+def _bare(text: str) -> str:
+    """Without capitals, punctuation and spaces. Most text needs no search for them."""
+    text = text.encode(errors="replace").translate(None, _ASCII_MARKS).decode().casefold()
+    return text if text.isalnum() else _NO_LETTERS.sub("", text)
+
+
 def _is_another_form(text: str, said: str) -> bool:
     """The same but for capitals, punctuation and spaces, or with numbers that only one of them spells out."""
-    if text == said or _NO_LETTERS.sub("", text).casefold() == _NO_LETTERS.sub("", said).casefold():
+    if text == said or _bare(text) == _bare(said):
         return True
     return bool(text and said) and bool(_DIGIT.search(text)) != bool(_DIGIT.search(said))
 

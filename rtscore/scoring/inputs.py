@@ -10,12 +10,10 @@ from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
 from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.rival_columns import refuse_copies
 from rtscore.formats.row_ids import require_conversations, require_same_order
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
-from rtscore.formats.tokens import require_same_units
 from rtscore.metrics.metric import AnyMetric, OwnFile
 from rtscore.metrics.registry import metrics_that_may_suit
 from rtscore.model.errors import InputError, first_few
@@ -160,6 +158,9 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
+            from rtscore.formats.rival_columns import refuse_copies
+            from rtscore.formats.tokens import require_same_units
+
             refuse_copies(reference, hypothesis)
             require_same_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
             for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
