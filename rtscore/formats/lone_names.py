@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from rtscore.model.errors import InputError, first_few
+from rtscore.model.errors import UndecidedError, first_few
 from rtscore.model.labels import group_rows
 from rtscore.model.transcript import Transcript
 
@@ -37,7 +37,7 @@ def require_unsaid(side: Transcript, other: Transcript, *, needs_speakers: bool)
         turns = Counter(name for name, _ in set(zip(clip.speaker.tolist(), clip.start.tolist(), strict=True)))
         names = [name for name in clip.speaker.used() if name in lone and turns[name] == 1]
         if names and _may_be_said(names, clip, counterpart, needs_speakers=needs_speakers):
-            raise InputError(
+            raise UndecidedError(
                 f"what stands only once before a colon ({first_few(names)}) may be a speaker or speech. Put a speaker "
                 "in square brackets, as in [Ann]:, or else remove the colon",
                 *clip.place(0),

@@ -6,9 +6,11 @@ from copy import copy
 from functools import cached_property
 from typing import Generic, TypeVar, cast
 
+from rtscore.formats.numbers import refuse_long_integer
 from rtscore.formats.one_recording import AS_TEXT_OR_SPEAKERS, as_recording, as_speakers, as_text
 from rtscore.formats.plain_turns import few_turns
 from rtscore.formats.speaker_changes import split_at_speaker_changes
+from rtscore.formats.tokens import may_have_pieces
 from rtscore.metrics.metric import AnyMetric
 from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts
@@ -112,10 +114,19 @@ class Scorer(Generic[CountsType]):
         heard = as_speakers(hypothesis, "hypothesis")
         if not heard or len(are_ids := {each.is_ids for each in said + heard if each.text}) > 1:
             return None
+        if may_have_pieces("".join([each.text for each in said + heard])):
+            return None
         options = self._job_for(*are_ids).options
         return self._count_speakers([each.text for each in said], [each.text for each in heard], options)
 
     def __call__(self, reference: object, hypothesis: object) -> CountsType:
+        try:
+            return self._count(reference, hypothesis)
+        except ValueError as error:
+            refuse_long_integer(error)
+            raise
+
+    def _count(self, reference: object, hypothesis: object) -> CountsType:
         turns = few_turns(reference, hypothesis) if self._job.metric.turn_counter else None
         if turns and self._count_turns and (counts := self._count_turns(*turns)) is not None:
             return cast(CountsType, counts)
@@ -124,7 +135,8 @@ class Scorer(Generic[CountsType]):
             job = self._job
             if said.is_ids or heard.is_ids:
                 job = self._job_for(*(each.is_ids for each in (said, heard) if each.text))
-            if (counts := self._count_texts(said.text, heard.text, job.options)) is not None:
+            are_words = not may_have_pieces(said.text + heard.text)
+            if are_words and (counts := self._count_texts(said.text, heard.text, job.options)) is not None:
                 return cast(CountsType, counts)
         if (counts := self._by_speakers(reference, hypothesis)) is not None:
             return cast(CountsType, counts)
@@ -158,5 +170,5 @@ class Scorer(Generic[CountsType]):
         scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
         of_frames = check_frames(pairing)
         for warning in (*ours.warnings, *of_frames, *scoring.warnings, *engine.cautions(job, scoring)):
-            warnings.warn(warning, ScoringWarning, stacklevel=2)
+            warnings.warn(warning, ScoringWarning, stacklevel=3)
         return cast(CountsType, scoring.total)

@@ -247,3 +247,11 @@ def test_a_normaliser_of_phrases_gives_a_scorer_the_functions_counts(normalize):
 
 def test_speakers_called_x_and_y_may_have_ids():
     assert edits(rtscore.scorer("cpwer")({"A": [1, 2], "B": [3]}, {"x": [1, 2], "y": [4]})) == (3, 1, 0, 0)
+
+
+def test_a_tokenisers_pieces_are_not_scored_against_words():
+    pieces = ["▁we", "▁had", "▁gaz", "pacho"]
+    for metric, sides in (("wer", ("we had gazpacho", pieces)), ("cpwer", ({"A": "we had gazpacho"}, {"x": pieces}))):
+        with pytest.raises(InputError, match="Decode them first"):
+            rtscore.scorer(metric)(*sides)
+    assert rtscore.scorer("wer")(pieces, pieces[:3]).errors == 1

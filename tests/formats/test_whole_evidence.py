@@ -186,3 +186,29 @@ def test_whole_numbers_under_t_x_y_and_z_are_positions():
 def test_two_clips_with_the_same_lone_names_have_speakers(write):
     ours, theirs = (write(f"{last}/a.srt", TIMED_LINES["a.srt"](["Ann: no time", f"Bo: {last}"])) for last in "xy")
     assert rtscore.wer(ours, theirs).error_rate == 1 / 3
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("text", ["Speaker? No, microphone.", "Speaker-A is off"])
+def test_a_sentence_may_begin_with_the_word_speaker(name, text, write):
+    assert said(rtscore.load(write(name, LAYOUTS[name](in_a_row("go on", text))))) == ["go", "on", *text.split()]
+
+
+@pytest.mark.parametrize(
+    "pieces", ["▁we ▁had ▁gaz pa cho", "we Ġhad Ġgaz pa cho", "we had gaz ##pa ##cho", "gaz@@ pa@@ cho"]
+)
+def test_a_tokenisers_pieces_are_never_held_against_words(pieces):
+    for sides in ((["we had gazpacho"], [pieces.split()]), ([pieces], ["we had gazpacho"])):
+        with pytest.raises(InputError, match="Decode them"):
+            rtscore.wer(*sides)
+    assert rtscore.wer([pieces.split()], [pieces.split()[:-1]]).errors == 1
+    assert rtscore.wer(["Ġanni u Ġorġ"], ["ġanni u ġorġ"]).errors == 0
+
+
+@pytest.mark.parametrize(
+    "value", [lambda n: [[n, 1]], lambda n: {n: "a"}, lambda n: [("A", 0, n, "a")], lambda n: [{"id": n, "text": "a"}]]
+)
+def test_an_integer_too_long_to_write_is_refused(value):
+    for score in (rtscore.wer, rtscore.scorer("cpwer")):
+        with pytest.raises(InputError, match="thousands of digits"):
+            score(value(10**5000), value(10**5000))
