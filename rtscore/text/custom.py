@@ -103,13 +103,14 @@ class UserNormalizer(UserCode):
             function = self._function
             # These come first, since it may load its rules when it is first called.
             probed = list(map(self.words_of, _PROBES))
-            return f"own {digest_of([probed, makeup_digest(function, self._use_on_new_text)])}"
+            return f"own {digest_of([probed, makeup_digest(function, self._use)])}"
 
-    def _use_on_new_text(self) -> None:
-        """No cache can have this word, number or character yet."""
+    def _use(self) -> None:
+        """The probes move its counts of what it changes. No cache can have the new word, number or character yet."""
         chance = random.Random()
         word = "".join(chance.choices(ascii_lowercase, k=12))
-        self.words_of(f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}")
+        for text in (*_PROBES, f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}"):
+            self.words_of(text)
 
     def _with_origins(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
         """Words that it left alike keep their own places. What it made of those between takes theirs."""

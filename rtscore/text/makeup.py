@@ -12,7 +12,8 @@ import os
 import re
 import sys
 import warnings
-from collections import ChainMap, UserDict, deque
+from argparse import Namespace
+from collections import ChainMap, UserDict, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -43,6 +44,8 @@ _Definition = ast.FunctionDef | ast.Lambda
 
 _DEEPEST = 60
 _SHOWN_BY_REPR = (bytes, int, float, complex, Decimal, range, Enum, attrgetter, itemgetter, methodcaller)
+# At most one of these can match, so their order plays no part.
+_CHOICE_OF_WORDS = re.compile(r"(?:(?<=\(\?:)|(?<=\())\w+(?:\|\w+)+(?=\)\\b)")
 _FILE_NAME = re.compile(r"[^\0\n]{0,250}\w\.\w{1,8}")
 
 
@@ -115,7 +118,10 @@ class _Sources:
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             tree = ast.parse("".join(linecache.getlines(name)))
             definitions = [each for each in ast.walk(tree) if isinstance(each, _Definition)]
-            return definitions, set(_codes(compile(tree, name, "exec", dont_inherit=True)))
+            # A notebook compiles each statement alone, which gives other code.
+            modules = [tree, *(ast.Module([each], []) for each in tree.body)]
+            compiled = (compile(each, name, "exec", dont_inherit=True) for each in modules)
+            return definitions, {code for each in compiled for code in _codes(each)}
         return [], set()
 
     def digest(self, code: CodeType) -> str:
@@ -181,6 +187,11 @@ class _Reader:
                     members[f"{name} {kind.__mro__.index(base)}"] = each
         return self._named(members, place)
 
+    def _with_class(self, value: object, members: list[object], place: str) -> Makeup:
+        """A user's own kind of list or table has code too."""
+        own = [] if _is_pythons_own(type(value)) else [type(value), getattr(value, "__dict__", None)]
+        return [self._each(members, place), self._each(own, f"{place}.class")]
+
     def _parts(self, value: object, place: str) -> Makeup:
         # Hints are different objects in each version of Python.
         if _package(value) == "typing":
@@ -192,9 +203,9 @@ class _Reader:
         if isinstance(value, type):
             return self._class(value, place)
         if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
-            return self._each([each for item in value.items() for each in item], place)
+            return self._with_class(value, [each for entry in _entries(value) for each in entry], place)
         if isinstance(value, list | deque):
-            return self._each(list(value), place)
+            return self._with_class(value, list(value), place)
         if isinstance(value, partial):
             return self._each([value.func, value.args, value.keywords], place)
         if isinstance(value, property):
@@ -208,9 +219,9 @@ class _Reader:
         if _is_path(value):
             return _of_path(str(value))
         if value is None or isinstance(value, (str, *_SHOWN_BY_REPR)):
-            return repr(value)
+            return repr(_with_choices_sorted(value))
         if isinstance(value, re.Pattern | regex.Pattern):
-            return repr((value.pattern, value.flags))
+            return repr((_with_choices_sorted(value.pattern), value.flags))
         if isinstance(value, ModuleType):
             return _package(value) if _is_pythons_own(value) else "module"
         if isinstance(value, MethodDescriptorType):
@@ -233,6 +244,28 @@ class _Reader:
         return self._parts(value, place)
 
 
+def _entries(table: Mapping[object, object]) -> list[tuple[object, object]]:
+    """A table for `str.translate` is often made from a set, and its order plays no part."""
+    entries = list(table.items())
+    if isinstance(table, defaultdict):
+        # Each word that was looked up has left an empty one.
+        entries = [(key, each) for key, each in entries if not isinstance(each, str | list | None) or each]
+    if all(isinstance(key, int) and _is_character(each) for key, each in entries):
+        entries.sort(key=repr)
+    return entries
+
+
+def _is_character(value: object) -> bool:
+    return len(value) <= 1 if isinstance(value, str) else isinstance(value, int | None)
+
+
+def _with_choices_sorted(value: object) -> object:
+    """A pattern that is joined from a set has another order in each process."""
+    if not (isinstance(value, str) and "|" in value):
+        return value
+    return _CHOICE_OF_WORDS.sub(lambda found: "|".join(sorted(found[0].split("|"))), value)
+
+
 def _is_path(value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, PurePath)
@@ -249,8 +282,9 @@ def _public(members: Mapping[str, object]) -> dict[str, object]:
 
 
 def _used_of(value: object, attributes: set[str], depth: int = 3) -> object:
-    """Of a module, the members that code names."""
-    if not isinstance(value, ModuleType) or _is_pythons_own(value) or not depth:
+    """Of a module or a script's arguments, the members that code names."""
+    is_users_module = isinstance(value, ModuleType) and not _is_pythons_own(value)
+    if not (depth and (is_users_module or isinstance(value, Namespace))):
         return value
     members = vars(value)
     return {name: _used_of(members[name], attributes, depth - 1) for name in sorted(attributes & members.keys())}
@@ -275,7 +309,7 @@ def _steady(before: Makeup, after: Makeup) -> Makeup:
 
 
 def makeup_digest(function: object, use: Callable[[], object]) -> str:
-    """`use` calls it on new text. What that changes is a cache or a count, and is left out."""
+    """`use` calls it. What that changes is a cache or a count, and is left out."""
     sources = _Sources()
     before = _Reader(function, sources).read(function)
     use()

@@ -1,7 +1,10 @@
 """A user's normaliser is also signed by what it is made of, wherever it is kept and whatever it has cached."""
 
+import ast
 import json
+import linecache
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -30,6 +33,16 @@ HOLDERS = {
     "loaded on use": "OLD = None\ndef f(text):\n global OLD\n OLD = OLD or RULE\n return text.replace(OLD, 'x')",
     "file": "import pathlib\nHERE = pathlib.Path(__file__).parent\n"
     "def f(text): return text.replace((HERE / 'rule.txt').read_text(), 'x')",
+    "counts its changes": "CHANGED = []\ndef f(text):\n if not text.islower(): CHANGED.append(text)\n"
+    " return text.replace(RULE, 'x')",
+    "pattern from a set": "import re\nP = re.compile(r'\\b(?:%s)\\b' % '|'.join({'p', 'q', 'r', 's', 'st', 'u'}))\n"
+    "def f(text): return P.sub('', text).replace(RULE, 'x')",
+    "characters from a set": "T = str.maketrans('', '', ''.join(set('.,;:!?')))\n"
+    "def f(text): return text.translate(T).replace(RULE, 'x')",
+    "defaultdict": "import collections\nD = collections.defaultdict(str, {RULE: 'x'})\nf = lambda t: D[t] or t",
+    "own kind of table": "class T(dict):\n def __missing__(self, t): return t.replace(RULE, 'x')\nf = T().__getitem__",
+    "arguments": "import argparse\nA = argparse.Namespace(old=RULE, output=__name__)\n"
+    "f = lambda t: t.replace(A.old, 'x')",
     "no source": "exec('def f(text): return text.replace(%r, str(0))' % RULE)",
     "jiwer": "import jiwer\nf = jiwer.Compose([jiwer.ToLowerCase(), jiwer.SubstituteRegexes({RULE: 'x'})])",
     "whisper": "from whisper_normalizer.english import EnglishTextNormalizer\nf = EnglishTextNormalizer()\n"
@@ -60,9 +73,29 @@ def test_a_long_rule_that_no_text_shows_withholds_the_ranking(write, holder):
     assert "normalize" in rtscore.compare("wer", result(first), result(other, "one two three b")).withheld
 
 
-def test_what_it_has_cached_is_no_part_of_it(write):
-    function = runpy.run_path(str(module(write, "rules", "own cache", "one two three")))["f"]
-    assert not rtscore.compare("wer", *(result(function, heard) for heard in ("a", "b c", "one two three"))).withheld
+@pytest.mark.parametrize("holder", ["own cache", "counts its changes", "defaultdict"])
+def test_what_it_has_cached_or_counted_is_no_part_of_it(write, holder):
+    function = runpy.run_path(str(module(write, "rules", holder, "one two three")))["f"]
+    assert not rtscore.compare("wer", *(result(function, heard) for heard in ("a", "B c", "one two three"))).withheld
+
+
+def test_an_order_that_can_matter_is_part_of_it():
+    def signature(pattern, table):
+        return result(lambda text: table.get(text, re.sub(pattern, "", text))).signature["normalize"]
+
+    words, table = r"\b(zo|zo zo)\b", {7: "seven", 77: "seventy-seven"}
+    others = signature(r"\b(zo zo|zo)\b", table), signature(words, dict(reversed(table.items())))
+    assert signature(words, table) not in others
+    assert signature("(zo|zoz)", table) != signature("(zoz|zo)", table)
+
+
+def test_a_notebook_signs_it_as_a_file_does(write, monkeypatch):
+    """A notebook keeps a cell's text in `linecache`, and compiles each statement alone."""
+    cell, names = "import re\ndef f(text): return re.sub('p q', 'x', text)\n", {"__name__": "__main__"}
+    monkeypatch.setitem(linecache.cache, "<cell>", (len(cell), None, cell.splitlines(keepends=True), "<cell>"))
+    for statement in ast.parse(cell).body:
+        exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
+    assert result(names["f"]).signature == result(f"{write('rules.py', cell)}:f").signature
 
 
 def test_a_rule_in_the_environment_or_in_an_installed_package_is_part_of_it(write, monkeypatch):
