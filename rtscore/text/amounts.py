@@ -151,6 +151,13 @@ def _in_scales(code: str, value: Decimal) -> set[str]:
     return forms
 
 
+def _names_of_scale(code: str, power: int) -> set[str]:
+    """One word, or two as in `lakh crore`."""
+    names = {each: words.split("|") for each, words in LANGUAGES[code].scales.items()}
+    pairs = (joined(names[low], names.get(power - low, ())) for low in names if low < power - low)
+    return set(names.get(power, ())).union(*pairs)
+
+
 def _names_of_currency(code: str, sign: str) -> list[str]:
     language = LANGUAGES[code]
     if sign == "¢":
@@ -229,7 +236,7 @@ class Amount(NamedTuple):
         if (self.sign or self.power) and self.fraction.strip("0"):
             forms.add(self.digits.rstrip("0"))
         if self.power:
-            forms = joined(forms, filter(None, language.scales.get(self.power, "").split("|")))
+            forms = joined(forms, _names_of_scale(code, self.power))
         if size is not None:
             forms |= _in_scales(code, size) | (plain(code, *split(size)) if self.power else set())
         if self.sign:

@@ -143,6 +143,7 @@ LANGUAGES = {
         | {"°f": "degrees|degrees Fahrenheit"},
         named_amounts={
             0.5: "half|a half|half a|half of a",
+            2.5e5: "a quarter of a million|quarter of a million|a quarter million|quarter million",
             5e5: "half a million|a half million|half million",
             1.5e6: "a million and a half",
             5e8: "half a billion|a half billion|half billion",

@@ -68,7 +68,6 @@ ALSO_SAME = {
 }
 NEAR_MISSES = {
     "en": "120=a twenty;105=a oh five;–5=5;–5=five;$0.50=fifty pence;£1.50=one pound fifty cents;¥0.50=fifty cents;"
-    "20 1=twenty one;5 100=five hundred;2020 1=twenty twenty one;20 5%=twenty five percent;20 1st=twenty first;"
     "$5 to $10=five dollars ten dollars;$5 to €10=five to ten euros;$5 to $10 million=five to ten dollars million;"
     "$5. To $10=five to ten dollars;5% to 10=five to ten;1.5%=a percent;2%=a percent;5 p.m.=five a.m.;zagg.com=zaggcom;"
     "-.5=5;-.5=five;$.50=$ 50;$1.50=a dollar;$1 million=a dollar;5m=five million;$5m=five billion dollars",
@@ -76,7 +75,7 @@ NEAR_MISSES = {
     "es": "1.ª=primero;1,000=uno",
     "ru": "5-я=пятый;5-го=пятая;5-й=пяти;0,50 ₽=пятьдесят центов",
     "hi": "5वीं=पाँचवाँ;1.5=ढाई",
-    "zh": "20 1=二十一;105=一百五;1050=一千五",
+    "zh": "105=一百五;1050=一千五",
 }
 
 SIGNS_TIMES_AND_FRACTIONS = {
@@ -101,20 +100,18 @@ OTHER_NUMBERS = {
     "en": "$5 million=five dollars million;$ 5 million=five dollars million;$5 uh million=five dollars million;"
     "$5 million=5 dollars million;$5 bn=five dollars bn;$5 hundred=five dollars hundred;5, million=5,000,000;$-5=$5;"
     "1e-5=1e5;+5=minus five;20-1=twenty one;1/100=one hundred;1/2=one two;1/2=one second;2/3=two third;1 3=one third;"
-    "3 dogs=third dogs;US$5=us five dollars;C$5=five US dollars;50¢=fifty dollars;20 1=twenty uh one;1 .5=1.5;"
-    "3.5 5=three point five five;2 1,000=two thousand;1,000 5=one thousand five;2 150=two hundred fifty;1 1/2=11/2;"
+    "3 dogs=third dogs;US$5=us five dollars;C$5=five US dollars;50¢=fifty dollars;1 .5=1.5;1 1/2=11/2;"
     "$5-10 million=five dollars to ten million;$5-million=five dollars million;1-20-5=one twenty five;"
-    "5-100-1=five hundred one;"
-    "2020/1=twenty twenty one;20-5%=twenty five percent;1 .5=one point five;-20 5=minus twenty five;20 05=twenty five",
+    "5-100-1=five hundred one;2020/1=twenty twenty one;20-5%=twenty five percent",
     "nl": "€ 5 miljoen=vijf euro miljoen",
     "de": "14:00 Uhr=vierzehn;1,500=anderthalb",
-    "fr": "4h20=quatre-vingts;4:20=quatre vingt;14h=quatorze;2 1 000=deux mille;4 22=quatre vingt deux",
+    "fr": "4h20=quatre-vingts;4:20=quatre vingt;14h=quatorze",
     "es": "$5 mil millones=cinco mil dólares millones",
-    "ru": "20:05=двадцать пять;20 5=двадцать пятый;2 5=две пятых;0,5=и пять;$5 млн=пять долларов млн",
+    "ru": "20:05=двадцать пять;0,5=и пять;$5 млн=пять долларов млн",
     "tr": "10:05=on beş",
-    "ar": "5 10=خمسة عشر;5:20=خمسة وعشرون",
+    "ar": "5:20=خمسة وعشرون",
     "hi": "₹5 करोड़=पाँच रुपये करोड़",
-    "zh": "¥5万=五元万;3/4=三分之四;3-10=三十;3 15=三十五;1:05=一点五",
+    "zh": "¥5万=五元万;3/4=三分之四;3-10=三十;1:05=一点五",
 }
 
 UNITS_AND_HALVES = {
@@ -133,8 +130,7 @@ UNITS_AND_HALVES = {
 }
 OTHER_UNITS = {
     "en": "50p=fifty pounds;50p=fifty;5k=five;5k=five million;10-K=ten thousand;5°=five;5°C=five degrees Fahrenheit;"
-    "-5°=five degrees;500,000=half a billion;5,000,000=half a million;5%=half a percent;5k%=5%;"
-    "20 5°=twenty five degrees",
+    "-5°=five degrees;500,000=half a billion;5,000,000=half a million;5%=half a percent;5k%=5%",
     "fr": "5 M€=cinq euros;5 M€=cinq millions;5 M€=cinq milliards d'euros;5 m=cinq millions;5 M$=5 M€",
 }
 
@@ -360,12 +356,11 @@ def test_a_number_does_not_carry_a_late_word_past_the_collar():
 
 
 def test_a_silence_in_the_reference_parts_two_numbers():
-    def errors(later, said, heard):
-        sides = ([("A", 0, 1, one), ("A", later, later + 1, other)] for one, other in (said, heard))
+    def errors(later):
+        sides = ([("A", 0, 1, one), ("A", later, later + 1, other)] for one, other in (("twenty", "one"), ("20", "1")))
         return rtscore.wer(*sides, language="en").errors
 
-    for sides in ((("20", "1"), ("twenty", "one")), (("twenty", "one"), ("20", "1"))):
-        assert (errors(1, *sides), errors(60, *sides)) == (1, 0)
+    assert (errors(1), errors(60)) == (1, 0)
 
 
 def test_a_hypothesis_gains_nothing_by_fillers_or_by_listing_spellings():

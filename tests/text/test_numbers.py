@@ -27,7 +27,8 @@ SAME = {
     "4:45=quarter to five;12:45=a quarter to one;5 hundred=five hundred;two hundred 5=two hundred five;"
     "2020 second quarter=twenty twenty second quarter;100 two hundred=one hundred two hundred;20, one=twenty one;"
     "twenty, 1=twenty one;in 2019 $5 to $10=in twenty nineteen five to ten dollars;a 100=a hundred;"
-    "20, 1 20=twenty one twenty;5%=5, uh, percent",
+    "20, 1 20=twenty one twenty;5%=5, uh, percent;$250,000=a quarter of a million dollars;"
+    "₹2 lakh crore=two lakh crore rupees",
     "de": "2,50 €=zwei fünfzig;5 Mio. € bis 10 Mio. €=fünf bis zehn Millionen Euro;4:30=halb fünf;5 km=fünf Kilometer;"
     "3.10.1990=dritter zehnter neunzehnhundertneunzig;3,5=3 Komma fünf;5 % und 7 %=fünf und sieben Prozent",
     "nl": "€ 2,50=twee vijftig;€ 5 miljoen tot € 10 miljoen=vijf tot tien miljoen euro;4:30=half vijf",
@@ -36,7 +37,7 @@ SAME = {
     "ru": "5 млн до 10 млн=пяти до десяти миллионов;5 км=пять километров;2,50 ₽=два пятьдесят",
     "tr": "%5-10=yüzde beş ila on;%5 ila %10=yüzde beş ila on;₺2,50=iki elli",
     "ar": "5% إلى 10%=خمسة إلى عشرة بالمئة",
-    "hi": "1 लाख 20 हज़ार=1,20,000;₹5 लाख से ₹10 लाख=पाँच से दस लाख रुपये",
+    "hi": "1 लाख 20 हज़ार=1,20,000;₹5 लाख से ₹10 लाख=पाँच से दस लाख रुपये;₹2 लाख करोड़=दो लाख करोड़ रुपये",
     "zh": "¥5.50=五块五;¥5.5=五元五角;1亿2000万=120,000,000;5%到10%=百分之五到十;5万到10万=五到十万",
 }
 DIFFERENT = {
@@ -47,36 +48,53 @@ DIFFERENT = {
     "$100 and $20=one hundred and twenty dollars;"
     "$100 and $5,000=one hundred and five thousand dollars;30 to 400=three to four hundred;120=one 20;120=100 and 20;"
     "20.7=20 point six;28th=28;5 km=five kilos;20° C=twenty degrees Fahrenheit;"
-    "4:45=quarter to four;"
-    "two 100=two hundred;twenty 1=twenty one;20 one=twenty one;twenty 1st=twenty first;twenty 5%=twenty five percent;"
-    "20 1,500=twenty one thousand five hundred;1,002 100=one thousand two hundred;"
-    "two hundred 1,000=two hundred thousand;"
-    "4:30 5=four thirty five;$2.50 5=two fifty five;Q20 1=q twenty one;$10 to $20 5=ten to twenty five dollars;"
-    "10-20 5=ten to twenty five;twenty $5 to $30=twenty five to thirty dollars;twenty uh 1=twenty one",
+    "4:45=quarter to four;₹2 lakh crore=two crore rupees;$10 to $20 5=ten to twenty five dollars",
     "de": "3 € und 20 €=drei und zwanzig Euro;4:30=halb vier;20,05 €=zwanzig fünf",
-    "fr": "4,20 €=quatre vingt;deux 100=deux cent;1re=1er",
+    "fr": "4,20 €=quatre vingt;1re=1er",
     "ru": "11000=тысяч;11 000 000=миллионов",
+    "zh": "¥5.05=五块五;3万5=30005",
+}
+# Two numbers, and the words that are said for them but may also be one number.
+SIDE_BY_SIDE = {
+    "en": "in 2020 one of=in twenty twenty one of;in 2020 5% of=in twenty twenty five percent of;"
+    "June 30 2000=June thirty two thousand;two $100 bills=two hundred dollar bills;20 1=twenty one;"
+    "5 100=five hundred;2020 1=twenty twenty one;20 5%=twenty five percent;20 1st=twenty first;20 1=twenty uh one;"
+    "3.5 5=three point five five;2 1,000=two thousand;1,000 5=one thousand five;2 150=two hundred fifty;"
+    "1 .5=one point five;-20 5=minus twenty five;20 05=twenty five;20 5°=twenty five degrees;two 100=two hundred;"
+    "twenty 1=twenty one;20 one=twenty one;twenty 1st=twenty first;twenty 5%=twenty five percent;"
+    "20 1,500=twenty one thousand five hundred;1,002 100=one thousand two hundred;"
+    "two hundred 1,000=two hundred thousand;4:30 5=four thirty five;$2.50 5=two fifty five;Q20 1=q twenty one;"
+    "10-20 5=ten to twenty five;twenty $5 to $30=twenty five to thirty dollars;twenty uh 1=twenty one",
+    "zh": "20 1=二十一;3 15=三十五;100 5=一百五",
+    "fr": "2 1 000=deux mille;4 22=quatre vingt deux;deux 100=deux cent",
+    "ru": "20 5=двадцать пятый;2 5=две пятых",
+    "ar": "5 10=خمسة عشر",
     "tr": "%20 5=yüzde yirmi beş;iki 100=iki yüz",
-    "zh": "¥5.05=五块五;3万5=30005;100 5=一百五",
+    "de": "im Jahr 2000 zwei Männer=im Jahr zweitausend zwei Männer",
 }
 
 
 def wrong_ways(code, listed):
-    """Each pair, and how many of its two directions have errors."""
+    """Each pair, and whether it has errors with its first as the reference, and with its second."""
     pairs = [each.split("=") for each in listed.split(";")]
     said, heard = zip(*pairs, strict=True)
     scores = list(rtscore.wer([*said, *heard], [*heard, *said], language=code).recordings.values())
-    return {"=".join(pair): sum(each.errors > 0 for each in scores[n :: len(pairs)]) for n, pair in enumerate(pairs)}
+    return {"=".join(pair): [each.errors > 0 for each in scores[n :: len(pairs)]] for n, pair in enumerate(pairs)}
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_both_sides_say_the_same(code):
-    assert not [pair for pair, wrong in wrong_ways(code, SAME[code]).items() if wrong]
+    assert not [pair for pair, wrong in wrong_ways(code, SAME[code]).items() if any(wrong)]
 
 
 @pytest.mark.parametrize("code", DIFFERENT)
 def test_another_number_is_an_error(code):
-    assert not [pair for pair, wrong in wrong_ways(code, DIFFERENT[code]).items() if wrong < 2]
+    assert not [pair for pair, wrong in wrong_ways(code, DIFFERENT[code]).items() if not all(wrong)]
+
+
+@pytest.mark.parametrize("code", SIDE_BY_SIDE)
+def test_only_the_reference_may_say_that_they_are_two_numbers(code):
+    assert not [pair for pair, wrong in wrong_ways(code, SIDE_BY_SIDE[code]).items() if wrong != [False, True]]
 
 
 def halves(code):
@@ -105,4 +123,4 @@ def test_a_spoken_number_is_not_the_two_that_its_halves_spell(code):
             written.append(f"{one} {second}")
         pairs |= {f"{each}={first} {second}" for each in written}
     chosen = random.Random(code).sample(sorted(pairs), min(len(pairs), 80))
-    assert not [pair for pair, wrong in wrong_ways(code, ";".join(chosen)).items() if wrong < 2]
+    assert not [pair for pair, wrong in wrong_ways(code, ";".join(chosen)).items() if not wrong[1]]

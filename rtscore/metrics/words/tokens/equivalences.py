@@ -208,7 +208,9 @@ def _claims(side: _Side, texts: list[_Text], options: WordOptions) -> tuple[Clai
         from rtscore.text.numbers import numbers_in
 
         for first, last, forms, value, larger in numbers_in(text.words, options.language or ""):
-            claims.setdefault(_Claim(text.wording(first, last), forms), []).append(((text, first, last), larger))
+            # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
+            claimant = (text, first, last), larger if side.is_hypothesis else None
+            claims.setdefault(_Claim(text.wording(first, last), forms), []).append(claimant)
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
         for first, last, forms in _entity_claims(side, texts[0], options):
