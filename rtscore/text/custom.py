@@ -78,6 +78,12 @@ class UserNormalizer(UserCode):
 
     def __call__(self, text: str) -> str:
         with self._lock:
+            # It is signed first, since the texts that are scored may fill its caches and counts.
+            _ = self.digest
+            return self._applied(text)
+
+    def _applied(self, text: str) -> str:
+        with self._lock:
             function = self._function
             try:
                 result = function(text)
@@ -91,7 +97,7 @@ class UserNormalizer(UserCode):
     def words_of(self, text: str) -> list[str] | None:
         """For signing. None if it fails, since it may be meant for one script, or for whole sentences."""
         try:
-            return self(text).split()
+            return self._applied(text).split()
         except InputError:
             return None
 

@@ -18,7 +18,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
-from functools import partial
+from functools import cache, lru_cache, partial
+from itertools import chain
 from operator import attrgetter, itemgetter, methodcaller
 from pathlib import PurePath
 from string import Template
@@ -30,6 +31,7 @@ from types import (
     MethodDescriptorType,
     MethodType,
     ModuleType,
+    NoneType,
     SimpleNamespace,
 )
 
@@ -43,6 +45,10 @@ Makeup = str | list["Makeup"]
 _Definition = ast.FunctionDef | ast.Lambda
 
 _DEEPEST = 60
+# One with more plain values than this is taken whole, and is not searched for the names of files.
+_LONG_TABLE = 200
+# Hints, and what Python 3.15 says of every import.
+_NOT_SIGNED = ("annotation", "returns", "is_lazy")
 _SHOWN_BY_REPR = (bytes, int, float, complex, Decimal, range, Enum, attrgetter, itemgetter, methodcaller)
 # At most one of these can match, so their order plays no part.
 _CHOICE_OF_WORDS = re.compile(r"(?:(?<=\(\?:)|(?<=\())\w+(?:\|\w+)+(?=\)\\b)")
@@ -65,7 +71,7 @@ def _syntax(node: object) -> object:
         ]
     if not isinstance(node, ast.AST):
         return node
-    fields = ((name, each) for name, each in ast.iter_fields(node) if name not in ("annotation", "returns"))
+    fields = ((name, each) for name, each in ast.iter_fields(node) if name not in _NOT_SIGNED)
     return type(node).__name__, sorted((name, _syntax(each)) for name, each in fields if each not in (None, []))
 
 
@@ -107,42 +113,55 @@ def _file_digest(path: str) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-class _Sources:
-    """Each file's definitions, and the code that they compile to."""
+@lru_cache(maxsize=1 << 8)
+def _parsed(source: str) -> tuple[list[_Definition], set[CodeType]]:
+    """A file's definitions, and the code that they compile to."""
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(source)
+        definitions = [each for each in ast.walk(tree) if isinstance(each, _Definition)]
+        # A notebook compiles each statement alone, which gives other code.
+        modules = [tree, *(ast.Module([each], []) for each in tree.body)]
+        compiled = (compile(each, "", "exec", dont_inherit=True) for each in modules)
+        return definitions, {code for each in compiled for code in _codes(each)}
+    return [], set()
 
-    def __init__(self) -> None:
-        self._files: dict[str, tuple[list[_Definition], set[CodeType]]] = {}
 
-    def _read(self, name: str) -> tuple[list[_Definition], set[CodeType]]:
-        linecache.checkcache(name)
-        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-            tree = ast.parse("".join(linecache.getlines(name)))
-            definitions = [each for each in ast.walk(tree) if isinstance(each, _Definition)]
-            # A notebook compiles each statement alone, which gives other code.
-            modules = [tree, *(ast.Module([each], []) for each in tree.body)]
-            compiled = (compile(each, name, "exec", dont_inherit=True) for each in modules)
-            return definitions, {code for each in compiled for code in _codes(each)}
-        return [], set()
+@lru_cache(maxsize=1 << 12)
+def _code_digest(code: CodeType, source: str) -> str:
+    definitions, codes = _parsed(source)
+    # The file may have changed since it was run. Of lambdas within lambdas, the last found is the innermost.
+    if code in codes and (found := [each for each in definitions if _defines(each, code)]):
+        return digest_of([_syntax(found[-1].args), _syntax(found[-1].body)])
+    return digest_of(_compiled(code))
 
-    def digest(self, code: CodeType) -> str:
-        if code.co_filename not in self._files:
-            self._files[code.co_filename] = self._read(code.co_filename)
-        definitions, codes = self._files[code.co_filename]
-        # The file may have changed since it was run. Of lambdas within lambdas, the last found is the innermost.
-        if code in codes and (found := [each for each in definitions if _defines(each, code)]):
-            return digest_of([_syntax(found[-1].args), _syntax(found[-1].body)])
-        return digest_of(_compiled(code))
+
+def _source(file: str) -> str:
+    linecache.checkcache(file)
+    return "".join(linecache.getlines(file))
+
+
+@lru_cache(maxsize=1 << 12)
+def _named_by(code: CodeType) -> tuple[set[str], set[str], set[str]]:
+    """Its globals, the modules that it imports, and all its names and texts."""
+    steps = [step for each in _codes(code) for step in dis.get_instructions(each) if isinstance(step.argval, str)]
+    return (
+        {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")},
+        {step.argval for step in steps if step.opname == "IMPORT_NAME"},
+        {step.argval for step in steps},
+    )
 
 
 class _Reader:
     """One pass over a function and all that it refers to."""
 
-    def __init__(self, function: object, sources: _Sources) -> None:
-        self.own_package, self.sources = _package(function), sources
+    def __init__(self, function: object) -> None:
+        self.own_package, self.source = _package(function), cache(_source)
         # Where each object was first met. It is kept, so that its id stays its own.
         self.places: dict[int, tuple[str, object]] = {}
 
-    def _each(self, values: list[object], place: str) -> list[Makeup]:
+    def _each(self, values: list[object], place: str) -> Makeup:
+        if len(values) > _LONG_TABLE and set(map(type, values)) <= {str, int, float, NoneType}:
+            return digest_of(values)
         return [self.read(each, f"{place}.{index}") for index, each in enumerate(values)]
 
     def _named(self, values: Mapping[str, object], place: str) -> list[Makeup]:
@@ -154,8 +173,8 @@ class _Reader:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):
                 used[name] = cell.cell_contents
-        steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
-        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")} & known.keys()
+        loaded, imported, texts = _named_by(code)
+        names = loaded & known.keys()
         attributes = {name for each in _codes(code) for name in each.co_names if not name.startswith("__")}
         is_installed = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(code.co_filename).parts)
         if is_installed and _package(function) != self.own_package:
@@ -163,17 +182,16 @@ class _Reader:
             used |= {name: known[name] for name in names if name.isupper()}
         else:
             used |= _public({name: known[name] for name in names})
-            imported = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
             used |= {name: sys.modules[name] for name in imported & sys.modules.keys()}
         # It may read a file or the environment each time that it is called.
-        values = [*(step.argval for step in steps), *used.values()]
+        values = [*texts, *used.values()]
         if attributes & {"environ", "getenv"}:
             used |= {f"${each}": os.environ[each] for each in values if isinstance(each, str) and each in os.environ}
         beside, paths = os.path.dirname(code.co_filename), {str(each) for each in values if _is_path(each)}
         found = (_file_digest(os.path.join(beside, path)) or _file_digest(path) for path in paths)
         files: list[Makeup] = [*sorted(filter(None, found))]
         used = {name: _used_of(each, attributes) for name, each in used.items()} | _public(vars(function))
-        return [self.sources.digest(code), files, self._named(used, place)]
+        return [_code_digest(code, self.source(code.co_filename)), files, self._named(used, place)]
 
     def _class(self, kind: type, place: str) -> Makeup:
         members: dict[str, object] = {}
@@ -203,7 +221,7 @@ class _Reader:
         if isinstance(value, type):
             return self._class(value, place)
         if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
-            return self._with_class(value, [each for entry in _entries(value) for each in entry], place)
+            return self._with_class(value, list(chain.from_iterable(_entries(value))), place)
         if isinstance(value, list | deque):
             return self._with_class(value, list(value), place)
         if isinstance(value, partial):
@@ -269,6 +287,8 @@ def _with_choices_sorted(value: object) -> object:
 def _is_path(value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, PurePath)
+    if value.isalnum():
+        return False
     return _FILE_NAME.fullmatch(value) is not None or (os.path.isabs(value) and len(PurePath(value).parts) > 1)
 
 
@@ -310,7 +330,6 @@ def _steady(before: Makeup, after: Makeup) -> Makeup:
 
 def makeup_digest(function: object, use: Callable[[], object]) -> str:
     """`use` calls it. What that changes is a cache or a count, and is left out."""
-    sources = _Sources()
-    before = _Reader(function, sources).read(function)
+    before = _Reader(function).read(function)
     use()
-    return digest_of(_steady(before, _Reader(function, sources).read(function)))
+    return digest_of(_steady(before, _Reader(function).read(function)))

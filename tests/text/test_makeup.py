@@ -12,6 +12,7 @@ import sys
 import pytest
 
 import rtscore
+from rtscore.text import makeup
 
 # RULE stands for the text of a rule of three words.
 HOLDERS = {
@@ -43,6 +44,7 @@ HOLDERS = {
     "own kind of table": "class T(dict):\n def __missing__(self, t): return t.replace(RULE, 'x')\nf = T().__getitem__",
     "arguments": "import argparse\nA = argparse.Namespace(old=RULE, output=__name__)\n"
     "f = lambda t: t.replace(A.old, 'x')",
+    "long table": "D = {f'w{n}': 'x' for n in range(5000)} | {RULE: 'x'}\nf = lambda t: D.get(t, t)",
     "no source": "exec('def f(text): return text.replace(%r, str(0))' % RULE)",
     "jiwer": "import jiwer\nf = jiwer.Compose([jiwer.ToLowerCase(), jiwer.SubstituteRegexes({RULE: 'x'})])",
     "whisper": "from whisper_normalizer.english import EnglishTextNormalizer\nf = EnglishTextNormalizer()\n"
@@ -76,7 +78,25 @@ def test_a_long_rule_that_no_text_shows_withholds_the_ranking(write, holder):
 @pytest.mark.parametrize("holder", ["own cache", "counts its changes", "defaultdict"])
 def test_what_it_has_cached_or_counted_is_no_part_of_it(write, holder):
     function = runpy.run_path(str(module(write, "rules", holder, "one two three")))["f"]
-    assert not rtscore.compare("wer", *(result(function, heard) for heard in ("a", "B c", "one two three"))).withheld
+    texts = ("a", " ".join(f"B{n}" for n in range(300)), "one two three")
+    assert not rtscore.compare("wer", *(result(function, heard) for heard in texts)).withheld
+
+
+def test_what_only_the_hypothesis_makes_it_keep_is_no_part_of_it(write):
+    rules = write("rules.py", "SEEN = []\ndef f(text):\n if text == 'rare': SEEN.append(text)\n return text")
+    assert not rtscore.compare("wer", result(f"{rules}:f", "a"), result(f"{rules}:f", "rare")).withheld
+
+
+def test_every_version_of_python_signs_it_alike(write):
+    rules = write("rules.py", "def f(text: str):\n from re import sub\n return sub('p q', 'x', f'{text}')")
+    assert result(f"{rules}:f").signature["normalize"] == "own f4f5bf4278d1ba70"
+
+
+def test_a_loop_of_calls_parses_its_source_once(write, monkeypatch):
+    function = runpy.run_path(str(module(write, "rules", "helper", "one two three")))["f"]
+    first = result(function).signature
+    monkeypatch.setattr(makeup, "ast", None)
+    assert result(function).signature == first
 
 
 def test_an_order_that_can_matter_is_part_of_it():
