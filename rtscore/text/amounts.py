@@ -188,7 +188,7 @@ def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
     return joined(forms, _names_of_currency(code, sign))
 
 
-def _with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
+def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     language = LANGUAGES[code]
     units = with_unit(code, {*cardinals(code, int(whole)), whole}, sign) if int(whole) else set()
     # Mandarin counts tenths of a yuan, so it has no cents: 五块五 is not 5.05.
@@ -243,7 +243,7 @@ class Amount(NamedTuple):
             forms = with_unit(code, forms, self.sign)
         if size is not None and self.sign not in ("", "%", "¢"):
             if not self.power and self.fraction:
-                forms |= _with_small_change(code, self.sign, self.whole or "0", self.fraction)
+                forms |= with_small_change(code, self.sign, self.whole or "0", self.fraction)
             if language.grand and 1000 <= size < 10**6 and not size % 1000:
                 forms |= joined(plain(code, *split(size / 1000)), [language.grand])
         if self.polarity:

@@ -3,7 +3,18 @@
 from collections.abc import Iterator, Set
 from itertools import chain, islice, product
 
-from rtscore.text.amounts import Amount, amount_of, joined, listed, plain, powers, spelt, split, with_unit
+from rtscore.text.amounts import (
+    Amount,
+    amount_of,
+    joined,
+    listed,
+    plain,
+    powers,
+    spelt,
+    split,
+    with_small_change,
+    with_unit,
+)
 from rtscore.text.languages import LANGUAGES
 
 _MOST_FORMS = 5000
@@ -20,6 +31,13 @@ def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> It
             heads = tuple(spelt(code, joined(plain(code, *split(counts[1])), scales)))
             if with_scale := {each for each in ends if each.startswith(heads)}:
                 yield plain(code, *split(counts[0])), with_scale
+
+
+def _with_cents_once(code: str, low: Amount, high: Amount, sign: str) -> Iterator[tuple[set[str], Set[str]]]:
+    """`five to ten cents`."""
+    are_cents = (each.size and each.size < 1 and len(each.fraction) == 2 and not each.polarity for each in (low, high))
+    if sign[-1:] in LANGUAGES[code].cents and all(are_cents):
+        yield plain(code, low.fraction.lstrip("0"), ""), spelt(code, with_small_change(code, sign, "0", high.fraction))
 
 
 def _as_meant(low: Amount, high: Amount) -> Amount:
@@ -41,7 +59,7 @@ def range_of(code: str, first: tuple[str, int], joint: str, second: tuple[str, i
     value = f" {'' if joint in to else joint} ".join(values) if all(values) else ""
     # Where the word for percent comes first, it does so for both.
     ends = spelt(code, high._replace(sign="" if sign == "%" else sign).said(code))
-    choices = list(_with_scale_once(code, _as_meant(low, high), high, ends))
+    choices = [*_with_scale_once(code, _as_meant(low, high), high, ends), *_with_cents_once(code, low, high, sign)]
     # Otherwise the two are right one by one.
     if low.sign or not joint:
         choices.insert(0, (low._replace(sign="").said(code), ends))

@@ -28,7 +28,7 @@ SAME = {
     "2020 second quarter=twenty twenty second quarter;100 two hundred=one hundred two hundred;20, one=twenty one;"
     "twenty, 1=twenty one;in 2019 $5 to $10=in twenty nineteen five to ten dollars;a 100=a hundred;"
     "20, 1 20=twenty one twenty;5%=5, uh, percent;$250,000=a quarter of a million dollars;"
-    "₹2 lakh crore=two lakh crore rupees",
+    "₹2 lakh crore=two lakh crore rupees;$0.05 to $0.10=five to ten cents;$0.20-$0.25=20 to 25 cents",
     "de": "2,50 €=zwei fünfzig;5 Mio. € bis 10 Mio. €=fünf bis zehn Millionen Euro;4:30=halb fünf;5 km=fünf Kilometer;"
     "3.10.1990=dritter zehnter neunzehnhundertneunzig;3,5=3 Komma fünf;5 % und 7 %=fünf und sieben Prozent",
     "nl": "€ 2,50=twee vijftig;€ 5 miljoen tot € 10 miljoen=vijf tot tien miljoen euro;4:30=half vijf",
@@ -48,7 +48,8 @@ DIFFERENT = {
     "$100 and $20=one hundred and twenty dollars;"
     "$100 and $5,000=one hundred and five thousand dollars;30 to 400=three to four hundred;120=one 20;120=100 and 20;"
     "20.7=20 point six;28th=28;5 km=five kilos;20° C=twenty degrees Fahrenheit;"
-    "4:45=quarter to four;₹2 lakh crore=two crore rupees;$10 to $20 5=ten to twenty five dollars",
+    "4:45=quarter to four;₹2 lakh crore=two crore rupees;$10 to $20 5=ten to twenty five dollars;"
+    "$0.05 to $0.10=five to ten dollars;$0.50 to $1.10=fifty to ten cents;$0.05 to $0.10=fifty to ten cents",
     "de": "3 € und 20 €=drei und zwanzig Euro;4:30=halb vier;20,05 €=zwanzig fünf",
     "fr": "4,20 €=quatre vingt;1re=1er",
     "ru": "11000=тысяч;11 000 000=миллионов",
