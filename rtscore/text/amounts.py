@@ -151,6 +151,13 @@ def _in_scales(code: str, value: Decimal) -> set[str]:
     return forms
 
 
+def _names_of_scale(code: str, power: int) -> set[str]:
+    """One word, or two as in `lakh crore`."""
+    names = {each: words.split("|") for each, words in LANGUAGES[code].scales.items()}
+    pairs = (joined(names[low], names.get(power - low, ())) for low in names if low < power - low)
+    return set(names.get(power, ())).union(*pairs)
+
+
 def _names_of_currency(code: str, sign: str) -> list[str]:
     language = LANGUAGES[code]
     if sign == "¢":
@@ -181,7 +188,7 @@ def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
     return joined(forms, _names_of_currency(code, sign))
 
 
-def _with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
+def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     language = LANGUAGES[code]
     units = with_unit(code, {*cardinals(code, int(whole)), whole}, sign) if int(whole) else set()
     # Mandarin counts tenths of a yuan, so it has no cents: 五块五 is not 5.05.
@@ -229,14 +236,14 @@ class Amount(NamedTuple):
         if (self.sign or self.power) and self.fraction.strip("0"):
             forms.add(self.digits.rstrip("0"))
         if self.power:
-            forms = joined(forms, filter(None, language.scales.get(self.power, "").split("|")))
+            forms = joined(forms, _names_of_scale(code, self.power))
         if size is not None:
             forms |= _in_scales(code, size) | (plain(code, *split(size)) if self.power else set())
         if self.sign:
             forms = with_unit(code, forms, self.sign)
         if size is not None and self.sign not in ("", "%", "¢"):
             if not self.power and self.fraction:
-                forms |= _with_small_change(code, self.sign, self.whole or "0", self.fraction)
+                forms |= with_small_change(code, self.sign, self.whole or "0", self.fraction)
             if language.grand and 1000 <= size < 10**6 and not size % 1000:
                 forms |= joined(plain(code, *split(size / 1000)), [language.grand])
         if self.polarity:

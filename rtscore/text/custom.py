@@ -78,6 +78,12 @@ class UserNormalizer(UserCode):
 
     def __call__(self, text: str) -> str:
         with self._lock:
+            # It is signed first, since the texts that are scored may fill its caches and counts.
+            _ = self.digest
+            return self._applied(text)
+
+    def _applied(self, text: str) -> str:
+        with self._lock:
             function = self._function
             try:
                 result = function(text)
@@ -91,7 +97,7 @@ class UserNormalizer(UserCode):
     def words_of(self, text: str) -> list[str] | None:
         """For signing. None if it fails, since it may be meant for one script, or for whole sentences."""
         try:
-            return self(text).split()
+            return self._applied(text).split()
         except InputError:
             return None
 
@@ -103,13 +109,14 @@ class UserNormalizer(UserCode):
             function = self._function
             # These come first, since it may load its rules when it is first called.
             probed = list(map(self.words_of, _PROBES))
-            return f"own {digest_of([probed, makeup_digest(function, self._use_on_new_text)])}"
+            return f"own {digest_of([probed, makeup_digest(function, self._use)])}"
 
-    def _use_on_new_text(self) -> None:
-        """No cache can have this word, number or character yet."""
+    def _use(self) -> None:
+        """The probes move its counts of what it changes. No cache can have the new word, number or character yet."""
         chance = random.Random()
         word = "".join(chance.choices(ascii_lowercase, k=12))
-        self.words_of(f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}")
+        for text in (*_PROBES, f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}"):
+            self.words_of(text)
 
     def _with_origins(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
         """Words that it left alike keep their own places. What it made of those between takes theirs."""
