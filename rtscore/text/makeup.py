@@ -13,7 +13,7 @@ import re
 import sys
 import warnings
 from argparse import Namespace
-from collections import ChainMap, UserDict, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -27,7 +27,6 @@ from types import (
     BuiltinMethodType,
     CodeType,
     FunctionType,
-    MappingProxyType,
     MethodDescriptorType,
     MethodType,
     ModuleType,
@@ -215,14 +214,15 @@ class _Reader:
         if _package(value) == "typing":
             return "hint"
         if isinstance(value, FunctionType | type) and _is_pythons_own(value):
-            return value.__name__
+            # One that `singledispatch` made stands for the user's.
+            return [value.__name__, self._each([*getattr(value, "registry", {}).values()], place)]
         if isinstance(value, FunctionType):
             return self._function(value, place)
         if isinstance(value, type):
             return self._class(value, place)
-        if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
+        if isinstance(value, Mapping) and value is not os.environ:
             return self._with_class(value, list(chain.from_iterable(_entries(value))), place)
-        if isinstance(value, list | deque):
+        if isinstance(value, list | tuple | deque):
             return self._with_class(value, list(value), place)
         if isinstance(value, partial):
             return self._each([value.func, value.args, value.keywords], place)
@@ -250,7 +250,7 @@ class _Reader:
             return self._each([value.__func__, value.__self__], place)
         if isinstance(value, BuiltinMethodType):
             return [value.__name__, "" if isinstance(value.__self__, ModuleType) else self.read(value.__self__, place)]
-        if isinstance(value, tuple):
+        if type(value) is tuple:
             return self._each(list(value), place)
         if isinstance(value, set | frozenset):
             return self._each(sorted(value, key=repr), place)

@@ -113,7 +113,8 @@ class _Reader:
             yield reading._replace(text=reading.text[:-1], power=self.language.money_scales[reading.text[-1]])
         is_money = bool(_SIGN.search(reading.text.replace("%", "")))
         while (power := powers(self.code, is_money).get(self._next(reading), 0)) > reading.power:
-            if not is_money:
+            # A lone letter may begin the next word, as in `$5 t shirt`.
+            if not is_money or (self._next(reading).isascii() and len(self._next(reading)) == 1):
                 yield reading
             reading = reading._replace(last=reading.last + 1, power=reading.power + power)
         yield reading

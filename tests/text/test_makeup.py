@@ -45,6 +45,12 @@ HOLDERS = {
     "arguments": "import argparse\nA = argparse.Namespace(old=RULE, output=__name__)\n"
     "f = lambda t: t.replace(A.old, 'x')",
     "long table": "D = {f'w{n}': 'x' for n in range(5000)} | {RULE: 'x'}\nf = lambda t: D.get(t, t)",
+    "settings": "import configparser\nC = configparser.ConfigParser()\nC['a'] = {'old': RULE}\n"
+    "f = lambda t: t.replace(C['a']['old'], 'x')",
+    "named tuple": "import typing\nclass T(typing.NamedTuple):\n new: str\n"
+    " def run(self, t): return t.replace(RULE, self.new)\nT_ = T('x')\nf = lambda t: T_.run(t)",
+    "dispatched": "import functools\n@functools.singledispatch\ndef f(t): return t\n"
+    "f.register(str, lambda t: t.replace(RULE, 'x'))",
     "no source": "exec('def f(text): return text.replace(%r, str(0))' % RULE)",
     "jiwer": "import jiwer\nf = jiwer.Compose([jiwer.ToLowerCase(), jiwer.SubstituteRegexes({RULE: 'x'})])",
     "whisper": "from whisper_normalizer.english import EnglishTextNormalizer\nf = EnglishTextNormalizer()\n"

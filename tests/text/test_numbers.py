@@ -11,6 +11,7 @@ from rtscore.text.number_words import cardinals
 
 SAME = {
     "en": "$2.50=two fifty;$2.50=two dollars fifty;$5.05=five oh five;$19.99=nineteen ninety-nine;$5=five bucks;"
+    "$5 t shirt=five dollar t shirt;"
     "£20=twenty quid;$5,000=five grand;007=double oh seven;$17.56=$17 and 56 cents;$55.16=$55 and sixteen cents;"
     "$5 million to $10 million=five to ten million dollars;"
     "$5 million to $10 million=five million to ten million dollars;"
