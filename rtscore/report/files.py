@@ -59,7 +59,7 @@ def write_errors(result: Result, path: FilePath) -> None:
     errors = []
     for name, _, score in result.channels():
         assert isinstance(score.details, Diarization)
-        channel = score.details.pair.channel
+        channel = score.details.channel
         errors += [(name, channel, error) for error in score.details.error_intervals]
     if ending(path, ERRORS) == ".csv":
         header = "recording", "channel", "kind", "start", "end", "reference_speaker", "hypothesis_speaker"

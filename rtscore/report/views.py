@@ -68,7 +68,7 @@ def _speaker_lanes(sweep: Sweep) -> Document:
         for at, side in enumerate((ours, theirs))
     ]
     pieces = take_apart(sweep)
-    for kind, start, end, reference, hypothesis in error_intervals(sweep, pieces):
+    for kind, start, end, reference, hypothesis in error_intervals(sweep, pieces)[0]:
         lane = lane_of[0][reference] if reference is not None else lane_of[1][hypothesis or ""]
         taken_for = [hypothesis] if kind == "confusion" else []
         lanes[lane]["errors"].append([round(start * 100), round(end * 100), kind, *taken_for])

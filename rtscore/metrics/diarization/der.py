@@ -172,7 +172,7 @@ def count_thresholds(pair: Pair[Transcript], options: DerOptions, thresholds: Fl
 
 
 class _Errors:
-    """What JSON and slices need to know of a batch's recordings. Once asked for one, it is worked out for all."""
+    """What is known of a batch's recordings beyond their counts. Once asked for one, it is worked out for all."""
 
     def __init__(
         self, pairing: Pairing[Transcript], options: DerOptions, matches: Integers, begins: Integers, shift: Integers
@@ -186,6 +186,10 @@ class _Errors:
     @cached_property
     def mappings(self) -> list[dict[str, str]]:
         return self.sweep().named_mappings()
+
+    @cached_property
+    def intervals(self) -> list[list[ErrorInterval]]:
+        return error_intervals(sweep := self.sweep(), take_apart(sweep))
 
     def splits(self, facets: tuple[str, ...]) -> list[_Split]:
         if facets not in self._splits:
@@ -235,13 +239,9 @@ class Diarization(ErrorsInTime):
     def sides(self) -> tuple[Transcript, Transcript]:
         return self.pair.reference, self.pair.hypothesis
 
-    def taken_apart(self) -> tuple[Sweep, Pieces]:
-        sweep = Sweep(self.pair, self.options)
-        return sweep, take_apart(sweep)
-
     @property
     def error_intervals(self) -> list[ErrorInterval]:
-        return error_intervals(*self.taken_apart())
+        return list(self.batch.intervals[self.place])
 
     def to_annotation(self) -> "Annotation":
         """The errors as a pyannote.core `Annotation`, labelled (kind, reference speaker, hypothesis speaker)."""

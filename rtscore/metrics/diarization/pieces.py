@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -113,24 +114,30 @@ def speech_apart(sweep: Sweep, counted: Flags) -> Pieces:
     return Pieces(cell, np.where(speech[cell], 0, -1), np.where(detected[cell], 0, -1), fate)
 
 
-def error_intervals(sweep: Sweep, pieces: Pieces, names_speakers: bool = True) -> list[ErrorInterval]:
+def error_intervals(sweep: Sweep, pieces: Pieces, names_speakers: bool = True) -> list[list[ErrorInterval]]:
+    """For each recording, in order of time."""
     wrong = np.flatnonzero(pieces.fate != Fate.CORRECT)
     wrong = wrong[np.lexsort((pieces.cell[wrong], pieces.hypothesis[wrong], pieces.reference[wrong]))]
     cell, ours, theirs, fate = (column[wrong] for column in pieces)
     start, end = sweep.times[cell], sweep.times[cell + 1]
     apart = np.ones(len(cell) + 1, bool)
     apart[1:-1] = (start[1:] != end[:-1]) | (np.diff(ours) != 0) | (np.diff(theirs) != 0)
-    first, last = apart[:-1], apart[1:]
+    first, last = np.flatnonzero(apart[:-1]), np.flatnonzero(apart[1:])
+    order = np.lexsort((end[last], start[first]))
+    first, last = first[order], last[order]
+    recording = sweep.recording_of_boundary[cell[first]]
+    start, end = ((each - sweep.shift[recording]) / SECOND for each in (start[first], end[last]))
     our_names, their_names = [*sweep.reference.names, None], [*sweep.hypothesis.names, None]
     if not names_speakers:
         our_names = their_names = [None]
     kinds = [each.name.lower() for each in Fate]
-    columns = (fate[first], start[first] / SECOND, end[last] / SECOND, ours[first], theirs[first])
-    errors = (
+    columns = (fate[first], start, end, ours[first], theirs[first])
+    errors = [
         ErrorInterval(kinds[kind], begin, finish, our_names[reference], their_names[hypothesis])
         for kind, begin, finish, reference, hypothesis in zip(*(each.tolist() for each in columns), strict=True)
-    )
-    return sorted(errors, key=lambda error: (error.start, error.end))
+    ]
+    edges = recording.searchsorted(np.arange(len(sweep.begins) + 1)).tolist()
+    return [errors[since:until] for since, until in pairwise(edges)]
 
 
 class ErrorsInTime(Details):

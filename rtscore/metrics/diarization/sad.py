@@ -300,7 +300,7 @@ class SpeechActivity(ErrorsInTime):
     @property
     def error_intervals(self) -> list[ErrorInterval]:
         sweep = Sweep(self.pair, self.options)
-        return error_intervals(sweep, speech_apart(sweep, sweep.scored > 0), names_speakers=False)
+        return error_intervals(sweep, speech_apart(sweep, sweep.scored > 0), names_speakers=False)[0]
 
     def split(self, facets: Sequence[str]) -> dict[tuple[str, ...], SadCounts]:
         """People who speak at once share that time equally. Non-speech belongs to nobody."""
