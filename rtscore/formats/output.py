@@ -7,6 +7,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from rtscore.formats.listing import expand
@@ -62,6 +63,6 @@ def print_as_utf8(text: str) -> None:
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front, which the CSV reader takes off."""
-    text = io.StringIO()
-    csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    text, guard = io.StringIO(), cache(guarded)
+    csv.writer(text).writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 
 import numpy as np
@@ -63,6 +63,11 @@ def _decimal(value: float) -> str:
     return np.format_float_positional(value, trim="0")
 
 
+@lru_cache(maxsize=4096)
+def _rttm_field(text: str) -> str:
+    return "_".join(text.split()) or "<NA>"
+
+
 def rttm_line(
     recording: str,
     channel: str,
@@ -78,7 +83,7 @@ def rttm_line(
     """One line of RTTM, from times in microseconds. Spaces within a field become _, and an empty channel 1."""
     score = "" if math.isnan(confidence) else _decimal(confidence)
     fields = record, recording, channel or "1", seconds(start), seconds(end - start), word, subtype, speaker, score, ""
-    return " ".join("_".join(field.split()) or "<NA>" for field in fields) + "\n"
+    return " ".join(map(_rttm_field, fields)) + "\n"
 
 
 def _speaker_records(writer: Writer, rows: Transcript) -> list[str]:
