@@ -15,7 +15,7 @@ import numpy as np
 
 from rtscore.formats.columns import as_text, to_transcript
 from rtscore.formats.numbers import Cells, is_number
-from rtscore.formats.silence import is_silence, silent_recording
+from rtscore.formats.silence import is_silence, may_not_be_speech, silent_recording
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import LONG_TURN
 from rtscore.formats.tokens import marks_starts
@@ -101,7 +101,12 @@ def _plain_name(speaker: object) -> str | None:
     return name if name and not is_silence(name) and (name.isdigit() or not is_number(name.replace(",", "."))) else None
 
 
-def few_turns(reference: object, hypothesis: object) -> FewTurns | None:
+@lru_cache(maxsize=4096)
+def _may_not_be_speech(speakers: frozenset[object]) -> bool:
+    return may_not_be_speech(set(map(as_text, speakers)))
+
+
+def few_turns(reference: object, hypothesis: object, needs_speakers: bool) -> FewTurns | None:
     """Two short lists, with speakers as numbers. None if reading them would refuse, assume or leave out anything."""
     if type(reference) is not list and is_annotation(reference):
         reference = turns_in(reference)
@@ -122,4 +127,10 @@ def few_turns(reference: object, hypothesis: object) -> FewTurns | None:
             values += numbers.setdefault(_plain_name(speaker), len(numbers)), start, end
     except (TypeError, ValueError, OverflowError):
         return None
-    return None if None in numbers else (np.array(values, np.float64), len(reference))
+    if None in numbers:
+        return None
+    if not needs_speakers and any(
+        _may_not_be_speech(frozenset(map(itemgetter(0), each))) for each in (reference, hypothesis)
+    ):
+        return None
+    return np.array(values, np.float64), len(reference)

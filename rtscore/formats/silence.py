@@ -81,6 +81,17 @@ def are_answers(labels: Collection[str]) -> bool:
     return _answer_for_speech(set(map(_plain, labels))) is not None
 
 
+def _are_sparse(greatest: float, count: int) -> bool:
+    """Speakers are counted from 0 or 1, or have long ids. Percentages and bytes lie between."""
+    return greatest <= 255 and (greatest >= 2 * count + 6 or count > 30)
+
+
+def may_not_be_speech(labels: Collection[str]) -> bool:
+    """Whether words or whole numbers would be a detector's answers or scores if their turns filled the time."""
+    are_numbers = len(labels) > 1 and all(map(str.isdecimal, labels))
+    return are_answers(labels) or (are_numbers and _are_sparse(max(map(float, labels)), len(labels)))
+
+
 def _with_scores(table: Transcript, origin: Origin) -> Transcript:
     """Labels that are all numbers may be scores, and not speakers."""
     names = table.speaker.names
@@ -94,9 +105,11 @@ def _with_scores(table: Transcript, origin: Origin) -> Transcript:
     if has_fractions and is_alone and numbers.min() < 1:
         origin.note("its labels are scores")
         return table.changed(speaker=Labels.constant("", len(table)), confidence=numbers[table.speaker.codes])
-    # Speakers are counted from 0 or 1, or have long ids. Percentages and bytes lie between.
-    are_sparse = numbers.max() <= 255 and (numbers.max() >= 2 * len(names) + 6 or len(names) > 30)
-    if len(names) > 1 and (has_fractions or are_sparse or numbers.min() < -1) and tile(table.turns):
+    if (
+        len(names) > 1
+        and (has_fractions or _are_sparse(numbers.max(), len(names)) or numbers.min() < -1)
+        and tile(table.turns)
+    ):
         origin.faults[SPEECH] = InputError(
             f"turns labelled {first_few(sorted(names))} fill all the time, so the labels may be scores. If they are, "
             "give them in a column headed 'confidence'. If they are speakers, name them all in --speech-labels",

@@ -13,6 +13,7 @@ from rtscore.metrics.metric import AnyMetric
 from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
+from rtscore.model.facts import Fact
 from rtscore.model.frame_table import check_frames, chunk_by_chunk
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
@@ -60,6 +61,7 @@ class Scorer(Generic[CountsType]):
         refuse_unknown(options, [*metric.options.declared(), *_SCOPE], f"a scorer of {metric.name}")
         self._job = Job(metric, options)
         self._workers = Workers(metric.name, may_start_threads=False)
+        self._needs_speakers = Fact.SPEAKERS in metric.needs
         is_whole = self._job.scope.uem is None and self._job.reading.speaker_change is None
         self._count_texts = metric.count_texts if is_whole else None
         self._count_speakers = metric.count_speakers if is_whole else None
@@ -116,7 +118,7 @@ class Scorer(Generic[CountsType]):
         return self._count_speakers([each.text for each in said], [each.text for each in heard], options)
 
     def __call__(self, reference: object, hypothesis: object) -> CountsType:
-        turns = few_turns(reference, hypothesis) if self._job.metric.turn_counter else None
+        turns = few_turns(reference, hypothesis, self._needs_speakers) if self._job.metric.turn_counter else None
         if turns and self._count_turns and (counts := self._count_turns(*turns)) is not None:
             return cast(CountsType, counts)
 

@@ -8,7 +8,9 @@ import pytest
 from pyannote.core import Annotation, Segment
 
 import rtscore
+from rtscore.metrics.diarization import der
 from rtscore.metrics.diarization.partners import Weights, best_partners
+from rtscore.metrics.diarization.pieces import take_apart
 from rtscore.metrics.mapping import best_mapping
 from rtscore.metrics.registry import metric_named
 from tests.support import rttm
@@ -146,6 +148,26 @@ def test_odd_turns_are_read_or_refused_through_every_door_alike(hypothesis):
     assert outcome(lambda: der(reference, hypothesis)) == expected
     among_others = {"a": reference, "b": reference}, {"a": [], "b": hypothesis}
     assert outcome(lambda: rtscore.der(*among_others).recordings["b"].counts) == expected
+
+
+@pytest.mark.parametrize("labels", [(0, 1), ("0", "1"), ("no", "yes"), ("speech", "laughter"), (10, 90)])
+def test_a_scorer_of_speech_refuses_labels_that_may_not_be_speech(labels):
+    tiled, plain = [(labels[0], 0, 2), (labels[1], 2, 5)], [("A", 2, 5)]
+    for sides in ((tiled, plain), (plain, tiled)):
+        with pytest.raises(rtscore.InputError, match="speech-labels"):
+            rtscore.scorer("sad")(*sides)
+    assert rtscore.scorer("sad")(plain, [(labels[0], 0, 1), (labels[1], 2, 5)]).false_alarm == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"collar": 0.25}, {"protocol": "pyannote"}])
+def test_the_errors_of_a_batch_are_each_recordings_own_from_one_sweep(options, monkeypatch):
+    said, heard = recordings(3)
+    alone = {name: rtscore.der({name: own}, {name: heard[name]}, **options) for name, own in said.items() if own}
+    expected = {name: each.recordings[name].error_intervals for name, each in alone.items()}
+    together, sweeps = rtscore.der(said, heard, **options), []
+    monkeypatch.setattr(der, "take_apart", lambda sweep: sweeps.append(sweep) or take_apart(sweep))
+    assert {name: together.recordings[name].error_intervals for name in alone} == expected
+    assert len(sweeps) == 1
 
 
 def test_a_scorer_that_has_counted_turns_pickles_and_takes_annotations():
