@@ -3,7 +3,6 @@
 A side's edges are a row of onsets and a row of offsets, each in order.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +42,10 @@ class Clock(NamedTuple):
         return np.rint((times - self.shift) / self.rate).astype(np.int64)
 
 
-def _enough(voters: int, ours: Integers, width: int) -> float:
-    """More of so many edges than could lie by chance in windows of this width around ours."""
-    chance = float(voters * ours.shape[1] * width / max(np.ptp(ours), SECOND))
-    return _LEAST_LEAD + chance + 4 * math.sqrt(chance)
+def _enough(voters: int | Integers, turns: int | Integers, span: int | Integers, width: int) -> Floats:
+    """More of so many edges than could lie by chance in windows of this width, around those of our turns in a span."""
+    chance = voters * (turns * width / np.maximum(span, SECOND))
+    return np.asarray(_LEAST_LEAD + chance + 4 * np.sqrt(chance))
 
 
 def _distances(ours: Integers, theirs: Integers) -> Integers:
@@ -62,7 +61,7 @@ def _voted_shift(ours: Integers, theirs: Integers) -> int:
     distances = list(map(_distances, ours, theirs))
     bins = np.bincount((np.concatenate(distances) + _LONGEST_SHIFT) // _NEAR, minlength=3)
     votes = bins[:-2] + bins[1:-1] + bins[2:]
-    if votes.max() < _enough(theirs.size, ours, 3 * _NEAR):
+    if votes.max() < _enough(theirs.size, ours.shape[1], int(np.ptp(ours)), 3 * _NEAR):
         return 0
     peak = min((np.flatnonzero(votes == votes.max()) + 1.5) * _NEAR - _LONGEST_SHIFT, key=abs)
     # Turns that are too long at both ends are not shifted, so onsets and offsets weigh the same.
@@ -128,7 +127,7 @@ def _clocks(ours: Integers, theirs: Integers) -> list[Clock]:
         return shifts
     met, drifting = max((_edges_met(ours, theirs, each), each) for each in _drifts(ours, theirs))
     anyway = _LEAST_BETTER * _edges_met(ours, theirs, shifted) + _LEAST_LEAD
-    if met < max(anyway, _enough(theirs.size, ours, 2 * _NEAR)):
+    if met < anyway or met < _enough(theirs.size, ours.shape[1], int(np.ptp(ours)), 2 * _NEAR):
         return shifts
     # Clocks that begin farther apart than they drift have a shift too.
     at_first, at_last = (drifting.shift + (drifting.rate - 1) * float(each) for each in (ours[0, 0], ours[1, -1]))
@@ -158,7 +157,10 @@ def likely_clocks(sweep: Sweep) -> dict[int, list[Clock]]:
     # Where edges meet much more often than they do at a wrong time, the clock is right and there is no need to vote.
     chance = meeting(0, _WRONG_TIME)
     is_suspect = np.minimum(meeting(0, 0), meeting(1, 0)) <= chance + np.minimum(chance, 3 * chance**0.5) + _LEAST_LEAD
-    is_suspect &= 2 * np.minimum(np.diff(said), np.diff(heard)) > _LEAST_LEAD
+    # Nor is there in a clip where chance could explain it even if every edge met.
+    span = ours[1].take(said[1:] - 1, mode="clip") - ours[0].take(said[:-1], mode="clip")
+    edges = 2 * np.diff(heard)
+    is_suspect &= (2 * np.diff(said) > _LEAST_LEAD) & (edges >= _enough(edges, np.diff(said), span, 2 * _NEAR))
     return {
         each: _clocks(
             ours[:, said[each] : said[each + 1]] - sweep.shift[each],

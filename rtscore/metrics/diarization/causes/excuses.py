@@ -1,5 +1,7 @@
 """Overlap and shortness are to blame only for what they add to the errors that a person has anyway."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs
@@ -9,24 +11,56 @@ from rtscore.metrics.diarization.sweep import Sweep, running_total
 from rtscore.model.times import Flags, Floats, Integers
 
 
-def _hard_per_easy(sweep: Sweep, cells: Cells) -> Floats:
-    """By person: their time in overlap or in short turns, over their time alone in long turns."""
+def _spoken(sweep: Sweep, cells: Cells) -> tuple[Floats, Floats]:
+    """By person: their easy time, and their hard time."""
     side, alone = sweep.reference, running_total(cells.duration * (cells.talkers == 1))
     length = sweep.times[side.last] - sweep.times[side.first]
     easy = sums_by(side.speaker, (alone[side.last] - alone[side.first]) * (length >= SHORT_TURN), len(side.names))
-    return (sums_by(side.speaker, length, len(side.names)) - easy) / np.maximum(easy, 1)
+    return easy, sums_by(side.speaker, length, len(side.names)) - easy
 
 
-def _anyway(said: Runs, plain: Errors, is_hard: Flags, hard_per_easy: Floats, excused: Floats) -> Floats:
+class Tally(NamedTuple):
+    """Errors by person or by recording. Time is hard if it is in overlap or in short turns, and otherwise easy."""
+
+    easy: Floats
+    hard: Floats
+    # The easy time that is wrong, and in how many runs.
+    in_easy: Floats
+    runs: Floats
+    # The hard time that is wrong with no excuse, and with one.
+    in_hard: Floats
+    excused: Floats
+
+    @property
+    def expected(self) -> Floats:
+        return self.in_easy * self.hard / np.maximum(self.easy, 1)
+
+    @property
+    def is_chance(self) -> Flags:
+        """A rate that rests on few runs may be far too low. This is about the top of a Poisson count's 95% interval."""
+        runs = self.runs.clip(1)
+        return np.asarray(self.excused + self.in_hard <= self.expected * (np.sqrt(runs + 1) + 1) ** 2 / runs)
+
+    @property
+    def anyway(self) -> Floats:
+        """Which part of the excused time would be wrong without its excuse."""
+        return np.where(self.is_chance, 1, ((self.expected - self.in_hard) / np.maximum(self.excused, 1)).clip(0, 1))
+
+
+def _anyway(
+    sweep: Sweep, said: Runs, plain: Errors, is_hard: Flags, spoken: tuple[Floats, Floats], excused: Floats
+) -> Floats:
     """By person, which part of their `excused` time would be wrong at the rate of their `plain` errors."""
-    people = len(excused)
+    people, recording = len(excused), sweep.reference.recording
     in_easy, in_hard = sums_by(2 * plain.reference + is_hard, plain.time, 2 * people).reshape(-1, 2).T
-    expected, is_easy_run = in_easy * hard_per_easy, np.zeros(len(said.speaker), bool)
+    is_easy_run = np.zeros(len(said.speaker), bool)
     is_easy_run[plain.run[~is_hard]] = True
-    # A rate that rests on few runs may be far too low. This is about the top of a Poisson count's 95% interval.
-    runs = np.bincount(said.speaker[is_easy_run], minlength=people).clip(1)
-    is_chance = excused + in_hard <= expected * (np.sqrt(runs + 1) + 1) ** 2 / runs
-    return np.where(is_chance, 1, ((expected - in_hard) / np.maximum(excused, 1)).clip(0, 1))
+    runs = np.bincount(said.speaker[is_easy_run], minlength=people).astype(float)
+    own = Tally(*spoken, in_easy, runs, in_hard, excused)
+    # A fault that strikes at random may spare one person's few long turns. Somebody who is mostly lost is a case apart.
+    is_typical = 2 * own.in_easy <= own.easy
+    together = Tally._make(sums_by(recording, each * is_typical, len(sweep.begins)) for each in own)
+    return np.where(together.is_chance[recording] & is_typical, 1, own.anyway)
 
 
 def _part_of_shortness(sweep: Sweep, cells: Cells, excused: Errors, is_overlap: Flags) -> Floats:
@@ -48,12 +82,12 @@ def shared_out(
     """Each part of an error: the error's row, the part's cause, and how large a part it is."""
     rows = np.flatnonzero((cause == int(Why.OVERLAP)) | (cause == int(Why.SHORT_TURNS)))
     excused, is_overlap = errors.take(rows), cause[rows] == int(Why.OVERLAP)
-    hard_per_easy, left, moved = _hard_per_easy(sweep, cells), np.ones(len(rows)), {}
+    spoken, left, moved = _spoken(sweep, cells), np.ones(len(rows)), {}
     for why, could_be in ((Why.MISSED_SPEECH, excused.hypothesis < 0), (Why.CONFUSED_SPEAKERS, is_misgiven[rows])):
         plain, open_part = errors.take(np.flatnonzero(cause == int(why))), left * could_be
         is_hard = (cells.talkers[plain.cell] > 1) | said.is_short[plain.run]
-        at_stake = sums_by(excused.reference, excused.time * open_part, len(hard_per_easy))
-        moved[why] = open_part * _anyway(said, plain, is_hard, hard_per_easy, at_stake)[excused.reference]
+        at_stake = sums_by(excused.reference, excused.time * open_part, len(sweep.reference.names))
+        moved[why] = open_part * _anyway(sweep, said, plain, is_hard, spoken, at_stake)[excused.reference]
         left = left - moved[why]
     has_both = is_overlap & said.is_lost[excused.run]
     moved[Why.SHORT_TURNS] = left * has_both * _part_of_shortness(sweep, cells, excused, is_overlap)

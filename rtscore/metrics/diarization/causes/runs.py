@@ -14,6 +14,7 @@ from rtscore.model.times import FOREVER, Flags, Integers
 
 # It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
 _FEWEST_EDGES, _FEWEST_ON_GRID = 2, 10
+_LITTLE = 0.1
 _LOW_BITS = (1 << 32) - 1
 
 
@@ -56,7 +57,8 @@ class Runs(NamedTuple):
     first: Integers
     last: Integers
     length: Integers
-    # At how many of its two ends the turn carries on.
+    # At how many of its two ends the turn carries on. A moment that is right only because the other side's turn runs
+    # on into it, or begins early, does not count.
     neighbours: Integers
     # Which turn it is in, and how far into that it reaches from the nearer end.
     turn: Integers
@@ -82,10 +84,20 @@ class Runs(NamedTuple):
         return both >> 32, both & _LOW_BITS
 
 
-def wrong_runs(side: Speech, times: Integers, turn: Integers, first: Integers, last: Integers) -> Runs:
-    """What is left of a side's turns, given the runs of cells [first, last) in which each `turn` is right."""
+def _borrowed(turns: int, turn: Integers, other: Integers, start: Integers, end: Integers) -> Flags:
+    """By turn, whether its beginning is right only as part of something that began with another turn, and its end."""
+    borrowed = np.zeros((2, turns), bool)
+    for row, time in zip(borrowed, (start, -end), strict=True):
+        np.minimum.at(outermost := np.full(other.max(initial=0) + 1, FOREVER), other, time)
+        row[turn[time > outermost[other]]] = True
+    return borrowed
+
+
+def wrong_runs(side: Speech, times: Integers, turn: Integers, other: Integers, first: Integers, last: Integers) -> Runs:
+    """What is left of a side's turns, given the cells [first, last) in which a `turn` rightly meets an `other`."""
     order = order_of_beginning(side, times)
     own, lasts = ranks(order) << 32, np.flatnonzero(times[last] > times[first])
+    borrowed = _borrowed(len(order), turn[lasts], other[lasts], times[first[lasts]], times[last[lasts]])
     turn, first, last = own[turn[lasts]], first[lasts], last[lasts]
     opens = np.sort(np.concatenate([own | side.first, turn | last]))
     closes = np.sort(np.concatenate([own | side.last, turn | first]))
@@ -96,6 +108,8 @@ def wrong_runs(side: Speech, times: Integers, turn: Integers, first: Integers, l
     is_short = offset - onset < SHORT_TURN
     is_lost = is_short & (2 * np.bincount(turn, end - start)[turn] > offset - onset)
     neighbours, reach = (start > onset).astype(np.int64) + (end < offset), np.minimum(end - onset, offset - start)
+    is_near = np.array([end - onset, offset - start]) <= BOUNDARY
+    neighbours -= (neighbours == 2) & (is_near & borrowed[:, turn]).any(axis=0)
     columns = side.speaker[turn], first, last, end - start, neighbours, turn, reach
     nobody = Runs(*np.array([[-1], [0], [0], [0], [0], [-1], [FOREVER]]), *np.zeros((2, 1), bool))
     return Runs._make(map(np.concatenate, zip((*columns, is_short, is_lost), nobody, strict=True)))
@@ -113,16 +127,31 @@ def in_outage(sweep: Sweep, cells: Cells) -> Flags:
     return np.asarray(has_missed[stretch] & (cells.claimed == 0))
 
 
+def begin_stretches(times: Integers, chosen: Integers) -> Flags:
+    """Of some cells in order, those that do not carry on from the one before."""
+    return np.asarray(times[chosen] > np.append(-FOREVER, times[chosen + 1])[:-1])
+
+
+def in_silenced_overlap(sweep: Sweep, cells: Cells) -> Flags:
+    """The cells of each stretch of undetected speech that is overlap and little else."""
+    rows = np.flatnonzero((cells.claimed == 0) & (cells.talkers > 0) & (cells.duration > 0))
+    stretch = begin_stretches(sweep.times, rows).cumsum()
+    alone, in_all = (np.bincount(stretch, cells.duration[rows] * each) for each in (cells.talkers[rows] == 1, 1))
+    silenced = np.zeros(len(cells.duration), bool)
+    silenced[rows] = (alone < _LITTLE * in_all)[stretch]
+    return silenced
+
+
 def _medians(group: Integers, values: Integers, otherwise: Integers) -> Integers:
     """By group. One that has too few values keeps what it has `otherwise`."""
     ordered, size = np.sort(np.append(group << 32 | values, FOREVER)), np.bincount(group, minlength=len(otherwise))
     return np.where(size >= _FEWEST_EDGES, ordered[size.cumsum() - size // 2 - 1] & _LOW_BITS, otherwise)
 
 
-def _usual_cut(sweep: Sweep, cells: Cells, said: Runs) -> Integers:
+def _usual_cut(sweep: Sweep, cells: Cells, said: Runs, noticed: Flags) -> Integers:
     """By person, the median late start plus the median early end of turns that are found, where nobody else talks.
 
-    Somebody who has few such turns goes by those of the whole recording.
+    Somebody who has few such turns goes by their edges in cells of `noticed` overlap, or else by the whole recording.
     """
     side, times = sweep.reference, sweep.times
     onset, offset, late = times[side.first], times[side.last], np.flatnonzero(said.is_late)
@@ -134,11 +163,15 @@ def _usual_cut(sweep: Sweep, cells: Cells, said: Runs) -> Integers:
     begins_empty, ends_empty = (np.flatnonzero(cells.duration[each] == 0) for each in (opening, closing))
     opening[begins_empty] = times.searchsorted(times[opening[begins_empty]], side="right") - 1
     closing[ends_empty] = times.searchsorted(times[closing[ends_empty]]) - 1
-    for edge, run_edge, cell in ((onset, said.first, opening), (offset, said.last, closing)):
-        cut, at_edge = np.zeros(len(edge), np.int64), times[run_edge[late]] == edge[turn]
-        cut[turn[at_edge]] = said.length[late[at_edge]]
-        who, cut = side.speaker[clear := found[np.flatnonzero(cells.talkers[cell] == 1)]], cut[clear]
-        usual += _medians(who, cut, _medians(side.recording[who], cut, np.zeros_like(sweep.begins))[side.recording])
+    depths = times[said.last[late]] - onset[turn], offset[turn] - times[said.first[late]]
+    for depth, cell in zip(depths, (opening, closing), strict=True):
+        cut = np.zeros(len(onset), np.int64)
+        np.maximum.at(cut, turn, depth * (depth == said.reach[late]))
+        clear, crowded = found[cells.talkers[cell] == 1], found[noticed[cell]]
+        median = _medians(side.recording[side.speaker[clear]], cut[clear], np.zeros_like(sweep.begins))[side.recording]
+        for turns in (crowded, clear):
+            median = _medians(side.speaker[turns], cut[turns], median)
+        usual += median
     return usual
 
 
@@ -150,22 +183,31 @@ def _time_step(sweep: Sweep) -> Integers:
     return np.where((np.diff(first, append=len(onsets)) >= _FEWEST_ON_GRID) & (step <= BOUNDARY), step, 0)
 
 
-def is_imprecise(sweep: Sweep, cells: Cells, said: Runs) -> Flags:
+def is_imprecise(sweep: Sweep, cells: Cells, said: Runs, noticed: Flags) -> Flags:
     """The runs that the system's times would cost any turn. A turn that is no longer than that vanishes."""
-    reach = np.maximum(_usual_cut(sweep, cells, said), _time_step(sweep)[sweep.reference.recording] - 1)
+    reach = np.maximum(_usual_cut(sweep, cells, said, noticed), _time_step(sweep)[sweep.reference.recording] - 1)
     return np.asarray(said.reach <= np.append(reach, 0)[said.speaker])
 
 
-def is_displaced(sweep: Sweep, heard: Runs, said: Runs, imprecise: Flags) -> Flags:
-    """Of the hypothesis: a brief turn that begins within 1 s of one of its person's that vanished."""
-    vanished = np.flatnonzero(imprecise & (said.neighbours == 0))
-    onsets = np.sort(sweep.partner[said.speaker[vanished]] << 32 | said.first[vanished])
-    displaced = (heard.neighbours == 0) & (heard.length <= BOUNDARY) & (heard.speaker >= 0)
-    rows = np.flatnonzero(displaced)
-    label, onset = heard.speaker[rows] << 32, sweep.times[heard.first[rows]]
-    since, until = (onsets.searchsorted(label | sweep.times.searchsorted(onset + by)) for by in (-BOUNDARY, BOUNDARY))
-    displaced[rows] = until > since
-    return np.asarray(displaced)
+def are_displaced(sweep: Sweep, said: Runs, heard: Runs, is_extra: Flags) -> tuple[Flags, Flags]:
+    """Of each side, brief turns that are all wrong and begin within 1 s of such a turn of their person's on the other.
+
+    The hypothesis's must be an extra one, or it may be somebody else's under the wrong label.
+    """
+    labels = np.append(sweep.partner, -1)[said.speaker], heard.speaker
+    ours, theirs = (
+        (each.neighbours == 0) & (each.length <= BOUNDARY) & (label >= 0)
+        for each, label in zip((said, heard), labels, strict=True)
+    )
+    theirs &= is_extra
+    onsets = labels[0][ours] << 32 | said.first[ours], labels[1][theirs] << 32 | heard.first[theirs]
+    for displaced, own, others in zip((ours, theirs), onsets, map(np.sort, onsets[::-1]), strict=True):
+        label, onset = own & ~_LOW_BITS, sweep.times[own & _LOW_BITS]
+        since, until = (
+            others.searchsorted(label | sweep.times.searchsorted(onset + by)) for by in (-BOUNDARY, BOUNDARY)
+        )
+        displaced[np.flatnonzero(displaced)] = until > since
+    return ours, theirs
 
 
 def spells(speaker: Integers, cell: Integers, finds: Integers) -> Integers:

@@ -7,7 +7,7 @@
     split_speakers     most of what a label covers is a person who already has another label
     boundaries         no more of a turn is wrong than the system's times cost any turn, even if that is all of it
     missed_speech      a person is lost for a spell, even where they speak alone in a long turn
-    overlap            speech is missed while the system reports someone else who is talking
+    overlap            speech is missed while the system reports someone else who is talking, or nobody just then
     short_turns        less than half of a turn of under 2 s is right, unless the system reports nobody for long
     boundaries         a turn that was found begins or ends up to 1 s early or late
     confused_speakers, missed_speech, false_speech    the rest, by kind
