@@ -51,6 +51,7 @@ _PATTERN = re.compile(r"[()[*+?^$\\]|\{\d")
 _SIDES_OF_A_CALL = {"A": "1", "B": "2"}
 
 
+@lru_cache(maxsize=4096)
 def seconds(time: int) -> str:
     """Exact, with at least three decimals."""
     whole, fraction = divmod(abs(time), SECOND)

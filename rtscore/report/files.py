@@ -1,7 +1,8 @@
 """Writing an outcome to a file, in the form that its ending names."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import chain
 from pathlib import Path
 
 from rtscore.evaluation.results import Evaluation
@@ -56,17 +57,18 @@ def write_errors(result: Result, path: FilePath) -> None:
     from rtscore.formats.writers import rttm_line
     from rtscore.metrics.diarization.der import Diarization
 
-    errors = []
-    for name, _, score in result.channels():
-        assert isinstance(score.details, Diarization)
-        channel = score.details.channel
-        errors += [(name, channel, error) for error in score.details.error_intervals]
+    def errors() -> Iterator[tuple[str, str, str, float, float, str | None, str | None]]:
+        for name, _, score in result.channels():
+            assert isinstance(score.details, Diarization)
+            place = name, score.details.channel
+            yield from [place + error for error in score.details.error_intervals]
+
     if ending(path, ERRORS) == ".csv":
         header = "recording", "channel", "kind", "start", "end", "reference_speaker", "hypothesis_speaker"
-        write_atomically(path, as_csv([header, *((name, channel, *error) for name, channel, error in errors)]))
+        write_atomically(path, as_csv(chain([header], errors())))
         return
     lines = (
         rttm_line(name, channel, microseconds(start), microseconds(end), f"{kind}:{ours or ''}:{theirs or ''}")
-        for name, channel, (kind, start, end, ours, theirs) in errors
+        for name, channel, kind, start, end, ours, theirs in errors()
     )
     write_atomically(path, "".join(lines))
