@@ -1,3 +1,3 @@
 """The release number, which is part of every result's signature."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"

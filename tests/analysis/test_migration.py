@@ -1,4 +1,4 @@
-"""Results saved by 0.1.0 open whole, and rank against new ones only where their numbers mean the same."""
+"""Results that a release saved open whole, and rank against new ones only where their numbers mean the same."""
 
 import json
 
@@ -103,3 +103,11 @@ def test_an_old_definition_is_set_against_todays():
     new = rtscore.der(folder / "ref.rttm", folder / "hyp.rttm", protocol="pyannote")
     withheld = rtscore.compare("der", folder / "pyannote.json", new).withheld
     assert "definition (that of 0.1.0 against that of today)" in withheld
+
+
+@pytest.mark.parametrize("metric", json.loads((FIXTURES / "saved/metrics-0.2.0.json").read_text()))
+def test_a_result_of_the_second_release(metric, write):
+    document = json.loads((FIXTURES / "saved/metrics-0.2.0.json").read_text())[metric]
+    old = rtscore.load_result(write("old.json", json.dumps(document)))
+    assert (old.as_dict(), old.value) == (document, pytest.approx(document["total"][old.headline]))
+    assert rtscore.compare(metric, None, {"a": old, "b": old}).ranking == {"a": 1, "b": 1}
