@@ -13,7 +13,9 @@ _BARE_LINE = re.compile(r"\n\S")
 # How Unicode's names begin in the scripts that are written without spaces.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 # How tokenisers mark their pieces: SentencePiece's ▁gaz, byte-level BPE's Ġgaz, WordPiece's ##cho, subword-nmt's gaz@@.
-_MARKED_PIECE = re.compile(r"[▁Ġ].*|##[^\W\d].*|\w+@@", re.IGNORECASE)
+# Ġ is also a letter of Maltese, so it is plainly a mark only before the bytes of another script.
+_PLAIN_MARKS = {"▁": "▁", "Ġ": "Ġ[Â-ï][¡-Ń]", "##": r"(?<!\S)##[^\W\d]", "@@": r"\w@@(?!\S)"}
+_WORD = re.compile(r"[\w▁#@]+")
 _FIRST_ROWS, _FIRST_CHARACTERS = 30, 1000
 STRAY_OR_PIECES = (
     "only some tokens or lines begin with a space, so the others may be pieces of words, as Whisper's are. Join "
@@ -84,14 +86,36 @@ def may_have_pieces(text: str) -> bool:
     return "▁" in text or "Ġ" in text or "##" in text or "@@" in text
 
 
+def _decoded(text: str, mark: str) -> str:
+    if mark in "▁Ġ":
+        return text.replace(" ", "").replace(mark, " ")
+    return text.replace(" ##" if mark == "##" else "@@ ", "")
+
+
+def _letters_of_known_words(text: str, known: set[str]) -> int:
+    return sum(len(word) for word in _WORD.findall(text.casefold()) if word in known)
+
+
+def _are_pieces_against(text: str, other: str, mark: str) -> bool:
+    """Where the other side has far fewer: if the marks are plain and many, or decoding gives more of its words."""
+    tokens = len(text.split())
+    if mark not in text or 4 * other.count(mark) * tokens >= text.count(mark) * len(other.split()):
+        return False
+    plain = _PLAIN_MARKS[mark]
+    if len(re.findall(plain, text)) >= max(1 if mark == "▁" else 2, tokens / 20) and not re.search(plain, other):
+        return True
+    known = set(_WORD.findall(other.casefold()))
+    return _letters_of_known_words(_decoded(text, mark), known) > _letters_of_known_words(text, known)
+
+
 def require_same_units(side: Transcript, other: Transcript) -> None:
     """Two sides in a tokeniser's pieces give an error rate of tokens. Pieces against words give nothing."""
     head = " ".join(text[:_FIRST_CHARACTERS] for text in side.text[:_FIRST_ROWS])
     if not may_have_pieces(head):
         return
-    pieces = list(filter(_MARKED_PIECE.fullmatch, tokens := head.split()))
-    if len(pieces) < max(2, len(tokens) / 20):
-        return
-    if (theirs := " ".join(other.text).split()) and not any(map(_MARKED_PIECE.fullmatch, theirs)):
-        message = f"holds a tokeniser's pieces, such as {quoted(pieces[0])}, unlike the other side. Decode them first"
-        raise InputError(message, side.origin)
+    theirs = " ".join(other.text)
+    for mark in _PLAIN_MARKS:
+        if _are_pieces_against(head, theirs, mark):
+            piece = quoted(next(token for token in head.split() if mark in token))
+            message = f"holds a tokeniser's pieces, such as {piece}, unlike the other side. Decode them first"
+            raise InputError(message, side.origin)

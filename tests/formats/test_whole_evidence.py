@@ -202,7 +202,28 @@ def test_a_tokenisers_pieces_are_never_held_against_words(pieces):
         with pytest.raises(InputError, match="Decode them"):
             rtscore.wer(*sides)
     assert rtscore.wer([pieces.split()], [pieces.split()[:-1]]).errors == 1
-    assert rtscore.wer(["Ġanni u Ġorġ"], ["ġanni u ġorġ"]).errors == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "pieces"),
+    [
+        ("yes", "▁yes"),
+        ("il ġurnata kienet", "▁il ▁ġur nata ▁kien et"),
+        ("il ġurnata kienet", "il ĠÄ¡ur nata Ġkien et"),
+        ("we had gazpacho", "we had gazpa ##cho"),
+        ("we had gaz ##pa ##cho", "▁we ▁had ▁gaz pacho"),
+        ("да нет да", "Ð´Ð° ĠÐ½ÐµÑĤ ĠÐ´Ð°"),
+    ],
+)
+def test_neither_few_pieces_nor_a_mark_on_the_other_side_hide_them(words, pieces):
+    with pytest.raises(InputError, match="Decode them"):
+        rtscore.wer([words], [pieces])
+
+
+@pytest.mark.parametrize(("heard", "errors"), [("ġanni u ġorġ", 0), ("Gianni u Giorgio", 2), ("Ganni u Gorg", 2)])
+def test_a_letter_of_maltese_is_no_mark(heard, errors):
+    said = "Ġanni u Ġorġ"
+    assert rtscore.wer([said], [heard]).errors == rtscore.scorer("wer")(heard, said).errors == errors
 
 
 @pytest.mark.parametrize(
