@@ -136,7 +136,9 @@ def _header_of_clips(table: list[tuple[str, Cells]]) -> str | None:
     columns = {found.meaning: cells for name, cells in table if (found := meaning_of(name))}
     if any(parse_number(as_text(cell)) != 0 for cell in columns["start"]):
         return None
-    return row_ids.of_clips(_possible_ids(table), _as_texts(columns.get("speaker", [""] * len(columns["start"]))))
+    speakers = _as_texts(columns.get("speaker", [""] * len(columns["start"])))
+    less_likely = {name: _as_texts(cells) for name, cells in table if row_ids.may_name_rows(name)}
+    return row_ids.of_clips(_possible_ids(table), speakers) or row_ids.of_clips(less_likely, speakers)
 
 
 def _with_ids_named(origin: Origin, table: list[tuple[str, Cells]]) -> tuple[list[tuple[str, Cells]], Ids]:

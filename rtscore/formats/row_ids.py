@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from rtscore.model.transcript import Transcript
 
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 # As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
-_END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt)")
+_END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt|url|clip|sample|segment|example|idx|index)")
 _NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
@@ -106,8 +107,9 @@ def _rows_by_id(side: Transcript, ids: Sequence[str]) -> dict[tuple[str, str], i
 
 def require_same_order(reference: Transcript, hypothesis: Transcript, *, by_speaker: bool) -> None:
     """Without times, a recording's rows are taken to be in spoken order. Ids that were not read may show otherwise."""
-    for header, ids in reference.unread_ids:
-        if not (other_ids := dict(hypothesis.unread_ids).get(header)):
+    for (our_header, ids), (header, other_ids) in product(reference.unread_ids, hypothesis.unread_ids):
+        # Under different headers, only numbers can be the same by chance.
+        if words_of(our_header) != words_of(header) and all(map(str.isdecimal, filter(None, ids))):
             continue
         ours, last = _rows_by_id(reference, ids), dict[tuple[str, ...], int]()
         for key, theirs in _rows_by_id(hypothesis, other_ids).items():

@@ -74,7 +74,7 @@ def test_one_repeated_id_does_not_make_a_test_set_one_recording(saved):
     assert rtscore.wer(saved(rows, "ref"), saved(rows[4:] + rows[:4], "hyp")).errors == 0
 
 
-@pytest.mark.parametrize("header", ["id", "utt_id"])
+@pytest.mark.parametrize("header", ["id", "utt_id", "wav_filename", "clip"])
 def test_clips_that_all_begin_at_0_pair_by_their_ids(header, saved):
     rows = [{header: name, "start": 0, "end": 2.5, "text": name} for name in "abc"]
     result = rtscore.wer(saved(rows, "ref"), saved(rows[::-1], "hyp"))
@@ -97,6 +97,14 @@ def test_rows_in_another_order_are_refused_and_both_remedies_work(header, more, 
     ):
         rtscore.wer(*sides(header, -1, **more))
     assert rtscore.wer(*sides(header, 1, **more)).errors == rtscore.wer(*sides("recording", -1)).errors == 1
+
+
+@pytest.mark.parametrize("headers", [("uid", "UID"), ("uid", "wav_filename"), ("clip", "clip"), ("url", "url")])
+def test_another_order_shows_whatever_the_ids_are_headed(headers, saved):
+    ours, theirs = ([{header: f"u{n}", "text": f"w{n}"} for n in range(4)] for header in headers)
+    with pytest.raises(rtscore.InputError, match="not in the reference's order"):
+        rtscore.wer(saved(ours, "ref"), saved(theirs[::-1], "hyp"))
+    assert rtscore.wer(saved(ours, "ref"), saved(theirs, "hyp")).errors == 0
 
 
 def test_rows_may_be_grouped_by_speaker_where_speakers_are_scored(saved):
