@@ -33,11 +33,12 @@ def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> It
                 yield plain(code, *split(counts[0])), with_scale
 
 
-def _with_cents_once(code: str, low: Amount, high: Amount, sign: str) -> Iterator[tuple[set[str], Set[str]]]:
-    """`five to ten cents`."""
-    are_cents = (each.size and each.size < 1 and len(each.fraction) == 2 and not each.polarity for each in (low, high))
-    if sign[-1:] in LANGUAGES[code].cents and all(are_cents):
-        yield plain(code, low.fraction.lstrip("0"), ""), spelt(code, with_small_change(code, sign, "0", high.fraction))
+def _in_cents(code: str, amount: Amount, sign: str) -> Set[str]:
+    """`ten cents`, or nothing if it is not just cents."""
+    is_cents = amount.size and amount.size < 1 and len(amount.fraction) == 2 and not amount.polarity
+    if is_cents and sign[-1:] in LANGUAGES[code].cents:
+        return spelt(code, with_small_change(code, sign, "0", amount.fraction))
+    return set()
 
 
 def _as_meant(low: Amount, high: Amount) -> Amount:
@@ -59,10 +60,13 @@ def range_of(code: str, first: tuple[str, int], joint: str, second: tuple[str, i
     value = f" {'' if joint in to else joint} ".join(values) if all(values) else ""
     # Where the word for percent comes first, it does so for both.
     ends = spelt(code, high._replace(sign="" if sign == "%" else sign).said(code))
-    choices = [*_with_scale_once(code, _as_meant(low, high), high, ends), *_with_cents_once(code, low, high, sign)]
+    choices = list(_with_scale_once(code, _as_meant(low, high), high, ends))
+    # `five to ten cents` begins at five cents, and never at $5.
+    if (cents := _in_cents(code, high, sign)) and _in_cents(code, low, sign):
+        choices.append((plain(code, low.fraction.lstrip("0"), ""), cents))
     # Otherwise the two are right one by one.
     if low.sign or not joint:
-        choices.insert(0, (low._replace(sign="").said(code), ends))
+        choices.insert(0, (low._replace(sign="").said(code), ends - cents))
     joints = [joint] if joint else sorted(to)
     each = (product(sorted(spelt(code, starts)), joints, sorted(ends)) for starts, ends in choices)
     forms = set(map("".join, chain.from_iterable(islice(some, _MOST_FORMS) for some in each)))

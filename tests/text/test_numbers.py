@@ -50,7 +50,8 @@ DIFFERENT = {
     "$100 and $5,000=one hundred and five thousand dollars;30 to 400=three to four hundred;120=one 20;120=100 and 20;"
     "20.7=20 point six;28th=28;5 km=five kilos;20° C=twenty degrees Fahrenheit;"
     "4:45=quarter to four;₹2 lakh crore=two crore rupees;$10 to $20 5=ten to twenty five dollars;"
-    "$0.05 to $0.10=five to ten dollars;$0.50 to $1.10=fifty to ten cents;$0.05 to $0.10=fifty to ten cents",
+    "$0.05 to $0.10=five to ten dollars;$0.50 to $1.10=fifty to ten cents;$0.05 to $0.10=fifty to ten cents;"
+    "$5 to $0.10=five to ten cents",
     "de": "3 € und 20 €=drei und zwanzig Euro;4:30=halb vier;20,05 €=zwanzig fünf",
     "fr": "4,20 €=quatre vingt;1re=1er",
     "ru": "11000=тысяч;11 000 000=миллионов",
