@@ -97,13 +97,12 @@ def _letters_of_known_words(text: str, known: set[str]) -> int:
 
 
 def _are_pieces_against(text: str, other: str, mark: str) -> bool:
-    """Where the other side has far fewer: if the marks are plain and many, or decoding gives more of its words."""
-    tokens = len(text.split())
-    if mark not in text or 4 * other.count(mark) * tokens >= text.count(mark) * len(other.split()):
-        return False
-    plain = _PLAIN_MARKS[mark]
+    """If the marks are plain and many, or decoding gives more words of the other side, which must hardly have any."""
+    tokens, plain = len(text.split()), _PLAIN_MARKS[mark]
     if len(re.findall(plain, text)) >= max(1 if mark == "▁" else 2, tokens / 20) and not re.search(plain, other):
         return True
+    if other.count(mark) >= len(other.split()) * min(1 / 20, text.count(mark) / tokens / 4):
+        return False
     known = set(_WORD.findall(other.casefold()))
     return _letters_of_known_words(_decoded(text, mark), known) > _letters_of_known_words(text, known)
 
@@ -115,7 +114,7 @@ def require_same_units(side: Transcript, other: Transcript) -> None:
         return
     theirs = " ".join(other.text)
     for mark in _PLAIN_MARKS:
-        if _are_pieces_against(head, theirs, mark):
+        if mark in head and theirs.strip() and _are_pieces_against(head, theirs, mark):
             piece = quoted(next(token for token in head.split() if mark in token))
             message = f"holds a tokeniser's pieces, such as {piece}, unlike the other side. Decode them first"
             raise InputError(message, side.origin)

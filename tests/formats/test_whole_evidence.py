@@ -220,6 +220,12 @@ def test_neither_few_pieces_nor_a_mark_on_the_other_side_hide_them(words, pieces
         rtscore.wer([words], [pieces])
 
 
+@pytest.mark.parametrize("mark", "▁Ġ")
+def test_pieces_on_both_sides_are_scored_however_long_their_words(mark):
+    assert rtscore.wer([f"{mark}c a t a s"], [f"{mark}a {mark}a"]).errors == 5
+    assert rtscore.wer([f"{mark}a {mark}a"], [""]).errors == 2
+
+
 @pytest.mark.parametrize(("heard", "errors"), [("ġanni u ġorġ", 0), ("Gianni u Giorgio", 2), ("Ganni u Gorg", 2)])
 def test_a_letter_of_maltese_is_no_mark(heard, errors):
     said = "Ġanni u Ġorġ"
