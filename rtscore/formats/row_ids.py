@@ -18,6 +18,7 @@ from rtscore.model.transcript import Transcript
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 # As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
 _END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt|url|clip|sample|segment|example|idx|index)")
+_FRACTION = re.compile(r"-?\d*[.,]\d+")
 _NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
@@ -98,6 +99,15 @@ def of_clips(candidates: Mapping[str, Sequence[str]], speakers: Sequence[str]) -
     return min(own, key=lambda header: only_count(candidates[header]), default=None)
 
 
+def among_unread(columns: Iterable[tuple[str, Sequence[str]]]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """Those that may name rows: by their header, or because each row has its own value, which is no measurement."""
+    return tuple(
+        (header, tuple(cells))
+        for header, cells in columns
+        if may_name_rows(header) or (len(set(cells)) == len(cells) and not any(map(_FRACTION.fullmatch, cells)))
+    )
+
+
 def _rows_by_id(side: Transcript, ids: Sequence[str]) -> dict[tuple[str, str], int]:
     """Nothing unless each row of a recording has its own."""
     recordings = side.recording.tolist() if side.has_ids else [""] * len(side)
@@ -108,8 +118,10 @@ def _rows_by_id(side: Transcript, ids: Sequence[str]) -> dict[tuple[str, str], i
 def require_same_order(reference: Transcript, hypothesis: Transcript, *, by_speaker: bool) -> None:
     """Without times, a recording's rows are taken to be in spoken order. Ids that were not read may show otherwise."""
     for (our_header, ids), (header, other_ids) in product(reference.unread_ids, hypothesis.unread_ids):
-        # Under different headers, only numbers can be the same by chance.
-        if words_of(our_header) != words_of(header) and all(map(str.isdecimal, filter(None, ids))):
+        # Under different headers, numbers can be the same by chance.
+        if words_of(our_header) != words_of(header) and (
+            not (may_name_rows(our_header) and may_name_rows(header)) or all(map(str.isdecimal, filter(None, ids)))
+        ):
             continue
         ours, last = _rows_by_id(reference, ids), dict[tuple[str, ...], int]()
         for key, theirs in _rows_by_id(hypothesis, other_ids).items():

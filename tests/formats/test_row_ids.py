@@ -99,11 +99,16 @@ def test_rows_in_another_order_are_refused_and_both_remedies_work(header, more, 
     assert rtscore.wer(*sides(header, 1, **more)).errors == rtscore.wer(*sides("recording", -1)).errors == 1
 
 
-@pytest.mark.parametrize("headers", [("uid", "UID"), ("uid", "wav_filename"), ("clip", "clip"), ("url", "url")])
+@pytest.mark.parametrize("headers", [("uid", "UID"), ("uid", "wav_filename"), ("clip", "clip"), ("nr", "nr")])
 def test_another_order_shows_whatever_the_ids_are_headed(headers, saved):
     ours, theirs = ([{header: f"u{n}", "text": f"w{n}"} for n in range(4)] for header in headers)
     with pytest.raises(rtscore.InputError, match="not in the reference's order"):
         rtscore.wer(saved(ours, "ref"), saved(theirs[::-1], "hyp"))
+    assert rtscore.wer(saved(ours, "ref"), saved(theirs, "hyp")).errors == 0
+
+
+def test_measurements_in_another_order_say_nothing_of_the_rows(saved):
+    ours, theirs = ([{"snr": each, "text": "a"} for each in order] for order in ([0.5, 1.5], [1.5, 0.5]))
     assert rtscore.wer(saved(ours, "ref"), saved(theirs, "hyp")).errors == 0
 
 
