@@ -214,8 +214,8 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
     elif (
         ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}) and len(rows.recording.names) < len(rows)
     ):
-        unread = ((name, _as_texts(cells)) for name, cells in table if name in unknown or row_ids.may_name_rows(name))
-        rows = rows.changed(unread_ids=row_ids.among_unread(unread))
+        others = ((name, _as_texts(cells)) for name, cells in table if name in unknown or row_ids.may_name_rows(name))
+        rows = rows.changed(unread_ids=row_ids.among_unread(others))
     if "recording" in columns or not unknown:
         return rows
     if isinstance(rows, Positions):
