@@ -155,8 +155,11 @@ class Alignment:
     def sides(self) -> tuple[tuple[Words, Codes], tuple[Words, Codes]]:
         return (self.reference_words, self.reference), (self.hypothesis_words, self.hypothesis)
 
-    def times(self) -> Intervals:
-        """Each step's reference word's, or else its hypothesis word's, or else the gap between its neighbours."""
+    def times(self, recording: Integers | None = None) -> Intervals:
+        """Each step's reference word's, or else its hypothesis word's, or else the gap between its neighbours.
+
+        Where the steps are those of several recordings, `recording` has each one's.
+        """
         start, end = np.full((2, len(self)), UNTIMED)
         for words, tokens in reversed(self.sides()):
             if "times" in words.rows.facts:
@@ -165,8 +168,13 @@ class Alignment:
         known, unknown = np.flatnonzero(start != UNTIMED), np.flatnonzero(start == UNTIMED)
         if len(known) and len(unknown):
             following = known.searchsorted(unknown)
-            since = end[known[np.maximum(following - 1, 0)]]
-            until = start[known[np.minimum(following, len(known) - 1)]]
+            before, after = known[np.maximum(following - 1, 0)], known[np.minimum(following, len(known) - 1)]
+            if recording is not None:
+                before = np.where(recording[before] == recording[unknown], before, after)
+                after = np.where(recording[after] == recording[unknown], after, before)
+                has_neighbour = recording[before] == recording[unknown]
+                unknown, before, after = unknown[has_neighbour], before[has_neighbour], after[has_neighbour]
+            since, until = end[before], start[after]
             start[unknown], end[unknown] = np.minimum(since, until), np.maximum(since, until)
         return Intervals(start, end)
 

@@ -6,6 +6,7 @@ import pytest
 
 import rtscore
 from rtscore.metrics.words import utterances
+from tests.metrics.test_utterances import alone as scored_alone
 from tests.support import edits, random_text, random_turns, rttm
 
 MARKED = [
@@ -42,7 +43,7 @@ def test_utterances(options, write, monkeypatch):
     ]
     result = rtscore.wer(*files, **options | ({"glm": write("a.glm", RULES)} if "glm" in options else {}))
     for score in result.recordings.values():
-        alone = score.details.score_alone()
+        alone = scored_alone(score)
         assert score.counts == alone.counts
         assert (score.mistakes(), score.error_places()) == (alone.mistakes(), alone.error_places())
     assert edits(result) == edits(sum(score.counts for score in result.recordings.values()))

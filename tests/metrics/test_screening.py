@@ -7,6 +7,7 @@ import pytest
 import rtscore
 from rtscore.align import loading
 from rtscore.metrics.words import utterances
+from tests.metrics.test_utterances import alone
 from tests.support import random_text
 
 PLAIN = ["a", "b", "c", "the", "of"]
@@ -50,9 +51,8 @@ def test_each_has_the_counts_of_its_alignment(options, least_for_kernels, monkey
     reference = write("ref.trn", "".join(f"{text} (s_{n})\n" for n, text in enumerate(said)))
     result = rtscore.wer(reference, {f"s_{n}": text for n, text in enumerate(heard)}, **options)
     for name, score in result.recordings.items():
-        number, details = int(name[2:]), score.details
-        alone = details.score_alone()
-        assert score.counts == alone.counts, (said[number], heard[number])
+        number = int(name[2:])
+        assert score.counts == alone(score).counts, (said[number], heard[number])
 
 
 def test_only_those_that_may_match_are_aligned(monkeypatch):

@@ -11,6 +11,7 @@ import rtscore
 from rtscore.align import loading
 from rtscore.metrics.words import cpwer, utterances
 from rtscore.metrics.words.alignments.deferred import Deferred
+from rtscore.metrics.words.blocks import block_of
 from tests import support
 from tests.support import random_text, stm
 
@@ -29,7 +30,8 @@ def with_files(options, write):
 
 
 def alone(score):
-    return score.details.score_alone()
+    details = score.details
+    return details.aligned.score_block(block_of(details.pairing, [details.index]), details.options).score(0)
 
 
 @pytest.fixture(params=["in kernels", "one by one"])

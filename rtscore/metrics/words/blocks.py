@@ -4,17 +4,17 @@ A block is a `Pairing` of its own. Each side's rows are in the order of its matc
 number of each row's match. No step lets one recording's words affect another's, so each is scored as it is alone.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rtscore.align.ragged import edges_of
 from rtscore.metrics.scoring import Scoring, Workers, few_warnings
-from rtscore.metrics.words.alignments.summaries import read_from
-from rtscore.metrics.words.alignments.transcription import WordDetails
+from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
@@ -24,7 +24,7 @@ from rtscore.model.lazy import LazyList
 from rtscore.model.pairing import Matches, Pairing
 from rtscore.model.result import Details, Score
 from rtscore.model.runs import Spans
-from rtscore.model.times import UNTIMED, Flags, Integers
+from rtscore.model.times import FOREVER, UNTIMED, Flags, Integers, Intervals
 from rtscore.model.transcript import Kind, Transcript
 
 Block = Pairing[Transcript]
@@ -33,6 +33,20 @@ Block = Pairing[Transcript]
 _CHARACTERS_AT_ONCE = 200_000
 # Smaller blocks spend their time outside the kernels, where threads only get in each other's way.
 _CHARACTERS_FOR_A_THREAD = 1000
+# Twelve days. A block of longer recordings might not fit on one `Clock`.
+_LONGEST = 1 << 40
+
+
+class Whole(NamedTuple):
+    """A block's alignments as one."""
+
+    words: Transcription
+    # By step.
+    recording: Integers
+    is_error: Flags
+    # By recording, for a metric that has them.
+    mappings: Sequence[dict[str, str]] | None = None
+    assignments: Sequence[list[str]] | None = None
 
 
 class Scored(NamedTuple):
@@ -41,8 +55,7 @@ class Scored(NamedTuple):
     counts: Sequence[Counts]
     details: Callable[[int], Details]
     warnings: Sequence[tuple[str, ...]]
-    # All as one, where what is found over all recordings can be read from that.
-    whole: WordDetails | None = None
+    whole: Whole
 
     def score(self, recording: int) -> Score:
         return Score(self.counts[recording], self.details(recording), self.warnings[recording])
@@ -70,12 +83,49 @@ def block_of(pairing: Pairing[Transcript], chosen: Sequence[int]) -> Block:
     return replace(pairing, reference=reference, hypothesis=hypothesis, matches=own)
 
 
+def _extents(pairing: Pairing[Transcript]) -> Intervals:
+    """Of each match: its timed rows on both sides, and its part of the UEM."""
+    matches = pairing.columns
+    extents = [
+        rows.extents(np.where(side.start == UNTIMED, FOREVER, side.start), side.end)
+        for side, rows in ((pairing.reference, matches.reference), (pairing.hypothesis, matches.hypothesis))
+    ]
+    if pairing.uem is not None and matches.region is not None:
+        extents.append(matches.region.extents(pairing.uem.start, pairing.uem.end))
+    earliest, latest = np.min(extents, axis=0)[0], np.max(extents, axis=0)[1]
+    return Intervals(np.where(earliest > latest, 0, earliest), np.where(earliest > latest, 0, latest))
+
+
+class Clock(NamedTuple):
+    """One on which a block's recordings follow each other, so that the times of all are compared at once."""
+
+    # For each recording: from just before its first time to just after its last, and how far that is moved.
+    extents: Intervals
+    shift: Integers
+
+    @classmethod
+    def of(cls, block: Block) -> "Clock":
+        earliest, latest = _extents(block)
+        extents = Intervals(earliest - 2, latest + 2)
+        return cls(extents, edges_of(extents.end - extents.start + 1)[:-1] - extents.start)
+
+    def time(self, recording: NDArray[np.integer], time: Integers) -> Integers:
+        """A time outside its recording stays outside, but never reaches another."""
+        return np.asarray(time.clip(self.extents.start[recording], self.extents.end[recording]) + self.shift[recording])
+
+    def intervals(self, recording: NDArray[np.integer], intervals: Intervals) -> Intervals:
+        return Intervals(*(self.time(recording, each) for each in intervals))
+
+
 def _manner(rows: Transcript, spans: Spans) -> Integers:
     """A number that differs between matches where a step would decide something for a side's rows as a whole."""
     manner = (spans.sums((rows.start == UNTIMED) & (rows.kind <= Kind.WORD)) > 0).astype(np.int64)
+    # Rules go another way through a recording of one row.
+    manner = 2 * manner + (spans.lengths == 1)
+    manner = 2 * manner + (spans.sums(rows.speaker.lookup(bool, bool) & (rows.kind <= Kind.WORD)) > 0)
     for kind in rows.kinds:
         manner = 2 * manner + (spans.sums(rows.kind == kind) > 0)
-    return manner
+    return np.asarray(manner)
 
 
 def _characters(rows: Transcript, spans: Spans) -> Integers:
@@ -98,8 +148,10 @@ def _in_blocks(pairing: Pairing[Transcript], options: WordOptions) -> list[list[
         return [[0]]
     sides = (pairing.reference, pairing.columns.reference), (pairing.hypothesis, pairing.columns.hypothesis)
     sizes = _characters(*sides[0]) + _characters(*sides[1])
-    manner = _manner(*sides[0]) << len(Kind) + 1 | _manner(*sides[1])
-    manner = np.where(_must_be_alone(pairing, options), -1 - np.arange(len(manner)), manner)
+    manner = _manner(*sides[0]) << len(Kind) + 3 | _manner(*sides[1])
+    extents = _extents(pairing)
+    is_alone = _must_be_alone(pairing, options) | (extents.end - extents.start > _LONGEST)
+    manner = np.where(is_alone, -1 - np.arange(len(manner)), manner)
     order, left = np.lexsort((-sizes, manner)), int(sizes.sum())
     blocks: list[list[int]] = []
     latest, room = None, 0
@@ -126,9 +178,48 @@ def _scored(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOption
         raise
 
 
-def _score_at(places: Sequence[tuple[Scored, int]], index: int) -> Score:
-    block, recording = places[index]
-    return block.score(recording)
+@dataclass(frozen=True, eq=False, repr=False)
+class Blocks:
+    """A pairing's recordings in blocks, each of which is aligned when it is first read."""
+
+    score_block: ScoreBlock
+    pairing: Pairing[Transcript]
+    options: WordOptions
+    _done: dict[int, Scored] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def matches(self) -> list[list[int]]:
+        return _in_blocks(self.pairing, self.options)
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[int, int]]:
+        """Each match's block, and its number there."""
+        return {index: (block, at) for block, chosen in enumerate(self.matches) for at, index in enumerate(chosen)}
+
+    def scored(self, block: int) -> Scored:
+        if block not in self._done:
+            self._done[block] = _scored(self.score_block, self.pairing, self.options, self.matches[block])
+        return self._done[block]
+
+    def place(self, index: int) -> tuple[Scored, int]:
+        block, recording = self._places[index]
+        return self.scored(block), recording
+
+    def score(self, index: int) -> Score:
+        scored, recording = self.place(index)
+        return scored.score(recording)
+
+    def wholes(self) -> Iterator[tuple[Whole, list[int]]]:
+        """Each with its matches, in the order of their first ones."""
+        for block in sorted(range(len(self.matches)), key=self.matches.__getitem__):
+            yield self.scored(block).whole, self.matches[block]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordScoring(Scoring):
+    """However the words were counted, this is where their alignments are."""
+
+    blocks: Blocks
 
 
 def _stacked(counts: Sequence[Counts]) -> Counts:
@@ -137,21 +228,14 @@ def _stacked(counts: Sequence[Counts]) -> Counts:
     return replace(type(counts[0])(), **{name: np.array([getattr(each, name) for each in counts]) for name in names})
 
 
-def score_in_blocks(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
+def score_in_blocks(blocks: Blocks, workers: Workers) -> WordScoring:
     """Counts are made at once, and a recording's details when its score is read."""
-    blocks = _in_blocks(pairing, options)
-    if workers.jobs is None and sum(map(len, pairing.reference.text)) < _CHARACTERS_FOR_A_THREAD * len(blocks):
+    pairing, size = blocks.pairing, len(blocks.matches)
+    if workers.jobs is None and sum(map(len, pairing.reference.text)) < _CHARACTERS_FOR_A_THREAD * size:
         workers = replace(workers, jobs=1)
-    done = workers.each(partial(_scored, score, pairing, options), blocks, in_kernels=True)
-    found = {
-        index: (scored, recording)
-        for chosen, scored in zip(blocks, done, strict=True)
-        for recording, index in enumerate(chosen)
-    }
-    places = [found[index] for index in range(len(found))]
+    workers.each(blocks.scored, range(size), in_kernels=True)
+    places = list(map(blocks.place, range(len(pairing.matches))))
     counts = [scored.counts[recording] for scored, recording in places]
     warnings = few_warnings(warning for scored, recording in places for warning in scored.warnings[recording])
-    scores = LazyList(partial(_score_at, places), len(places))
-    wholes = [each.whole for each in done if each.whole is not None]
-    overall = read_from(wholes) if len(wholes) == len(done) else {}
-    return Scoring(type(counts[0]).pool(counts), scores, warnings, overall, stacked=_stacked(counts))
+    scores = LazyList(blocks.score, len(places))
+    return WordScoring(type(counts[0]).pool(counts), scores, warnings, stacked=_stacked(counts), blocks=blocks)

@@ -8,7 +8,7 @@ from functools import partial
 from rtscore.metrics.metric import Column, Convention, Explains, Listing, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.alignments.summaries import SPELLING_ERRORS, summaries, without_spelling_errors
-from rtscore.metrics.words.blocks import ScoreBlock, score_in_blocks
+from rtscore.metrics.words.blocks import Blocks, ScoreBlock, WordScoring, score_in_blocks
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
@@ -49,10 +49,10 @@ _SEVERE_ERRORS = Listing(
 
 
 def align_each(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    return with_findings(score_in_blocks(score, pairing, options, workers), pairing, options)
+    return with_findings(score_in_blocks(Blocks(score, pairing, options), workers), pairing, options)
 
 
-def with_findings(scoring: Scoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
+def with_findings(scoring: WordScoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
     """With what is found over all recordings together, and what the inputs add to the signature."""
     return with_normalizer_signed(replace(scoring, overall=summaries(scoring, pairing, options)), pairing, options)
 
@@ -79,7 +79,8 @@ def for_ids(options: WordOptions) -> WordOptions:
 def _explain(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Explanation:
     from rtscore.metrics.words.causes.explaining import explain_words
 
-    return explain_words(pairing, options, scoring)
+    assert isinstance(scoring, WordScoring)
+    return explain_words(scoring)
 
 
 def _headings(label: str, result: Result) -> dict[str, str]:

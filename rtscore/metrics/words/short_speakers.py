@@ -11,7 +11,7 @@ from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.aligning.mapping import best_mapping, may_have_equals
 from rtscore.metrics.words.alignments.assembly import has_word_facts
 from rtscore.metrics.words.alignments.deferred import Deferred
-from rtscore.metrics.words.blocks import ScoreBlock, score_in_blocks
+from rtscore.metrics.words.blocks import Blocks, ScoreBlock, WordScoring, score_in_blocks
 from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.declaration import align_each, with_findings
 from rtscore.metrics.words.edits import Counting, edits_between, least_cost
@@ -126,18 +126,19 @@ def score_short_speakers(
     score_block: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers
 ) -> Scoring:
     """Recordings that are not of this kind are aligned."""
-    if not _may_have_some(pairing, options):
+    if workers.will_explain or not _may_have_some(pairing, options):
         return align_each(score_block, pairing, options, workers)
+    blocks = Blocks(score_block, pairing, options)
     scores = {
-        index: Score(counts, Deferred(pairing, index, options, score_block))
+        index: Score(counts, Deferred(blocks, index))
         for index, counts in enumerate(_count_each(pairing, options))
         if counts is not None
     }
     warnings: tuple[str, ...] = ()
     if left := [index for index in range(len(pairing.matches)) if index not in scores]:
         others = replace(pairing, matches=[pairing.matches[index] for index in left])
-        aligned = score_in_blocks(score_block, others, options, workers)
+        aligned = score_in_blocks(Blocks(score_block, others, options), workers)
         scores, warnings = scores | dict(zip(left, aligned.scores, strict=True)), aligned.warnings
     in_order = [scores[index] for index in range(len(scores))]
     total = type(in_order[0].counts).pool(each.counts for each in in_order)
-    return with_findings(Scoring(total, in_order, warnings), pairing, options)
+    return with_findings(WordScoring(total, in_order, warnings, blocks=blocks), pairing, options)

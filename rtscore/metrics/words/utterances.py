@@ -19,9 +19,9 @@ from rtscore.metrics.words.aligning.timing import is_mostly_wrong
 from rtscore.metrics.words.alignments.assembly import assembled, count_steps, count_text, has_word_facts
 from rtscore.metrics.words.alignments.cutting import RowFacets, cut_out
 from rtscore.metrics.words.alignments.deferred import Deferred
-from rtscore.metrics.words.alignments.summaries import by_overlap
+from rtscore.metrics.words.alignments.summaries import by_overlap, common_errors
 from rtscore.metrics.words.alignments.transcription import Mistake, Transcription
-from rtscore.metrics.words.blocks import ScoreBlock
+from rtscore.metrics.words.blocks import Blocks, ScoreBlock, Whole, WordScoring
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.counts import WordCounts, counts_of
 from rtscore.metrics.words.edits import Counting, count_pair, count_pairs
@@ -114,11 +114,11 @@ class _Block:
             assembled(ours, theirs, steps_in_order(ours, theirs, self.options), np.arange(len(self)))[0],
         )
 
-    def count_by_aligning(self) -> Integers:
+    def count_by_aligning(self, is_kept: bool = False) -> Integers:
         """A column for each utterance: its reference tokens, its steps of the four kinds, and its `TextCounts`."""
         ours, theirs, alignment = self.aligned()
-        if self.options.asks_beyond_wer:
-            # Those measures are about to be read from it, so it need not be made again.
+        if is_kept:
+            # It is about to be read, so it need not be made again.
             vars(self)["transcription"] = Transcription(alignment, self.options)
         row = _row_of_step(alignment)
         said = np.bincount(row[alignment.reference >= 0], minlength=len(self))
@@ -201,8 +201,8 @@ class _Utterance(Deferred):
         return self.blocks[self.index // _BLOCK].errors[self.index % _BLOCK][1]
 
 
-def aligned_blocks(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Transcription, Integers]] | None:
-    """Each block's alignment, with the utterance of each step. None unless utterances were counted in blocks.
+def aligned_blocks(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Whole, Integers]] | None:
+    """Each block's alignment, with its matches. None unless utterances were counted in blocks.
 
     Blocks move times, so timed ones are of no use to whoever `needs_times`.
     """
@@ -210,9 +210,12 @@ def aligned_blocks(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Transc
     if not isinstance(first, _Utterance) or (needs_times and first.blocks[0].timed_sides()):
         return None
 
-    def aligned(number: int) -> tuple[Transcription, Integers]:
-        whole = first.blocks[number].transcription
-        return whole, number * _BLOCK + _row_of_step(whole.alignment)
+    def aligned(number: int) -> tuple[Whole, Integers]:
+        block = first.blocks[number]
+        words = block.transcription
+        return Whole(words, _row_of_step(words.alignment), words.alignment.is_error), number * _BLOCK + np.arange(
+            len(block)
+        )
 
     return scoring.in_order(aligned, range(len(first.blocks)))
 
@@ -286,29 +289,33 @@ class Utterances:
         wholes = (block.transcription for block in self.blocks)
         return _with_measures(total, WordCounts.pool(each.count(np.arange(len(each.alignment))) for each in wholes))
 
+    def common_errors(self) -> Document:
+        return common_errors(block.transcription for block in self.blocks)
+
     def by_overlap(self) -> Document:
         return by_overlap(block.transcription for block in self.blocks)
 
-    def score(self, score_block: ScoreBlock, index: int) -> Score:
-        return Score(
-            self.counts(index), _Utterance(self.pairing, index, self.options, score_block, self.blocks, self.facets)
-        )
+    def score(self, aligned: Blocks, index: int) -> Score:
+        return Score(self.counts(index), _Utterance(aligned, index, self.blocks, self.facets))
 
-    def warnings(self, score_block: ScoreBlock) -> tuple[str, ...]:
+    def warnings(self, aligned: Blocks) -> tuple[str, ...]:
         """Under a protocol's groups, a recording that is mostly wrong may be found to be on another clock."""
         if self.options.groups is Grouping.NONE or len(self.blocks[0].timed_sides()) < 2:
             return ()
         suspects = np.flatnonzero(is_mostly_wrong(WordCounts.of_steps(*self.tallies[2:6]))).tolist()
-        scores = (Deferred(self.pairing, index, self.options, score_block).score_alone() for index in suspects)
-        return few_warnings(warning for each in scores for warning in each.warnings)
+        return few_warnings(warning for each in map(aligned.score, suspects) for warning in each.warnings)
 
-    def scoring(self, score_block: ScoreBlock) -> Scoring:
-        scores = LazyList(partial(self.score, score_block), len(self.pairing.matches))
-        stacked, overall = WordCounts.of_steps(*self.tallies[2:6]), {"by_overlap": self.by_overlap}
-        return Scoring(self.total(), scores, self.warnings(score_block), overall, stacked=stacked)
+    def scoring(self, score_block: ScoreBlock) -> WordScoring:
+        aligned = Blocks(score_block, self.pairing, self.options)
+        scores = LazyList(partial(self.score, aligned), len(self.pairing.matches))
+        stacked = WordCounts.of_steps(*self.tallies[2:6])
+        overall = {"common_errors": self.common_errors, "by_overlap": self.by_overlap}
+        return WordScoring(self.total(), scores, self.warnings(aligned), overall, stacked=stacked, blocks=aligned)
 
 
-def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utterances | None:
+def count_utterances(
+    pairing: Pairing[Transcript], options: WordOptions, will_explain: bool = False
+) -> Utterances | None:
     """None unless all recordings are utterances, and nothing is asked that needs each to be aligned alone."""
     # An entity's words are sought only in its own recording, and a model takes far longer than aligning does.
     is_judged_alone = (options.beyond and any(pairing.reference.entities.names)) or options.semantic_model is not None
@@ -317,10 +324,12 @@ def count_utterances(pairing: Pairing[Transcript], options: WordOptions) -> Utte
     if (every := _as_one_block(pairing, options)) is None or not _times_cannot_count(every):
         return None
     blocks = every.parts(_BLOCK)
-    if options.needs_only_edits or can_be_screened(options):
+    # The causes of timed ones are read from alignments that keep their times.
+    will_be_read = options.asks_beyond_wer or (will_explain and not every.timed_sides())
+    if not will_be_read and (options.needs_only_edits or can_be_screened(options)):
         counted = np.hstack([part.count() for part in every.parts(_COUNTED_AT_ONCE)])
     else:
-        counted = np.hstack([block.count_by_aligning() for block in blocks])
+        counted = np.hstack([block.count_by_aligning(will_be_read) for block in blocks])
     # A timed segment without words is silence, and no utterance.
     is_utterance = (counted[0] > 0) | (not _is_timed(every.reference))
     tallies = np.vstack([is_utterance, is_utterance & counted[2:5].any(axis=0), counted[1:]], dtype=np.int64)

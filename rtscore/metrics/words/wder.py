@@ -22,7 +22,7 @@ from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words import wer
 from rtscore.metrics.words.alignments.assembly import Aligned, gaps_of
 from rtscore.metrics.words.alignments.transcription import Transcription
-from rtscore.metrics.words.blocks import Block, Scored, score_in_blocks
+from rtscore.metrics.words.blocks import Block, Blocks, Scored, WordScoring, score_in_blocks
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.declaration import MORE_ERRORS, check_alternatives, for_ids, is_free_of_time
@@ -179,18 +179,20 @@ def score(block: Block, options: WordOptions) -> Scored:
         WderCounts(said, paired, wrong, len(gaps), sum(gaps), selection.skipped_words)
         for (said, paired, wrong), gaps in zip(counted, map(gaps_of, paths), strict=True)
     ]
-    return Scored(counts, found.details, [selection.warnings] * len(counts))
+    return Scored(
+        counts, found.details, [selection.warnings] * len(counts), words.whole()._replace(is_error=found.is_wrong)
+    )
 
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    return with_normalizer_signed(score_in_blocks(score, pairing, options, workers), pairing, options)
+    return with_normalizer_signed(score_in_blocks(Blocks(score, pairing, options), workers), pairing, options)
 
 
 def _explain(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Explanation:
     from rtscore.metrics.words.causes.explaining import explain_attribution
 
-    channels = [each.details for each in scoring.scores if isinstance(each.details, Attributed)]
-    return explain_attribution(pairing, [(each.words, each.is_wrong) for each in channels])
+    assert isinstance(scoring, WordScoring)
+    return explain_attribution(scoring.blocks)
 
 
 WDER: Metric[WordOptions, Transcript] = Metric(

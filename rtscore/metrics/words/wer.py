@@ -73,7 +73,7 @@ def score(block: Block, options: WordOptions) -> Scored:
 
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    if (utterances := count_utterances(pairing, options)) is None:
+    if (utterances := count_utterances(pairing, options, workers.will_explain)) is None:
         return align_each(score, pairing, options, workers)
     return with_findings(utterances.scoring(score), pairing, options)
 

@@ -15,7 +15,7 @@ from rtscore.align.steps import Steps, steps_of
 from rtscore.metrics.words.aligning.selection import Selection
 from rtscore.metrics.words.aligning.timing import clock_warnings
 from rtscore.metrics.words.alignments.transcription import Transcription, counted_operations
-from rtscore.metrics.words.blocks import Scored
+from rtscore.metrics.words.blocks import Scored, Whole
 from rtscore.metrics.words.counts import NOT_COUNTED, WordCounts, counts_of
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens
@@ -207,6 +207,12 @@ class Aligned:
         sides = _Edges.of(reference), _Edges.of(hypothesis)
         return cls(selection.block.columns, reference.options, alignment, edges_by(recording, len(paths)), sides)
 
+    def whole(self) -> Whole:
+        words, recording = Transcription(self.alignment, self.options), np.arange(len(self.matches))
+        return Whole(
+            words, recording.repeat(np.diff(self.edges)), self.alignment.is_error, self.mappings, self.assignments
+        )
+
     def steps(self, recording: int) -> slice:
         return slice(*self.edges[recording : recording + 2].tolist())
 
@@ -239,19 +245,19 @@ def conclude(
     """All sequences go by recording. `speakers` is how many each side has, for a metric that counts them."""
     reference, hypothesis, size = *selection.sides, len(paths)
     aligned = replace(Aligned.of(selection, paths), mappings=mappings, assignments=assignments)
-    alignment, recording = aligned.alignment, np.arange(size).repeat(np.diff(aligned.edges))
+    whole = aligned.whole()
+    alignment, recording = aligned.alignment, whole.recording
     steps = count_steps(alignment, recording, size, options)
     columns = *_utterances(alignment, recording, size), *steps[:-1], *count_text(reference, hypothesis, alignment)
     tallies = zip(*(each.tolist() for each in columns), strict=True)
     counts = list(map(counts_of, tallies, speakers or repeat(None), steps[-1].tolist()))
 
     details: Callable[[int], Transcription] = aligned.transcription
-    whole: Transcription | None = Transcription(alignment, options)
     if options.asks_beyond_wer or has_word_facts(selection.block.hypothesis):
         # These keep what they work out for their measures.
         transcriptions = list(map(aligned.transcription, range(size)))
         counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
-        details, whole = transcriptions.__getitem__, None
+        details = transcriptions.__getitem__
     for index, own in enumerate(paths):
         if (gaps := gaps_of(own)) or selection.skipped_words:
             counts[index] = replace(

@@ -5,29 +5,31 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rtscore.metrics.words.alignments.transcription import Mistake, Transcription, WordDetails
-from rtscore.metrics.words.blocks import ScoreBlock, block_of
+from rtscore.metrics.words.blocks import Blocks
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.alignment import Alignment
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Pairing
-from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
 
 
 @dataclass(frozen=True, repr=False)
 class Deferred(WordDetails):
-    pairing: Pairing[Transcript]
+    aligned: Blocks
     index: int
-    options: WordOptions
-    score_block: ScoreBlock
 
-    def score_alone(self) -> Score:
-        return self.score_block(block_of(self.pairing, [self.index]), self.options).score(0)
+    @property
+    def options(self) -> WordOptions:
+        return self.aligned.options
+
+    @property
+    def pairing(self) -> Pairing[Transcript]:
+        return self.aligned.pairing
 
     @cached_property
     def alone(self) -> Transcription:
-        details = self.score_alone().details
+        details = self.aligned.score(self.index).details
         assert isinstance(details, Transcription)
         return details
 

@@ -1,19 +1,20 @@
 """What the word metrics find over all recordings together."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from rtscore.metrics.scoring import Scoring
+from rtscore.metrics.words.alignments.assembly import has_word_facts
 from rtscore.metrics.words.alignments.beyond.severity import severe_errors
 from rtscore.metrics.words.alignments.transcription import WordDetails
+from rtscore.metrics.words.blocks import WordScoring
 from rtscore.metrics.words.counts import UtteranceCounts, WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
 from rtscore.model.facets import OVERLAP
-from rtscore.model.lazy import Document, LazyList
+from rtscore.model.lazy import Document
 from rtscore.model.pairing import Match, Pairing
 from rtscore.model.result import Score
 from rtscore.model.transcript import Transcript
@@ -29,7 +30,7 @@ def _details(scores: Sequence[Score], index: int) -> WordDetails:
     return details
 
 
-def _common_errors(recordings: Iterable[WordDetails]) -> dict[str, list[Document]]:
+def common_errors(recordings: Iterable[WordDetails]) -> dict[str, list[Document]]:
     counted = Counter(mistake for details in recordings for mistake in details.mistakes())
     lists: dict[str, list[Document]] = {"substitutions": [], "deletions": [], "insertions": []}
     for (ours, theirs), count in sorted(
@@ -49,9 +50,12 @@ def by_overlap(recordings: Iterable[WordDetails]) -> Document:
     return {str(talkers): type(each[0]).pool(each).as_dict() for talkers, each in sorted(parts.items())}
 
 
-def read_from(parts: Sequence[WordDetails]) -> dict[str, object]:
-    """The summaries for which any division of the steps will do, be it by recording or by block."""
-    return {"common_errors": partial(_common_errors, parts), "by_overlap": partial(by_overlap, parts)}
+def _of_all_steps(summary: Callable[[Iterable[WordDetails]], object], scoring: WordScoring) -> object:
+    """Any division of the steps will do, but the measures beyond WER are made for one recording at a time."""
+    blocks = scoring.blocks
+    if blocks.options.asks_beyond_wer or has_word_facts(blocks.pairing.hypothesis):
+        return summary(_details(scoring.scores, index) for index in range(len(scoring.scores)))
+    return summary(whole.words for whole, _ in blocks.wholes())
 
 
 def _severe_errors(scores: Sequence[Score], matches: Sequence[Match], options: WordOptions) -> list[Document]:
@@ -65,10 +69,10 @@ def _severe_errors(scores: Sequence[Score], matches: Sequence[Match], options: W
     return sorted(found, key=lambda error: -error["weight"])
 
 
-def _spelling_errors(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Document:
+def _spelling_errors(scoring: WordScoring) -> Document:
     from rtscore.metrics.words.causes.explaining import spelling_errors
 
-    return spelling_errors(pairing, options, scoring)
+    return spelling_errors(scoring)
 
 
 def _regained(terms: Terms | None, errors: Counter[str]) -> Terms | None:
@@ -104,14 +108,16 @@ def without_spelling_errors(total: Counts, counted: Document) -> WordCounts:
     )
 
 
-def summaries(scoring: Scoring, pairing: Pairing[Transcript], options: WordOptions) -> dict[str, object]:
+def summaries(scoring: WordScoring, pairing: Pairing[Transcript], options: WordOptions) -> dict[str, object]:
     """Each is a function, which is called if anyone asks."""
     total, scores = scoring.total, scoring.scores
     assert isinstance(total, WordCounts)
-    readers = read_from(LazyList(partial(_details, scores), len(scores))) | dict(scoring.overall)
+    readers = {each.__name__: partial(_of_all_steps, each, scoring) for each in (common_errors, by_overlap)} | dict(
+        scoring.overall
+    )
     found = {"common_errors": readers["common_errors"]}
     if options.language is None:
-        found[SPELLING_ERRORS] = partial(_spelling_errors, pairing, options, scoring)
+        found[SPELLING_ERRORS] = partial(_spelling_errors, scoring)
     if {"times", "speakers"} <= pairing.reference.facts:
         found["by_overlap"] = readers["by_overlap"]
     if options.severity is not None:

@@ -22,21 +22,18 @@ import numpy as np
 
 from rtscore.align.loading import are_enough_for_kernels
 from rtscore.metrics.ledger import Ledger, changes, joined, quantity
-from rtscore.metrics.scoring import Scoring
 from rtscore.metrics.words.alignments.beyond.terms import lost_to
-from rtscore.metrics.words.alignments.deferred import Deferred
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScoring, block_of
 from rtscore.metrics.words.causes.misplaced import misplaced
 from rtscore.metrics.words.causes.passages import is_near_words, is_one_sided, loops, of_unheard_people, passages
-from rtscore.metrics.words.causes.sides import sides_of, tokens_per_word
+from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, spared, spared_edits
 from rtscore.metrics.words.causes.written import written_words
-from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
-from rtscore.model.pairing import Pair, Pairing
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
 from rtscore.model.transcript import Kind, Transcript
 
@@ -57,10 +54,47 @@ class Why(IntEnum):
     RECOGNITION = 8
 
 
-def _judged(words: Transcription, place: Integers, middle: Integers, spellings: Spellings) -> tuple[Integers, Floats]:
-    """Each step's cause, and how much of it belongs to `overlap` instead."""
+class _Part(NamedTuple):
+    """A block's alignment."""
+
+    whole: Whole
+    # Each recording's match.
+    matches: Integers
+    # Untimed utterances are too short to tell their script and their language, so they are judged as one text.
+    is_one_text: bool = False
+
+    @property
+    def text(self) -> Integers:
+        """By step."""
+        return np.zeros_like(self.whole.recording) if self.is_one_text else self.whole.recording
+
+
+def _structural(
+    whole: Whole,
+    sides: tuple[Side, Side],
+    free: Flags,
+    is_filler: Flags,
+    in_overlap: Flags,
+    drowned: Flags,
+    per_word: int,
+) -> Iterator[tuple[Why, Flags]]:
+    """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
+    (ours, theirs), place, operation = sides, whole.recording, whole.words.alignment.operation
+    yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, ours, theirs, free, per_word), strict=True)
+    inserted = passages(theirs, place, free & (operation == Operation.INSERTION), np.zeros(len(place), bool), per_word)
+    yield Why.INVENTED_PASSAGES, inserted | loops(theirs, len(place), per_word)
+    yield Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler
+    deleted = free & (operation == Operation.DELETION)
+    yield Why.DROPPED_PASSAGES, passages(ours, place, deleted, drowned, per_word)
+    yield Why.DROPPED_PASSAGES, of_unheard_people(ours, deleted, ~in_overlap & ~is_filler, per_word)
+    yield Why.DROPPED_PASSAGES, is_one_sided(theirs, place) & ~is_filler
+
+
+def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> tuple[Integers, Floats]:
+    """Each step's cause, and how much of it belongs to `overlap` instead. There is a `block` if there are times."""
+    words, place, text = part.whole.words, part.whole.recording, part.text
     alignment, cause = words.alignment, np.full(len(place), Why.RECOGNITION, np.int64)
-    (ours, theirs), free, operation = sides_of(alignment, place), alignment.is_error, alignment.operation
+    sides, free, operation = sides_of(alignment, place), alignment.is_error, alignment.operation
 
     def blame(why: Why, steps: Flags) -> None:
         cause[steps & free] = why
@@ -70,29 +104,28 @@ def _judged(words: Transcription, place: Integers, middle: Integers, spellings: 
     # With a language, whatever spelling can excuse is no error any more.
     is_filler = np.zeros(len(place), bool)
     if words.options.language is None:
-        written = written_words(words, (ours, theirs))
+        written = written_words(words, sides)
         for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
             blame(why, spared(alignment, place, excused))
-        is_filler = spared(alignment, place, fillers(*written))
-    per_word = tokens_per_word((ours, theirs)) if words.options.by_character else 1
-    timing, speakers = misplaced(words, ours, theirs, free, per_word)
-    blame(Why.TIMING, timing)
-    blame(Why.SPEAKERS, speakers)
-    inserted = passages(theirs, place, free & (operation == Operation.INSERTION), np.zeros(len(place), bool), per_word)
-    blame(Why.INVENTED_PASSAGES, inserted | loops(theirs, len(place), per_word))
-    blame(Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler)
-    in_overlap = words.talkers() > 1
-    drowned = in_overlap & is_near_words(middle, theirs)
-    deleted = free & (operation == Operation.DELETION)
-    blame(Why.DROPPED_PASSAGES, passages(ours, place, deleted, drowned, per_word))
-    blame(Why.DROPPED_PASSAGES, of_unheard_people(ours, deleted, ~in_overlap & ~is_filler, per_word))
-    blame(Why.DROPPED_PASSAGES, is_one_sided(theirs, place) & ~is_filler)
+        is_filler = spared(alignment, place, fillers(*written, text))
+    in_overlap, drowned = words.talkers() > 1, np.zeros(len(place), bool)
+    if block is not None:
+        drowned[in_overlap] = is_near_words(place[in_overlap], middle[in_overlap], sides[1], Clock.of(block))
+    per_word = tokens_per_word(sides, text) if words.options.by_character else np.ones(1, np.int64)
+    for tokens in np.flatnonzero(np.bincount(per_word)).tolist():
+        for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, tokens):
+            blame(why, steps & (per_word == tokens))
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
-    is_left = (alignment.reference >= 0) & (cause == Why.RECOGNITION)
-    inside, outside = ((free & each).sum() / max((is_left & each).sum(), 1) for each in (in_overlap, ~in_overlap))
+    is_left, moved = (alignment.reference >= 0) & (cause == Why.RECOGNITION), np.zeros(len(place))
+    if len(shared := np.flatnonzero(free & in_overlap)):
+        inside, outside = (
+            (np.bincount(place, free & each) / np.bincount(place, is_left & each).clip(min=1))[place[shared]]
+            for each in (in_overlap, ~in_overlap)
+        )
+        moved[shared] = (1 - outside / inside).clip(min=0)
     cause[free & is_filler] = Why.FILLERS
-    return cause, (free & in_overlap) * (1 - outside / inside if inside > outside else 0.0)
+    return cause, moved
 
 
 def _quoted(alignment: Alignment, steps: Integers, by_character: bool) -> str:
@@ -117,8 +150,9 @@ class _Blamed(NamedTuple):
     cause: Integers
 
 
-def _enter(ledger: Ledger, words: Transcription, place: Integers, times: Intervals, blamed: _Blamed) -> None:
-    """`place` and `times` are by step."""
+def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> None:
+    """`times` are by step."""
+    words, place = part.whole.words, part.matches[part.whole.recording]
     # A passage goes on in its own speaker's words, whatever others say meanwhile.
     is_passage = [blamed.cause == each for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)]
     position = np.select(is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], blamed.step)
@@ -138,7 +172,7 @@ def _enter(ledger: Ledger, words: Transcription, place: Integers, times: Interva
         own = steps[edges[row] : edges[row + 1]]
         return f"{quantity(len(own), 'error')}: {_quoted(words.alignment, own, words.options.by_character)}"
 
-    # A block's utterances follow one another, and each one's steps are counted from its own first.
+    # A block's recordings follow one another, and each one's steps are counted from its own first.
     ledger.add(joined(faults, opens), describe, steps[opens] - place.searchsorted(faults.place[opens]))
 
 
@@ -146,26 +180,36 @@ def _has_turns(side: Transcript) -> bool:
     return {"times", "speakers"} <= side.facts and not side.kinds.isdisjoint((Kind.TURN, Kind.SEGMENT))
 
 
-def _in_diarization_errors(pair: Pair[Transcript], times: Integers) -> Flags:
+def _in_diarization_errors(block: Block, recording: Integers, times: Integers) -> Flags:
+    from rtscore.metrics.diarization.end_to_end import laid_end_to_end
     from rtscore.metrics.diarization.options import TurnRules
-    from rtscore.metrics.diarization.sweep import Sweep
 
-    sweep = Sweep(pair, TurnRules())
-    is_wrong = np.maximum(sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)) > sweep.correct_talkers()
-    return np.asarray(np.append(is_wrong, False)[sweep.times.searchsorted(times, side="right") - 1])
+    found = np.zeros(len(times), bool)
+    for laid in laid_end_to_end(block, reach=0):
+        sweep, shift = laid.sweep(TurnRules()), np.zeros(len(block.matches), np.int64)
+        is_wrong = np.maximum(sweep.talkers(sweep.reference), sweep.talkers(sweep.hypothesis)) > sweep.correct_talkers()
+        shift[laid.matches], steps = laid.shift, np.flatnonzero(np.isin(recording, laid.matches))
+        cell = sweep.times.searchsorted(times[steps] + shift[recording[steps]], side="right") - 1
+        found[steps] = np.append(is_wrong, False)[cell]
+    return found
 
 
-def _aligned(scoring: Scoring, needs_times: bool) -> Iterator[tuple[Transcription, Integers]]:
-    """Alignments, with the place of each step."""
+def _parts(blocks: Blocks) -> Iterator[_Part]:
+    return (_Part(whole, np.array(matches)) for whole, matches in blocks.wholes())
+
+
+def _utterances(scoring: WordScoring, needs_times: bool) -> Iterator[_Part] | None:
     # Without kernels, aligning holds the interpreter, and a second thread would only add to the time.
     jobs = scoring.jobs if are_enough_for_kernels(len(scoring.scores)) else 1
-    if (blocks := aligned_blocks(replace(scoring, jobs=jobs), needs_times)) is not None:
-        yield from blocks
-        return
-    for index, score in enumerate(scoring.scores):
-        words = score.details.alone if isinstance(score.details, Deferred) else score.details
+    blocks = aligned_blocks(replace(scoring, jobs=jobs), needs_times)
+    return None if blocks is None else (_Part(*each, is_one_text=True) for each in blocks)
+
+
+def _each_alone(blocks: Blocks) -> Iterator[_Part]:
+    for index in range(len(blocks.pairing.matches)):
+        words = blocks.score(index).details
         assert isinstance(words, Transcription)
-        yield words, np.full(len(words.alignment), index)
+        yield _Part(Whole(words, np.zeros(len(words.alignment), np.int64), words.alignment.is_error), np.array([index]))
 
 
 def _sentences(ledger: Ledger, language: str | None, by_character: bool = False) -> dict[int, str]:
@@ -199,33 +243,39 @@ def _beside(unit: str, errors: int, errors_inside: int, words: int, words_inside
     return [note], {"errors_in_diarization_errors": errors_inside, "words_in_diarization_errors": words_inside}
 
 
-def explain_words(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Explanation:
+def explain_words(scoring: WordScoring) -> Explanation:
+    pairing, options = scoring.blocks.pairing, scoring.blocks.options
     ledger, spellings = Ledger([each.name.lower() for each in Why], pairing.matches), Spellings()
     has_turns, counted = _has_turns(pairing.reference) and _has_turns(pairing.hypothesis), np.zeros(4, np.int64)
-    for words, place in _aligned(scoring, needs_times=True):
-        alignment, times = words.alignment, words.alignment.times()
-        wrong, middle = np.flatnonzero(alignment.is_error), (times.start + times.end) >> 1
+    for part in _utterances(scoring, needs_times=True) or _parts(scoring.blocks):
+        alignment, place = part.whole.words.alignment, part.whole.recording
+        times, block = alignment.times(place), None if part.is_one_text else block_of(pairing, part.matches.tolist())
+        wrong, middle = np.flatnonzero(part.whole.is_error), (times.start + times.end) >> 1
         if len(wrong):
-            cause, moved = _judged(words, place, middle, spellings)
+            cause, moved = _judged(part, block, middle, spellings)
             kept, shared = wrong[moved[wrong] < 1], np.flatnonzero(moved)
             steps, amount = np.append(kept, shared), np.append(1 - moved[kept], moved[shared])
             causes = np.append(cause[kept], np.full(len(shared), Why.OVERLAP))
-            _enter(ledger, words, place, times, _Blamed(steps, amount, causes))
-        if has_turns and len(place):
-            inside, is_said = _in_diarization_errors(pairing.pair(int(place[0])), middle), alignment.reference >= 0
+            _enter(ledger, part, times, _Blamed(steps, amount, causes))
+        if has_turns and block is not None:
+            inside, is_said = _in_diarization_errors(block, place, middle), alignment.reference >= 0
             counted += len(wrong), inside[wrong].sum(), is_said.sum(), inside[is_said].sum()
     unit = "character" if options.by_character else "word"
     sentences = _sentences(ledger, spellings.language, options.by_character)
     return ledger.explanation(sentences, *_beside(unit, *counted.tolist()))
 
 
-def spelling_errors(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Document:
+def spelling_errors(scoring: WordScoring) -> Document:
     """The errors of `numbers` and `compounds` by kind, the utterances that have no others, and the terms they cost."""
     edits = {
         f"{each.name.lower()}s": each for each in (Operation.SUBSTITUTION, Operation.DELETION, Operation.INSERTION)
     }
     spellings, by_recording = Spellings(), defaultdict[str, Counter[str]](Counter)
-    for words, place in _aligned(scoring, needs_times=False):
+    names, options = scoring.blocks.pairing.columns.recordings, scoring.blocks.options
+    # Terms are counted in one recording at a time.
+    parts = _each_alone if options.asks_beyond_wer else _parts
+    for whole, matches, _ in _utterances(scoring, needs_times=False) or parts(scoring.blocks):
+        words, place = whole.words, matches[whole.recording]
         if not (is_error := words.alignment.is_error).any():
             continue
         alignment = words.alignment
@@ -238,12 +288,12 @@ def spelling_errors(pairing: Pairing[Transcript], options: WordOptions, scoring:
         found["wrong_utterances"] = alone[np.unique(row[alone], return_index=True)[1]]
         for name, steps in found.items():
             for match, count in Counter(place[steps].tolist()).items():
-                by_recording[pairing.matches[match].recording][name] += count
+                by_recording[names[match]][name] += count
         if options.asks_beyond_wer and is_spelling.any():
             lost_in = lost_to(words, is_spelling)
             for match in np.unique(place[is_spelling]).tolist():
                 lost = lost_in(np.arange(*place.searchsorted([match, match + 1])))
-                own = by_recording[pairing.matches[match].recording]
+                own = by_recording[names[match]]
                 own.update({f"lost_{name}": count for name, count in lost.items() if count})
     total = Counter(dict.fromkeys([*edits, "wrong_utterances"], 0))
     for own in by_recording.values():
@@ -251,11 +301,10 @@ def spelling_errors(pairing: Pairing[Transcript], options: WordOptions, scoring:
     return {**total, "recordings": {name: dict(own) for name, own in sorted(by_recording.items())}}
 
 
-def explain_attribution(pairing: Pairing[Transcript], channels: list[tuple[Transcription, Flags]]) -> Explanation:
-    """For a metric whose only errors are words of the wrong speaker. Each channel says which steps those are."""
-    ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
-    for index, (words, is_wrong) in enumerate(channels):
-        steps, place = np.flatnonzero(is_wrong), np.full(len(is_wrong), index)
-        causes = np.full(len(steps), Why.SPEAKERS)
-        _enter(ledger, words, place, words.alignment.times(), _Blamed(steps, np.ones(len(steps)), causes))
+def explain_attribution(blocks: Blocks) -> Explanation:
+    """For a metric whose only errors are words of the wrong speaker."""
+    ledger = Ledger([each.name.lower() for each in Why], blocks.pairing.matches)
+    for part in _parts(blocks):
+        steps, times = np.flatnonzero(part.whole.is_error), part.whole.words.alignment.times(part.whole.recording)
+        _enter(ledger, part, times, _Blamed(steps, np.ones(len(steps)), np.full(len(steps), Why.SPEAKERS)))
     return ledger.explanation(_sentences(ledger, None), [], {})

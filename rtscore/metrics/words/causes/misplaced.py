@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.ledger import changes
+from rtscore.metrics.words.blocks import Whole
 from rtscore.metrics.words.causes.sides import Side
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, microseconds
@@ -19,13 +20,13 @@ _HASH = 1_000_003
 
 
 def _phrases(side: Side, free: Flags, size: int) -> tuple[Integers, Integers]:
-    """The first row and a hash of each phrase in which at least half of the words are free."""
+    """The first row and a hash of each phrase in which at least half of the words are free, and of its recording."""
     first = np.arange(max(len(side) - size + 1, 0))
     before = np.append(0, free.cumsum())
     first = first[
         (side.stream[first] == side.stream[first + size - 1]) & (2 * (before[first + size] - before[first]) >= size)
     ]
-    key = np.zeros(len(first), np.int64)
+    key = side.place[first]
     for offset in range(size):
         key = key * _HASH + side.word[first + offset]
     return first, key
@@ -94,47 +95,50 @@ def _partners(side: Side, other: Side, steps: int) -> Integers:
     return partner[utterance]
 
 
-def _has_other_speaker(words: Transcription, ours: Side, theirs: Side, said: Integers, heard: Integers) -> Flags:
-    if words.mapping is not None:
-        number = {name: code for code, name in enumerate(theirs.words.rows.speaker.names)}
-        partner = {said: number[heard] for said, heard in words.mapping.items()}
-        mapped = np.array([partner.get(name, -1) for name in ours.words.rows.speaker.names])
-        return np.asarray(mapped[ours.speaker[said]] != theirs.speaker[heard])
-    if words.assignment is None:
+def _has_other_speaker(whole: Whole, ours: Side, theirs: Side, said: Integers, heard: Integers) -> Flags:
+    if whole.mappings is not None:
+        names = ours.words.speakers(ours.token[said]), theirs.words.speakers(theirs.token[heard])
+        twins = zip(ours.place[said].tolist(), *names, strict=True)
+        return np.array([whole.mappings[place].get(one) != other for place, one, other in twins], bool)
+    if whole.assignments is None:
         return np.zeros(len(said), bool)
     # An utterance goes whole to one stream, so it loses the words that the system put in another.
-    steps = len(words.alignment)
+    steps = len(whole.recording)
     for_ours, for_theirs = _partners(ours, theirs, steps)[said], _partners(theirs, ours, steps)[heard]
-    has_streams = len(np.unique(theirs.speaker)) > 1
+    has_streams = np.isin(theirs.place[heard], theirs.place[changes(theirs.speaker) & ~changes(theirs.place)])
     strays = ((for_ours >= 0) & (for_ours != theirs.stream[heard])) | (
         (for_theirs >= 0) & (for_theirs != ours.stream[said])
     )
     return np.asarray(strays & has_streams)
 
 
-def misplaced(words: Transcription, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
+def _progress(side: Side) -> Integers:
+    """How far through its recording's rows each word is, as if those took a second."""
+    recording, row = side.words.rows.recording.codes, side.words.row[side.token]
+    first, last = (recording.searchsorted(recording, each)[row] for each in ("left", "right"))
+    return np.asarray((row - first) * SECOND // (last - first))
+
+
+def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
     """Among the `free` steps, those with a word that is only mistimed, and those with one of the wrong speaker."""
-    options, is_timed = words.options, ours.is_timed and theirs.is_timed
+    options, is_timed = whole.words.options, ours.is_timed and theirs.is_timed
     timing, speakers = np.zeros((2, len(free)), bool)
     has_collar = is_timed and options.collar not in (None, math.inf)
     has_groups = is_timed and options.groups is not Grouping.NONE
-    if not (has_collar or has_groups or words.mapping is not None or words.assignment is not None):
+    if not (has_collar or has_groups or whole.mappings is not None or whole.assignments is not None):
         return timing, speakers
     if is_timed:
         times, reach = [side.words.midpoints(side.token) for side in (ours, theirs)], _REACH
     else:
-        # How far through its file a word is will do to choose among twins.
-        times = [
-            side.words.row[side.token].astype(np.int64) * SECOND // max(len(side.words.rows), 1)
-            for side in (ours, theirs)
-        ]
+        # That will do to choose among twins.
+        times = [_progress(ours), _progress(theirs)]
         reach = {size: FOREVER for size in _REACH if size >= _SHORTEST_UNTIMED}
     said, heard = _twins(ours, theirs, free, times, {size * per_word: far for size, far in reach.items()})
     apart = np.abs(lag := times[1][heard] - times[0][said])
     if is_timed:
         is_moved = (apart <= _ANYWAY) | _has_company(ours, said, heard, lag, per_word)
         said, heard, apart = said[is_moved], heard[is_moved], apart[is_moved]
-    is_other = _has_other_speaker(words, ours, theirs, said, heard)
+    is_other = _has_other_speaker(whole, ours, theirs, said, heard)
     is_late = ~is_other & has_groups
     if has_collar:
         # Words' times within a segment are estimates, so half the collar will do where the speaker is right.

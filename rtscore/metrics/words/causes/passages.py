@@ -3,6 +3,7 @@
 import numpy as np
 
 from rtscore.metrics.ledger import changes
+from rtscore.metrics.words.blocks import Clock
 from rtscore.metrics.words.causes.sides import Side
 from rtscore.model.times import SECOND, Flags, Integers
 
@@ -35,19 +36,19 @@ def is_one_sided(other: Side, place: Integers) -> Flags:
 def of_unheard_people(side: Side, deleted: Flags, is_easy: Flags, per_word: int) -> Flags:
     """The `deleted` steps of people of whose easy words, a passage or more, over four in five are deleted."""
     found = np.zeros(len(deleted), bool)
-    # Loose utterances come many at a time, and have no speakers to follow.
-    if len(side) and "speakers" in side.words.rows.facts and side.place[0] == side.place[-1]:
-        easy, gone = (np.bincount(side.speaker, each[side.step]) for each in (is_easy, is_easy & deleted))
-        found[side.step] = ((gone >= PASSAGE * per_word) & (5 * gone > 4 * easy))[side.speaker]
+    if len(side) and "speakers" in side.words.rows.facts:
+        person = np.unique(side.place << 32 | side.speaker, return_inverse=True)[1]
+        easy, gone = (np.bincount(person, each[side.step]) for each in (is_easy, is_easy & deleted))
+        found[side.step] = ((gone >= PASSAGE * per_word) & (5 * gone > 4 * easy))[person]
     return found & deleted
 
 
-def is_near_words(times: Integers, side: Side) -> Flags:
-    """Whether this side has words within a second both before and after each time. True if it has no times."""
+def is_near_words(place: Integers, times: Integers, side: Side, clock: Clock) -> Flags:
+    """Whether this side has words within a second both before and after each time. Without times: any at all."""
     if not side.is_timed:
-        return np.full(len(times), len(side) > 0)
-    spoken = np.sort(side.words.midpoints(side.token))
-    before, now, after = (spoken.searchsorted(times + each) for each in (-SECOND, 0, SECOND))
+        return ~is_one_sided(side, place)
+    spoken = np.sort(clock.time(side.place, side.words.midpoints(side.token)))
+    before, now, after = (spoken.searchsorted(clock.time(place, times + each)) for each in (-SECOND, 0, SECOND))
     return np.asarray((before < now) & (now < after))
 
 

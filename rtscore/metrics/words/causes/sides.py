@@ -22,7 +22,7 @@ class Side:
     token: Codes
     step: Integers
     is_wrong: Flags
-    # Which channel of which recording the word is in.
+    # The number in its block of the recording that the word is in.
     place: Integers
 
     def __len__(self) -> int:
@@ -38,10 +38,6 @@ class Side:
         return (self.words.code[self.token] >> WORD_SHIFT).astype(np.int64)
 
     @cached_property
-    def texts(self) -> list[str]:
-        return self.words.texts(self.token)
-
-    @cached_property
     def speaker(self) -> Codes:
         return self.words.rows.speaker.codes[self.words.row[self.token]]
 
@@ -51,11 +47,22 @@ class Side:
         return changes(self.place, self.speaker).cumsum()
 
 
-def tokens_per_word(sides: tuple[Side, Side]) -> int:
-    """Where characters are scored, how many say as much as a word. A wide one, as in Chinese, says about that much."""
-    texts = [text for side in sides for text in side.texts[:: len(side) // 100 + 1]]
-    letters = sum(len(text) == 1 and unicodedata.east_asian_width(text) != "W" for text in texts)
-    return _LETTERS_IN_A_WORD if 2 * letters > len(texts) else 1
+def tokens_per_word(sides: tuple[Side, Side], text: Integers) -> Integers:
+    """Where characters are scored, how many say as much as a word. A wide one, as in Chinese, says about that much.
+
+    It is by step, and is judged from a sample of the step's `text`.
+    """
+    lead = np.zeros(text[-1] + 1)
+    for side in sides:
+        own = text[side.step]
+        rows = np.flatnonzero((np.arange(len(own)) - own.searchsorted(own)) % (np.bincount(own) // 100 + 1)[own] == 0)
+        is_letter = side.words.as_labels(side.token[rows]).lookup(_is_letter, bool)
+        lead += np.bincount(own[rows], np.where(is_letter, 1, -1), len(lead))
+    return np.where(lead > 0, _LETTERS_IN_A_WORD, 1)[text]
+
+
+def _is_letter(token: str) -> bool:
+    return len(token) == 1 and unicodedata.east_asian_width(token) != "W"
 
 
 def _by_first_step(step: Integers, opens: Flags) -> Integers:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -28,6 +28,7 @@ _CONVINCING, _TRIALS = 3, 8
 _FILLERS = frozenset(word for language in LANGUAGES.values() for word in language.fillers.split())
 # These are words in some languages, so they are fillers only beside `uh`, or if they are English's in English text.
 _ALSO_WORDS = frozenset({"um", "er", "em", "ee", "eh", "ah", "mm", "hum"})
+_ENGLISH_FILLERS = frozenset(LANGUAGES["en"].fillers.split())
 # Several in a hundred words of English are among these.
 _ENGLISH = frozenset({"the", "and", "you", "that"})
 # Not a minus, the end of a fragment such as `the-`, or the dash of a range such as `1-2`.
@@ -199,13 +200,26 @@ def _compounds(ours: _Spelt, theirs: _Spelt) -> Iterator[_Match]:
                     break
 
 
-def fillers(reference: Written, hypothesis: Written) -> list[Integers]:
-    """Each side's steps in wrong fillers."""
-    present = {*reference.text.names, *hypothesis.text.names}
-    heard = present & (_FILLERS if "uh" in present else _FILLERS - _ALSO_WORDS)
-    if 50 * reference.text.lookup(_ENGLISH.__contains__, bool).sum() > len(reference):
-        heard |= present.intersection(LANGUAGES["en"].fillers.split())
-    return [side.steps_of(side.text.lookup(heard.__contains__, bool)) for side in (reference, hypothesis)]
+def fillers(reference: Written, hypothesis: Written, text: Integers) -> list[Integers]:
+    """Each side's steps in wrong fillers. What is one depends on the `text` that a step is in."""
+
+    def how_many(side: Written, words: Container[str]) -> Integers:
+        return np.bincount(text[side.side.step[side.first[side.text.lookup(words.__contains__, bool)]]], minlength=size)
+
+    def steps(side: Written) -> Integers:
+        own = text[side.side.step[side.first]]
+        return side.steps_of(
+            side.text.lookup((_FILLERS - _ALSO_WORDS).__contains__, bool)
+            | (side.text.lookup(_FILLERS.__contains__, bool) & has_uh[own])
+            | (side.text.lookup(_ENGLISH_FILLERS.__contains__, bool) & is_english[own])
+        )
+
+    size = text[-1] + 1
+    has_uh = how_many(reference, {"uh"}) + how_many(hypothesis, {"uh"}) > 0
+    is_english = 50 * how_many(reference, _ENGLISH) > np.bincount(
+        text[reference.side.step[reference.first]], minlength=size
+    )
+    return [steps(reference), steps(hypothesis)]
 
 
 def _runs(is_wrong: Flags, place: Integers) -> Integers:
