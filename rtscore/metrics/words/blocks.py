@@ -132,17 +132,14 @@ def _characters(rows: Transcript, spans: Spans) -> Integers:
     return spans.sums(np.fromiter(map(len, rows.text), np.int64, len(rows)) + 1)
 
 
-def _must_be_alone(pairing: Pairing[Transcript], options: WordOptions) -> Flags:
-    """Words are chosen by time, and phrases rewritten or matched, for one recording at a time."""
-    chooses = pairing.uem is not None or options.overlap_limit or options.ignore_gaps
-    reads_phrases = options.rewrites or options.has_equivalences or options.alternatives is not None
-    if chooses or reads_phrases or options.groups is not Grouping.NONE:
-        return np.ones(len(pairing.matches), bool)
-    kind = pairing.reference.kind
-    return pairing.columns.reference.sums((kind == Kind.NOSCORE) | (kind == Kind.IGNORED)) > 0
+def _must_be_alone(options: WordOptions) -> bool:
+    """These are worked out for one recording at a time: sclite's groups, phrases cut by time, and spoken forms."""
+    cuts_by_time = options.normalize == "english" or (options.glm is not None and not options.csrfilt)
+    is_by_time = options.groups is Grouping.SEGMENTS or (options.groups is Grouping.CHAINS and cuts_by_time)
+    return is_by_time or options.alternatives is not None
 
 
-def _in_blocks(pairing: Pairing[Transcript], options: WordOptions) -> list[list[int]]:
+def _in_blocks(pairing: Pairing[Transcript], each_alone: bool) -> list[list[int]]:
     """The matches of each block. The largest go first, so that no core is left to finish one alone."""
     if len(pairing.matches) == 1:
         return [[0]]
@@ -150,8 +147,7 @@ def _in_blocks(pairing: Pairing[Transcript], options: WordOptions) -> list[list[
     sizes = _characters(*sides[0]) + _characters(*sides[1])
     manner = _manner(*sides[0]) << len(Kind) + 3 | _manner(*sides[1])
     extents = _extents(pairing)
-    is_alone = _must_be_alone(pairing, options) | (extents.end - extents.start > _LONGEST)
-    manner = np.where(is_alone, -1 - np.arange(len(manner)), manner)
+    manner = np.where(each_alone | (extents.end - extents.start > _LONGEST), -1 - np.arange(len(manner)), manner)
     order, left = np.lexsort((-sizes, manner)), int(sizes.sum())
     blocks: list[list[int]] = []
     latest, room = None, 0
@@ -185,11 +181,15 @@ class Blocks:
     score_block: ScoreBlock
     pairing: Pairing[Transcript]
     options: WordOptions
+    # Whether the metric gives out utterances, for which `cut_runs.py` cuts one recording's numbers and compounds.
+    assigns: bool = False
     _done: dict[int, Scored] = field(default_factory=dict, init=False)
 
     @cached_property
     def matches(self) -> list[list[int]]:
-        return _in_blocks(self.pairing, self.options)
+        return _in_blocks(
+            self.pairing, _must_be_alone(self.options) or (self.assigns and self.options.has_equivalences)
+        )
 
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:

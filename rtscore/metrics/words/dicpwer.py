@@ -54,6 +54,7 @@ DICPWER = replace(
         reference_needs=(Fact.SPEAKERS,),
         options=WordOptions,
         score=score,
+        assigns=True,
     ),
     protocols={},
     only_by_name=True,

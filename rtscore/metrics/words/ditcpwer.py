@@ -24,6 +24,7 @@ DITCPWER = replace(
         reference_needs=(Fact.SPEAKERS,),
         options=TimeConstrainedOptions,
         score=score,
+        assigns=True,
     ),
     protocols={},
     only_by_name=True,

@@ -21,4 +21,5 @@ TCORCWER = word_metric(
     reference_needs=(Fact.SPEAKERS,),
     options=TimeConstrainedOptions,
     score=score,
+    assigns=True,
 )

@@ -176,8 +176,10 @@ def score(block: Block, options: WordOptions) -> Scored:
     flags = words.alignment.reference >= 0, found.is_paired, found.is_wrong
     counted = zip(*(Ragged(each, words.edges).counts(each).tolist() for each in flags), strict=True)
     counts = [
-        WderCounts(said, paired, wrong, len(gaps), sum(gaps), selection.skipped_words)
-        for (said, paired, wrong), gaps in zip(counted, map(gaps_of, paths), strict=True)
+        WderCounts(said, paired, wrong, len(gaps), sum(gaps), skipped)
+        for (said, paired, wrong), gaps, skipped in zip(
+            counted, map(gaps_of, paths), selection.skipped_words, strict=True
+        )
     ]
     return Scored(
         counts, found.details, [selection.warnings] * len(counts), words.whole()._replace(is_error=found.is_wrong)

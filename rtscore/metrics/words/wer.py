@@ -9,7 +9,7 @@ are the least edit cost against any interleaving of the speakers' streams. Times
 
 import math
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from rtscore.align.graph import Path
 from rtscore.metrics.metric import Offers
@@ -44,9 +44,11 @@ def interleaved(selection: Selection, options: WordOptions) -> list[list[Path]]:
     if "times" not in reference.words.rows.facts:
         # Without times nothing shows that speakers overlap, so the reference is one stream in file order.
         return align_in_order(reference, hypothesis, options)
-    speakers, streams, tasks = selection.groups()
+    speakers, streams, tasks, edges = selection.groups()
     paths = align(reference.graphs(speakers), hypothesis.graphs(streams), tasks, options)
-    return paths if selection.reference_group is None else [list(chain(*paths))]
+    return (
+        paths if selection.reference_group is None else [list(chain(*paths[a:b])) for a, b in pairwise(edges.tolist())]
+    )
 
 
 def check(pairing: Pairing[Transcript], options: WordOptions) -> None:

@@ -9,9 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from rtscore.align.graph import Streams
 from rtscore.align.paths import readings
 from rtscore.align.ragged import Ragged, edges_by
+from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.edits import unpaired_as_jiwer
 from rtscore.metrics.words.tokens.tokenising import Tokens
-from rtscore.model.times import SECOND, Integers, Intervals
+from rtscore.model.times import SECOND, Floats, Integers, Intervals
 
 # How far a word may lie from where it seems to be.
 MARGIN = 2 * SECOND
@@ -84,14 +85,22 @@ def on_reference_clock(reference: Tokens, hypothesis: Tokens) -> Placing:
     )
 
 
-def _phrases_said_once(side: Tokens) -> dict[tuple[int, ...], int]:
-    """Each run of three words that occurs only once, and its middle token."""
-    tokens = _shortest_reading(side, side.in_order_of_onset).values
-    words = side.nodes["word"][tokens].tolist()
-    found: dict[tuple[int, ...], list[int]] = {}
-    for index in range(1, len(words) - 1):
-        found.setdefault(tuple(words[index - 1 : index + 2]), []).append(int(tokens[index]))
-    return {phrase: each[0] for phrase, each in found.items() if len(each) == 1}
+def _shared_phrases(reference: Tokens, hypothesis: Tokens) -> tuple[Integers, Integers]:
+    """Each side's middle token of the runs of three words that both say once in a recording, as the reference goes."""
+    middles, keys = [], []
+    for side in (reference, hypothesis):
+        tokens, recording = (streams := _shortest_reading(side, side.in_order_of_onset)).values, streams.owner
+        at, words = np.flatnonzero(recording[:-2] == recording[2:]), side.nodes["word"][tokens].astype(np.int64)
+        middles.append(tokens[at + 1])
+        keys.append([recording[at] << 32 | words[at], words[at + 1] << 32 | words[at + 2]])
+    columns = np.concatenate(keys, axis=1)
+    order = np.lexsort(columns)
+    runs = np.flatnonzero(changes(*columns[:, order]))
+    twice = runs[np.diff(runs, append=len(order)) == 2]
+    ours, theirs = order[twice], order[twice + 1] - len(middles[0])
+    shared = np.flatnonzero((ours < len(middles[0])) & (theirs >= 0))
+    shared = shared[ours[shared].argsort()]
+    return middles[0][ours[shared]], middles[1][theirs[shared]]
 
 
 def _lag_of(reference: Tokens, hypothesis: Tokens) -> Integers:
@@ -99,33 +108,45 @@ def _lag_of(reference: Tokens, hypothesis: Tokens) -> Integers:
 
     A plain alignment would not do here: it scatters an excerpt's words over a hypothesis of the whole recording.
     """
-    said, heard = _phrases_said_once(reference), _phrases_said_once(hypothesis)
-    shared = [(token, heard[phrase]) for phrase, token in said.items() if phrase in heard]
-    on_time = np.zeros(len(hypothesis.words), np.int64)
-    if len(shared) < _PHRASES:
-        return on_time
-    ours, theirs = np.array(shared).T
-    times = hypothesis.anchor[theirs]
-    lag = times - reference.anchor[ours]
-    # A lag that holds throughout shows however small it is. One that holds in places must clear the segments.
-    overall = median if abs(median := int(np.median(lag))) > LEAST_LAG else 0
-    gap = np.maximum(
-        hypothesis.segment_start[theirs] - overall - reference.segment_end[ours],
-        reference.segment_start[ours] - hypothesis.segment_end[theirs] + overall,
+    (ours, theirs), size = _shared_phrases(reference, hypothesis), reference.recordings
+    lag, recording = hypothesis.anchor[theirs] - reference.anchor[ours], reference.recording[ours]
+    shared = Ragged(lag, edges_by(recording, size))
+    chosen, overall = np.flatnonzero(shared.sizes >= _PHRASES), np.zeros(size, np.int64)
+    in_order, first, sizes = (
+        lag[np.lexsort((lag, recording))].astype(np.float64),
+        shared.edges[chosen],
+        shared.sizes[chosen],
     )
+    overall[chosen] = (in_order[first + (sizes - 1) // 2] + in_order[first + sizes // 2]) / 2
+    # A lag that holds throughout shows however small it is. One that holds in places must clear the segments.
+    overall[np.abs(overall) <= LEAST_LAG] = 0
+    gap = np.maximum(
+        hypothesis.segment_start[theirs] - overall[recording] - reference.segment_end[ours],
+        reference.segment_start[ours] - hypothesis.segment_end[theirs] + overall[recording],
+    )
+    found, tokens = np.zeros(len(hypothesis.words), np.int64), edges_by(hypothesis.recording, size)
+    for each in chosen[((overall != 0) | (shared.counts(gap > MARGIN) > 0))[chosen]].tolist():
+        own, heard = (slice(*edges[each : each + 2]) for edges in (shared.edges, tokens))
+        times = hypothesis.anchor[theirs[own]]
+        found[heard] = _lag_at(hypothesis.anchor[heard], times, lag[own], gap[own], overall[each])
+    return found
+
+
+def _lag_at(asked: Integers, times: Integers, lag: Integers, gap: Integers, overall: int) -> Floats:
+    """In one recording, from its shared phrases."""
     usual_lag, usual_gap = (
         np.median(sliding_window_view(np.pad(each, _PHRASES // 2, "reflect"), _PHRASES), axis=1) for each in (lag, gap)
     )
     genuine = np.flatnonzero(np.abs(lag - usual_lag) < _COINCIDENCE)
-    if 2 * len(genuine) < len(shared):
-        return on_time
+    if 2 * len(genuine) < len(lag):
+        return np.zeros(len(asked))
     genuine = genuine[np.argsort(times[genuine], kind="stable")]
     lags = np.where(usual_gap > MARGIN, usual_lag, overall)[genuine]
-    return np.interp(hypothesis.anchor, times[genuine], lags).astype(np.int64)
+    return np.asarray(np.interp(asked, times[genuine], lags))
 
 
 def when_said(reference: Tokens, hypothesis: Tokens) -> Integers:
-    """Each hypothesis token's middle on the reference's clock, for choosing the words of one recording by time.
+    """Each hypothesis token's middle on the reference's clock, for choosing words by time.
 
     A right word goes with the word that it matches, if that lies near its own time less its lag. So a choice does not
     part the two. Any other word goes by that time.

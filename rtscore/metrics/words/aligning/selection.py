@@ -1,20 +1,20 @@
 """Which words are scored at all, and how NIST's tools divide them into groups that are aligned apart."""
 
 from dataclasses import replace
-from itertools import accumulate, pairwise, starmap
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from rtscore.align.graph import Streams, Task
-from rtscore.align.ragged import Ragged
+from rtscore.align.ragged import Ragged, edges_by
 from rtscore.metrics.words.aligning.clock import when_said
-from rtscore.metrics.words.blocks import Block
+from rtscore.metrics.words.blocks import Block, Clock
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, tokenise
+from rtscore.model.arrays import run_starts
 from rtscore.model.errors import InputError
-from rtscore.model.pairing import Pair
 from rtscore.model.reading import ENDS
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, Intervals
 from rtscore.model.transcript import Kind, Transcript
@@ -23,18 +23,15 @@ _IN_A_GAP = -1
 
 
 class Selection(NamedTuple):
-    """Both sides with only the words to be scored, and each token's group if a protocol has groups.
-
-    Words are left out or grouped only in a block of one recording.
-    """
+    """Both sides with only the words to be scored, and each token's group if a protocol has groups."""
 
     block: Block
     reference: Tokens
     hypothesis: Tokens
     reference_group: Integers | None = None
     hypothesis_group: Integers | None = None
-    # Reference words that --overlap-limit left out.
-    skipped_words: int = 0
+    # For each recording, the reference words that --overlap-limit left out.
+    skipped: Integers | None = None
     warnings: tuple[str, ...] = ()
     # For NIST's reports: the reference row that sclite allots each hypothesis token to, and the rows in skipped chains.
     segment_of_hypothesis: Integers | None = None
@@ -44,33 +41,42 @@ class Selection(NamedTuple):
     def sides(self) -> tuple[Tokens, Tokens]:
         return self.reference, self.hypothesis
 
-    def within(self, spans: Intervals, inside: bool) -> "Selection":
-        """Only the words whose midpoints are inside the spans, or only those outside."""
-        reference, hypothesis = (side.keeping(spans.holds(side.anchor) == inside) for side in self.sides)
+    @property
+    def skipped_words(self) -> list[int]:
+        return [0] * self.reference.recordings if self.skipped is None else list(self.skipped.tolist())
+
+    def within(self, spans: Intervals, clock: Clock, inside: bool) -> "Selection":
+        """Only the words whose midpoints are inside the spans, or only those outside. The spans are on the clock."""
+        reference, hypothesis = (side.keeping(spans.holds(_middles(side, clock)) == inside) for side in self.sides)
         return self._replace(reference=reference, hypothesis=hypothesis)
 
-    def groups(self) -> tuple[Streams, Streams, list[Task]]:
-        """Speakers' streams, hypothesis streams, and which of them are aligned together.
+    def groups(self) -> tuple[Streams, Streams, list[Task], Integers]:
+        """Speakers' streams, hypothesis streams, which of them are aligned together, and where each recording's begin.
 
         That is those of a recording, or else of a group. Gaps are groups with no speaker.
         """
-        speakers, hypothesis = self.reference.speakers, self.hypothesis.in_time_order
+        speakers, heard, size = self.reference.speakers, self.hypothesis.in_time_order, self.reference.recordings
         if self.reference_group is None or self.hypothesis_group is None:
-            return speakers.streams, hypothesis, list(starmap(Task, enumerate(speakers.of_recordings)))
-        found: dict[int, tuple[list[Integers], list[Integers]]] = {}
-        for side, tokens in (*((0, each) for each in speakers.streams), (1, hypothesis.values)):
-            group = (self.hypothesis_group if side else self.reference_group)[tokens]
-            order = np.argsort(group, kind="stable")
-            first = np.flatnonzero(np.diff(group[order], prepend=-FOREVER))
-            for number, part in zip(group[order][first].tolist(), np.split(tokens[order], first[1:]), strict=False):
-                found.setdefault(number, ([], []))[side].append(part)
-        groups, nothing = [each for _, each in sorted(found.items())] or [([], [])], hypothesis.values[:0]
-        edges = accumulate((len(said) for said, _ in groups), initial=0)
+            return speakers.streams, heard, list(starmap(Task, enumerate(speakers.of_recordings))), np.arange(size + 1)
+        said = speakers.streams
+        ours = speakers.recording[said.owner] << 32 | self.reference_group[said.values]
+        theirs = heard.owner << 32 | self.hypothesis_group[heard.values]
+        # A recording without words has one empty group.
+        silent = np.flatnonzero(np.bincount(np.append(ours, theirs) >> 32, minlength=size) == 0)
+        groups = np.unique(np.concatenate([ours, theirs, silent << 32]))
+        our_order, their_order = ours.argsort(kind="stable"), theirs.argsort(kind="stable")
+        ours, theirs = groups.searchsorted(ours[our_order]), groups.searchsorted(theirs[their_order])
+        first = run_starts(ours << 32 | said.owner[our_order])
         return (
-            Ragged.of([each for said, _ in groups for each in said] or [nothing]),
-            Ragged.of([heard[0] if heard else nothing for _, heard in groups]),
-            list(starmap(Task, enumerate(starmap(range, pairwise(edges))))),
+            Ragged(said.values[our_order], np.append(first, len(ours))),
+            Ragged(heard.values[their_order], edges_by(theirs, len(groups))),
+            list(starmap(Task, enumerate(starmap(range, pairwise(edges_by(ours[first], len(groups)).tolist()))))),
+            edges_by(groups >> 32, size),
         )
+
+
+def _middles(side: Tokens, clock: Clock) -> Integers:
+    return clock.time(side.recording, side.anchor)
 
 
 class _Chains(NamedTuple):
@@ -113,6 +119,7 @@ def _as_sclite(selection: Selection, rows: Transcript, recording: str) -> Select
     """Each segment in turn takes words until a midpoint reaches its end; the last takes the rest.
 
     sclite would also do so where speakers overlap, charging right words as errors. Those segments are one group.
+    The block is of one recording.
     """
     segments = _segments(rows, Kind.GAP)
     segments = segments[np.argsort(rows.start[segments], kind="stable")]
@@ -149,34 +156,50 @@ def _as_sclite(selection: Selection, rows: Transcript, recording: str) -> Select
     )
 
 
-def _by_chains(selection: Selection, rows: Transcript, options: WordOptions) -> Selection:
+def _by_chains(selection: Selection, clock: Clock, options: WordOptions) -> Selection:
+    rows = selection.block.reference
+    start, end = clock.intervals(rows.recording.codes, rows.intervals)
+    rows, middles = rows.changed(start=start, end=end), _middles(selection.hypothesis, clock)
     chains, reference, hypothesis = _chains(rows), selection.reference, selection.hypothesis
-    ours, theirs = _by_block(reference, chains.of_row), chains.spans.locate(hypothesis.anchor)
+    ours, theirs = _by_block(reference, chains.of_row), chains.spans.locate(middles)
     crowded = chains.speakers > (options.overlap_limit or np.inf)
     dropped = crowded | (chains.ignored & (options.groups is Grouping.CHAINS))
+    is_skipped = reference.kept & crowded[ours] & (reference.words.code >= 0)
     selection = selection._replace(
         reference=reference.keeping(~dropped[ours]),
         hypothesis=hypothesis.keeping(~np.append(dropped, options.ignore_gaps)[theirs]),
-        skipped_words=int((reference.kept & crowded[ours] & (reference.words.code >= 0)).sum()),
+        skipped=np.bincount(reference.recording[is_skipped], minlength=reference.recordings),
         skipped_rows=np.append(dropped, False)[chains.of_row] & (rows.kind != Kind.GAP),
     )
     if options.groups is not Grouping.CHAINS:
         return selection
-    gap = 2 * chains.spans.start.searchsorted(hypothesis.anchor, side="right")
+    gap = 2 * chains.spans.start.searchsorted(middles, side="right")
     return selection._replace(
         reference_group=2 * ours + 1, hypothesis_group=np.where(theirs == _IN_A_GAP, gap, 2 * theirs + 1)
     )
 
 
-def _without_times(
-    selection: Selection, pair: Pair[Transcript], options: WordOptions, excluded: Intervals
-) -> Selection:
+def _region(block: Block, clock: Clock) -> Intervals | None:
+    if block.uem is None or block.columns.region is None:
+        return None
+    rows, recording = block.columns.region.rows()
+    return clock.intervals(recording, Intervals(block.uem.start[rows], block.uem.end[rows]))
+
+
+def _rows_of_kind(block: Block, clock: Clock, *kinds: Kind) -> Intervals:
+    rows = block.reference.of_kind(*kinds)
+    return clock.intervals(rows.recording.codes, rows.intervals)
+
+
+def _without_times(selection: Selection, clock: Clock, options: WordOptions) -> Selection:
     """What can only be done by time must change nothing, or else be refused."""
-    for side, rows in zip(selection.sides, (pair.reference, pair.hypothesis), strict=True):
+    block = selection.block
+    region, excluded = _region(block, clock), _rows_of_kind(block, clock, Kind.NOSCORE, Kind.IGNORED)
+    for side, rows in zip(selection.sides, (block.reference, block.hypothesis), strict=True):
         if "times" not in rows.facts:
             untimed = rows
-        elif pair.region is not None and not pair.region.holds(side.anchor).all():
-            excluded = pair.region
+        elif region is not None and not region.holds(_middles(side, clock)).all():
+            excluded = region
     if len(excluded.start) or options.overlap_limit or options.ignore_gaps:
         untimed.require(ENDS)
         cause = "--overlap-limit or --ignore-gaps" if not len(excluded.start) else "the UEM or an ignored segment"
@@ -184,18 +207,16 @@ def _without_times(
             f"has no times, so {cause} cannot be applied to it. Score it whole, or give it times", untimed.origin
         )
     warning = "there are no times, so the UEM only chooses recordings"
-    return selection._replace(warnings=(warning,)) if pair.region is not None else selection
+    return selection._replace(warnings=(warning,)) if region is not None else selection
 
 
-def _within_chosen_time(
-    selection: Selection, pair: Pair[Transcript], excluded: Intervals, options: WordOptions
-) -> Selection:
-    if pair.region is not None:
-        selection = selection.within(pair.region, True)
+def _within_chosen_time(selection: Selection, clock: Clock, excluded: Intervals, options: WordOptions) -> Selection:
+    if (region := _region(selection.block, clock)) is not None:
+        selection = selection.within(region, clock, True)
     if len(excluded.start):
-        selection = selection.within(excluded, False)
+        selection = selection.within(excluded, clock, False)
     if options.groups is Grouping.CHAINS or options.overlap_limit or options.ignore_gaps:
-        selection = _by_chains(selection, pair.reference, options)
+        selection = _by_chains(selection, clock, options)
     return selection
 
 
@@ -208,21 +229,22 @@ def selected_words(
     """
     rows = block.reference
     selection = Selection(block, *tokenise(rows, block.hypothesis, options, by_speaker))
-    if len(block.matches) > 1:
+    is_asked = block.uem is not None or options.overlap_limit or options.ignore_gaps
+    if not is_asked and options.groups is Grouping.NONE and rows.kinds.isdisjoint((Kind.NOSCORE, Kind.IGNORED)):
         return selection
-    pair = block.pair(0)
+    clock = Clock.of(block)
+    if "times" not in rows.facts & block.hypothesis.facts:
+        return _without_times(selection, clock, options)
     # The protocols with groups have their own rules for an ignored segment.
     left_out = (Kind.NOSCORE, Kind.IGNORED) if options.groups is Grouping.NONE else (Kind.NOSCORE,)
-    excluded = rows.of_kind(*left_out).intervals
-    if "times" not in rows.facts or "times" not in pair.hypothesis.facts:
-        return _without_times(selection, pair, options, rows.of_kind(Kind.NOSCORE, Kind.IGNORED).intervals)
+    excluded = _rows_of_kind(block, clock, *left_out)
     if trusts_clock:
-        selection = _within_chosen_time(selection, pair, excluded, options)
-    elif pair.region is not None or len(excluded.start) or options.overlap_limit or options.ignore_gaps:
+        selection = _within_chosen_time(selection, clock, excluded, options)
+    else:
         own = selection.hypothesis
         corrected = replace(own, anchor=when_said(selection.reference, own))
-        selection = _within_chosen_time(selection._replace(hypothesis=corrected), pair, excluded, options)
+        selection = _within_chosen_time(selection._replace(hypothesis=corrected), clock, excluded, options)
         selection = selection._replace(hypothesis=own.keeping(selection.hypothesis.kept))
     if options.groups is Grouping.SEGMENTS and not rows.is_empty:
-        return _as_sclite(selection, rows, pair.recording)
+        return _as_sclite(selection, rows, block.columns.recordings[0])
     return selection

@@ -258,11 +258,9 @@ def conclude(
         transcriptions = list(map(aligned.transcription, range(size)))
         counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
         details = transcriptions.__getitem__
-    for index, own in enumerate(paths):
-        if (gaps := gaps_of(own)) or selection.skipped_words:
-            counts[index] = replace(
-                counts[index], unproven_groups=len(gaps), cost_gap=sum(gaps), skipped_words=selection.skipped_words
-            )
+    for index, (own, skipped) in enumerate(zip(paths, selection.skipped_words, strict=True)):
+        if (gaps := gaps_of(own)) or skipped:
+            counts[index] = replace(counts[index], unproven_groups=len(gaps), cost_gap=sum(gaps), skipped_words=skipped)
     warnings = [selection.warnings] * size
     for index, warning in clock_warnings(selection, WordCounts.of_steps(*steps), options).items():
         warnings[index] += (warning,)

@@ -138,7 +138,9 @@ def _quoted(alignment: Alignment, steps: Integers, by_character: bool) -> str:
         runs = [
             np.arange(run[0], run[-1] + 1) for run in np.split(present[:most], np.flatnonzero(gaps) + 1) if len(run)
         ]
-        text = " ... ".join(space.join(words.texts(run)) for run in runs) + (" ..." if len(present) > most else "")
+        text = " ... ".join(space.join(words.texts(run[words.code[run] >= 0])) for run in runs) + (
+            " ..." if len(present) > most else ""
+        )
         quotes.append(f'"{text}"' if text else "")
     said, heard = quotes
     return f"{said} as {heard}" if said and heard else f"{said} left out" if said else f"{heard} added"

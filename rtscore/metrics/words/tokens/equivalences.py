@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, compress, count, pairwise, product
 from operator import add
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.align.graph import Shortcut
+from rtscore.align.ragged import edges_by
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.phrases import Phrases
 from rtscore.metrics.words.tokens.screening import (
@@ -108,6 +110,7 @@ class _Side:
         lengths = np.array([word.tokens for word in self.words], np.int64)
         self.first_token = lengths.cumsum() - lengths
         self.row = tokens.words.row[self.first_token]
+        self.recording = tokens.recording[self.first_token]
         self.is_timed = "times" in rows.facts
         # Each run that has a shortcut, with the shortcut's word.
         self.found: Found = {}
@@ -122,7 +125,7 @@ class _Side:
                 words[index] = words[index]._replace(is_filler=False)
         if self.is_timed and not self.is_hypothesis:
             silences = tokens.segment_start[first[1:]] - tokens.segment_end[first[:-1]]
-            for index in np.flatnonzero(silences >= _SILENCE).tolist():
+            for index in np.flatnonzero((silences >= _SILENCE) & (np.diff(self.recording) == 0)).tolist():
                 if not words[index].written.endswith(PAUSES):
                     words[index] = words[index]._replace(written=words[index].written + "…")
 
@@ -141,13 +144,16 @@ class _Side:
                 text.first_tokens.insert(index, 0)
         return text
 
-    def texts(self, words: Integers) -> list[_Text]:
+    @cached_property
+    def _place_in_time(self) -> Integers:
+        return np.argsort(self.tokens.in_time_order.values)[self.first_token]
+
+    def texts(self, words: Integers, recording: int) -> list[_Text]:
         """Speaker by speaker. A hypothesis may also be aligned as one stream, whoever it credits with each word."""
         texts = [self._text(words, parts_speakers=self.is_timed or not self.is_hypothesis)]
-        names = self.tokens.words.rows.speaker.names
-        if self.is_hypothesis and self.is_timed and len(names) > 1 and len(self.tokens.speakers.streams) > 1:
-            place = np.argsort(self.tokens.in_time_order.values)
-            texts.append(self._text(words[np.argsort(place[self.first_token[words]])], parts_speakers=False))
+        has_speakers = self.is_timed and len(self.tokens.words.rows.speaker.names) > 1
+        if self.is_hypothesis and has_speakers and len(self.tokens.speakers.of_recordings[recording]) > 1:
+            texts.append(self._text(words[np.argsort(self._place_in_time[words])], parts_speakers=False))
         return texts
 
     def refuse_long_chains(self, other: "_Side") -> None:
@@ -163,8 +169,9 @@ class _Side:
         starts = np.append(0, np.flatnonzero(np.equal(partners[:-1], 0)) + 1)
         lengths = np.diff(starts, append=len(words))
         is_refused = lengths > limits.WORDS_IN_A_CHAIN
-        if len(words.rows.speaker.used()) > 1:
-            is_refused |= np.add.reduceat(partners, starts) > limits.PAIRS_IN_A_CHAIN
+        for at in np.flatnonzero(np.add.reduceat(partners, starts) > limits.PAIRS_IN_A_CHAIN).tolist():
+            is_own = words.rows.recording.codes == self.tokens.recording[starts[at]]
+            is_refused[at] |= len(words.rows.speaker.take(is_own).used()) > 1
         if is_refused.any():
             raise LimitError(
                 f"{lengths[is_refused][0]:,} words in a row join in more overlapping ways than the limit allows. "
@@ -293,11 +300,11 @@ def _matches(
         )
 
 
-def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], options: WordOptions) -> None:
-    """Within one recording."""
-    texts = [side.texts(each) for side, each in zip(sides, words, strict=True)]
+def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], recording: int, options: WordOptions) -> None:
+    texts = [side.texts(each, recording) for side, each in zip(sides, words, strict=True)]
     claims, amounts = zip(*(_claims(side, each, options) for side, each in zip(sides, texts, strict=True)), strict=True)
-    word, room = _FIRST_WORD, limits.shortcuts(sum(map(len, words)))
+    # No two recordings share a shortcut's word.
+    word, room = _FIRST_WORD + len(sides[0].found), limits.shortcuts(sum(map(len, words)))
     for one, other in ((0, 1), (1, 0)):
         for ours, theirs in _matches(claims[one], texts[one][0], texts[other], amounts[other], options):
             if not theirs:
@@ -321,17 +328,14 @@ def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]], op
 
 
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
-    """Where utterances are prepared together, each row is a nameless recording, and faces the other side's row."""
-    sides = _Side(ours, said, is_hypothesis=False), _Side(theirs, heard, is_hypothesis=True)
-    edges: list[list[int]] = [[0, len(side.words)] for side in sides]
-    recordings, searched = [side.words.rows.recording for side in (ours, theirs)], [0]
-    if all(len(each.names) == len(each.codes) == len(ours.words.rows) and not any(each.names) for each in recordings):
-        edges = [side.row.searchsorted(np.arange(len(ours.words.rows) + 1)).tolist() for side in sides]
-        searched = list(range(len(ours.words.rows)))
-    if len(searched) > 1 and ours.options.alternatives is None:
+    sides, size = (_Side(ours, said, is_hypothesis=False), _Side(theirs, heard, is_hypothesis=True)), ours.recordings
+    edges: list[list[int]] = [edges_by(side.recording, size).tolist() for side in sides]
+    searched = list(range(size))
+    # The screen reads one stream on each side.
+    if 1 < size == len(ours.words.rows) == len(theirs.words.rows) and ours.options.alternatives is None:
         searched = _rows_worth_searching(sides, edges, ours.options)
     for at in searched:
-        _find(sides, (np.arange(*edges[0][at : at + 2]), np.arange(*edges[1][at : at + 2])), ours.options)
+        _find(sides, (np.arange(*edges[0][at : at + 2]), np.arange(*edges[1][at : at + 2])), at, ours.options)
     sides[0].refuse_long_chains(sides[1])
     sides[1].refuse_long_chains(sides[0])
     return sides[0].with_shortcuts(), sides[1].with_shortcuts()

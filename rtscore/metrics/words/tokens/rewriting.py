@@ -137,7 +137,8 @@ def _brackets(side: Written) -> tuple[Flags, Flags]:
     in_segment = rows.follows | np.roll(rows.follows, -1)
     segment = np.where(in_segment, rows.unit_of_row(), -1)[row]
     is_word = rows.kind[row] == Kind.WORD
-    runs_on = is_word & np.roll(is_word, 1) & ~phrasing.changes(segment) & ~phrasing.changes(rows.speaker.codes[row])
+    runs_on = is_word & np.roll(is_word, 1) & ~phrasing.changes(segment)
+    runs_on &= ~phrasing.changes(rows.speaker.codes[row]) & ~phrasing.changes(rows.recording.codes[row])
     after_unclosed, inside = np.zeros((2, len(side.words)), bool)
     piece_ends = side.piece.searchsorted(np.arange(len(row)), side="right")
     for first, closer in english.open_brackets(side.phrases.text, runs_on.tolist()):
@@ -184,12 +185,10 @@ def _by_user(side: Written, reference: Transcript, options: WordOptions, role: s
     if isinstance(normalizer := options.normalize, str) or not side.words:
         return side.phrases
     begins = phrasing.at_segments(side)
-    if (
-        role == "hypothesis"
-        and Kind.SEGMENT not in side.rows.kinds
-        and (guide := _reference_words(reference, options)).words
-    ):
-        begins = phrasing.as_in_reference(side, guide, phrasing.at_segments(guide))
+    if role == "hypothesis" and Kind.SEGMENT not in side.rows.kinds:
+        guide = _reference_words(reference, options)
+        has_guide = np.isin(side.recording, guide.recording)
+        begins = np.where(has_guide, phrasing.as_in_reference(side, guide, phrasing.at_segments(guide)), begins)
     return _rewritten(side, begins, lambda words, row: normalizer.rewrite(words))
 
 
