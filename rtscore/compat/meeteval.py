@@ -5,28 +5,33 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.align.ragged import Ragged, edges_of, running_maximum
 from rtscore.compat import common
 from rtscore.compat.common import Outcome
 from rtscore.compat.verbatim import Verbatim, hidden, uncomposable, with_all_revealed
 from rtscore.formats.characters import NO_BREAK_SPACE, with_plain_spaces
 from rtscore.formats.stm import GAP_SPEAKER, IGNORE
-from rtscore.metrics.words.alignments.deferred import Deferred
-from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.scoring import Workers
+from rtscore.metrics.words.blocks import WordScoring
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.protocols import MEETEVAL
+from rtscore.model.arrays import run_starts
+from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.labels import Labels, group_rows
 from rtscore.model.lazy import Document
 from rtscore.model.reading import ENDS
-from rtscore.model.result import Score
-from rtscore.model.times import SECOND
+from rtscore.model.runs import Spans
+from rtscore.model.times import SECOND, UNTIMED, Integers
 from rtscore.model.transcript import Kind, Regions, Transcript
 from rtscore.model.version import __version__
+from rtscore.scoring import engine
 from rtscore.scoring.inputs import require_something
 
 _LABELS = {"wer": "SISO-WER", "cpwer": "cpWER", "orcwer": "ORC-WER", "tcpwer": "tcpWER", "tcorcwer": "tcORC-WER"}
@@ -186,26 +191,51 @@ def _overlap(overlap: float, total: float) -> Document:
     return {"overlap_rate": overlap / total if total else 0, "overlap_time": overlap, "total_time": total}
 
 
-def _self_overlap(rows: Transcript) -> Document | None:
-    """How long speakers overlap themselves, of the time from 0 to each one's last end."""
-    if not len(rows) or "times" not in rows.facts:
-        return None
-    overlap = total = 0
-    for mine in group_rows([rows.speaker]).values():
-        spans = rows.take(mine).intervals
-        merged = spans.union()
-        overlap += int((spans.end - spans.start).sum() - (merged.end - merged.start).sum())
-        total += int(merged.end[-1])
-    return _overlap(overlap / SECOND, total / SECOND)
+class _Session(NamedTuple):
+    """One side of one."""
+
+    # As they first speak.
+    speakers: list[str]
+    self_overlap: Document | None
+    # For each segment with words, in order of onset, its place among the session's segments.
+    spoken: list[int]
+    segments: int
 
 
-def _speakers(rows: Transcript) -> list[str]:
-    return list(dict.fromkeys(rows.speaker.take(np.argsort(rows.start, kind="stable")).tolist()))
+def _self_overlaps(rows: Transcript, voice: Integers, session: Integers, size: int) -> list[Document | None]:
+    """For each session, how long speakers overlap themselves, of the time from 0 to each one's last end.
+
+    Rows are in order of `voice`, and then of onset.
+    """
+    if not len(rows):
+        return [None] * size
+    first, reached = run_starts(voice), running_maximum(rows.end, voice)
+    twice = (np.minimum(np.roll(reached, 1), rows.end) - rows.start).clip(min=0)
+    twice[first] = 0
+    overlap, total = np.zeros((2, size), np.int64)
+    np.add.at(overlap, session, twice)
+    np.add.at(total, session[first], np.maximum.reduceat(rows.end, first))
+    is_timed = (np.bincount(session, minlength=size) > 0) & (np.bincount(session, rows.start == UNTIMED, size) == 0)
+    each = zip(overlap.tolist(), total.tolist(), is_timed.tolist(), strict=True)
+    return [_overlap(part / SECOND, whole / SECOND) if has_times else None for part, whole, has_times in each]
 
 
-def _speaker_assignment(mapping: Mapping[str, str], reference: Transcript, hypothesis: Transcript) -> Document:
+def _sessions(side: Transcript, spans: Spans) -> list[_Session]:
+    chosen, session = spans.rows()
+    order = np.lexsort((side.start[chosen], session))
+    rows, size, edges = side.take(chosen[order]), len(spans.start), edges_of(spans.lengths)
+    _, first, voice = np.unique(session << 32 | rows.speaker.codes, return_index=True, return_inverse=True)
+    by_voice, first = voice.argsort(kind="stable"), np.sort(first)
+    overlaps = _self_overlaps(rows.take(by_voice), voice[by_voice], session[by_voice], size)
+    names = rows.speaker.take(first).tolist()
+    speakers = [names[start:stop] for start, stop in pairwise(first.searchsorted(edges).tolist())]
+    said = np.flatnonzero([bool(text.strip()) for text in rows.text.tolist()])
+    spoken = Ragged((order - edges[session])[said], said.searchsorted(edges)).lists()
+    return list(map(_Session, speakers, overlaps, spoken, spans.lengths.tolist()))
+
+
+def _speaker_assignment(mapping: Mapping[str, str], ours: list[str], theirs: list[str]) -> Document:
     """meeteval also pairs speakers for whom that saves nothing."""
-    ours, theirs = _speakers(reference), _speakers(hypothesis)
     spare = zip_longest(
         (each for each in ours if each not in mapping), (each for each in theirs if each not in mapping.values())
     )
@@ -214,16 +244,15 @@ def _speaker_assignment(mapping: Mapping[str, str], reference: Transcript, hypot
     return {**dict(zip(_SPEAKER_COUNTS, counts, strict=True)), "assignment": pairs}
 
 
-def _stream_assignment(streams: Sequence[str], segments: Transcript, other: Transcript) -> Document:
+def _stream_assignment(streams: Sequence[str], side: _Session, other: _Session) -> Document:
     """One of the other side's streams for each segment, in file order. One without words goes to the first."""
-    assignment = np.full(len(segments), next(iter(_speakers(other)), None), object)
-    order = np.argsort(segments.start, kind="stable")
-    if len(other):
-        assignment[[row for row in order.tolist() if segments.text[row].strip()]] = streams
-    return {"assignment": assignment.tolist()}
+    given = dict(zip(side.spoken, streams, strict=True)) if other.segments else {}
+    first = next(iter(other.speakers), None)
+    return {"assignment": [given.get(segment, first) for segment in range(side.segments)]}
 
 
-def _errors(counts: WordCounts) -> Document:
+def _errors(counts: Counts) -> Document:
+    assert isinstance(counts, WordCounts)
     return {
         "error_rate": counts.error_rate,
         "errors": counts.errors,
@@ -234,20 +263,30 @@ def _errors(counts: WordCounts) -> Document:
     }
 
 
-def _session(metric: str, score: Score) -> Document:
-    assert isinstance(score.counts, WordCounts)
+def _per_session(metric: str, scoring: WordScoring) -> dict[str, Document]:
+    pairing, matches = scoring.blocks.pairing, scoring.blocks.pairing.columns
     if metric == "wer":
-        return _errors(score.counts) | dict.fromkeys(_SELF_OVERLAPS)
-    assert isinstance(score.details, Transcription | Deferred)
-    ours, theirs = (words.rows for words, _ in score.details.alignment.sides())
-    values = _errors(score.counts) | dict(zip(_SELF_OVERLAPS, map(_self_overlap, (ours, theirs)), strict=True))
-    if metric in _BY_SPEAKER:
-        return values | _speaker_assignment(score.details.mapping or {}, ours, theirs)
-    sides = (theirs, ours) if metric in _DIARIZATION_INVARIANT else (ours, theirs)
-    return values | _stream_assignment(score.details.assignment or [], *sides)
+        counts = (score.counts for score in scoring.scores)
+        return {
+            name: _errors(each) | dict.fromkeys(_SELF_OVERLAPS)
+            for name, each in zip(matches.recordings, counts, strict=True)
+        }
+    sides = _sessions(pairing.reference, matches.reference), _sessions(pairing.hypothesis, matches.hypothesis)
+    found = {}
+    for index, (name, ours, theirs) in enumerate(zip(matches.recordings, *sides, strict=True)):
+        block, at = scoring.blocks.place(index)
+        overlaps = dict(zip(_SELF_OVERLAPS, (ours.self_overlap, theirs.self_overlap), strict=True))
+        if block.whole.mappings is not None:
+            assignment = _speaker_assignment(block.whole.mappings[at], ours.speakers, theirs.speakers)
+        else:
+            assert block.whole.assignments is not None
+            side, other = (theirs, ours) if metric in _DIARIZATION_INVARIANT else (ours, theirs)
+            assignment = _stream_assignment(block.whole.assignments[at], side, other)
+        found[name] = _errors(block.counts[at]) | overlaps | assignment
+    return found
 
 
-def _average(metric: str, total: WordCounts, sessions: list[Document]) -> Document:
+def _average(metric: str, total: Counts, sessions: list[Document]) -> Document:
     if len(sessions) == 1:
         return sessions[0]
     values = _errors(total)
@@ -303,10 +342,13 @@ def run(arguments: list[str]) -> Outcome:
         job = common.job_for(given.metric, {"protocol": "meeteval", "merge_channels": True, **collar})
     if given.name != given.metric:
         outcome.warnings.append(f"this is the exact {_LABELS[given.metric]}. meeteval's greedy one can be higher")
-    result = common.scored(job, reference, hypothesis, outcome.warnings)
-    assert isinstance(result.total, WordCounts)
-    sessions = {name: _session(given.metric, score) for name, score in result.recordings.items()}
-    average = _average(given.metric, result.total, list(sessions.values()))
+    pairing, warnings = engine.paired(job, reference, hypothesis)
+    # All but wer's files say who was paired with whom, which is read from the alignments.
+    scoring = engine.count(job, pairing, Workers(given.metric, will_explain=given.metric != "wer"))
+    assert isinstance(scoring, WordScoring)
+    outcome.warnings += [*warnings, *scoring.warnings, *engine.cautions(job, scoring)]
+    sessions = _per_session(given.metric, scoring)
+    average = _average(given.metric, scoring.total, list(sessions.values()))
     for target, document in zip(targets, (sessions, average), strict=True):
         if Path(target).stem == "-":
             outcome.printed += json.dumps(document, indent=2)

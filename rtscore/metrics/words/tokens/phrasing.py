@@ -5,13 +5,16 @@ times nor its own segments decide its tokens, and the same words get the same to
 """
 
 from collections.abc import Callable, Hashable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from rtscore.align.ragged import Ragged, edges_by
 from rtscore.metrics.words.tokens.phrases import Phrases
+from rtscore.model.arrays import run_starts
 from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.model.transcript import OPTIONAL, STRUCTURE, Kind, Transcript
 
@@ -41,11 +44,8 @@ class Written(NamedTuple):
 
     @property
     def recording(self) -> Integers:
-        """From 0. There are several where utterances are prepared together."""
-        return np.asarray(changes(self.rows.recording.codes).cumsum()[self.row] - 1)
-
-    def of_recording(self, words: slice) -> "Written":
-        return self._replace(words=self.words[words], piece=self.piece[words])
+        """Its number in the block."""
+        return self.rows.recording.codes[self.row].astype(np.int64)
 
 
 def changes(values: NDArray[np.int32] | Integers) -> Flags:
@@ -78,51 +78,77 @@ def at_gaps(side: Written, reference: Transcript) -> Flags:
     return at_speakers(side) | changes(np.searchsorted(borders, middle, side="right")[side.piece])
 
 
-def _streams(side: Written) -> list[Integers]:
-    """Each speaker's words, in an order that does not depend on the speakers' names."""
-    speaker = side.rows.speaker.codes[side.row]
-    order = np.argsort(speaker, kind="stable")
-    streams = np.split(order, np.flatnonzero(changes(speaker[order]))[1:])
-    return sorted(streams, key=lambda stream: [side.words[each] for each in stream.tolist()])
+class _Reading(NamedTuple):
+    """Some of a side's words in order: their places, and a number for what each means."""
+
+    places: list[int]
+    meanings: list[int]
 
 
-def _by_onset(side: Written, streams: list[Integers]) -> Integers:
-    """All words as one stream, a whole segment at a time."""
-    words = np.concatenate(streams)
-    row = side.row[words]
-    if "times" not in side.rows.facts:
-        return words[np.argsort(row, kind="stable")]
-    unit = side.rows.unit_of_row()[row]
-    return words[np.lexsort([side.rows.end[unit], side.rows.start[unit]])]
+def _readings(side: Written, meanings: Integers, size: int) -> tuple[list[_Reading], list[list[_Reading]]]:
+    """For each recording: all its words, a whole segment at a time, and each speaker's.
+
+    Neither order depends on the speakers' names.
+    """
+
+    def readings(streams: Ragged[np.int64]) -> list[_Reading]:
+        return list(map(_Reading, streams.lists(), streams.looked_up(meanings).lists()))
+
+    recording, row = side.recording, side.row
+    speaker = recording << 32 | side.rows.speaker.codes[row]
+    words = np.argsort(speaker, kind="stable")
+    streams = Ragged(words, np.append(run_starts(speaker[words]), len(words)))
+    owner = recording[words[streams.edges[:-1]]]
+    keys = list(zip(owner.tolist(), streams.looked_up(np.array(side.words, object)).lists(), strict=True))
+    streams = streams.take(np.array(sorted(range(len(keys)), key=keys.__getitem__)))
+    words = streams.values
+    unit = side.rows.unit_of_row()[row[words]]
+    onset = [side.rows.end[unit], side.rows.start[unit]] if "times" in side.rows.facts else [row[words]]
+    whole, speakers = (
+        Ragged(words[np.lexsort([*onset, recording[words]])], edges_by(recording, size)),
+        readings(streams),
+    )
+    return readings(whole), [speakers[first:last] for first, last in pairwise(edges_by(owner, size).tolist())]
 
 
-def _partners(hypothesis: Written, reference: Written, meaning: Callable[[str], Hashable]) -> Integers:
-    """The reference word that each hypothesis word equals in a plain alignment.
+def _numbered(sides: tuple[Written, Written], key: Callable[[str], Hashable]) -> list[Integers]:
+    """Words that have the same key get the same number."""
+    numbers: dict[Hashable, int] = {}
+    number = {word: numbers.setdefault(key(word), len(numbers)) for word in {*sides[0].words, *sides[1].words}}
+    return [np.fromiter(map(number.__getitem__, side.words), np.int64, len(side.words)) for side in sides]
+
+
+def _partners(
+    hypothesis: Written, reference: Written, chosen: list[int], meaning: Callable[[str], Hashable]
+) -> Integers:
+    """The reference word that each hypothesis word equals in a plain alignment, in the chosen recordings.
 
     Both sides are aligned in order of onset. Overlap upsets that order, so a hypothesis speaker who is closer to one
     reference speaker is aligned with that speaker instead.
     """
-    numbers: dict[Hashable, int] = {}
-    theirs, ours = (
-        np.array([numbers.setdefault(meaning(word), len(numbers)) for word in side.words])
-        for side in (hypothesis, reference)
-    )
-    partner = np.full(len(theirs), _UNPAIRED)
+    sides, size = (hypothesis, reference), len(reference.rows.recording.names)
+    theirs, ours = (_readings(*each, size) for each in zip(sides, _numbered(sides, meaning), strict=True))
 
-    def pair(said: Integers, expected: Integers) -> None:
-        partner[said] = _UNPAIRED
-        edits = Levenshtein.editops(theirs[said].tolist(), ours[expected].tolist(), score_hint=1)
-        for block in edits.as_matching_blocks():
-            partner[said[block.a : block.a + block.size]] = expected[block.b : block.b + block.size]
+    def pairs(heard: _Reading, said: _Reading) -> dict[int, int]:
+        found: dict[int, int] = {}
+        for a, b, length in Levenshtein.editops(heard.meanings, said.meanings, score_hint=1).as_matching_blocks():
+            found.update(zip(heard.places[a : a + length], said.places[b : b + length], strict=True))
+        return found
 
-    their_streams, our_streams = _streams(hypothesis), _streams(reference)
-    pair(_by_onset(hypothesis, their_streams), _by_onset(reference, our_streams))
-    our_words = [ours[each].tolist() for each in our_streams]
-    for stream in their_streams if len(their_streams) > 1 else ():
-        words, unpaired = theirs[stream].tolist(), int((partner[stream] == _UNPAIRED).sum())
-        distances = [Levenshtein.distance(words, each, score_cutoff=unpaired) for each in our_words]
-        if min(distances) <= unpaired:
-            pair(stream, our_streams[int(np.argmin(distances))])
+    partners: dict[int, int] = {}
+    for recording in chosen:
+        by_onset, speakers = pairs(theirs[0][recording], ours[0][recording]), ours[1][recording]
+        partners |= by_onset
+        for heard in theirs[1][recording] if len(theirs[1][recording]) > 1 else ():
+            paired = by_onset.keys() & heard.places
+            unpaired = len(heard.places) - len(paired)
+            distances = [
+                Levenshtein.distance(heard.meanings, each.meanings, score_cutoff=unpaired) for each in speakers
+            ]
+            if min(distances) <= unpaired:
+                partners |= dict.fromkeys(paired, _UNPAIRED) | pairs(heard, speakers[distances.index(min(distances))])
+    partner = np.full(len(hypothesis.words), _UNPAIRED)
+    partner[list(partners)] = list(partners.values())
     return partner
 
 
@@ -138,19 +164,12 @@ def as_in_reference(
     `begins` marks the reference's phrases, and words pair if they have the same `meaning`. A word that is evidence on
     its own must also be spelt alike: `hundred` pairs with a `100` that begins a phrase, but `one` belongs before it.
     """
-    cuts, ours, theirs = at_speakers(hypothesis), reference.recording, hypothesis.recording
-    for recording in np.unique(ours[begins & ~changes(ours)]).tolist():
-        said, heard = (slice(*each.searchsorted([recording, recording + 1]).tolist()) for each in (ours, theirs))
-        if heard.stop > heard.start:
-            cuts[heard] |= _cuts(hypothesis.of_recording(heard), reference.of_recording(said), begins[said], meaning)
-    return cuts
-
-
-def _cuts(hypothesis: Written, reference: Written, begins: Flags, meaning: Callable[[str], Hashable]) -> Flags:
-    partner = _partners(hypothesis, reference, meaning)
-    paired = partner != _UNPAIRED
-    partners = (reference.words[each] for each in partner.tolist())
-    alike = paired & [_spelling(a) == _spelling(b) for a, b in zip(hypothesis.words, partners, strict=True)]
+    cuts, ours = at_speakers(hypothesis), reference.recording
+    if not (chosen := np.intersect1d(ours[begins & ~changes(ours)], hypothesis.recording).tolist()):
+        return cuts
+    partner = _partners(hypothesis, reference, chosen, meaning)
+    paired, (heard, said) = partner != _UNPAIRED, _numbered((hypothesis, reference), _spelling)
+    alike = paired & (heard == said[partner])
     is_first, is_last = alike & begins[partner], alike & np.roll(begins, -1)[partner]
     in_another = paired & np.roll(paired, 1) & changes(begins.cumsum()[partner])
-    return np.asarray(in_another | is_first | np.roll(is_last, 1))
+    return np.asarray(cuts | in_another | is_first | np.roll(is_last, 1))

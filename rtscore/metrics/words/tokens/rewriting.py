@@ -22,13 +22,15 @@ from rtscore.text.markup import all_optional, has_marks
 
 # From a phrase's words and its first row.
 Rewriter = Callable[[list[str], int], Iterable[Rewrite]]
+# The same, as one text, which is quicker where there are no times to follow. None if it cannot tell.
+QuickRewriter = Callable[[str, int], str | None]
 
 
 def _spans(begins: Flags) -> Iterable[tuple[int, int]]:
     return pairwise([*np.flatnonzero(begins).tolist(), len(begins)])
 
 
-def _rewritten(side: Written, begins: Flags, rewrite: Rewriter) -> Phrases:
+def _rewritten(side: Written, begins: Flags, rewrite: Rewriter, quickly: QuickRewriter | None = None) -> Phrases:
     """Output takes the row of the first word that it replaces, and the whole span of words that have their own times.
 
     Longer segments are never joined, since that would move all their other words.
@@ -39,7 +41,10 @@ def _rewritten(side: Written, begins: Flags, rewrite: Rewriter) -> Phrases:
     last_pieces: list[int] = []
     texts: list[list[str]] = []
     for start, stop in _spans(begins):
-        for begin, end, text in rewrite(side.words[start:stop], int(phrases.row[piece[start]])):
+        words, row = side.words[start:stop], int(phrases.row[piece[start]])
+        is_in_one_segment = piece[start] == piece[stop - 1] and not is_one_word[piece[start]]
+        whole = quickly(" ".join(words), row) if quickly and is_in_one_segment else None
+        for begin, end, text in [(0, 1, whole)] if whole else rewrite(words, row):
             first, last = piece[start + begin], piece[start + end - 1]
             if not last_pieces or first > last_pieces[-1]:
                 first_pieces.append(first)
@@ -122,7 +127,10 @@ def _by_rules(side: Written, reference: Transcript, options: WordOptions, role: 
         guide = _reference_words(reference, options)
         begins = phrasing.as_in_reference(side, guide, phrasing.at_segments(guide))
     return _rewritten(
-        side, begins, lambda words, row: _rules(words, _scanner(glm, side.rows, row, options, role), options)
+        side,
+        begins,
+        lambda words, row: _rules(words, _scanner(glm, side.rows, row, options, role), options),
+        lambda text, row: _ruled_phrase(text, _scanner(glm, side.rows, row, options, role), options),
     )
 
 
@@ -177,7 +185,11 @@ def _in_english(side: Written, reference: Transcript, options: WordOptions, role
         guide = Written.of(ruled, reference)
         begins = phrasing.as_in_reference(side, guide, _english_phrases(guide, options), _meaning) | _brackets(side)[0]
     markup = side.rows.markup & (options.markup and (role == "reference" or options.hypothesis_markup))
-    return _rewritten(side, begins, lambda words, row: english.rewrite_english(words, markup[row]))
+
+    def unparted(text: str, row: int) -> str | None:
+        return None if has_marks(text) or (markup[row] and "-" in text) else _normalized_phrase(text, options)
+
+    return _rewritten(side, begins, lambda words, row: english.rewrite_english(words, markup[row]), unparted)
 
 
 def _by_user(side: Written, reference: Transcript, options: WordOptions, role: str) -> Phrases:
