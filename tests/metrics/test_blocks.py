@@ -93,3 +93,103 @@ def test_a_limit_names_the_recording_that_passes_it(write, monkeypatch):
     rows = write("a.stm", as_stm((f"m{n // 2}", f"s{n % 2}", 0, 4, "a b c" if n == 3 else "a b") for n in range(6)))
     with pytest.raises(rtscore.InputError, match="recording m1: 5 words"):
         rtscore.dicpwer(rows, rows)
+
+
+SPELT = [*PLAIN, "uh", "um", "25", "twenty five", "setup", "set up", "don't", "[a", "b]"]
+CHOICES = [
+    ("wer", {"uem": True}),
+    ("tcpwer", {"uem": True, "language": "en"}),
+    ("wer", {"overlap_limit": 2, "ignore_gaps": True}),
+    ("wder", {"overlap_limit": 1, "compounds": True}),
+    ("orcwer", {"language": "en"}),
+    ("wer", {"protocol": "rt05s", "glm": True}),
+    ("sawer", {"protocol": "rt05s", "uem": True}),
+    ("cpwer", {"normalize": "english", "glm": True}),
+]
+
+
+@pytest.mark.parametrize(("metric", "options"), CHOICES, ids=str)
+def test_words_are_chosen_and_rewritten_as_they_are_alone(metric, options, write, together_and_alone):
+    said, heard = mixtures(f"{metric} {options}", SPELT, count=16)
+    said += [(f"m{n}", "x", 4.5, 7, "ignore_time_segment_in_scoring") for n in range(0, 16, 3)]
+    files = {
+        "uem": write("a.uem", "".join(f"m{n} 1 {n % 3} {(5, 300)[n % 2]}\n" for n in range(16))),
+        "glm": write("a.glm", ";; rules\ndon't => do not / [ ] __ [ ]\n[a b] => ab / [ ] __ [ ]\n"),
+    }
+    options = {name: files.get(name, value) for name, value in options.items()}
+    sides = [write("a.stm", as_stm(said)), write("b.stm", as_stm(heard))]
+    together, alone = together_and_alone(metric, sides, **options)
+    assert together == alone
+
+
+@pytest.mark.parametrize(
+    "options", [{"protocol": "rt05s"}, {"language": "en"}, {"normalize": "english"}, {"ignore_gaps": True}], ids=str
+)
+def test_those_options_take_one_block(options, write, monkeypatch):
+    rows = write("a.stm", as_stm((f"m{n // 2}", f"s{n % 2}", 0, 4, f"a b{n}") for n in range(40)))
+    sizes, block_of = [], blocks.block_of
+    monkeypatch.setattr(blocks, "block_of", lambda every, chosen: sizes.append(len(chosen)) or block_of(every, chosen))
+    assert rtscore.wer(rows, rows, **options).errors == 0
+    assert sizes == [20]
+
+
+def test_a_lag_is_each_recordings_own(write):
+    """The UEM keeps the first 20 words of each. By their own times, the late ones would all lie outside it."""
+    lags = {"m1": 0, "m2": 100, "m3": 50}
+    said = [(name, "s", n, n + 1, f"w{n}") for name in lags for n in range(40)]
+    heard = [(name, who, start + lags[name], end + lags[name], text) for name, who, start, end, text in said]
+    uem = write("a.uem", "".join(f"{name} 1 0 20\n" for name in lags))
+    result = rtscore.wer(write("a.stm", as_stm(said)), write("b.stm", as_stm(heard)), uem=uem)
+    assert (result.reference_words, result.errors) == (60, 0)
+
+
+def test_a_number_does_not_run_on_into_the_next_recording(write):
+    said = write("a.ctm", "m1 1 0 1 a\nm1 1 1 1 25\nm2 1 0 1 b\nm2 1 1 1 c\n")
+    heard = write("b.ctm", "m1 1 0 1 a\nm1 1 1 1 twenty\nm2 1 0 1 five\nm2 1 1 1 c\n")
+    assert rtscore.wer(said, heard, language="en").errors == 2
+    assert rtscore.wer(said, heard, normalize="english").errors == 2
+
+
+def explained(metric, sides, **options):
+    result = rtscore.run(metric, *sides, explain=True, **options)
+    causes = {
+        name: (round(each.share, 9), each.sentence, [each._replace(amount=0) for each in each.moments])
+        for name, each in result.causes.items()
+    }
+    return causes, result.explanation.measures
+
+
+@pytest.mark.parametrize(
+    ("metric", "is_timed", "options"),
+    [
+        ("wer", True, {}),
+        ("wer", False, {}),
+        ("cpwer", False, {}),
+        ("tcpwer", True, {"characters": True}),
+        ("tcorcwer", True, {}),
+        ("wder", True, {}),
+    ],
+    ids=str,
+)
+def test_causes_are_those_of_each_recording_alone(metric, is_timed, options, write, monkeypatch):
+    said, heard = mixtures(metric, [*SPELT, "会议 会议 会议 会议", "a a a a a a"], count=40)
+    records = [{"session_id": recording, "speaker": who, "words": text} for recording, who, _, _, text in heard]
+    sides = [write("a.stm", as_stm(said)), write("b.stm", as_stm(heard)) if is_timed else records]
+    together = explained(metric, sides, **options)
+    monkeypatch.setattr(blocks, "_CHARACTERS_AT_ONCE", 1)
+    assert together == explained(metric, sides, **options)
+
+
+def test_a_quote_of_characters_has_none_for_markup(write):
+    said, heard = write("a.stm", "m 1 s 0 4 ab { c / c } d zz\n"), write("b.stm", "m 1 s 0 4 zz\n")
+    (cause,) = rtscore.wer(said, heard, characters=True).causes.values()
+    assert set(cause.moments[0].note.split('"')[1]) == set("abcd")
+
+
+def test_one_sides_wrong_numbers_do_not_hide_the_language_of_the_others(write):
+    pairs = [("zwölf", "12")] * 3 + [("7", "haus")] * 10
+    said, heard = (
+        as_stm((f"m{n:02}", "s", 0, 4, f"a {each[side]}") for n, each in enumerate(pairs)) for side in (0, 1)
+    )
+    result = rtscore.cpwer(write("a.stm", said), write("b.stm", heard))
+    assert result.causes["numbers"].share == pytest.approx(3 / 13)

@@ -148,24 +148,35 @@ class Spellings:
         self._trials += 1
         return None
 
-    def _numbers(self, ours: _Spelt, theirs: _Spelt) -> Iterator[_Match]:
-        rows, text = ours.free_rows()
-        for row in rows[ours.has_digit[text] > 0].tolist():
-            near = theirs.near(ours.step[row], ours.place[row]) if ours.is_free[row] else []
+    def _numbers(self, sides: tuple[_Spelt, _Spelt]) -> None:
+        """Recording by recording, so that both sides have their say in the language."""
+        with_digits = []
+        for number, side in enumerate(sides):
+            rows, text = side.free_rows()
+            with_digits += [(side.place[row], number, row) for row in rows[side.has_digit[text] > 0].tolist()]
+        for place, number, row in sorted(with_digits):
+            ours, theirs = sides[number], sides[1 - number]
+            near = theirs.near(ours.step[row], place) if ours.is_free[row] else []
             if any(theirs.is_free[each] for each in near) and (match := self._number(ours, row, theirs)):
-                yield match
+                _account_for(match, ours, theirs)
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
         steps = len(words.alignment)
-        sides, found = (_Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)), []
-        for find in [self._numbers] if words.options.compounds else [self._numbers, _compounds]:
-            for one, other in (sides, sides[::-1]):
-                for match in find(one, other):
-                    one.free[match.ours.start : match.ours.stop] = False
-                    other.free[match.theirs.start : match.theirs.stop] = False
-            found.append([each.words.steps_of(~each.free) for each in sides])
-        return found
+        sides = _Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)
+        self._numbers(sides)
+        in_numbers = [each.words.steps_of(~each.free) for each in sides]
+        if words.options.compounds:
+            return [in_numbers]
+        for one, other in (sides, sides[::-1]):
+            for match in _compounds(one, other):
+                _account_for(match, one, other)
+        return [in_numbers, [each.words.steps_of(~each.free) for each in sides]]
+
+
+def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
+    ours.free[match.ours.start : match.ours.stop] = False
+    theirs.free[match.theirs.start : match.theirs.stop] = False
 
 
 def _has_digit(text: str) -> bool:
