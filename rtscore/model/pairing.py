@@ -12,7 +12,7 @@ import numpy as np
 from rtscore.model.errors import InputError, first_few, nearest
 from rtscore.model.runs import Channels, Runs, Spans
 from rtscore.model.table import Labels, Table
-from rtscore.model.times import Integers, Intervals
+from rtscore.model.times import FOREVER, UNTIMED, Integers, Intervals
 from rtscore.model.transcript import Kind, Regions, Transcript
 
 TableType = TypeVar("TableType", bound=Table)
@@ -144,6 +144,18 @@ class Pairing(Generic[TableType]):
         if self.uem is not None and rows is not None:
             region = Intervals(self.uem.start[rows], self.uem.end[rows]).union()
         return Pair(recording, channel, _rows(self.reference, reference), _rows(self.hypothesis, hypothesis), region)
+
+
+def extents_of(pairing: Pairing[Transcript]) -> Intervals:
+    """Of each match: its rows on both sides, and its part of the UEM."""
+    matches, extents = pairing.columns, []
+    for side, rows in ((pairing.reference, matches.reference), (pairing.hypothesis, matches.hypothesis)):
+        start = side.start if side.kinds <= {Kind.TURN} else np.where(side.start == UNTIMED, FOREVER, side.start)
+        extents.append(rows.extents(start, side.end))
+    if pairing.uem is not None and matches.region is not None:
+        extents.append(matches.region.extents(pairing.uem.start, pairing.uem.end))
+    earliest, latest = np.min(extents, axis=0)[0], np.max(extents, axis=0)[1]
+    return Intervals(np.where(earliest > latest, 0, earliest), np.where(earliest > latest, 0, latest))
 
 
 def _rows(table: TableType, rows: slice) -> TableType:

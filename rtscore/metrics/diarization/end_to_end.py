@@ -12,7 +12,7 @@ from rtscore.metrics.diarization.options import TurnRules
 from rtscore.metrics.diarization.regions import ONE_RECORDING, UNMOVED
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.model.arrays import run_starts
-from rtscore.model.pairing import Pair, Pairing
+from rtscore.model.pairing import Pair, Pairing, extents_of
 from rtscore.model.runs import Spans
 from rtscore.model.times import FOREVER, SECOND, UNTIMED, Flags, Integers, Intervals, microseconds
 from rtscore.model.transcript import Kind, Transcript
@@ -57,18 +57,6 @@ def _manner(pairing: Pairing[Transcript]) -> Integers:
     return manner
 
 
-def _extents(pairing: Pairing[Transcript]) -> Intervals:
-    """Of each match: its rows on both sides, and its part of the UEM."""
-    matches, extents = pairing.columns, []
-    for side, rows in ((pairing.reference, matches.reference), (pairing.hypothesis, matches.hypothesis)):
-        start = side.start if side.kinds <= {Kind.TURN} else np.where(side.start == UNTIMED, FOREVER, side.start)
-        extents.append(rows.extents(start, side.end))
-    if pairing.uem is not None and matches.region is not None:
-        extents.append(matches.region.extents(pairing.uem.start, pairing.uem.end))
-    earliest, latest = np.min(extents, axis=0)[0], np.max(extents, axis=0)[1]
-    return Intervals(np.where(earliest > latest, 0, earliest), np.where(earliest > latest, 0, latest))
-
-
 def _moved(side: Transcript, rows: Spans, shift: Integers) -> Transcript:
     are_adjacent = (rows.start[1:] == rows.stop[:-1]).all()
     side = side.take(slice(rows.start[0], rows.stop[-1]) if are_adjacent else rows.rows()[0])
@@ -110,7 +98,7 @@ def laid_end_to_end(pairing: Pairing[Transcript], reach: float, to_explain: bool
     if len(pairing.matches) == 1:
         yield alone(pairing, 0)
         return
-    matches, extents, manner = pairing.columns, _extents(pairing), _manner(pairing)
+    matches, extents, manner = pairing.columns, extents_of(pairing), _manner(pairing)
     order = manner.argsort(kind="stable")
     sizes = (matches.reference.lengths + matches.hypothesis.lengths + 1)[order]
     # Explaining takes many more steps than counting, so it pays to take more at once.

@@ -21,10 +21,10 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import LimitError
 from rtscore.model.labels import Labels
 from rtscore.model.lazy import LazyList
-from rtscore.model.pairing import Matches, Pairing
+from rtscore.model.pairing import Matches, Pairing, extents_of
 from rtscore.model.result import Details, Score
 from rtscore.model.runs import Spans
-from rtscore.model.times import FOREVER, UNTIMED, Flags, Integers, Intervals
+from rtscore.model.times import UNTIMED, Flags, Integers, Intervals
 from rtscore.model.transcript import Kind, Transcript
 
 Block = Pairing[Transcript]
@@ -83,19 +83,6 @@ def block_of(pairing: Pairing[Transcript], chosen: Sequence[int]) -> Block:
     return replace(pairing, reference=reference, hypothesis=hypothesis, matches=own)
 
 
-def _extents(pairing: Pairing[Transcript]) -> Intervals:
-    """Of each match: its timed rows on both sides, and its part of the UEM."""
-    matches = pairing.columns
-    extents = [
-        rows.extents(np.where(side.start == UNTIMED, FOREVER, side.start), side.end)
-        for side, rows in ((pairing.reference, matches.reference), (pairing.hypothesis, matches.hypothesis))
-    ]
-    if pairing.uem is not None and matches.region is not None:
-        extents.append(matches.region.extents(pairing.uem.start, pairing.uem.end))
-    earliest, latest = np.min(extents, axis=0)[0], np.max(extents, axis=0)[1]
-    return Intervals(np.where(earliest > latest, 0, earliest), np.where(earliest > latest, 0, latest))
-
-
 class Clock(NamedTuple):
     """One on which a block's recordings follow each other, so that the times of all are compared at once."""
 
@@ -105,7 +92,7 @@ class Clock(NamedTuple):
 
     @classmethod
     def of(cls, block: Block) -> "Clock":
-        earliest, latest = _extents(block)
+        earliest, latest = extents_of(block)
         extents = Intervals(earliest - 2, latest + 2)
         return cls(extents, edges_of(extents.end - extents.start + 1)[:-1] - extents.start)
 
@@ -146,7 +133,7 @@ def _in_blocks(pairing: Pairing[Transcript], each_alone: bool) -> list[list[int]
     sides = (pairing.reference, pairing.columns.reference), (pairing.hypothesis, pairing.columns.hypothesis)
     sizes = _characters(*sides[0]) + _characters(*sides[1])
     manner = _manner(*sides[0]) << len(Kind) + 3 | _manner(*sides[1])
-    extents = _extents(pairing)
+    extents = extents_of(pairing)
     manner = np.where(each_alone | (extents.end - extents.start > _LONGEST), -1 - np.arange(len(manner)), manner)
     order, left = np.lexsort((-sizes, manner)), int(sizes.sum())
     blocks: list[list[int]] = []
