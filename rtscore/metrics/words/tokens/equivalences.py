@@ -146,7 +146,7 @@ class _Side:
 
     @cached_property
     def _place_in_time(self) -> Integers:
-        return np.argsort(self.tokens.in_time_order.values)[self.first_token]
+        return np.asarray(np.argsort(self.tokens.in_time_order.values)[self.first_token])
 
     def texts(self, words: Integers, recording: int) -> list[_Text]:
         """Speaker by speaker. A hypothesis may also be aligned as one stream, whoever it credits with each word."""
