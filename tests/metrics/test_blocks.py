@@ -193,3 +193,12 @@ def test_one_sides_wrong_numbers_do_not_hide_the_language_of_the_others(write):
     )
     result = rtscore.cpwer(write("a.stm", said), write("b.stm", heard))
     assert result.causes["numbers"].share == pytest.approx(3 / 13)
+
+
+def test_a_users_normaliser_sees_the_phrases_that_it_would_alone(write, together_and_alone):
+    """The second reference has no words to cut its hypothesis by, so pauses do."""
+    said = write("a.stm", "m1 1 s 0 9 a b\nm2 1 s 0 9\n")
+    heard = write("b.ctm", "".join(f"{name} 1 0 1 a\n{name} 1 5 1 b\n" for name in ("m1", "m2")))
+    together, alone = together_and_alone("wer", [said, heard], normalize=lambda text: text.replace(" ", ""))
+    assert together == alone
+    assert together[0]["total"]["insertions"] == 2

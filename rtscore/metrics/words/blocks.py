@@ -174,9 +174,8 @@ class Blocks:
 
     @cached_property
     def matches(self) -> list[list[int]]:
-        return _in_blocks(
-            self.pairing, _must_be_alone(self.options) or (self.assigns and self.options.has_equivalences)
-        )
+        may_cut_runs = self.assigns and self.options.has_equivalences
+        return _in_blocks(self.pairing, may_cut_runs or _must_be_alone(self.options))
 
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:

@@ -112,9 +112,11 @@ def summaries(scoring: WordScoring, pairing: Pairing[Transcript], options: WordO
     """Each is a function, which is called if anyone asks."""
     total, scores = scoring.total, scoring.scores
     assert isinstance(total, WordCounts)
-    readers = {each.__name__: partial(_of_all_steps, each, scoring) for each in (common_errors, by_overlap)} | dict(
-        scoring.overall
-    )
+    readers = {
+        "common_errors": partial(_of_all_steps, common_errors, scoring),
+        "by_overlap": partial(_of_all_steps, by_overlap, scoring),
+        **scoring.overall,
+    }
     found = {"common_errors": readers["common_errors"]}
     if options.language is None:
         found[SPELLING_ERRORS] = partial(_spelling_errors, scoring)

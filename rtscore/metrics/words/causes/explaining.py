@@ -91,7 +91,7 @@ def _structural(
 
 
 def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> tuple[Integers, Floats]:
-    """Each step's cause, and how much of it belongs to `overlap` instead. There is a `block` if there are times."""
+    """Each step's cause, and how much of it belongs to `overlap` instead. Untimed utterances have no `block`."""
     words, place, text = part.whole.words, part.whole.recording, part.text
     alignment, cause = words.alignment, np.full(len(place), Why.RECOGNITION, np.int64)
     sides, free, operation = sides_of(alignment, place), alignment.is_error, alignment.operation
@@ -138,9 +138,8 @@ def _quoted(alignment: Alignment, steps: Integers, by_character: bool) -> str:
         runs = [
             np.arange(run[0], run[-1] + 1) for run in np.split(present[:most], np.flatnonzero(gaps) + 1) if len(run)
         ]
-        text = " ... ".join(space.join(words.texts(run[words.code[run] >= 0])) for run in runs) + (
-            " ..." if len(present) > most else ""
-        )
+        text = " ... ".join(space.join(words.texts(run[words.code[run] >= 0])) for run in runs)
+        text += " ..." if len(present) > most else ""
         quotes.append(f'"{text}"' if text else "")
     said, heard = quotes
     return f"{said} as {heard}" if said and heard else f"{said} left out" if said else f"{heard} added"
