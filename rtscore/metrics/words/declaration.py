@@ -8,7 +8,7 @@ from functools import partial
 from rtscore.metrics.metric import Column, Convention, Explains, Listing, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.alignments.summaries import SPELLING_ERRORS, summaries, without_spelling_errors
-from rtscore.metrics.words.blocks import ScoreBlock, score_in_blocks
+from rtscore.metrics.words.blocks import Blocks, ScoreBlock, WordScoring, score_in_blocks
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.options import WordOptions
@@ -48,11 +48,13 @@ _SEVERE_ERRORS = Listing(
 )
 
 
-def align_each(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
-    return with_findings(score_in_blocks(score, pairing, options, workers), pairing, options)
+def align_each(
+    score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers, assigns: bool = False
+) -> Scoring:
+    return with_findings(score_in_blocks(Blocks(score, pairing, options, assigns), workers), pairing, options)
 
 
-def with_findings(scoring: Scoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
+def with_findings(scoring: WordScoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
     """With what is found over all recordings together, and what the inputs add to the signature."""
     return with_normalizer_signed(replace(scoring, overall=summaries(scoring, pairing, options)), pairing, options)
 
@@ -79,7 +81,8 @@ def for_ids(options: WordOptions) -> WordOptions:
 def _explain(pairing: Pairing[Transcript], options: WordOptions, scoring: Scoring) -> Explanation:
     from rtscore.metrics.words.causes.explaining import explain_words
 
-    return explain_words(pairing, options, scoring)
+    assert isinstance(scoring, WordScoring)
+    return explain_words(scoring)
 
 
 def _headings(label: str, result: Result) -> dict[str, str]:
@@ -114,6 +117,7 @@ def word_metric(
     only_orders_by_time: Callable[[WordOptions], bool] | None = None,
     options: type[WordOptions],
     score: ScoreBlock,
+    assigns: bool = False,
 ) -> Metric[WordOptions, Transcript]:
     """A metric that aligns each block of recordings with `score`, and that meeteval has too."""
     return Metric(
@@ -127,7 +131,7 @@ def word_metric(
         counts=WordCounts,
         shows=EDITS,
         size="reference_words",
-        score_all=partial(align_each, score),
+        score_all=partial(align_each, score, assigns=assigns),
         check=check_alternatives,
         explains=Explains(_explain, MORE_ERRORS, convention=_SPELLING),
         for_ids=for_ids,

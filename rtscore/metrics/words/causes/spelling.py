@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -28,6 +28,7 @@ _CONVINCING, _TRIALS = 3, 8
 _FILLERS = frozenset(word for language in LANGUAGES.values() for word in language.fillers.split())
 # These are words in some languages, so they are fillers only beside `uh`, or if they are English's in English text.
 _ALSO_WORDS = frozenset({"um", "er", "em", "ee", "eh", "ah", "mm", "hum"})
+_ENGLISH_FILLERS = frozenset(LANGUAGES["en"].fillers.split())
 # Several in a hundred words of English are among these.
 _ENGLISH = frozenset({"the", "and", "you", "that"})
 # Not a minus, the end of a fragment such as `the-`, or the dash of a range such as `1-2`.
@@ -147,24 +148,35 @@ class Spellings:
         self._trials += 1
         return None
 
-    def _numbers(self, ours: _Spelt, theirs: _Spelt) -> Iterator[_Match]:
-        rows, text = ours.free_rows()
-        for row in rows[ours.has_digit[text] > 0].tolist():
-            near = theirs.near(ours.step[row], ours.place[row]) if ours.is_free[row] else []
+    def _numbers(self, sides: tuple[_Spelt, _Spelt]) -> None:
+        """Recording by recording, so that both sides have their say in the language."""
+        with_digits = []
+        for number, side in enumerate(sides):
+            rows, text = side.free_rows()
+            with_digits += [(side.place[row], number, row) for row in rows[side.has_digit[text] > 0].tolist()]
+        for place, number, row in sorted(with_digits):
+            ours, theirs = sides[number], sides[1 - number]
+            near = theirs.near(ours.step[row], place) if ours.is_free[row] else []
             if any(theirs.is_free[each] for each in near) and (match := self._number(ours, row, theirs)):
-                yield match
+                _account_for(match, ours, theirs)
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
         steps = len(words.alignment)
-        sides, found = (_Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)), []
-        for find in [self._numbers] if words.options.compounds else [self._numbers, _compounds]:
-            for one, other in (sides, sides[::-1]):
-                for match in find(one, other):
-                    one.free[match.ours.start : match.ours.stop] = False
-                    other.free[match.theirs.start : match.theirs.stop] = False
-            found.append([each.words.steps_of(~each.free) for each in sides])
-        return found
+        sides = _Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)
+        self._numbers(sides)
+        in_numbers = [each.words.steps_of(~each.free) for each in sides]
+        if words.options.compounds:
+            return [in_numbers]
+        for one, other in (sides, sides[::-1]):
+            for match in _compounds(one, other):
+                _account_for(match, one, other)
+        return [in_numbers, [each.words.steps_of(~each.free) for each in sides]]
+
+
+def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
+    ours.free[match.ours.start : match.ours.stop] = False
+    theirs.free[match.theirs.start : match.theirs.stop] = False
 
 
 def _has_digit(text: str) -> bool:
@@ -199,13 +211,26 @@ def _compounds(ours: _Spelt, theirs: _Spelt) -> Iterator[_Match]:
                     break
 
 
-def fillers(reference: Written, hypothesis: Written) -> list[Integers]:
-    """Each side's steps in wrong fillers."""
-    present = {*reference.text.names, *hypothesis.text.names}
-    heard = present & (_FILLERS if "uh" in present else _FILLERS - _ALSO_WORDS)
-    if 50 * reference.text.lookup(_ENGLISH.__contains__, bool).sum() > len(reference):
-        heard |= present.intersection(LANGUAGES["en"].fillers.split())
-    return [side.steps_of(side.text.lookup(heard.__contains__, bool)) for side in (reference, hypothesis)]
+def fillers(reference: Written, hypothesis: Written, text: Integers) -> list[Integers]:
+    """Each side's steps in wrong fillers. What is one depends on the `text` that a step is in."""
+
+    def how_many(side: Written, words: Container[str]) -> Integers:
+        return np.bincount(text[side.side.step[side.first[side.text.lookup(words.__contains__, bool)]]], minlength=size)
+
+    def steps(side: Written) -> Integers:
+        own = text[side.side.step[side.first]]
+        return side.steps_of(
+            side.text.lookup((_FILLERS - _ALSO_WORDS).__contains__, bool)
+            | (side.text.lookup(_FILLERS.__contains__, bool) & has_uh[own])
+            | (side.text.lookup(_ENGLISH_FILLERS.__contains__, bool) & is_english[own])
+        )
+
+    size = text[-1] + 1
+    has_uh = how_many(reference, {"uh"}) + how_many(hypothesis, {"uh"}) > 0
+    is_english = 50 * how_many(reference, _ENGLISH) > np.bincount(
+        text[reference.side.step[reference.first]], minlength=size
+    )
+    return [steps(reference), steps(hypothesis)]
 
 
 def _runs(is_wrong: Flags, place: Integers) -> Integers:
