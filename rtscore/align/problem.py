@@ -8,7 +8,6 @@ Everything is measured as gain over leaving every word unpaired. Skipping a word
 their skip costs less the cost of the pair, and taking a longer branch than necessary pays a toll.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -17,7 +16,6 @@ from numpy.typing import NDArray
 from rtscore.align.comparison import APART, FARTHEST, WRONG_SPEAKER, compare
 from rtscore.align.graph import BAND, Bands, Costs, Graph, Graphs, Timed
 from rtscore.align.kernels import helper, kernel
-from rtscore.align.ragged import Ragged
 from rtscore.align.reach import REACH, Reach, find_partners, measure, widen
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
@@ -32,8 +30,6 @@ OUTCOME_MASK = (1 << GAIN_SHIFT) - 1
 SCORE_SHIFT = 31
 # A longer sequence could overflow a table's 32 bits, and would leave no room for the penalties.
 _LONGEST_SEQUENCE = 1 << 20
-# Up to this many streams each keep a lane of their own.
-FEW_STREAMS = 8
 _MOST_IN_A_BYTE = np.iinfo(np.int8).max
 
 Count = TypeVar("Count", int, Integers)
@@ -154,46 +150,6 @@ def sequence_links(sequences: Graphs, ends_item: Flags | None) -> Links:
         links["opens"][1:] = links["home"][:-1]
         links["opens"][node == 0] = -1
     return links
-
-
-def _concatenated(graphs: Sequence[Graph]) -> Graph:
-    if len(graphs) == 1:
-        return graphs[0]
-    parts, offset = [graphs[0]], len(graphs[0]) - 1
-    for graph in graphs[1:]:
-        part = graph[1:].copy()
-        part["prev"] += offset
-        part["other"][part["other"] >= 0] += offset
-        parts.append(part)
-        offset += len(part)
-    return np.concatenate(parts)
-
-
-@kernel
-def _measure(graph: Graph, reach: Reach) -> None:
-    measure(graph, reach)
-
-
-def lanes_of(streams: Graphs, sequence: Graph, links: Links) -> Graphs:
-    """Streams that no item can reach both of share a lane, one after the other. This keeps states short."""
-    if len(streams) <= FEW_STREAMS:
-        return streams
-    reach = np.empty(len(sequence), REACH)
-    _measure(sequence, reach)
-    ends = np.flatnonzero((links["home"] == np.arange(len(links))) & links["spine"])
-    first = reach["latest_end"].searchsorted([stream["start"].min() for stream in streams], side="right")
-    last = reach["earliest_start"].searchsorted([stream["end"].max() for stream in streams]) - 1
-    spans = zip(ends.searchsorted(first).tolist(), ends.searchsorted(last).tolist(), range(len(streams)), strict=True)
-    lanes: list[list[Graph]] = []
-    free_from: list[int] = []
-    for begins, finishes, index in sorted(spans):
-        lane = next((lane for lane, item in enumerate(free_from) if item < begins), len(lanes))
-        if lane == len(lanes):
-            lanes.append([])
-            free_from.append(0)
-        lanes[lane].append(streams[index])
-        free_from[lane] = max(begins, finishes)
-    return Ragged.of([_concatenated(lane) for lane in lanes])
 
 
 @kernel

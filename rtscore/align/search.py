@@ -18,6 +18,7 @@ from rtscore.align.arrivals import pairs_within
 from rtscore.align.beam import HOPELESS, NO_MARGIN, Entrants, Memory
 from rtscore.align.bound import tabulate, tighten
 from rtscore.align.graph import Bands, Costs, Graph, Graphs, Path, Task
+from rtscore.align.lanes import lanes_of, weight_of_state
 from rtscore.align.paths import unpaired_costs
 from rtscore.align.problem import (
     SCALE,
@@ -25,7 +26,6 @@ from rtscore.align.problem import (
     Problem,
     fill_gains,
     first_prices,
-    lanes_of,
     lay_out,
     pair_costs_of,
     sequence_links,
@@ -46,20 +46,21 @@ class _Round(NamedTuple):
     # Of the beams that look for a better route: everywhere, and around a stage that was not proved.
     route_width: int
     repair_width: int
+    # How many units behind its best state the first of those follows a path.
+    margin: float
     care: Care
 
 
 # The numbers were tuned for time on NOTSOFAR-1. They cannot change a cost that is proved. They do decide which of
 # several equal alignments is found, and how far the budget goes.
 _ROUNDS = (
-    _Round(steps=((25, 1.0), (15, 0.3)), route_width=16, repair_width=64, care=Care(width=256, depth=0.0, slack=0.4)),
-    _Round(
-        steps=((40, 0.3), (40, 0.1)), route_width=64, repair_width=256, care=Care(width=16384, depth=0.25, slack=0.4)
-    ),
+    _Round(((25, 1.0), (15, 0.3)), 16, 64, 1, Care(width=128, depth=0.0, slack=0.7)),
+    _Round(((30, 0.3),), 16, 64, 2, Care(width=1024, depth=0.1, slack=0.4)),
+    _Round(((40, 0.3), (40, 0.1)), 64, 256, 3, Care(width=16384, depth=0.25, slack=0.4)),
     # What short stages could not prove may have been lost at their ends, so these are longer.
-    _Round(steps=((40, 0.1),), route_width=128, repair_width=4096, care=Care(width=131072, depth=0.25, slack=2)),
-    _Round(steps=((40, 0.1),), route_width=128, repair_width=4096, care=Care(width=131072, depth=0.5, slack=4)),
-    _Round(steps=((40, 0.1),), route_width=128, repair_width=4096, care=Care(width=131072, depth=1.0, slack=9)),
+    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=0.25, slack=2)),
+    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=0.5, slack=4)),
+    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=1.0, slack=9)),
 )
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
 _BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 600, 400
@@ -70,6 +71,8 @@ _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 _BEFORE_DOUBT, _AFTER_DOUBT, _FARTHEST_CUT = 96, 32, 2000
 # That takes so many steps.
 _REPAIR_STEPS = 30
+# A window in which ties are settled begins so many nodes inside the one before.
+_TIE_OVERLAP = 32
 # Subgradient steps on the whole sequence, to give asclite's depth-first search a bound that prunes.
 _STEPS_FOR_ASCLITE = 30
 # And to show that a whole search would be in vain.
@@ -90,10 +93,9 @@ class _Search:
     ) -> None:
         self.sequence, self.costs, self.is_reference = Ragged.of([sequence]), costs, is_reference
         self.links = sequence_links(self.sequence, ends_item)
-        self.lanes = lanes_of(streams, sequence, self.links)
+        self.streams, (self.lanes, self.source) = streams, lanes_of(streams, sequence, self.links)
         self.problem, self.unit = self._laid_out()
         self.problem.prices[:] = first_prices(self.sequence, self.links, ends_item is not None, costs)
-        self.margin = MARGIN * self.unit << SCORE_SHIFT
         self.route = Route.blank(self.problem)
         self.whole = between(self.problem, self.route, 0, len(sequence) - 1)
         self.may_narrow, self.work = may_narrow, 0
@@ -114,17 +116,19 @@ class _Search:
         self, window: Window, width: int, floor: int, margin: int = NO_MARGIN, memory: Memory | None = None
     ) -> int:
         """Reroute by a path that scores above `floor`, if one is found. Gives the most that a dropped one gains."""
+        weight = weight_of_state(self.problem)
+        width = -(-width // weight)
         memory = memory or Memory.reserve(self.problem, window.last - window.first, width, 1)
         root = Entrants(np.zeros(1, np.int64), window.start[None])
         dropped, states, _ = beam.search(self.problem, memory, window, root, floor, width, margin)
         beam.take_best(memory, window, floor, self.route)
-        self.work += states
+        self.work += states * weight
         return gain_of(dropped) // self.unit * self.unit
 
-    def _improve(self, window: Window, width: int) -> int:
+    def _improve(self, window: Window, width: int, margin: float = MARGIN) -> int:
         """Look for a path that gains more than the route. Gives the most that any can."""
         floor = (self.gain(window) + self.unit - 1) << SCORE_SHIFT
-        return max(self._beam(window, width, floor, self.margin), self.gain(window))
+        return max(self._beam(window, width, floor, int(margin * self.unit) << SCORE_SHIFT), self.gain(window))
 
     def _is_wide(self) -> bool:
         return self.may_narrow and len(self.problem.table) > _WIDE * self.whole.last
@@ -156,11 +160,11 @@ class _Search:
             if self._is_wide():
                 self._narrow()
             self.tighten(self.whole, steps, boldness)
-        most = self._improve(self.whole, effort.route_width)
+        most = self._improve(self.whole, effort.route_width, effort.margin)
         if most == self.gain():
             return most
         proof = prove(self.problem, self.route, self.unit, effort.care, budget - self.work)
-        self.work += proof.states
+        self.work += proof.work
         self._repair(proof.doubts, effort.repair_width)
         return min(most, proof.most)
 
@@ -178,25 +182,23 @@ class _Search:
     def _settle_ties(self) -> None:
         """Among the route's equals, take the one with fewest substitutions, and then with words nearest in time.
 
-        This follows the proof, which it would slow several times. The second pass is cut midway between the first's
-        cuts, so that a tie across any cut lies within one window.
+        This follows the proof, which it would slow several times. Windows overlap, so that a tie across a cut lies
+        within one.
         """
         self.problem = self.problem._replace(by_time=True)
-        # The first pass must allow for the distances that the route's score leaves out.
-        for offset, allowance in ((0, self.problem.penalty - 1), (TIE_STRETCH // 2, 0)):
-            nodes = cuts(self.problem, self.route, TIE_STRETCH, offset).tolist()
-            memory = Memory.reserve(self.problem, int(np.diff(nodes).max(initial=0)), TIE_WIDTH, 1)
-            for last, first in pairwise(reversed(nodes)):
-                window = between(self.problem, self.route, first, last)
-                tabulate(self.problem, window)
-                self._beam(window, TIE_WIDTH, self.route.score_within(window) - allowance, memory=memory)
-            if len(nodes) == 2:
-                return
+        nodes = cuts(self.problem, self.route, TIE_STRETCH).tolist()
+        memory = Memory.reserve(self.problem, int(np.diff(nodes).max(initial=0)) + _TIE_OVERLAP, TIE_WIDTH, 1)
+        for cut, first in pairwise(reversed(nodes)):
+            last = possible_cuts(self.problem, self.route, cut, cut + _TIE_OVERLAP + 1).max(initial=cut)
+            window = between(self.problem, self.route, first, int(last))
+            tabulate(self.problem, window)
+            # The floor allows for the distances that the route's score leaves out.
+            self._beam(window, TIE_WIDTH, self.route.score_within(window) - (self.problem.penalty - 1), memory=memory)
 
     def solve(self) -> tuple[int, ...]:
         """Fill `route`. Unless that is proved the best, give how much more another could gain, in costs."""
         tabulate(self.problem, self.whole)
-        most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, self.margin)
+        most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, MARGIN * self.unit << SCORE_SHIFT)
         if most > self.gain():
             for _ in range(_NARROWINGS):
                 if self._is_wide():
@@ -209,7 +211,8 @@ class _Search:
 
     def path(self, gaps: tuple[int, ...]) -> Path:
         """With the sequence's tokens first."""
-        return Path(*steps_of_routes(self.sequence, self.lanes, self.route.paired)[0], gaps)
+        paired = np.where(self.route.paired > 0, self.source[self.route.paired.clip(min=0)], 0)
+        return Path(*steps_of_routes(self.sequence, self.streams, paired)[0], gaps)
 
 
 def _turned(path: Path) -> Path:

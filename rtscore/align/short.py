@@ -14,8 +14,8 @@ from rtscore.align.beam import HOPELESS, NO_MARGIN, Entrants, Memory
 from rtscore.align.bound import fill_table
 from rtscore.align.graph import Costs, Graph, Graphs, Path, Task
 from rtscore.align.kernels import helper, kernel
+from rtscore.align.lanes import FEW_STREAMS
 from rtscore.align.problem import (
-    FEW_STREAMS,
     SCORE_SHIFT,
     Cells,
     Problem,

@@ -19,8 +19,11 @@ from rtscore.align import beam
 from rtscore.align.arrivals import tabulate_arrivals
 from rtscore.align.beam import HOPELESS, NO_MARGIN, Entrants, Memory
 from rtscore.align.bound import tabulate
+from rtscore.align.lanes import weight_of_state
 from rtscore.align.problem import GAIN_SHIFT, SCALE, SCORE_SHIFT, Cells, Problem
+from rtscore.align.ragged import Ragged, edges_of
 from rtscore.align.windows import Route, Window, cuts, gain_of, row_of
+from rtscore.model.arrays import ranges
 from rtscore.model.times import Flags, Integers
 
 # The least and the most nodes in a stage.
@@ -47,7 +50,7 @@ class Proof(NamedTuple):
     # The most that any path gains, and the stages in which that drew away from the route.
     most: int
     doubts: list[Window]
-    states: int
+    work: int
 
 
 def _ends_of_stages(problem: Problem, route: Route, allowed: float) -> list[int]:
@@ -111,21 +114,24 @@ def _stand_ins(
     """
     j, credit, row = previous.first, previous.credit, row_of(problem, previous.first)
     net = np.where(_undominated(problem, j, credit), problem.table[row].astype(np.int64) - credit, HOPELESS)
-    bands = problem.bands[j].tolist()
-    edges = [offset + lowest - row.start for lowest, _, offset in bands]
-    best = np.maximum.reduceat(net, edges).tolist()
-    keys, gains = np.array([ceiling + int(problem.income[j]) + sum(best)]), np.array([ceiling])
-    positions = np.empty((1, len(bands)), np.int64)
-    for k, (lowest, highest, _) in enumerate(bands):
-        losses = best[k] - net[edges[k] : edges[k] + highest - lowest + 1]
-        order = losses.argsort(kind="stable")
-        floor = _floor_for(keys, losses[order], floor, most)
-        counts = losses[order].searchsorted(keys - floor)
-        earlier = np.arange(len(keys)).repeat(counts)
-        choice = order[np.arange(len(earlier)) - (counts.cumsum() - counts)[earlier]]
-        keys, gains = keys[earlier] - losses[choice], gains[earlier] - credit[edges[k] + choice]
-        positions = positions[earlier]
-        positions[:, k] = lowest + choice
+    lowest = problem.bands[j]["lowest"]
+    nets = Ragged(net, edges_of(problem.bands[j]["highest"] - lowest + 1))
+    # Each stream's cells, from the best down.
+    cells = np.lexsort((-net, nets.owner))
+    best = cells[nets.edges[:-1]]
+    losses, positions_of = Ragged(net[best][nets.owner] - net[cells], nets.edges), lowest[nets.owner] + nets.places()
+    keys = np.array([ceiling + int(problem.income[j]) + int(net[best].sum())])
+    choices = []
+    # Most streams have only their best position above the floor.
+    for k in np.flatnonzero(losses.counts(losses.values < keys[0] - floor) > 1).tolist():
+        floor = _floor_for(keys, losses[k], floor, most)
+        choice, earlier = ranges(np.full(len(keys), nets.edges[k]), losses[k].searchsorted(keys - floor))
+        keys = keys[earlier] - losses.values[choice]
+        choices.append((k, cells[choice], earlier))
+    chosen, path = np.tile(best, (len(keys), 1)), np.arange(len(keys))
+    for k, cell, earlier in reversed(choices):
+        chosen[:, k], path = cell[path], earlier[path]
+    gains, positions = ceiling - credit[chosen].sum(axis=1, dtype=np.int64), positions_of[chosen]
     # A real path gains whole units.
     keys, gains = keys - gains % unit, gains - gains % unit
     order = np.argsort(-keys, kind="stable")[: np.count_nonzero(keys > floor)]
@@ -139,13 +145,14 @@ def _width(stage: Window, widest: int, allowance: int) -> int:
 
 
 def prove(problem: Problem, route: Route, unit: int, care: Care, allowance: int) -> Proof:
-    """In about `allowance` states. The table must be filled for the whole sequence, and is overwritten."""
+    """With work of about `allowance` ordinary states. The table must be filled for the whole sequence, and is overwritten."""
     roots = Entrants(np.zeros(1, np.int64), route.positions[-1:])
-    score = excess = states = 0
+    score = excess = work = 0
+    weight = weight_of_state(problem)
     ceiling, doubts, previous = HOPELESS, [], None
     for stage in _stages(problem, route, care.slack * unit):
         tabulate(problem, stage)
-        width = _width(stage, care.width, allowance - states)
+        width = -(-_width(stage, care.width, allowance - work) // weight)
         score += route.score_within(stage)
         at_pivot = int(problem.table[problem.bands["offset"][stage.first] + stage.pivot].sum())
         floor = gain_of(score) + excess + at_pivot + (-int(care.depth * unit) if stage.first else unit - 1)
@@ -154,11 +161,11 @@ def prove(problem: Problem, route: Route, unit: int, care: Care, allowance: int)
             roots = Entrants(*map(np.concatenate, zip(roots, stand_ins, strict=True)))
         memory = Memory.reserve(problem, stage.last - stage.first, width, len(roots.scores))
         dropped, used, finishers = beam.search(problem, memory, stage, roots, floor << SCORE_SHIFT, width, NO_MARGIN)
-        ceiling, previous, states = max(floor, gain_of(dropped)), stage, states + used
+        ceiling, previous, work = max(floor, gain_of(dropped)), stage, work + used * weight
         roots = memory.survivors(finishers, ceiling << SCORE_SHIFT)
         on_route = roots.scores[(roots.positions >= stage.pivot).all(axis=1)]
         best = max(ceiling - at_pivot, gain_of(int(on_route.max(initial=HOPELESS)))) // unit * unit
         if best > gain_of(score) + excess:
             excess = best - gain_of(score)
             doubts.append(stage)
-    return Proof(gain_of(score) + excess, doubts, states)
+    return Proof(gain_of(score) + excess, doubts, work)

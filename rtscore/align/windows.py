@@ -73,8 +73,8 @@ def possible_cuts(problem: Problem, route: Route, first: int, last: int) -> Inte
     return np.asarray(nodes[is_between_items & problem.streams["spine"][route.positions[nodes]].all(axis=1)])
 
 
-def cuts(problem: Problem, route: Route, stretch: int, offset: int = 0) -> Integers:
+def cuts(problem: Problem, route: Route, stretch: int) -> Integers:
     """Possible cuts about `stretch` apart, from node 0 to the last."""
     last = len(problem.sequence) - 1
     nodes = possible_cuts(problem, route, 0, last)
-    return np.append(nodes[np.diff((nodes + offset) // stretch, prepend=-1) > 0], last)
+    return np.append(nodes[np.diff(nodes // stretch, prepend=-1) > 0], last)
