@@ -19,6 +19,8 @@ from rtscore.model.times import Integers
 _MOMENTUM = 0.6
 # While the bound does not fall, steps shrink by this factor: at the third such step, and then at every fourth.
 _CAUTION, _PATIENCE = 0.6, 4
+# Demand counts up to this. An item that hundreds of streams take would leave no step for the other prices.
+_MOST_DEMAND = 7
 
 
 @helper
@@ -158,7 +160,8 @@ def _move_prices(problem: Problem, first: int, last: int, market: Market, fall: 
     squared_length = 0.0
     for j in range(first + 1, last + 1):
         item = market[j]
-        item.direction = 0.0 if item.price <= 0 and item.demand <= 0 else item.demand + _MOMENTUM * item.direction
+        demand = min(item.demand, _MOST_DEMAND)
+        item.direction = 0.0 if item.price <= 0 and demand <= 0 else demand + _MOMENTUM * item.direction
         item.demand = 0
         squared_length += item.direction**2
     size = fall / max(squared_length, 1.0)

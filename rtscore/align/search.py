@@ -8,7 +8,7 @@ Effort is budgeted in states, never in seconds, so that results repeat.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -43,24 +43,25 @@ class _Round(NamedTuple):
 
     # Runs of subgradient steps: how many, and how bold. 1 aims each step straight at the best gain known.
     steps: tuple[tuple[int, float], ...]
-    # Of the beams that look for a better route: everywhere, and around a stage that was not proved.
+    # Of the beam that looks for a better route everywhere: its width, and how many units behind its best it follows.
     route_width: int
+    margin: int
+    # Of those that do so around a stage that was not proved.
     repair_width: int
-    # How many units behind its best state the first of those follows a path.
-    margin: float
     care: Care
 
 
 # The numbers were tuned for time on NOTSOFAR-1. They cannot change a cost that is proved. They do decide which of
 # several equal alignments is found, and how far the budget goes.
 _ROUNDS = (
-    _Round(((25, 1.0), (15, 0.3)), 16, 64, 1, Care(width=128, depth=0.0, slack=0.7)),
-    _Round(((30, 0.3),), 16, 64, 2, Care(width=1024, depth=0.1, slack=0.4)),
-    _Round(((40, 0.3), (40, 0.1)), 64, 256, 3, Care(width=16384, depth=0.25, slack=0.4)),
+    # The narrow margin misses some better routes, which the repairs then find.
+    _Round(((25, 1.0), (15, 0.3)), route_width=16, margin=1, repair_width=64, care=Care(128, depth=0.0, slack=0.7)),
+    _Round(((30, 0.3), (30, 0.1)), route_width=64, margin=2, repair_width=256, care=Care(2048, depth=0.1, slack=0.4)),
+    _Round(((40, 0.1),), route_width=64, margin=3, repair_width=256, care=Care(16384, depth=0.25, slack=0.4)),
     # What short stages could not prove may have been lost at their ends, so these are longer.
-    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=0.25, slack=2)),
-    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=0.5, slack=4)),
-    _Round(((40, 0.1),), 128, 4096, 3, Care(width=131072, depth=1.0, slack=9)),
+    _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=0.25, slack=2)),
+    _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=0.5, slack=4)),
+    _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=1.0, slack=9)),
 )
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
 _BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 600, 400
@@ -71,6 +72,8 @@ _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 _BEFORE_DOUBT, _AFTER_DOUBT, _FARTHEST_CUT = 96, 32, 2000
 # That takes so many steps.
 _REPAIR_STEPS = 30
+# Repairs lower the errors, and not only the gap, so they go on until this many times the budget is spent.
+_REPAIR_OVERDRAFT = 1.5
 # A window in which ties are settled begins so many nodes inside the one before.
 _TIE_OVERLAP = 32
 # Subgradient steps on the whole sequence, to give asclite's depth-first search a bound that prunes.
@@ -125,28 +128,34 @@ class _Search:
         self.work += states * weight
         return gain_of(dropped) // self.unit * self.unit
 
-    def _improve(self, window: Window, width: int, margin: float = MARGIN) -> int:
+    def _improve(self, window: Window, width: int, margin: int = MARGIN) -> int:
         """Look for a path that gains more than the route. Gives the most that any can."""
         floor = (self.gain(window) + self.unit - 1) << SCORE_SHIFT
-        return max(self._beam(window, width, floor, int(margin * self.unit) << SCORE_SHIFT), self.gain(window))
+        return max(self._beam(window, width, floor, margin * self.unit << SCORE_SHIFT), self.gain(window))
 
     def _is_wide(self) -> bool:
-        return self.may_narrow and len(self.problem.table) > _WIDE * self.whole.last
+        return self.may_narrow and len(self.problem.table) - self.problem.bands.size >= _WIDE * self.whole.last
 
     def _narrow(self) -> None:
-        """Shrink the bands to the pairs of the paths that could equal the route."""
-        bound = tabulate(self.problem, self.whole)
-        narrower, _ = self._laid_out(pairs_within(self.problem, bound - self.gain()))
+        """Shrink the bands to the pairs of the paths that could equal the route.
+
+        Where the bound's slack is more than any one stream gains, as among hundreds of them, no pair can be ruled out.
+        """
+        slack, ends = tabulate(self.problem, self.whole) - self.gain(), self.problem.bands[-1]
+        if slack >= self.problem.table[ends["offset"] + ends["highest"]].max():
+            self.may_narrow = False
+            return
+        narrower, _ = self._laid_out(pairs_within(self.problem, slack))
         self.problem = narrower._replace(prices=self.problem.prices)
         self.route.positions.clip(self.problem.bands["lowest"], self.problem.bands["highest"], self.route.positions)
         self.whole = between(self.problem, self.route, 0, self.whole.last)
 
-    def _repair(self, doubts: list[Window], width: int) -> None:
+    def _repair(self, doubts: list[Window], width: int, budget: float) -> None:
         """A stage in which the proof drew away from the route may have met a better path.
 
         The prices that are found there stay. Steps over the whole sequence are too small to mend one hard place.
         """
-        for stage in doubts:
+        for stage in takewhile(lambda _: self.work < budget, doubts):
             nodes = possible_cuts(self.problem, self.route, stage.first - _FARTHEST_CUT, stage.last + _FARTHEST_CUT)
             first = nodes[nodes <= stage.first - _AFTER_DOUBT].max(initial=0)
             last = nodes[nodes >= stage.last + _BEFORE_DOUBT].min(initial=self.whole.last)
@@ -161,11 +170,11 @@ class _Search:
                 self._narrow()
             self.tighten(self.whole, steps, boldness)
         most = self._improve(self.whole, effort.route_width, effort.margin)
-        if most == self.gain():
+        if most == self.gain() or self.work >= budget:
             return most
         proof = prove(self.problem, self.route, self.unit, effort.care, budget - self.work)
         self.work += proof.work
-        self._repair(proof.doubts, effort.repair_width)
+        self._repair(proof.doubts, effort.repair_width, _REPAIR_OVERDRAFT * budget)
         return min(most, proof.most)
 
     def _prove(self, most: int) -> int:

@@ -145,7 +145,7 @@ def _width(stage: Window, widest: int, allowance: int) -> int:
 
 
 def prove(problem: Problem, route: Route, unit: int, care: Care, allowance: int) -> Proof:
-    """With work of about `allowance` ordinary states. The table must be filled for the whole sequence, and is overwritten."""
+    """In about `allowance` of work. The table must be filled for the whole sequence, and is overwritten."""
     roots = Entrants(np.zeros(1, np.int64), route.positions[-1:])
     score = excess = work = 0
     weight = weight_of_state(problem)

@@ -8,7 +8,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import rtscore
-from rtscore.align import beam, pairwise, search, stages
+from rtscore.align import beam, lanes, pairwise, search, stages
 from tests.support import ctm, random_segments, random_text, stm
 
 
@@ -115,7 +115,7 @@ def test_markup_on_both_sides_is_aligned_optimally(seed, write):
 def many_cuts(monkeypatch):
     """Poor prices, narrow beams and the shortest stages, so that small inputs meet every path."""
     hasty = search._Round(
-        steps=((1, 1.0),), route_width=1, repair_width=4, care=stages.Care(width=2, depth=0.0, slack=0.4)
+        steps=((1, 1.0),), route_width=1, margin=3, repair_width=4, care=stages.Care(width=2, depth=0.0, slack=0.4)
     )
     monkeypatch.setattr(search, "_ROUNDS", (hasty, hasty, *search._ROUNDS[1:]))
     monkeypatch.setattr(search, "FIRST_WIDTH", 1)
@@ -179,7 +179,7 @@ def test_a_spent_budget_is_reported_and_its_gap_holds_the_optimum(monkeypatch):
     reference = [(f"s{k}", 0, 10, random_text(chance, 20, 20, "abcdefgh")) for k in range(5)]
     hypothesis = [("x", 0, 10, random_text(chance, 90, 90, "abcdefgh"))]
     exact = rtscore.wer(reference, hypothesis)
-    monkeypatch.setattr(search, "_ROUNDS", (search._Round(((1, 1.0),), 2, 8, stages.Care(2, 0.0, 0.4)),))
+    monkeypatch.setattr(search, "_ROUNDS", (search._Round(((1, 1.0),), 2, 3, 8, stages.Care(2, 0.0, 0.4)),))
     hurried = rtscore.wer(reference, hypothesis)
     assert (exact.unproven_groups, hurried.unproven_groups, hurried.reference_words) == (0, 1, 100)
     assert hurried.errors - hurried.cost_gap <= exact.errors <= hurried.errors
@@ -190,6 +190,63 @@ def test_many_speakers_share_lanes():
     reference = [(f"s{n}", 2 * n, 2 * n + 3, f"a{n} b{n}") for n in range(300)]
     hypothesis = [("x", 2 * n, 2 * n + 3, f"a{n} b{n}" if n % 10 else "c") for n in range(300)]
     assert rtscore.wer(reference, hypothesis).errors == rtscore.tcorcwer(hypothesis, reference).errors == 60
+
+
+def scattered_labels(chance, segments, labels):
+    """As from a diarizer that fails to cluster: each label comes back now and then."""
+    return [(f"s{chance.randrange(labels)}", 3 * n, 3 * n + 4, random_text(chance, 1, 6)) for n in range(segments)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cutting_streams_into_shared_lanes_changes_no_cost_and_keeps_each_speakers_order(seed, monkeypatch, write):
+    chance = random.Random(seed)
+    many, few = scattered_labels(chance, 30, 12), scattered_labels(chance, 30, 2)
+    # Words in a silence of the other side have no pairs to keep them in order.
+    del few[10:20]
+    marked = write("ref.stm", stm([(*each[:3], with_markup(chance, each[3])) for each in many]))
+
+    def costs():
+        results = (
+            rtscore.wer(marked, write("hyp.stm", stm(few)), collar=1),
+            rtscore.tcorcwer(few, many, collar=1),
+            rtscore.ditcpwer(many, few, collar=1),
+        )
+        return [(each.errors, each.cost_gap) for each in results]
+
+    shared = costs()
+    pairs = rtscore.wer(many, few, collar=1).recordings["recording"].alignment
+    for speaker in {each[0] for each in many}:
+        said = " ".join(text for who, _, _, text in many if who == speaker).split()
+        assert [each.reference for each in pairs if each.reference and each.reference_speaker == speaker] == said
+    monkeypatch.setattr(lanes, "FEW_STREAMS", 99)
+    assert shared == costs()
+
+
+@pytest.fixture
+def positions(monkeypatch):
+    """How many each beam writes: one for each lane in each state."""
+    written, run = [], beam.search
+
+    def counted(problem, *given):
+        dropped, states, finishers = run(problem, *given)
+        written.append(states * problem.bands.shape[1])
+        return dropped, states, finishers
+
+    monkeypatch.setattr(beam, "search", counted)
+    return written
+
+
+def test_labels_that_come_back_cost_no_more_than_those_who_speak_at_once(positions):
+    chance = random.Random(0)
+    result = rtscore.tcorcwer(scattered_labels(chance, 600, 3), scattered_labels(chance, 600, 200))
+    assert (result.cost_gap, sum(positions) < 1_000_000) == (0, True)
+
+
+def test_the_budget_counts_a_state_by_its_lanes(positions, monkeypatch):
+    monkeypatch.setattr(search, "_BUDGET", 0)
+    chance = random.Random(0)
+    result = rtscore.orcwer(scattered_labels(chance, 150, 3), scattered_labels(chance, 150, 1000))
+    assert sum(positions) < 2 * 16 * search._BUDGET_PER_NODE * result.reference_words
 
 
 def test_checkpoints_give_the_same_alignment(monkeypatch, write):
