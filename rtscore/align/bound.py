@@ -8,6 +8,8 @@ several streams take, and cut that of one that none takes.
 Work is always on a window of the sequence, the nodes after `first` up to `last`.
 """
 
+import math
+
 import numpy as np
 
 from rtscore.align.kernels import helper, kernel, large_helper
@@ -21,6 +23,8 @@ _MOMENTUM = 0.6
 _CAUTION, _PATIENCE = 0.6, 4
 # Demand counts up to this. An item that hundreds of streams take would leave no step for the other prices.
 _MOST_DEMAND = 7
+# The share of a stride that the next one keeps.
+_DECAY = 0.85
 
 
 @helper
@@ -155,8 +159,11 @@ def _count_offers(problem: Problem, first: int, last: int, market: Market) -> No
 
 
 @helper
-def _move_prices(problem: Problem, first: int, last: int, market: Market, fall: float) -> None:
-    """Follow the demand as far as would lower the bound by `fall`, were it linear. No price goes below 0."""
+def _move_prices(problem: Problem, first: int, last: int, market: Market, fall: float, stride: float) -> None:
+    """Follow the demand by a `stride`, or if that is 0, as far as would lower the bound by `fall`, were it linear.
+
+    A longer item is worth more, and strides further. No price goes below 0.
+    """
     squared_length = 0.0
     for j in range(first + 1, last + 1):
         item = market[j]
@@ -164,19 +171,21 @@ def _move_prices(problem: Problem, first: int, last: int, market: Market, fall: 
         item.direction = 0.0 if item.price <= 0 and demand <= 0 else demand + _MOMENTUM * item.direction
         item.demand = 0
         squared_length += item.direction**2
-    size = fall / max(squared_length, 1.0)
     for j in range(first + 1, last + 1):
         item = market[j]
+        size = stride * math.sqrt(j - problem.sequence[j].opens) if stride else fall / max(squared_length, 1.0)
         item.price = max(item.price + size * item.direction, 0.0)
         problem.prices[j] = int(item.price + 0.5)
 
 
 @kernel
-def tighten(problem: Problem, window: Window, achieved: int, unit: int, steps: int, boldness: float) -> int:
+def tighten(
+    problem: Problem, window: Window, achieved: int, unit: int, steps: int, boldness: float, stride: float
+) -> int:
     """Take up to `steps` steps, keep the best prices met, and give their bound with the table filled for them.
 
-    Steps are Polyak's, towards the `achieved` gain, with momentum. They stop once the bound leaves no room for a
-    `unit` more than that.
+    Steps have momentum. They are Polyak's, towards the `achieved` gain, or else shrink steadily from a first `stride`.
+    They stop once the bound leaves no room for a `unit` more than that gain.
     """
     first, last, start, market = window.first, window.last, window.start, problem.market
     leftmost = problem.bands[first, 0]
@@ -201,7 +210,8 @@ def tighten(problem: Problem, window: Window, achieved: int, unit: int, steps: i
         for k in range(len(start)):
             _count_takers(problem, first, last, k, start[k], market)
         _count_offers(problem, first, last, market)
-        _move_prices(problem, first, last, market, boldness * (bound - achieved))
+        _move_prices(problem, first, last, market, boldness * (bound - achieved), stride)
+        stride *= _DECAY
     if bound > best:
         for j in range(first + 1, last + 1):
             problem.prices[j] = market[j].best_price
@@ -211,4 +221,4 @@ def tighten(problem: Problem, window: Window, achieved: int, unit: int, steps: i
 
 def tabulate(problem: Problem, window: Window) -> int:
     """Fill the table for the prices as they are, and give their bound."""
-    return tighten(problem, window, 0, 0, 0, 0.0)
+    return tighten(problem, window, 0, 0, 0, 0.0, 0.0)

@@ -55,17 +55,20 @@ class _Round(NamedTuple):
 # several equal alignments is found, and how far the budget goes.
 _ROUNDS = (
     # The narrow margin misses some better routes, which the repairs then find.
-    _Round(((25, 1.0), (15, 0.3)), route_width=16, margin=1, repair_width=64, care=Care(128, depth=0.0, slack=0.7)),
-    _Round(((30, 0.3), (30, 0.1)), route_width=64, margin=2, repair_width=256, care=Care(2048, depth=0.1, slack=0.4)),
+    _Round((), route_width=16, margin=1, repair_width=64, care=Care(128, depth=0.0, slack=0.7)),
+    _Round(((25, 0.3), (20, 0.1)), route_width=32, margin=2, repair_width=256, care=Care(2048, depth=0.1, slack=0.4)),
     _Round(((40, 0.1),), route_width=64, margin=3, repair_width=256, care=Care(16384, depth=0.25, slack=0.4)),
     # What short stages could not prove may have been lost at their ends, so these are longer.
     _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=0.25, slack=2)),
     _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=0.5, slack=4)),
     _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=1.0, slack=9)),
 )
+# Prices begin with so many steps of set sizes, the first by this share of a skip's cost. While the route is poor, these
+# do as much as 40 of Polyak's.
+_FIRST_STEPS, _FIRST_STRIDE = 24, 0.44
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
 _BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 600, 400
-# Bands with more cells than this for each node are narrowed: at first so many times, each after this many steps.
+# Bands with more cells than this for each node are narrowed: at first so many times, each followed by this many steps.
 _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 # The route is searched again from this many nodes before a doubtful stage to this many after it, or the next
 # cuts, which are sought this far.
@@ -110,10 +113,10 @@ class _Search:
     def gain(self, window: Window | None = None) -> int:
         return gain_of(self.route.score_within(window or self.whole))
 
-    def tighten(self, window: Window, steps: int, boldness: float = 1.0) -> int:
+    def tighten(self, window: Window, steps: int, boldness: float = 1.0, stride: float = 0.0) -> int:
         cells = row_of(self.problem, window.last).stop - row_of(self.problem, window.first).stop
         self.work += steps * cells // _CELLS_PER_STATE
-        return tighten(self.problem, window, self.gain(window), self.unit, steps, boldness)
+        return tighten(self.problem, window, self.gain(window), self.unit, steps, boldness, stride)
 
     def _beam(
         self, window: Window, width: int, floor: int, margin: int = NO_MARGIN, memory: Memory | None = None
@@ -207,13 +210,16 @@ class _Search:
     def solve(self) -> tuple[int, ...]:
         """Fill `route`. Unless that is proved the best, give how much more another could gain, in costs."""
         tabulate(self.problem, self.whole)
-        most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, MARGIN * self.unit << SCORE_SHIFT)
+        # A long sequence is seldom proved at once. A short one gets the beam that it would in `short.py`.
+        margin = MARGIN if self.whole.last < TIE_STRETCH else _ROUNDS[0].margin
+        most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, margin * self.unit << SCORE_SHIFT)
         if most > self.gain():
+            self.tighten(self.whole, _FIRST_STEPS, stride=_FIRST_STRIDE * self.costs.skip * SCALE)
             for _ in range(_NARROWINGS):
                 if self._is_wide():
-                    self.tighten(self.whole, _NARROWING_STEPS)
                     self._improve(self.whole, _ROUNDS[0].route_width)
                     self._narrow()
+                    self.tighten(self.whole, _NARROWING_STEPS, 0.5)
             most = self._prove(most)
         self._settle_ties()
         return ((most - self.gain()) // SCALE,) if most > self.gain() else ()
@@ -279,4 +285,4 @@ def could_cost(hypothesis: Graph, speakers: Graphs, costs: Costs, cost: int) -> 
     """False if the bound soon shows that `interleave`'s alignment costs more."""
     search = _Search(hypothesis, speakers, costs, None)
     needed = (int(unpaired_costs(search.sequence).sum() + unpaired_costs(speakers).sum()) - cost) * SCALE
-    return tighten(search.problem, search.whole, needed - 2 * SCALE, 2 * SCALE, _STEPS_FOR_A_GUESS, 1.0) >= needed
+    return tighten(search.problem, search.whole, needed - 2 * SCALE, 2 * SCALE, _STEPS_FOR_A_GUESS, 1.0, 0.0) >= needed

@@ -119,6 +119,7 @@ def many_cuts(monkeypatch):
     )
     monkeypatch.setattr(search, "_ROUNDS", (hasty, hasty, *search._ROUNDS[1:]))
     monkeypatch.setattr(search, "FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "_FIRST_STEPS", 1)
     monkeypatch.setattr(search, "_WIDE", 0)
     monkeypatch.setattr(search, "_NARROWING_STEPS", 1)
     monkeypatch.setattr(stages, "_SHORTEST", 2)
