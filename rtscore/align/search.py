@@ -99,7 +99,8 @@ class _Search:
     ) -> None:
         self.sequence, self.costs, self.is_reference = Ragged.of([sequence]), costs, is_reference
         self.links = sequence_links(self.sequence, ends_item)
-        self.streams, (self.lanes, self.source) = streams, lanes_of(streams, sequence, self.links)
+        self.streams = streams
+        self.lanes, self.source = lanes_of(streams, sequence, self.links)
         self.problem, self.unit = self._laid_out()
         self.problem.prices[:] = first_prices(self.sequence, self.links, ends_item is not None, costs)
         self.route = Route.blank(self.problem)
@@ -139,19 +140,29 @@ class _Search:
     def _is_wide(self) -> bool:
         return self.may_narrow and len(self.problem.table) - self.problem.bands.size >= _WIDE * self.whole.last
 
-    def _narrow(self) -> None:
+    def _narrow(self) -> bool:
         """Shrink the bands to the pairs of the paths that could equal the route.
 
-        Where the bound's slack is more than any one stream gains, as among hundreds of them, no pair can be ruled out.
+        False if no pair can be ruled out, since the bound's slack is more than any one stream gains.
         """
         slack, ends = tabulate(self.problem, self.whole) - self.gain(), self.problem.bands[-1]
         if slack >= self.problem.table[ends["offset"] + ends["highest"]].max():
-            self.may_narrow = False
-            return
+            return False
         narrower, _ = self._laid_out(pairs_within(self.problem, slack))
         self.problem = narrower._replace(prices=self.problem.prices)
         self.route.positions.clip(self.problem.bands["lowest"], self.problem.bands["highest"], self.route.positions)
         self.whole = between(self.problem, self.route, 0, self.whole.last)
+        return True
+
+    def _narrow_in_turns(self) -> None:
+        """Better prices give a better route, and both give narrower bands."""
+        for _ in range(_NARROWINGS):
+            if self._is_wide():
+                self._improve(self.whole, _ROUNDS[0].route_width)
+                # Few streams may yet be narrowed at better prices. Among hundreds, that is too far off.
+                if not self._narrow() and weight_of_state(self.problem) > 1:
+                    return
+                self.tighten(self.whole, _NARROWING_STEPS, 0.5)
 
     def _repair(self, doubts: list[Window], width: int, budget: float) -> None:
         """A stage in which the proof drew away from the route may have met a better path.
@@ -187,7 +198,8 @@ class _Search:
             before = self.work
             most = min(most, self._try(effort, budget))
             # A round with less to spend than the last would prove nothing new.
-            if most == self.gain() or (effort is not _ROUNDS[0] and budget - self.work < self.work - before):
+            needed = 0 if effort is _ROUNDS[0] else self.work - before
+            if most == self.gain() or budget - self.work < needed:
                 break
         return most
 
@@ -215,11 +227,7 @@ class _Search:
         most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, margin * self.unit << SCORE_SHIFT)
         if most > self.gain():
             self.tighten(self.whole, _FIRST_STEPS, stride=_FIRST_STRIDE * self.costs.skip * SCALE)
-            for _ in range(_NARROWINGS):
-                if self._is_wide():
-                    self._improve(self.whole, _ROUNDS[0].route_width)
-                    self._narrow()
-                    self.tighten(self.whole, _NARROWING_STEPS, 0.5)
+            self._narrow_in_turns()
             most = self._prove(most)
         self._settle_ties()
         return ((most - self.gain()) // SCALE,) if most > self.gain() else ()
