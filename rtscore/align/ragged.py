@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.model.arrays import Scalar, ranges
-from rtscore.model.times import Flags, Integers
+from rtscore.model.times import Flags, Floats, Integers
 
 Other = TypeVar("Other", bound=np.generic)
 
@@ -71,6 +71,12 @@ class Ragged(Generic[Scalar]):
         """How many values of each part have this flag."""
         before = is_counted.nonzero()[0].searchsorted(self.edges)
         return before[1:] - before[:-1]
+
+    def medians(self) -> Floats:
+        """Of each part, or 0 for an empty one."""
+        in_order = np.append(self.values[np.lexsort((self.values, self.owner))], [0]).astype(np.float64)
+        lower, upper = (in_order[self.edges[:-1] + each // 2] for each in (self.sizes - 1, self.sizes))
+        return np.where(self.sizes > 0, (lower + upper) / 2, 0.0)
 
     def looked_up(self: "Ragged[np.int64]", column: NDArray[Other]) -> "Ragged[Other]":
         """Of values that are indices into the column."""

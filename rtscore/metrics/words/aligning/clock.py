@@ -111,13 +111,7 @@ def _lag_of(reference: Tokens, hypothesis: Tokens) -> Integers:
     (ours, theirs), size = _shared_phrases(reference, hypothesis), reference.recordings
     lag, recording = hypothesis.anchor[theirs] - reference.anchor[ours], reference.recording[ours]
     shared = Ragged(lag, edges_by(recording, size))
-    chosen, overall = np.flatnonzero(shared.sizes >= _PHRASES), np.zeros(size, np.int64)
-    in_order, first, sizes = (
-        lag[np.lexsort((lag, recording))].astype(np.float64),
-        shared.edges[chosen],
-        shared.sizes[chosen],
-    )
-    overall[chosen] = (in_order[first + (sizes - 1) // 2] + in_order[first + sizes // 2]) / 2
+    chosen, overall = np.flatnonzero(shared.sizes >= _PHRASES), shared.medians().astype(np.int64)
     # A lag that holds throughout shows however small it is. One that holds in places must clear the segments.
     overall[np.abs(overall) <= LEAST_LAG] = 0
     gap = np.maximum(

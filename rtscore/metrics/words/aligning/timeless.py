@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.align.graph import Graphs, Path, Streams, Task
-from rtscore.align.ragged import edges_of
+from rtscore.align.ragged import Ragged, edges_of
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, on_reference_clock
 from rtscore.metrics.words.aligning.selection import Selection
@@ -22,7 +22,6 @@ from rtscore.metrics.words.alignments.assembly import operations
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Tokens
 from rtscore.model.alignment import Operation
-from rtscore.model.arrays import run_starts
 from rtscore.model.times import SECOND, Flags, Integers, Intervals
 
 # One search covers both clocks if that widens a word's span by no more than this on average, or this in all.
@@ -69,11 +68,9 @@ def _stretches(tokens: Streams) -> Integers:
 def _with_lag(own: Intervals, hypothesis: Tokens, clock: Placing) -> Intervals:
     """Each span, stretched to where it would be if the words around it were not late or early."""
     tokens, stretch = hypothesis.in_time_order.values, _stretches(hypothesis.in_time_order)
-    lags = (hypothesis.anchor - clock.middle)[tokens]
-    in_order, first = lags[np.lexsort((lags, stretch))].astype(np.float64), run_starts(stretch)
-    sizes = np.diff(first, append=len(stretch))
+    lags = Ragged((hypothesis.anchor - clock.middle)[tokens], edges_of(np.bincount(stretch)))
     lag: Integers = np.zeros(len(own.start), np.int64)
-    lag[tokens] = ((in_order[first + (sizes - 1) // 2] + in_order[first + sizes // 2]) / 2).repeat(sizes)
+    lag[tokens] = lags.medians()[stretch]
     lag[np.abs(lag) <= 2 * LEAST_LAG] = 0
     return Intervals(own.start - lag.clip(min=0), own.end - lag.clip(max=0))
 
