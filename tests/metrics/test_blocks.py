@@ -202,3 +202,24 @@ def test_a_users_normaliser_sees_the_phrases_that_it_would_alone(write, together
     together, alone = together_and_alone("wer", [said, heard], normalize=lambda text: text.replace(" ", ""))
     assert together == alone
     assert together[0]["total"]["insertions"] == 2
+
+
+@pytest.mark.parametrize("is_timed", [True, False])
+@pytest.mark.parametrize(
+    ("language", "first", "numbers"),
+    [
+        ("de", [("7", "haus")] * 10, [("12", "zwölf"), ("zwanzig", "20")] * 2),
+        ("es", [("3", "three")] * 3, [("12", "doce"), ("veinte", "20")] * 2),
+        ("nl", [], [("8", "acht"), ("11", "elf"), ("4", "vier"), ("12", "twaalf")]),
+    ],
+    ids=["after wrong numbers", "after English ones", "after some that German shares"],
+)
+def test_the_language_of_numbers_does_not_depend_on_the_order_of_recordings(language, first, numbers, is_timed, write):
+    for pairs in (first + numbers, (first + numbers)[::-1]):
+        sides = [[f"a {each[side]}" for each in pairs] for side in (0, 1)]
+        if is_timed:
+            rows = [[(f"m{n:02}", "s", 0, 4, text) for n, text in enumerate(side)] for side in sides]
+            sides = [write("a.stm", as_stm(rows[0])), write("b.stm", as_stm(rows[1]))]
+        cause = rtscore.wer(*sides).causes["numbers"]
+        assert cause.share == pytest.approx(len(numbers) / len(pairs))
+        assert f"--language {language} " in cause.sentence

@@ -16,6 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScorin
 from rtscore.metrics.words.causes.misplaced import misplaced
 from rtscore.metrics.words.causes.passages import is_near_words, is_one_sided, loops, of_unheard_people, passages
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
-from rtscore.metrics.words.causes.spelling import Spellings, fillers, spared, spared_edits
+from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language, spared, spared_edits
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
@@ -245,8 +246,12 @@ def _beside(unit: str, errors: int, errors_inside: int, words: int, words_inside
 
 
 def explain_words(scoring: WordScoring) -> Explanation:
+    return in_best_language(partial(_explained, scoring))
+
+
+def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
     pairing, options = scoring.blocks.pairing, scoring.blocks.options
-    ledger, spellings = Ledger([each.name.lower() for each in Why], pairing.matches), Spellings()
+    ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
     has_turns, counted = _has_turns(pairing.reference) and _has_turns(pairing.hypothesis), np.zeros(4, np.int64)
     for part in _utterances(scoring, needs_times=True) or _parts(scoring.blocks):
         alignment, place = part.whole.words.alignment, part.whole.recording
@@ -262,16 +267,20 @@ def explain_words(scoring: WordScoring) -> Explanation:
             inside, is_said = _in_diarization_errors(block, place, middle), alignment.reference >= 0
             counted += len(wrong), inside[wrong].sum(), is_said.sum(), inside[is_said].sum()
     unit = "character" if options.by_character else "word"
-    sentences = _sentences(ledger, spellings.language, options.by_character)
+    sentences = _sentences(ledger, spellings.language if spellings.read else None, options.by_character)
     return ledger.explanation(sentences, *_beside(unit, *counted.tolist()))
 
 
 def spelling_errors(scoring: WordScoring) -> Document:
     """The errors of `numbers` and `compounds` by kind, the utterances that have no others, and the terms they cost."""
+    return in_best_language(partial(_spelling_errors, scoring))
+
+
+def _spelling_errors(scoring: WordScoring, spellings: Spellings) -> Document:
     edits = {
         f"{each.name.lower()}s": each for each in (Operation.SUBSTITUTION, Operation.DELETION, Operation.INSERTION)
     }
-    spellings, by_recording = Spellings(), defaultdict[str, Counter[str]](Counter)
+    by_recording = defaultdict[str, Counter[str]](Counter)
     names, options = scoring.blocks.pairing.columns.recordings, scoring.blocks.options
     # Terms are counted in one recording at a time.
     parts = _each_alone if options.asks_beyond_wer else _parts

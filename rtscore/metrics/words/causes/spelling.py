@@ -1,12 +1,12 @@
 """Wrong words that the other side has in another spelling: numbers and compounds. Also fillers."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,8 +23,8 @@ _NEAR = 8
 _LONGEST_NUMBER, _LONGEST_COMPOUND = 16, 4
 # How far a number may reach from its digits, as in `$ 1 000 million`.
 _BEFORE, _AFTER = 1, 4
-# The language is settled once it has read this many numbers. Others are tried on at most so many that it cannot read.
-_CONVINCING, _TRIALS = 3, 8
+# Unless English reads this share of the wrong numbers, every language is tried on so many of them.
+_NEARLY_ALL, _SAMPLE = 0.8, 50
 _FILLERS = frozenset(word for language in LANGUAGES.values() for word in language.fillers.split())
 # These are words in some languages, so they are fillers only beside `uh`, or if they are English's in English text.
 _ALSO_WORDS = frozenset({"um", "er", "em", "ee", "eh", "ah", "mm", "hum"})
@@ -35,6 +35,8 @@ _ENGLISH = frozenset({"the", "and", "you", "that"})
 _JOINING_HYPHEN = re.compile(r"(?<=\D)-(?=.)|(?<=.)-(?=\D)")
 
 _WEIGHT_OF_BYTE = [pow(byte + 2, 11, 1_000_003) for byte in range(256)]
+
+Found = TypeVar("Found")
 
 
 class _Match(NamedTuple):
@@ -97,14 +99,17 @@ class _Spelt:
             spelt += self.spellings[row]
             yield range(first, row + 1), spelt
 
+    def around(self, row: int) -> list[int]:
+        """The rows that a number with this word may take in."""
+        rows = range(max(row - _BEFORE, 0), min(row + _AFTER + 1, len(self.step)))
+        return [each for each in rows if self.stream[each] == self.stream[row]]
 
-def _number_at(ours: _Spelt, row: int, theirs: _Spelt, language: str) -> _Match | None:
-    """The longest run of the other side that says the number which has this word."""
+
+def _number_at(ours: _Spelt, row: int, theirs: _Spelt, usable: Flags, language: str) -> _Match | None:
+    """The longest run of the other side, with a `usable` word, that says the number which has this word."""
     from rtscore.text.numbers import numbers_in
 
-    around = range(max(row - _BEFORE, 0), min(row + _AFTER + 1, len(ours.step)))
-    rows = [each for each in around if ours.stream[each] == ours.stream[row]]
-    fold, found = LANGUAGES[language].fold, []
+    rows, fold, found = ours.around(row), LANGUAGES[language].fold, []
     near = theirs.near(ours.step[row], ours.place[row])
     for number in numbers_in([Word(ours.texts[each], ours.texts[each], 1) for each in rows], language):
         if row not in (own := range(rows[number.first], rows[number.last - 1] + 1)):
@@ -115,56 +120,68 @@ def _number_at(ours: _Spelt, row: int, theirs: _Spelt, language: str) -> _Match 
             if spelling[0].isdigit() or fold(spelling.lower())[:1] in initials:
                 runs = theirs.runs_from(start, _LONGEST_NUMBER)
                 found += [_Match(own, run) for run, spelt in runs if fold(spelt.lower()) in number.forms]
-    usable = (each for each in found if any(theirs.is_free[row] for row in each.theirs))
-    best = max(usable, key=lambda each: len(each.ours) + len(each.theirs), default=None)
+    found = [each for each in found if any(usable[row] for row in each.theirs)]
+    best = max(found, key=lambda each: len(each.ours) + len(each.theirs), default=None)
     # The same words are wrong for some other reason, such as their speaker.
     if best is None or [ours.texts[each] for each in best.ours] == [theirs.texts[each] for each in best.theirs]:
         return None
     return best
 
 
+def _is_in_words(match: _Match | None, theirs: _Spelt) -> bool:
+    """Digits against digits tell nothing about the language."""
+    return match is not None and not _has_digit(theirs.texts[match.theirs[0]])
+
+
 @dataclass
 class Spellings:
-    """Finds them in one alignment after another. The language is the one that reads the most numbers."""
+    """Finds them in one alignment after another, with numbers in one language."""
 
-    _read: Counter[str] = field(default_factory=Counter)
-    _trials: int = 0
+    language: str
+    # The wrong numbers that have a wrong word without digits nearby, and how many of them were found in words.
+    tried: int = 0
+    read: int = 0
+    # Some of those, chosen by a hash of their wording, so that the order of recordings does not matter.
+    _sample: dict[int, tuple[_Spelt, int, _Spelt]] = field(default_factory=dict)
     _traits: TokenCache[tuple[int, bool, bool]] = field(default_factory=lambda: TokenCache(_traits))
 
-    @property
-    def language(self) -> str | None:
-        return max(+self._read, key=self._read.__getitem__, default=None)
+    def best_language(self) -> str:
+        """Its own if that read nearly all the numbers, or else the one that reads most of the sample."""
 
-    def _number(self, ours: _Spelt, row: int, theirs: _Spelt) -> _Match | None:
-        likeliest = self.language or "en"
-        languages = [likeliest]
-        if self._read[likeliest] < _CONVINCING and self._trials < _TRIALS:
-            languages += [each for each in LANGUAGES if each != likeliest]
-        for language in languages:
-            if match := _number_at(ours, row, theirs, language):
-                # Digits against digits tell nothing about the language.
-                self._read[language] += not _has_digit(theirs.texts[match.theirs[0]])
-                return match
-        self._trials += 1
-        return None
+        def read_in(language: str) -> int:
+            return sum(
+                _is_in_words(_number_at(ours, row, theirs, theirs.words.is_wrong, language), theirs)
+                for ours, row, theirs in self._sample.values()
+            )
 
-    def _numbers(self, sides: tuple[_Spelt, _Spelt]) -> None:
-        """Recording by recording, so that both sides have their say in the language."""
-        with_digits = []
-        for number, side in enumerate(sides):
-            rows, text = side.free_rows()
-            with_digits += [(side.place[row], number, row) for row in rows[side.has_digit[text] > 0].tolist()]
-        for place, number, row in sorted(with_digits):
-            ours, theirs = sides[number], sides[1 - number]
-            near = theirs.near(ours.step[row], place) if ours.is_free[row] else []
-            if any(theirs.is_free[each] for each in near) and (match := self._number(ours, row, theirs)):
+        if self.read >= _NEARLY_ALL * self.tried:
+            return self.language
+        return max(dict.fromkeys([self.language, *LANGUAGES]), key=read_in)
+
+    def _note(self, ours: _Spelt, row: int, theirs: _Spelt, near: list[int]) -> None:
+        wording = [ours.texts[each] for each in (row, *ours.around(row))], [theirs.texts[each] for each in near]
+        self._sample[zlib.crc32(ascii(wording).encode())] = ours, row, theirs
+        if len(self._sample) > _SAMPLE:
+            del self._sample[max(self._sample)]
+
+    def _numbers(self, ours: _Spelt, theirs: _Spelt) -> None:
+        rows, text = ours.free_rows()
+        for row in rows[ours.has_digit[text] > 0].tolist():
+            near = theirs.near(ours.step[row], ours.place[row]) if ours.is_free[row] else []
+            if not (free := [each for each in near if theirs.is_free[each]]):
+                continue
+            if match := _number_at(ours, row, theirs, theirs.free, self.language):
                 _account_for(match, ours, theirs)
+            if not all(_has_digit(theirs.texts[each]) for each in free):
+                self.tried, self.read = self.tried + 1, self.read + _is_in_words(match, theirs)
+                self._note(ours, row, theirs, free)
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
         steps = len(words.alignment)
         sides = _Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)
-        self._numbers(sides)
+        self._numbers(*sides)
+        self._numbers(*sides[::-1])
         in_numbers = [each.words.steps_of(~each.free) for each in sides]
         if words.options.compounds:
             return [in_numbers]
@@ -172,6 +189,13 @@ class Spellings:
             for match in _compounds(one, other):
                 _account_for(match, one, other)
         return [in_numbers, [each.words.steps_of(~each.free) for each in sides]]
+
+
+def in_best_language(find: Callable[[Spellings], Found]) -> Found:
+    """What is found with numbers in English, or else anew in a language that reads more of them."""
+    found = find(english := Spellings("en"))
+    language = english.best_language()
+    return found if language == english.language else find(Spellings(language))
 
 
 def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
