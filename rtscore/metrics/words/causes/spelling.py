@@ -23,8 +23,8 @@ _NEAR = 8
 _LONGEST_NUMBER, _LONGEST_COMPOUND = 16, 4
 # How far a number may reach from its digits, as in `$ 1 000 million`.
 _BEFORE, _AFTER = 1, 4
-# Unless English reads this share of the wrong numbers, every language is tried on so many of them.
-_NEARLY_ALL, _SAMPLE = 0.8, 50
+# Unless English reads most of the wrong numbers, every language is tried on so many of them.
+_SAMPLE = 50
 _FILLERS = frozenset(word for language in LANGUAGES.values() for word in language.fillers.split())
 # These are words in some languages, so they are fillers only beside `uh`, or if they are English's in English text.
 _ALSO_WORDS = frozenset({"um", "er", "em", "ee", "eh", "ah", "mm", "hum"})
@@ -146,7 +146,7 @@ class Spellings:
     _traits: TokenCache[tuple[int, bool, bool]] = field(default_factory=lambda: TokenCache(_traits))
 
     def best_language(self) -> str:
-        """Its own if that read nearly all the numbers, or else the one that reads most of the sample."""
+        """Its own if that read most of the numbers, or else the one that reads most of the sample."""
 
         def read_in(language: str) -> int:
             return sum(
@@ -154,7 +154,7 @@ class Spellings:
                 for ours, row, theirs in self._sample.values()
             )
 
-        if self.read >= _NEARLY_ALL * self.tried:
+        if 2 * self.read > self.tried:
             return self.language
         return max(dict.fromkeys([self.language, *LANGUAGES]), key=read_in)
 
