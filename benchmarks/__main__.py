@@ -23,6 +23,8 @@ from benchmarks.utterances import utterances
 
 RT04S = CORPORA / "rt04s/ref.stm", CORPORA / "rt04s/hyp.ctm"
 ASCLITE = "-noisg -F -D -overlap-limit 10 -adaptive-cost -time-prune 100 -word-time-align 100 -memory-compression 256"
+# For both sides, where a ratio is so near its target that three runs could not tell.
+CLOSE_RUNS = 7
 
 
 def proof(run: Run) -> str:
@@ -33,7 +35,7 @@ def proof(run: Run) -> str:
 def meeteval(metric: str, reference: Path, hypothesis: Path) -> tuple[Run, int]:
     files = "--average-out", DATA / "total.json", "--per-reco-out", DATA / "each.json"
     collar = ["--collar", 5] if "tc" in metric else []
-    run = process("meeteval-wer", metric, "-r", reference, "-h", hypothesis, *files, *collar)
+    run = process("meeteval-wer", metric, "-r", reference, "-h", hypothesis, *files, *collar, times=CLOSE_RUNS)
     return run, json.loads((DATA / "total.json").read_text())["errors"]
 
 
@@ -53,13 +55,13 @@ def words() -> None:
     peers = {}
     for metric, target in (("cpwer", 5), ("tcpwer", 8)):
         ours, (peers[metric], errors) = (
-            process("rtscore", metric, *NOTSOFAR, "--protocol", "meeteval"),
+            process("rtscore", metric, *NOTSOFAR, "--protocol", "meeteval", times=CLOSE_RUNS),
             meeteval(metric, *NOTSOFAR),
         )
         assert total(ours)[2] == errors
         against(f"`{metric}`, NOTSOFAR-1", ours, "meeteval", peers[metric], target)
     for options, target in (("", 2), (" --jobs 1", None)):
-        ours = process("rtscore", "wer", *NOTSOFAR, *options.split())
+        ours = process("rtscore", "wer", *NOTSOFAR, *options.split(), times=CLOSE_RUNS)
         against(f"`wer{options}`, NOTSOFAR-1 ({proof(ours)})", ours, "meeteval `tcpwer`", peers["tcpwer"], target)
 
 

@@ -44,10 +44,10 @@ def once(*command: Any, **variables: str) -> Run:
         return Run(seconds, kilobytes / 1024, done.stdout, sum(cpu))
 
 
-def process(*command: Any) -> Run:
+def process(*command: Any, times: int = RUNS) -> Run:
     """The median of a few runs, after one that warms the caches."""
     first = once(*command)
-    runs = [first] if first.seconds > LONG_SECONDS else [once(*command) for _ in range(RUNS)]
+    runs = [first] if first.seconds > LONG_SECONDS else [once(*command) for _ in range(times)]
     return Run(statistics.median(each.seconds for each in runs), max(each.megabytes for each in runs), first.output)
 
 
