@@ -67,7 +67,7 @@ _ROUNDS = (
 # do as much as 40 of Polyak's.
 _FIRST_STEPS, _FIRST_STRIDE = 24, 0.44
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
-_BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 600, 400
+_BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 450, 400
 # Bands with more cells than this for each node are narrowed: at first so many times, each followed by this many steps.
 _WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
 # The route is searched again from this many nodes before a doubtful stage to this many after it, or the next
