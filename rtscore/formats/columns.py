@@ -272,7 +272,8 @@ def _as_texts(cells: Cells) -> list[str]:
 def _names(cells: Cells) -> Labels:
     if isinstance(cells, list | tuple) and len(cells) > 100 and set(map(type, cells)) in ({str}, {int}):
         # In a long column, each name comes many times.
-        return Labels.of(cells).renamed(as_text)
+        labels = Labels.of(cells)
+        return labels if _as_texts(labels.names) == labels.names else labels.renamed(as_text)
     return Labels.of(_as_texts(cells))
 
 
