@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rtscore.model.causes import Cause, Explanation, Faults, Located, Moment
 from rtscore.model.lazy import Document, LazyList
@@ -14,15 +13,6 @@ from rtscore.model.times import SECOND, UNTIMED, Flags, Integers
 MOMENTS = 5
 # Below this share, a cause is rounding error.
 _NOTHING = 1e-9
-
-
-def changes(*columns: NDArray[np.generic]) -> Flags:
-    """True for the first row, and wherever any column differs from the row before."""
-    differs = np.zeros(len(columns[0]), bool)
-    differs[:1] = True
-    for column in columns:
-        differs[1:] |= column[1:] != column[:-1]
-    return differs
 
 
 def joined(faults: Faults, opens: Flags) -> Faults:

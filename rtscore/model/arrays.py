@@ -43,6 +43,15 @@ def join(columns: Sequence[NDArray[Scalar]]) -> NDArray[Scalar]:
     return np.concatenate(columns)
 
 
+def changes(*columns: Array) -> Flags:
+    """True for the first row, and wherever any column differs from the row before."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for column in columns:
+        differs[1:] |= column[1:] != column[:-1]
+    return differs
+
+
 def run_starts(values: Array) -> Integers:
     """Where each run of equal values begins."""
     is_new = np.ones(len(values), bool)

@@ -158,14 +158,14 @@ class Table:
         """What a metric can learn from these rows. Metrics name the facts that they need."""
         return frozenset({self.HOLDS})
 
-    def require(self, *facts: str, error: type[InputError] = InputError) -> None:
+    def require(self, *facts: str) -> None:
         """Raise the fault, if there is one, that keeps the input from giving one of these facts.
 
         A table whose times are at fault has none. The other facts are listed in `reading.py`.
         """
         for fault in self.remarks.faults:
             if fault.fact in facts:
-                raise error(fault.message, fault.file, fault.line)
+                raise InputError(fault.message, fault.file, fault.line)
 
     @cached_property
     def reading(self) -> Reading:

@@ -13,11 +13,12 @@ from rtscore.metrics.directions.conventions import errors_between
 from rtscore.metrics.directions.counts import DoaCounts, Findings, LocataCounts
 from rtscore.metrics.directions.viewpoint import Bearings
 from rtscore.metrics.localization import coordinates
-from rtscore.metrics.localization.grouping import groups_of, starts_of_runs
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties, set_distances
 from rtscore.metrics.localization.scenes import cells_of, side_of
 from rtscore.metrics.localization.timeline import Placed
+from rtscore.model.arrays import changes
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
@@ -57,7 +58,7 @@ def _per_period(period: Integers) -> Floats:
 def _of_source(times: Integers, opens: Flags, partner: Integers) -> LocataCounts:
     """`partner` is the source's track at each of its times, or -1, and `opens` marks each period's first."""
     period, found = opens.cumsum() - 1, np.flatnonzero(partner >= 0)
-    firsts = found[starts_of_runs(period[found])]
+    firsts = found[changes(period[found])]
     latencies = (times[firsts] - times[opens][period[firsts]]) / SECOND
     swaps = np.zeros(len(times), np.int64)
     swaps[found[1:]] = np.diff(partner[found]) != 0
@@ -91,7 +92,7 @@ def _ungated(period: Integers, errors: Floats, is_flat: bool) -> LocataCounts:
 
 def _of_recording(times: Integers, sources: Integers, tracks: Integers, false: Integers, apart: Floats) -> LocataCounts:
     whole, speaking = _rates(false, times, np.arange(len(times)) == 0), np.flatnonzero(sources)
-    in_speech = _rates(false[speaking], times[speaking], starts_of_runs(speaking - np.arange(len(speaking))))
+    in_speech = _rates(false[speaking], times[speaking], changes(speaking - np.arange(len(speaking))))
     ospa = [float(set_distances(apart, sources, tracks, OSPA_CUTOFF, order)[0].sum()) for order in (1, 1.5, 2, 5)]
     return LocataCounts(
         rated_recordings=len(whole),
@@ -128,7 +129,7 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, gate: fl
     counts, partners = [], np.append(estimates.track[estimate], -1)
     by_source = [ours.entries[each] for each in groups_of(ours.tracks)]
     for entries in by_source:
-        opens, is_found = starts_of_runs(at[entries] - np.arange(len(entries))), cell[entries] >= 0
+        opens, is_found = changes(at[entries] - np.arange(len(entries))), cell[entries] >= 0
         period[entries], found = opens.cumsum() - 1, entries[is_found]
         measures = _of_source(times[at[entries]], opens, partners[cell[entries]])
         source = replace(

@@ -11,7 +11,7 @@ from rtscore.metrics.directions.sides import RADIUS
 from rtscore.metrics.directions.viewpoint import Bearings
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.changeovers import subjects_of
-from rtscore.metrics.localization.grouping import groups_of, starts_of_runs
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.lost import seconds_of
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties
@@ -20,6 +20,7 @@ from rtscore.metrics.localization.paces import paces_of
 from rtscore.metrics.localization.steps import ON_TIME, system_step
 from rtscore.metrics.localization.timeline import Placed, moment_of, moments_of
 from rtscore.metrics.localization.unnamed import with_ids
+from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
@@ -34,7 +35,7 @@ def _talkers_of(
 ) -> Integers:
     """The entry that each chosen estimate pairs with, or -1. Those of one round pair one-to-one for least angle."""
     order = np.lexsort((moment, rounds))
-    opens = starts_of_runs(rounds[order], moment[order])
+    opens = changes(rounds[order], moment[order])
     moment_of_group = moment[order[opens]]
     rivalled, rivals = rivals_of(estimates, tracks, chosen[order], np.flatnonzero(opens))
     group = np.concatenate([opens.cumsum() - 1, rivalled])
@@ -67,7 +68,7 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
     # For each moment, and last for time that no row covers. -1 unless all talkers are placed.
     talkers = np.append(np.where(timeline.talkers == timeline.size, timeline.size, -1), -1)
     rounds = moment_of(times, moments_of(hypothesis))
-    opens = starts_of_runs(rounds)
+    opens = changes(rounds)
     while_spoken = talkers[timeline.holds.locate(times)] > 0
     step = system_step(times[opens], while_spoken[opens], timeline.step)
     moment = subjects_of(estimates, timeline, _RIGHT, round(ON_TIME * step)).moment
@@ -112,7 +113,7 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
         return np.bincount(opens.cumsum()[chosen & in_region] - 1, minlength=int(opens.sum()))
 
     start, end = Intervals(*map(np.concatenate, zip(*located, strict=True))).union()
-    stamps = np.flatnonzero(starts_of_runs(times))
+    stamps = np.flatnonzero(changes(times))
     in_speech, steps = (talkers[moment] > 0) & in_region, np.minimum.reduceat(paces.steps, stamps)
     worth = worth_of(times[stamps], in_speech[stamps], float((end - start).sum()), steps)
     worth = np.add.reduceat(worth, np.flatnonzero(opens[stamps])) / SECOND

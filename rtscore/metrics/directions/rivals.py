@@ -6,9 +6,9 @@ import numpy as np
 
 from rtscore.metrics.directions.conventions import angle_between
 from rtscore.metrics.localization.following import cut_at_empty_rows, spans_of
-from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.paces import Paces
 from rtscore.metrics.localization.timeline import Placed, is_named
+from rtscore.model.arrays import changes
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
 from rtscore.model.times import FOREVER, Flags, Integers, Intervals
@@ -28,7 +28,7 @@ class Tracks(NamedTuple):
 
 def _have_own_stamps(estimates: Placed, spans: Intervals) -> Flags:
     """Whether each estimate's track falls between another's stamps more often than on one."""
-    times, speaker, opens = estimates.time, estimates.speaker, starts_of_runs(estimates.time)
+    times, speaker, opens = estimates.time, estimates.speaker, changes(estimates.time)
     is_alone = opens & np.roll(opens, -1)
     present = np.searchsorted(np.sort(spans.start), times, side="right") - np.searchsorted(np.sort(spans.end), times)
     return np.asarray(np.bincount(speaker, is_alone & (present > 1)) > np.bincount(speaker, ~is_alone))[speaker]
@@ -37,7 +37,7 @@ def _have_own_stamps(estimates: Placed, spans: Intervals) -> Flags:
 def _until_due(estimates: Placed, steps: Integers) -> Intervals:
     """A step each way, or half the way to the track's next. A slow track has not given up a talker before then."""
     order = np.argsort(estimates.track, kind="stable")
-    gaps = np.where(starts_of_runs(estimates.track[order]), FOREVER, np.diff(estimates.time[order], prepend=0))
+    gaps = np.where(changes(estimates.track[order]), FOREVER, np.diff(estimates.time[order], prepend=0))
     before, after = np.empty((2, len(order)), np.int64)
     before[order], after[order] = gaps // 2, np.roll(gaps, -1) // 2
     return Intervals(estimates.time - np.minimum(before, steps - 1), estimates.time + np.minimum(after, steps))

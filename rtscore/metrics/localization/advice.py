@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates, together
-from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.judgement import LECTURER_FINE_MM
 from rtscore.metrics.localization.options import PositionOptions
+from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pairing
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
@@ -36,7 +36,7 @@ def other_axes(
     rows, estimate = ranges(first, last - first)
     truth = coordinates.millimetres(pair.reference, options, order[rows])
     truth, estimate = truth[is_placed := ~np.isnan(truth[:, 0])], estimate[is_placed]
-    if len(starts := np.flatnonzero(starts_of_runs(estimate))) < _FEWEST_ESTIMATES:
+    if len(starts := np.flatnonzero(changes(estimate))) < _FEWEST_ESTIMATES:
         return ()
 
     def error(axes: str | None) -> float:

@@ -11,9 +11,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from rtscore.metrics.localization.coordinates import in_region
-from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.options import FrameOptions, Triple, point
 from rtscore.metrics.localization.timeline import Placed, Timeline
+from rtscore.model.arrays import changes
 from rtscore.model.errors import InputError
 from rtscore.model.options import flag
 from rtscore.model.pairing import Pair
@@ -77,7 +77,7 @@ class _Problem:
         self.sides: list[tuple[Pair[Positions], Timeline, Integers, Floats]] = []
         every = sum(len(estimates.time) for *_, estimates in sides) // most + 1
         for pair, timeline, estimates in sides:
-            is_first = starts_of_runs(estimates.time)
+            is_first = changes(estimates.time)
             alone = np.flatnonzero(is_first & np.roll(is_first, -1))[::every]
             if len(timeline.size):
                 self.sides.append((pair, timeline, estimates.time[alone], estimates.position[alone]))

@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.ledger import Ledger, changes, joined
+from rtscore.metrics.ledger import Ledger, joined
 from rtscore.metrics.localization.by_time import Compared
 from rtscore.metrics.localization.grouping import groups_of
+from rtscore.model.arrays import changes
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Match

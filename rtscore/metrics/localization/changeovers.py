@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.localization.grouping import starts_of_runs
 from rtscore.metrics.localization.timeline import Placed, Timeline
+from rtscore.model.arrays import changes
 from rtscore.model.table import ranges
 from rtscore.model.times import Flags, Floats, Integers
 
@@ -44,7 +44,7 @@ def _nearest_talker(
     least = np.where(timeline.talkers[moment] > timeline.size[moment], limit, np.inf)
     np.minimum.at(least, index, apart)
     nearest = np.flatnonzero((apart == least[index]) & (apart <= limit))
-    nearest = nearest[starts_of_runs(index[nearest])]
+    nearest = nearest[changes(index[nearest])]
     turn = np.full(len(moment), -1)
     turn[index[nearest]] = timeline.turn[entries[nearest]]
     return least, turn

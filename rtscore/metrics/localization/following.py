@@ -9,12 +9,13 @@ import numpy as np
 
 from rtscore.metrics.localization import changeovers, coordinates
 from rtscore.metrics.localization.changeovers import Subjects
-from rtscore.metrics.localization.grouping import groups_of, ordered, starts_of_runs
+from rtscore.metrics.localization.grouping import groups_of, ordered
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
 from rtscore.metrics.localization.timeline import Placed, Timeline, placed_rows, timeline_of
 from rtscore.metrics.localization.unnamed import with_ids
+from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
@@ -104,12 +105,12 @@ def _standing(
     stretched = (stamps.start[moment] > spans.end[estimate]) | (stamps.end[moment] < spans.start[estimate])
     track, about = estimates.track[estimate], subject[estimate]
     kept = ordered(moment * (track.max(initial=0) + 1) + track, estimate, apart, stretched)
-    kept = kept[starts_of_runs(moment[kept], track[kept])]
+    kept = kept[changes(moment[kept], track[kept])]
     # A track is stretched past its own span only to a talker who would otherwise have none.
     is_doubtful = np.isin(moment[kept], moment[kept[stretched[kept]]], kind="table")
     rivals = kept[is_doubtful]
     rivals = rivals[np.lexsort([each[rivals] for each in (estimate, apart, stretched, about, moment)])]
-    rivals = rivals[starts_of_runs(moment[rivals], about[rivals]) | ~stretched[rivals]]
+    rivals = rivals[changes(moment[rivals], about[rivals]) | ~stretched[rivals]]
     kept = np.concatenate([kept[~is_doubtful], rivals])
     rank = np.argsort(np.lexsort(estimates.position[near].T))
     kept = kept[np.argsort(moment[kept] * len(rank) + rank[index[kept]], kind="stable")]

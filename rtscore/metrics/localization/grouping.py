@@ -5,20 +5,14 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from rtscore.model.times import Flags, Integers
-
-
-def starts_of_runs(*columns: NDArray[np.generic]) -> Flags:
-    """Where any of the columns differs from its entry before."""
-    starts = np.ones(len(columns[0]), bool)
-    starts[1:] = np.any([each[1:] != each[:-1] for each in columns], axis=0)
-    return starts
+from rtscore.model.arrays import changes
+from rtscore.model.times import Integers
 
 
 def ordered(key: Integers, *ties: NDArray[np.generic]) -> Integers:
     """As `np.lexsort((*ties, key))`, but several times quicker where few rows share a key."""
     order = np.argsort(key, kind="stable")
-    first = np.flatnonzero(starts_of_runs(key[order]))
+    first = np.flatnonzero(changes(key[order]))
     sizes = np.diff(first, append=len(key))
     for size in np.unique(sizes[sizes > 1]).tolist():
         places = first[sizes == size, None] + np.arange(size)
@@ -30,7 +24,7 @@ def ordered(key: Integers, *ties: NDArray[np.generic]) -> Integers:
 def groups_of(keys: Integers) -> list[Integers]:
     """The indices that have each key, in order."""
     order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(starts_of_runs(keys[order])))[1:]
+    return np.split(order, np.flatnonzero(changes(keys[order])))[1:]
 
 
 def last_of_chains(following: Integers) -> Integers:

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.metrics.localization.coordinates import distinct, millimetres
-from rtscore.metrics.localization.grouping import last_of_chains, lowest_free, ordered, starts_of_runs
+from rtscore.metrics.localization.grouping import last_of_chains, lowest_free, ordered
 from rtscore.metrics.localization.matching import cheapest_pairs
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT, FRAME, ON_TIME, are_alike, output_step, usual
-from rtscore.model.arrays import constant
+from rtscore.model.arrays import changes, constant
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
@@ -51,7 +51,7 @@ def is_named(rows: Positions) -> Flags:
 
 def _numbers_by_nearness(times: Integers, points: Floats) -> Integers:
     """Rows without ids pair with those of the next time for least distance, and keep their number while they last."""
-    first = np.flatnonzero(starts_of_runs(times))
+    first = np.flatnonzero(changes(times))
     size = np.diff(first, append=len(times))
     later, earlier = ranges(first[1:].repeat(size[:-1]), size[1:].repeat(size[:-1]))
     # Not squared, or a talker would change places with strays that fall on either side.
@@ -70,12 +70,12 @@ def placed_rows(rows: Positions, options: PositionOptions) -> Placed:
     # Sorting by position keeps names and line order from deciding a tie.
     row = ordered(rows.time, codes, *axes)
     row = row[~np.isnan(rows.x)[row]]
-    row = row[starts_of_runs(*(each[row] for each in axes), rows.time[row], codes[row])]
+    row = row[changes(*(each[row] for each in axes), rows.time[row], codes[row])]
     time, speaker, number = rows.time[row], codes[row].astype(np.int64), np.zeros(len(row), np.int64)
-    if not (is_first := starts_of_runs(time)).all():
+    if not (is_first := changes(time)).all():
         key = is_first.cumsum() * len(rows.speaker.names) + speaker
         order, index = np.argsort(key, kind="stable"), np.arange(len(row))
-        number[order] = index - np.maximum.accumulate(np.where(starts_of_runs(key[order]), index, 0))
+        number[order] = index - np.maximum.accumulate(np.where(changes(key[order]), index, 0))
     position = millimetres(rows, options, row)
     if not number.any():
         number = constant(0, len(row), np.int64)
@@ -98,7 +98,7 @@ def moments_of(rows: Positions) -> Intervals:
     key = rows.speaker.codes[of_talker].astype(np.int64) * len(times) + stamp[of_talker]
     of_talker = of_talker[np.argsort(key, kind="stable")]
     own = stamp[of_talker]
-    follows = ~starts_of_runs(rows.speaker.codes[of_talker])[1:] & (np.diff(own) > 0)
+    follows = ~changes(rows.speaker.codes[of_talker])[1:] & (np.diff(own) > 0)
     before, after = own[:-1][follows], own[1:][follows]
     spacings = times[after] - times[before]
     # The lower quartile is the step even where turns are a row or two long. Room for another's turn takes two steps.
@@ -110,15 +110,15 @@ def moments_of(rows: Positions) -> Intervals:
     previous = np.full(len(times), -1)
     np.maximum.at(previous, after, before)
     has_talker = np.bincount(own, minlength=len(times)) > 0
-    changes = has_talker[1:] & has_talker[:-1] & (previous[1:] < np.arange(len(times) - 1))
+    is_changeover = has_talker[1:] & has_talker[:-1] & (previous[1:] < np.arange(len(times) - 1))
     # Irregular stamps around a very short turn can cross by chance. Stamping in turn does so at most changes.
-    in_turn = crossed.sum() >= max(changes.sum() / 3, 2)
+    in_turn = crossed.sum() >= max(is_changeover.sum() / 3, 2)
     close = np.diff(times) <= step * (0.6 if in_turn else 0.1)
     first = np.arange(len(times))
-    for each in (np.flatnonzero(changes & close & (crossed[1:] | crossed[:-1])) + 1).tolist():
+    for each in (np.flatnonzero(is_changeover & close & (crossed[1:] | crossed[:-1])) + 1).tolist():
         if previous[each] < first[each - 1]:
             first[each] = first[each - 1]
-    opens = starts_of_runs(first)
+    opens = changes(first)
     return Intervals(times[opens], times[np.roll(opens, -1)])
 
 
@@ -160,7 +160,7 @@ class Timeline:
 
     def runs(self, moments: Integers, *columns: NDArray[np.generic]) -> tuple[Intervals, Integers]:
         """The time for which these moments hold, joined where no column changes. Also the index of each first."""
-        opens = starts_of_runs(*columns)
+        opens = changes(*columns)
         opens[1:] |= self.holds.start[moments[1:]] != self.holds.end[moments[:-1]]
         spans = Intervals(self.holds.start[moments[opens]], self.holds.end[moments[np.roll(opens, -1)]])
         return spans, np.flatnonzero(opens)
@@ -222,7 +222,7 @@ def _turns(placed: Placed, moment: Integers, named: Flags, holds: Intervals) -> 
     track = placed.track
     order = np.argsort(track, kind="stable")
     moment = moment[order]
-    opens = starts_of_runs(track[order], moment - np.arange(len(order)))
+    opens = changes(track[order], moment - np.arange(len(order)))
     opens[1:] |= holds.start[moment[1:]] - holds.end[moment[:-1]] > SECOND
     unnamed = np.flatnonzero(~named[order] & ~opens)
     now, before = order[unnamed], order[unnamed - 1]

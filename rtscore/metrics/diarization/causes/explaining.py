@@ -16,7 +16,8 @@ from rtscore.metrics.diarization.end_to_end import EndToEnd, laid_end_to_end
 from rtscore.metrics.diarization.options import TurnRules
 from rtscore.metrics.diarization.regions import ONE_RECORDING
 from rtscore.metrics.diarization.sweep import Speech, Sweep
-from rtscore.metrics.ledger import Ledger, changes, quantity
+from rtscore.metrics.ledger import Ledger, quantity
+from rtscore.model.arrays import changes
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Pair, Pairing

@@ -7,8 +7,7 @@ import numpy as np
 from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
 from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
-from rtscore.metrics.ledger import changes
-from rtscore.model.arrays import numbered, run_starts
+from rtscore.model.arrays import changes, numbered, run_starts
 from rtscore.model.times import Flags, Floats, Integers
 
 # A merge is not blamed for a split that is so many times its size.

@@ -8,8 +8,7 @@ from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN
 from rtscore.metrics.diarization.cells import ranks, sums_by
 from rtscore.metrics.diarization.pieces import order_of_beginning
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
-from rtscore.metrics.ledger import changes
-from rtscore.model.arrays import ranges
+from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import FOREVER, Flags, Integers
 
 # It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.

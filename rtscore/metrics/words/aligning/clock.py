@@ -9,9 +9,9 @@ from rapidfuzz.distance import Levenshtein
 from rtscore.align.graph import Streams
 from rtscore.align.paths import readings
 from rtscore.align.ragged import Ragged, edges_by
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.edits import unpaired_as_jiwer
 from rtscore.metrics.words.tokens.tokenising import Tokens
+from rtscore.model.arrays import changes
 from rtscore.model.times import SECOND, Floats, Integers, Intervals
 
 # How far a word may lie from where it seems to be.

@@ -22,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.align.loading import are_enough_for_kernels
-from rtscore.metrics.ledger import Ledger, changes, joined, quantity
+from rtscore.metrics.ledger import Ledger, joined, quantity
 from rtscore.metrics.words.alignments.beyond.terms import lost_to
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScoring, block_of
@@ -33,6 +33,7 @@ from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_la
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
+from rtscore.model.arrays import changes
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals

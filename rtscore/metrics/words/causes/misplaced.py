@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.blocks import Whole
 from rtscore.metrics.words.causes.sides import Side
 from rtscore.metrics.words.conventions import Grouping
+from rtscore.model.arrays import changes
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, microseconds
 
 # By the number of words in a phrase, how far away its twin may be. Short phrases recur by chance.

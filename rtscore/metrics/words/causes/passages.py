@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.blocks import Clock
 from rtscore.metrics.words.causes.sides import Side
+from rtscore.model.arrays import changes
 from rtscore.model.times import SECOND, Flags, Integers
 
 PASSAGE = 5

@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rtscore.metrics.ledger import changes
 from rtscore.model.alignment import WORD_SHIFT, Alignment, Codes, Operation, Words
-from rtscore.model.arrays import ranges
+from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import Flags, Integers
 
 _LETTERS_IN_A_WORD = 5

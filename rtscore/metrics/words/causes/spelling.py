@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.causes.written import Written
 from rtscore.model.alignment import Alignment, Codes, Operation
+from rtscore.model.arrays import changes
 from rtscore.model.times import Flags, Integers
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import TokenCache, Word

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rtscore.metrics.ledger import changes
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.causes.sides import Side
+from rtscore.model.arrays import changes
 from rtscore.model.table import Labels
 from rtscore.model.times import Flags, Integers
 
@@ -42,11 +42,7 @@ class Written:
 
 
 def _as_scored(side: Side) -> Written:
-    present = np.sort(side.word)
-    present = present[changes(present)]
-    code = np.empty(len(side.words.vocabulary), np.int32)
-    code[present] = np.arange(len(present))
-    text = Labels(code[side.word], list(map(side.words.vocabulary.__getitem__, present.tolist())))
+    text = side.words.as_labels(side.token)
     return Written(side, text, rows := np.arange(len(side)), rows, side.is_wrong, side.step)
 
 

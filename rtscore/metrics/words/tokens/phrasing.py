@@ -9,12 +9,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from rtscore.align.ragged import Ragged, edges_by
 from rtscore.metrics.words.tokens.phrases import Phrases
-from rtscore.model.arrays import run_starts
+from rtscore.model.arrays import changes, run_starts
 from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.model.transcript import OPTIONAL, STRUCTURE, Kind, Transcript
 
@@ -46,11 +45,6 @@ class Written(NamedTuple):
     def recording(self) -> Integers:
         """Its number in the block."""
         return self.rows.recording.codes[self.row].astype(np.int64)
-
-
-def changes(values: NDArray[np.int32] | Integers) -> Flags:
-    """Where a value differs from the one before. The first does."""
-    return np.asarray(np.diff(values, prepend=values[:1] - 1) != 0)
 
 
 def at_speakers(side: Written) -> Flags:

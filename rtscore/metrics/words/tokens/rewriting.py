@@ -11,6 +11,7 @@ from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens import phrasing
 from rtscore.metrics.words.tokens.phrases import Phrases, phrases_of
 from rtscore.metrics.words.tokens.phrasing import Written
+from rtscore.model.arrays import changes
 from rtscore.model.errors import InputError
 from rtscore.model.times import Flags
 from rtscore.model.transcript import OPTIONAL, Kind, Transcript
@@ -118,7 +119,7 @@ def _by_rules(side: Written, reference: Transcript, options: WordOptions, role: 
     if (glm := options.glm) is None or not side.words:
         return side.phrases
     if options.csrfilt:
-        begins = phrasing.changes(side.piece)
+        begins = changes(side.piece)
     elif _goes_by_time(side.rows, reference, options):
         begins = phrasing.at_gaps(side, reference)
     elif role == "reference":
@@ -145,8 +146,8 @@ def _brackets(side: Written) -> tuple[Flags, Flags]:
     in_segment = rows.follows | np.roll(rows.follows, -1)
     segment = np.where(in_segment, rows.unit_of_row(), -1)[row]
     is_word = rows.kind[row] == Kind.WORD
-    runs_on = is_word & np.roll(is_word, 1) & ~phrasing.changes(segment)
-    runs_on &= ~phrasing.changes(rows.speaker.codes[row]) & ~phrasing.changes(rows.recording.codes[row])
+    runs_on = is_word & np.roll(is_word, 1) & ~changes(segment)
+    runs_on &= ~changes(rows.speaker.codes[row]) & ~changes(rows.recording.codes[row])
     after_unclosed, inside = np.zeros((2, len(side.words)), bool)
     piece_ends = side.piece.searchsorted(np.arange(len(row)), side="right")
     for first, closer in english.open_brackets(side.phrases.text, runs_on.tolist()):
@@ -220,7 +221,7 @@ def rewritten_text(text: str, options: WordOptions, role: str) -> str | None:
 
 
 def _has_one_segment_each(rows: Transcript) -> bool:
-    return rows.kinds == {Kind.SEGMENT} and bool(phrasing.changes(rows.recording.codes).all())
+    return rows.kinds == {Kind.SEGMENT} and bool(changes(rows.recording.codes).all())
 
 
 def _is_unparted(phrases: Phrases, rows: Transcript, reference: Transcript, options: WordOptions) -> bool:
