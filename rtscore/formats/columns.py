@@ -17,7 +17,7 @@ from rtscore.formats.headers import (
     words_of,
 )
 from rtscore.formats.numbers import Cells, Lines, notice_marks, parse_number, read_numbers
-from rtscore.formats.rival_columns import doubt_rivals
+from rtscore.formats.rival_columns import doubt_rivals, doubt_words_beside_text
 from rtscore.formats.silence import is_yes
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import checked_times, drop_starts, read_times, to_instants, to_spans
@@ -78,11 +78,13 @@ def _chosen(origin: Origin, table: Iterable[tuple[str, Cells]]) -> tuple[dict[st
         chosen[header.meaning], spelt[header.meaning] = (header, cells), name
     if "word" in chosen and "text" in chosen:
         # A sentence may stand beside its tokens, and a word beside its sentence.
-        if 2 * sum(" " in text for text in _as_texts(chosen["word"][1])) > len(chosen["word"][1]):
+        words = _as_texts(chosen["word"][1])
+        if 2 * sum(" " in text for text in words) > len(words) or not any(words):
             del chosen["word"]
             passed_over.append(spelt["word"])
         else:
             origin.note(f"the column {spelt['word']} was read, and not {spelt['text']}")
+            doubt_words_beside_text(origin, (spelt["word"], spelt["text"]), words, _as_texts(chosen["text"][1]))
     if unread := list(filter(None, unknown + passed_over)):
         origin.note(f"the columns {first_few(unread, 10)} were not read")
         wording = chosen.get("word") or chosen.get("text")
@@ -195,6 +197,9 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
         if error.line or not unknown:
             raise
         raise InputError(f"{error.message} (not understood: {first_few(unknown, 10)})", error.file) from None
+    if isinstance(rows, Transcript) and ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}):
+        others = ((name, _as_texts(cells)) for name, cells in table if name in unknown or row_ids.may_name_rows(name))
+        rows = row_ids.with_unread(rows, others)
     if isinstance(rows, Transcript) and "text" not in columns and "word" not in columns:
         if "activity" in columns:
             rows = activity.with_decisions(rows, _as_texts(columns["activity"]))
@@ -211,11 +216,6 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
         row_ids.defer_doubt_about_talkers(origin, rows)
     elif "recording" not in columns and "times" in rows.facts:
         row_ids.refuse_several_recordings(origin, rows, _possible_ids(table))
-    elif (
-        ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}) and len(rows.recording.names) < len(rows)
-    ):
-        others = ((name, _as_texts(cells)) for name, cells in table if name in unknown or row_ids.may_name_rows(name))
-        rows = rows.changed(unread_ids=row_ids.among_unread(others))
     if "recording" in columns or not unknown:
         return rows
     if isinstance(rows, Positions):

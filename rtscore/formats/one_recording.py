@@ -11,7 +11,7 @@ from rtscore.formats.characters import composed
 from rtscore.formats.headers import are_columns, known_headers, meaning_of, words_of
 from rtscore.formats.loading import load
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.tokens import STRAY_OR_PIECES, are_pieces, is_token_list
+from rtscore.formats.tokens import is_token_list, joined_tokens, without_stray_spaces
 from rtscore.model.errors import InputError, first_few, quoted
 from rtscore.model.facts import Fact
 from rtscore.model.table import Table
@@ -20,8 +20,6 @@ from rtscore.model.transcript import Kind, Transcript
 if TYPE_CHECKING:
     from rtscore.formats.json_text import Record
 
-# Stands for a token that is a space, as in a list of characters.
-_SPACE = "␣"
 _AS_GIVEN = ReadingOptions()
 # Beside the headers of a column of text. They only ever lead to a refusal.
 _FIELD_WORDS = frozenset(
@@ -53,13 +51,16 @@ class Recording(NamedTuple):
     speakers_by_key: tuple[str, ...] = ()
 
 
-def _as_one_token(token: str) -> str:
-    if len(words := token.split()) > 1:
-        raise InputError(
-            f"a list of strings is one recording's tokens, but {quoted(token)} is several words. {_ONE_BY_ONE}, or "
-            "join them into one string"
-        )
-    return words[0] if words else _SPACE * len(token)
+def _joined(tokens: Sequence[str]) -> str:
+    """Tokens that have spaces in or around them, or are empty."""
+    for token in tokens:
+        if len(token.split()) > 1:
+            raise InputError(
+                f"a list of strings is one recording's tokens, but {quoted(token)} is several words. {_ONE_BY_ONE}, or "
+                "join them into one string"
+            )
+    (kept,) = without_stray_spaces([tokens], "")
+    return " ".join(joined_tokens(cast(Sequence[str], kept)).split())
 
 
 def as_text(value: object) -> Text | None:
@@ -74,10 +75,7 @@ def as_text(value: object) -> Text | None:
     if all(issubclass(kind, str) for kind in kinds):
         text = " ".join(value)
         if text.split() != list(value):
-            tokens = list(map(_as_one_token, value))
-            if (verdict := are_pieces([value])) is None:
-                raise InputError(STRAY_OR_PIECES)
-            text = "".join(value).strip() if verdict else " ".join(tokens)
+            text = _joined(value)
         return Text(composed(text))
     if bool not in kinds and all(issubclass(kind, Integral) for kind in kinds):
         return Text(" ".join(map(str, value)), is_ids=True)

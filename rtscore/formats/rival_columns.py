@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from rtscore.formats.headers import meaning_of, words_of
 from rtscore.formats.numbers import Cells
+from rtscore.formats.row_ids import may_name_rows
 from rtscore.formats.source import Origin
 from rtscore.formats.tokens import is_token_list, is_unspaced
 from rtscore.model.errors import quoted
@@ -25,6 +26,7 @@ _OWN_COLUMN = {
     "reference": re.compile(rf"(?:references?|refs?|groundtruth|truth|gt|gold|true(?=.))(?:{_WHAT})?"),
 }
 _BY_HAND = {"human", "manual", "corrected"}
+_ABOUT_A_SYSTEM = {"model", "version", "language", "lang"}
 # A word in the header of the same text in another form: FLEURS's raw_transcription, Hi-Fi TTS's text_no_preprocessing.
 _OF_A_FORM = re.compile(
     r"text|transcript(?:ion)?|sentence|words?|tokens?|raw|orig(?:inal)?|(?:un)?norm(?:ali[sz]ed)?|clean(?:ed)?"
@@ -35,6 +37,7 @@ _ARRAY = re.compile(r"U\d+|None|")
 _WORD = re.compile(r"\w+")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ASCII_MARKS = f" {string.punctuation}".encode()
+_NUMBER = re.compile(r"-?[\d.,]+(e-?\d+)?")
 _DIGIT = re.compile(r"\d")
 _TWO_WORDS = re.compile(r"[^\W\d]\S* [^\W\d]")
 # So many rows, spread over the whole table, show what kind of column it is.
@@ -94,6 +97,17 @@ def _likeness(cells: Cells, words: Cells) -> _Likeness:
     return _Likeness.PROSE if 2 * len(prose) > len({said for _, said in texts}) else _Likeness.NONE
 
 
+def _may_say_little(header: str, cells: Cells, words: Cells) -> bool:
+    """As a system that has failed does. Other columns describe it, measure it, or repeat the words."""
+    if (
+        may_name_rows(header)
+        or words_of(header)[-1] in _ABOUT_A_SYSTEM
+        or any(_NUMBER.fullmatch(str(cell)) for cell in cells)
+    ):
+        return False
+    return not all(map(_is_another_form, map(_text, cells), map(_text, words)))
+
+
 def _named_for(header: str) -> str | None:
     """The side that a header plainly stands for, as whisper_large_v3 and human_transcript do."""
     words = [word for word in words_of(header) if not _OF_A_FORM.fullmatch(word)]
@@ -142,6 +156,28 @@ def doubt_rivals(origin: Origin, unread: Mapping[str, Cells], words: Cells | Non
             continue
         if words is not None and (likeness := _likeness(cells, words)) is not _Likeness.NONE:
             _doubt_by_cells(origin, header, likeness)
+        elif words is not None and (named := _named_for(header)) and _may_say_little(header, cells, words):
+            _doubt(origin, named, header, SAME_WORDS)
+
+
+def doubt_words_beside_text(origin: Origin, headers: tuple[str, str], words: list[str], texts: list[str]) -> None:
+    """Either column gives the same, if the words of a text's rows make up that text. A keyword beside it does not."""
+    words_of_text: dict[str, list[str]] = {}
+    text = ""
+    for cell, word in zip(texts, words, strict=True):
+        # A text may stand on the first of its rows only.
+        text = cell or text
+        words_of_text.setdefault(text, []).append(word)
+    for text, its_words in words_of_text.items():
+        letters, spelt = _bare(text), _bare("".join(its_words))
+        if letters and (not spelt or spelt.replace(letters, "")):
+            word_header, text_header = map(quoted, headers)
+            message = (
+                f"the words under {word_header} do not make up {quoted(text)} under {text_header}, so either column "
+                "may be what was said. Remove the other"
+            )
+            origin.doubt(None, message, Fact.WORDS)
+            return
 
 
 def _letters(side: Transcript, recordings: set[str]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Columns such as `id`, `key` and `path`, which may name utterances or recordings, or only count rows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 
@@ -99,40 +100,48 @@ def of_clips(candidates: Mapping[str, Sequence[str]], speakers: Sequence[str]) -
     return min(own, key=lambda header: only_count(candidates[header]), default=None)
 
 
-def among_unread(columns: Iterable[tuple[str, Sequence[str]]]) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """Those that may name rows: by their header, or because each row has its own value, which is no measurement."""
-    return tuple(
-        (header, tuple(cells))
-        for header, cells in columns
-        if may_name_rows(header) or (len(set(cells)) == len(cells) and not any(map(_FRACTION.fullmatch, cells)))
-    )
+def with_unread(rows: Transcript, columns: Iterable[tuple[str, Sequence[str]]]) -> Transcript:
+    """Keep those that may name rows: by their header, or because nearly each row has its own, which is no measure."""
+    if len(rows.recording.names) >= len(rows):
+        return rows
+    recordings, kept = rows.recording.tolist(), []
+    for header, ids in columns:
+        are_own = len(set(zip(recordings, ids, strict=True))) > _NEARLY_ALL * len(ids)
+        if may_name_rows(header) or (are_own and not any(map(_FRACTION.fullmatch, ids))):
+            kept.append([(header, each) for each in ids])
+    return rows.changed(unread_ids=np.fromiter(zip(*kept, strict=True), object, len(rows))) if kept else rows
 
 
-def _rows_by_id(side: Transcript, ids: Sequence[str]) -> dict[tuple[str, str], int]:
-    """Nothing unless each row of a recording has its own."""
-    recordings = side.recording.tolist() if side.has_ids else [""] * len(side)
-    rows = {key: row for row, key in enumerate(zip(recordings, ids, strict=False))}
-    return rows if len(rows) == len(ids) == len(side) else {}
+def _rows_by_id(side: Transcript) -> dict[str, dict[tuple[str, str], int]]:
+    """For each header, the row of each (recording, id). An id that several rows of a recording share names none."""
+    found = defaultdict[str, defaultdict[tuple[str, str], list[int]]](lambda: defaultdict(list))
+    for row in np.flatnonzero(side.unread_ids).tolist():
+        for header, cell in side.unread_ids[row]:
+            found[header][side.recording[row] if side.has_ids else "", cell].append(row)
+    return {header: {key: rows[0] for key, rows in ids.items() if len(rows) == 1} for header, ids in found.items()}
 
 
 def require_same_order(reference: Transcript, hypothesis: Transcript, *, by_speaker: bool) -> None:
     """Without times, a recording's rows are taken to be in spoken order. Ids that were not read may show otherwise."""
-    for (our_header, ids), (header, other_ids) in product(reference.unread_ids, hypothesis.unread_ids):
+    for (our_header, ours), (header, theirs) in product(
+        _rows_by_id(reference).items(), _rows_by_id(hypothesis).items()
+    ):
         # Under different headers, numbers can be the same by chance.
         if words_of(our_header) != words_of(header) and (
-            not (may_name_rows(our_header) and may_name_rows(header)) or all(map(str.isdecimal, filter(None, ids)))
+            not (may_name_rows(our_header) and may_name_rows(header))
+            or all(each.isdecimal() for _, each in ours if each)
         ):
             continue
-        ours, last = _rows_by_id(reference, ids), dict[tuple[str, ...], int]()
-        for key, theirs in _rows_by_id(hypothesis, other_ids).items():
+        last = dict[tuple[str, ...], int]()
+        for key, their_row in theirs.items():
             if (row := ours.get(key)) is None:
                 continue
-            stream = (key[0], reference.speaker[row], hypothesis.speaker[theirs]) if by_speaker else key[:1]
+            stream = (key[0], reference.speaker[row], hypothesis.speaker[their_row]) if by_speaker else key[:1]
             if row < last.get(stream, 0):
                 raise UndecidedError(
                     f"by the column {quoted(header)}, its rows are not in the reference's order. Put both in spoken "
                     "order, or to score each row alone, head that column 'recording' in place of any other such",
-                    *hypothesis.place(theirs),
+                    *hypothesis.place(their_row),
                 )
             last[stream] = row
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeGuard
 
 from rtscore.model.errors import InputError, quoted
-from rtscore.model.transcript import Transcript
+from rtscore.model.transcript import SPACE, Transcript
 
 _BARE_LINE = re.compile(r"\n\S")
 # How Unicode's names begin in the scripts that are written without spaces.
@@ -15,6 +15,8 @@ _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA",
 # How tokenisers mark their pieces: SentencePiece's ▁gaz, byte-level BPE's Ġgaz, WordPiece's ##cho, subword-nmt's gaz@@.
 # Ġ is also a letter of Maltese, so it is plainly a mark only before the bytes of another script.
 _PLAIN_MARKS = {"▁": "▁", "Ġ": "Ġ[Â-ï][¡-Ń]", "##": r"(?<!\S)##[^\W\d]", "@@": r"\w@@(?!\S)"}
+# What stands between words that are spelt out, as in wav2vec's "h i | y o u".
+_WORD_BREAKS = (SPACE, "|", "_", "<space>")
 _WORD = re.compile(r"[\w▁#@]+")
 _FIRST_ROWS, _FIRST_CHARACTERS = 30, 1000
 STRAY_OR_PIECES = (
@@ -65,8 +67,19 @@ def has_spaced_token(value: object) -> bool:
         return False
 
 
+def are_characters(utterances: Iterable[Sequence[str]]) -> bool:
+    """As `list(text)` gives them. There a space is a token like any other, and between words it is none."""
+    return all(len(token) == 1 for tokens in utterances for token in tokens)
+
+
+def with_visible_spaces(characters: Sequence[str]) -> list[str]:
+    return [SPACE if each.isspace() else each for each in characters]
+
+
 def without_stray_spaces(values: Sequence[object], origin: str) -> Sequence[object]:
-    """An input's values, whose lists of tokens keep only those spaces that mark the starts of words."""
+    """An input's values, whose lists of tokens keep only the spaces that begin words, or that are characters."""
+    if are_characters(filter(is_token_list, values)):
+        return [with_visible_spaces(each) if is_token_list(each) else each for each in values]
     if not any(map(has_spaced_token, values)) or (verdict := are_pieces(filter(is_token_list, values))):
         return values
     if verdict is None:
@@ -82,8 +95,24 @@ def joined_tokens(tokens: Sequence[str]) -> str:
     return ("" if marks_starts(tokens) else " ").join(tokens)
 
 
-def may_have_pieces(text: str) -> bool:
+def _may_have_pieces(text: str) -> bool:
     return "▁" in text or "Ġ" in text or "##" in text or "@@" in text
+
+
+def _is_spelt_out_against(text: str, other: str) -> bool:
+    """Whether it has single characters with breaks between words, where the other has words."""
+    if not (SPACE in text or "|" in text or " _ " in text or "<space>" in text):
+        return False
+    tokens, theirs = (
+        [token for token in each.split() if token in _WORD_BREAKS or token[0] not in "<["] for each in (text, other)
+    )
+    letters = [token for token in tokens if token not in _WORD_BREAKS]
+    are_words = any(len(token) > 1 and token not in _WORD_BREAKS for token in theirs)
+    return are_words and len(tokens) > len(letters) > 2 and are_characters([letters])
+
+
+def may_differ_in_units(text: str, other: str) -> bool:
+    return _may_have_pieces(text + other) or _is_spelt_out_against(text, other) or _is_spelt_out_against(other, text)
 
 
 def _decoded(text: str, mark: str) -> str:
@@ -107,10 +136,19 @@ def _are_pieces_against(text: str, other: str, mark: str) -> bool:
     return _letters_of_known_words(_decoded(text, mark), known) > _letters_of_known_words(text, known)
 
 
+def _head(side: Transcript) -> str:
+    return " ".join(text[:_FIRST_CHARACTERS] for text in side.text[:_FIRST_ROWS])
+
+
 def require_same_units(side: Transcript, other: Transcript) -> None:
     """Two sides in a tokeniser's pieces give an error rate of tokens. Pieces against words give nothing."""
-    head = " ".join(text[:_FIRST_CHARACTERS] for text in side.text[:_FIRST_ROWS])
-    if not may_have_pieces(head):
+    head = _head(side)
+    if _is_spelt_out_against(head, _head(other)):
+        message = (
+            "holds single characters, unlike the other side. Join them into words (--characters scores by character)"
+        )
+        raise InputError(message, side.origin)
+    if not _may_have_pieces(head):
         return
     theirs = " ".join(other.text)
     for mark in _PLAIN_MARKS:

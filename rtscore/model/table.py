@@ -116,7 +116,8 @@ class Table:
             else:
                 joined[name] = Labels.join(pieces) if declared.filled is None else arrays.join(pieces)
         warnings = tuple(warning for part in every for warning in part.warnings)
-        return parts[0].changed(has_ids=any(part.has_ids for part in parts), warnings=warnings, **joined)
+        ids = next((part.ids for part in parts if part.ids is not Ids.RECORDINGS), Ids.RECORDINGS)
+        return parts[0].changed(has_ids=any(part.has_ids for part in parts), ids=ids, warnings=warnings, **joined)
 
     def __len__(self) -> int:
         return len(self.line)
@@ -214,7 +215,7 @@ class Table:
                 plain[name] = [None if time == UNTIMED else time / SECOND for time in values]
             elif name == "recording" or any(value != default and value == value for value in values):
                 plain[name] = [value if value == value else None for value in values]
-        internal = ("file", "line", "markup", "follows", "in_metres", "bare_text")
+        internal = ("file", "line", "markup", "follows", "in_metres", "bare_text", "unread_ids")
         return {
             name: values
             for name, values in plain.items()
@@ -232,7 +233,7 @@ class Table:
         raise InputError(f"holds {self.HOLDS}, which an Annotation cannot. Use to_dataframe", self.origin)
 
     def digested_columns(self) -> Iterable[Labels | Array]:
-        left_out = {"file", "line", "bare_text"} | (set() if self.has_ids else {"recording"})
+        left_out = {"file", "line", "bare_text", "unread_ids"} | (set() if self.has_ids else {"recording"})
         return (getattr(self, name) for name in self.columns() if name not in left_out)
 
     @cached_property

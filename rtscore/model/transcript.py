@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 # Markup inside text once it has been recognised. Unicode sets these code points aside for such private use.
 OPEN, OR, CLOSE, NOTHING, OPTIONAL = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
 STRUCTURE = (OPEN, OR, CLOSE, NOTHING)
+# Stands for a space where spaces are counted.
+SPACE = "␣"
 # Filled pauses, fragments, unintelligible and foreign words.
 OPTIONAL_TYPES = frozenset({"fp", "frag", "un-lex", "for-lex"})
 
@@ -94,14 +96,14 @@ class Transcript(Table):
     entities: Labels = column(Labels, "")
     # When a streaming system gave the word out.
     emitted: Integers = column(np.int64, UNTIMED)
+    # In a table without times, the (header, cell) of each column that was not read and may name the row.
+    unread_ids: NDArray[np.object_] = column(object, "")
     # An STM's label categories: each title with its labels.
     categories: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Plain text, whose rows pair with the other side's by line number.
     line_paired: bool = False
     # The index of a pandas Series, by which its lines pair with another's.
     line_ids: tuple[str, ...] = ()
-    # Of a table without times, the columns that were not read and may name its rows, by header.
-    unread_ids: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:

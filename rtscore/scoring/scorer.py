@@ -10,7 +10,7 @@ from rtscore.formats.numbers import refuse_long_integer
 from rtscore.formats.one_recording import AS_TEXT_OR_SPEAKERS, as_recording, as_speakers, as_text
 from rtscore.formats.plain_turns import few_turns
 from rtscore.formats.speaker_changes import split_at_speaker_changes
-from rtscore.formats.tokens import may_have_pieces
+from rtscore.formats.tokens import may_differ_in_units
 from rtscore.metrics.metric import AnyMetric
 from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts
@@ -116,7 +116,7 @@ class Scorer(Generic[CountsType]):
         heard = as_speakers(hypothesis, "hypothesis")
         if not heard or len(are_ids := {each.is_ids for each in said + heard if each.text}) > 1:
             return None
-        if may_have_pieces("".join([each.text for each in said + heard])):
+        if may_differ_in_units(" ".join([each.text for each in said]), " ".join([each.text for each in heard])):
             return None
         options = self._job_for(*are_ids).options
         return self._count_speakers([each.text for each in said], [each.text for each in heard], options)
@@ -137,7 +137,7 @@ class Scorer(Generic[CountsType]):
             job = self._job
             if said.is_ids or heard.is_ids:
                 job = self._job_for(*(each.is_ids for each in (said, heard) if each.text))
-            are_words = not may_have_pieces(said.text + heard.text)
+            are_words = not may_differ_in_units(said.text, heard.text)
             if are_words and (counts := self._count_texts(said.text, heard.text, job.options)) is not None:
                 return cast(CountsType, counts)
         if (counts := self._by_speakers(reference, hypothesis)) is not None:

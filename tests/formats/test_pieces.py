@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 import rtscore
 from rtscore import InputError
@@ -215,3 +216,36 @@ def test_the_server_of_whisper_cpp_breaks_lines_within_words(is_verbose):
             for n, (text, words) in enumerate(zip(texts, phrases, strict=True))
         ]
     assert rtscore.wer(["we could order the gazpacho again yes"], result).errors == 0
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_lists_of_characters_score_as_they_do_in_a_scorer_and_in_a_plain_edit_distance(seed):
+    chance = random.Random(seed)
+    ours, theirs = (
+        [list(" ".join(chance.choices(["go", "on", "a", "no"], k=chance.randint(1, 4)))) for _ in range(4)]
+        for _ in "rh"
+    )
+    expected = sum(map(Levenshtein.distance, ours, theirs)), sum(map(len, ours))
+    records = ([{"id": f"u{n}", "words": each} for n, each in enumerate(side)] for side in (ours, theirs))
+    for counts in (
+        rtscore.wer(ours, theirs),
+        rtscore.wer(*records),
+        rtscore.wer(dict(enumerate(ours)), dict(enumerate(theirs))),
+        sum(map(rtscore.scorer("wer"), ours, theirs)),
+    ):
+        assert (counts.errors, counts.reference_words) == expected
+
+
+def test_spaces_between_words_in_a_list_are_no_tokens():
+    tokens = ["go", " ", "on"]
+    assert rtscore.scorer("wer")("go on", tokens).errors == rtscore.wer(["go on"], [tokens]).errors == 0
+
+
+@pytest.mark.parametrize("spelt", [list("go on"), "g o | o n |", "g o _ o n", "g o <space> o n <unk>"])
+def test_characters_against_words_are_refused(spelt):
+    for sides in (("go on", spelt), (spelt, "go on")):
+        with pytest.raises(rtscore.InputError, match="holds single characters"):
+            rtscore.wer(*([each] for each in sides))
+        with pytest.raises(rtscore.InputError, match="holds single characters"):
+            rtscore.scorer("wer")(*sides)
+    assert rtscore.wer([spelt], [spelt]).errors == 0

@@ -1,6 +1,8 @@
 """A column of ids under a name that says no more than that."""
 
 import json
+import random
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -324,3 +326,89 @@ def test_a_sentence_is_read_beside_its_tokens_and_a_word_beside_its_sentence(sav
 def test_a_space_before_some_utterances_makes_no_pieces_of_the_others(texts):
     rows = [{"id": f"u{n}", "text": text} for n, text in enumerate(texts)]
     assert rtscore.load(rows).text.tolist() == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("words", "texts"),
+    [
+        (["start", "yes", "budget"], SAID),
+        (["会", "好", "算"], ["我们开会吧", "好的请讲", "先谈预算"]),
+        (["yes", "no", "up"], ["yes", "go", "up"]),
+        (["up"] * 3, ["up we go"] * 3),
+        (["yes", "no", ""], ["yes", "no", "up"]),
+    ],
+)
+def test_a_keyword_beside_its_sentence_is_refused_and_both_remedies_work(words, texts, saved):
+    rows = with_column("word", texts, words)
+    with pytest.raises(rtscore.InputError, match=r"the words under 'word' do not make up .* Remove the other"):
+        rtscore.wer(saved(rows, "ref"), saved(rows, "hyp"))
+    for kept, cells in (("word", words), ("text", texts)):
+        assert rtscore.load(saved([{"id": row["id"], kept: row[kept]} for row in rows], kept)).text.tolist() == cells
+
+
+@pytest.mark.parametrize("texts", [["Go on!"] * 4, ["Go on!", "", "Go on!", ""], ["Go", "on!"] * 2, [""] * 4])
+def test_words_that_make_up_their_sentences_are_read(texts, saved):
+    rows = [{"word": word, "sentence": text} for word, text in zip(["go", "on"] * 2, texts, strict=True)]
+    assert rtscore.load(saved(rows, "a")).text.tolist() == ["go", "on"] * 2
+
+
+def test_an_empty_column_of_words_hides_no_text(saved):
+    assert rtscore.load(saved(with_column("word", SAID, [""] * 3), "a")).text.tolist() == SAID
+
+
+@pytest.mark.parametrize("heard", [["", "", ""], ["", "you", ""], ["you"] * 3])
+def test_a_system_that_said_next_to_nothing_is_not_perfect_by_the_truth_beside_it(heard, saved):
+    both = saved(with_column("whisper_large_v3", SAID, heard), "all")
+    with pytest.raises(rtscore.InputError, match="'whisper_large_v3' is not read, but may be the system's output"):
+        rtscore.wer(both, both)
+    assert rtscore.wer(both, saved(with_column("asr_model", HEARD, ["large"] * 3), "hyp")).errors == 2
+    measured = saved(with_column("whisper_logprob", SAID, [-0.5, -1e-7, 3]), "hyp")
+    assert rtscore.wer(measured, measured).errors == 0
+
+
+def outcome(metric, reference, hypothesis):
+    try:
+        result = metric(reference, hypothesis)
+    except rtscore.InputError:
+        return None
+    return result.errors
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_folder_of_tables_gives_the_sum_of_its_files_or_is_refused(seed, write):
+    chance = random.Random(seed)
+    metric, header = chance.choice([rtscore.wer, rtscore.cpwer]), chance.choice(["uid", "nr", "clip", "id", "utt_id"])
+    named = chance.choice([{}, {"session": "m"}])
+    pairs = []
+    for name in "abc":
+        size = chance.choice([1, 4, 4])
+        rows = [{header: f"{name}{n}", "speaker": "AB"[n % 2], "text": f"{name}{n} x"} for n in range(size)]
+        rows = [row | dict.fromkeys(named, name) | ({"note": ""} if name == "b" else {}) for row in rows]
+        heard = [row | {"speaker": chance.choice("xy")} for row in rows][:: chance.choice([1, 1, -1])]
+        pairs.append(
+            [write(f"{side}/{name}.csv", SAVED["a.csv"](each)) for side, each in (("ref", rows), ("hyp", heard))]
+        )
+    alone = [outcome(metric, *pair) for pair in pairs]
+    together = outcome(metric, *(Path(each).parent for each in pairs[0]))
+    # Only several utterances can show that each is a speaker's own.
+    may_be_refused = metric is rtscore.cpwer and header == "utt_id" and together is None
+    assert may_be_refused or together == (None if None in alone else sum(alone))
+
+
+def test_another_order_shows_in_ids_that_begin_again_in_each_recording_or_once_repeat(saved):
+    rows = [{"session": name, "nr": f"u{min(n, 8)}", "text": f"w{n}"} for name in "ab" for n in range(10)]
+    with pytest.raises(rtscore.InputError, match="not in the reference's order"):
+        rtscore.wer(saved(rows, "ref"), saved(rows[::-1], "hyp"))
+
+
+def test_another_order_shows_in_tables_by_recording():
+    rows = pd.DataFrame([{"uid": f"u{n}", "text": f"w{n}"} for n in range(4)])
+    with pytest.raises(rtscore.InputError, match="not in the reference's order"):
+        rtscore.wer({"a": rows, "b": rows}, {"a": rows, "b": rows[::-1]})
+
+
+def test_another_order_shows_among_rows_whose_pieces_were_joined(saved):
+    rows = [{"uid": f"u{n}", "word": word} for n, word in enumerate([" some", " gaz", "pacho", " for", " me"])]
+    assert rtscore.wer(saved(rows, "ref"), saved(rows, "hyp")).reference_words == 4
+    with pytest.raises(rtscore.InputError, match="not in the reference's order"):
+        rtscore.wer(saved(rows, "ref"), saved(rows[3:] + rows[:3], "hyp"))
