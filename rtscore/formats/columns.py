@@ -18,6 +18,7 @@ from rtscore.formats.headers import (
 )
 from rtscore.formats.numbers import Cells, Lines, notice_marks, parse_number, read_numbers
 from rtscore.formats.rival_columns import doubt_rivals, doubt_words_beside_text
+from rtscore.formats.row_order import ids_of_rows
 from rtscore.formats.silence import is_yes
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import checked_times, drop_starts, read_times, to_instants, to_spans
@@ -78,8 +79,9 @@ def _chosen(origin: Origin, table: Iterable[tuple[str, Cells]]) -> tuple[dict[st
         chosen[header.meaning], spelt[header.meaning] = (header, cells), name
     if "word" in chosen and "text" in chosen:
         # A sentence may stand beside its tokens, and a word beside its sentence.
-        words = _as_texts(chosen["word"][1])
-        if 2 * sum(" " in text for text in words) > len(words) or not any(words):
+        words = _as_texts(cells := chosen["word"][1])
+        are_lists = all(str(cell).startswith("['") for cell, text in zip(cells, words, strict=True) if text)
+        if are_lists or 2 * sum(" " in text for text in words) > len(words):
             del chosen["word"]
             passed_over.append(spelt["word"])
         else:
@@ -179,6 +181,21 @@ def _with_unread_turning(origin: Origin, rows: Positions, unknown: list[str]) ->
     return rows.as_poses(is_turned=True) if is_pose else rows
 
 
+def _unread_ids(table: list[tuple[str, Cells]], columns: Columns) -> Cells:
+    """With times the order is known, so only plain ids are kept, for a side without."""
+    is_timed = not columns.keys().isdisjoint({"start", "time"})
+    read = [cells for meaning, cells in columns.items() if meaning not in ("utterance_id", "speaker")]
+    others = {
+        name: _as_texts(cells)
+        for name, cells in table
+        if not any(cells is each for each in read)
+        and (row_ids.may_name_rows(name) or (not is_timed and cells is not columns.get("speaker")))
+    }
+    if not others:
+        return ()
+    return ids_of_rows(others, _as_texts(columns.get("recording", [""] * len(table[0][1]))))
+
+
 def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]) -> Transcript | Positions:
     """Read columns by their headers."""
     table, ids = _with_ids_named(origin, list(table))
@@ -191,15 +208,14 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
     units = {meaning: header.unit for meaning, (header, _) in chosen.items() if header.unit}
     _share_units(origin, columns, units)
     read = to_positions if columns.keys() & {"x", "y", "azimuth"} else to_transcript
+    if ids is Ids.RECORDINGS and columns.keys() & {"text", "word"} and (unread_ids := _unread_ids(table, columns)):
+        columns["unread_ids"] = unread_ids
     try:
         rows = read(origin, lines, columns, units).changed(ids=ids)
     except InputError as error:
         if error.line or not unknown:
             raise
         raise InputError(f"{error.message} (not understood: {first_few(unknown, 10)})", error.file) from None
-    if isinstance(rows, Transcript) and ids is Ids.RECORDINGS and columns.keys().isdisjoint({"start", "time"}):
-        others = ((name, _as_texts(cells)) for name, cells in table if name in unknown or row_ids.may_name_rows(name))
-        rows = row_ids.with_unread(rows, others)
     if isinstance(rows, Transcript) and "text" not in columns and "word" not in columns:
         if "activity" in columns:
             rows = activity.with_decisions(rows, _as_texts(columns["activity"]))
@@ -354,6 +370,7 @@ def to_transcript(
     values = _recordings(origin, lines, columns) | {each: _names(columns[each]) for each in _NAMES if each in columns}
     if wording:
         values["text"] = _texts(origin, lines, columns[wording])
+        values["unread_ids"] = columns.get("unread_ids", "")
     is_timed = last is not None and any(map(as_text, columns[last]))
     if last and is_timed:
         start, stop = read_times(origin, lines, {"start": columns["start"], last: columns[last]}, units)

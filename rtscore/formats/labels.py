@@ -53,7 +53,11 @@ def _read_batch(records: Records, as_words: bool) -> Transcript:
         durations=False,
         hint="Begin each line with its two times",
     )
-    labels = Labels.of(records[2]).renamed(lambda label: " ".join(label.split()))
+    written = Labels.of(records[2])
+    if len(records) > 1 and len(tabs := {label.strip().count("\t") for label in written.names}) == 1 and tabs != {0}:
+        message = "there are more columns than start, end and one label. Name them in a header, and save it as .tsv"
+        raise records.source.error(int(records.lines[0]), message)
+    labels = written.renamed(lambda label: " ".join(label.split()))
     silent = labels.lookup(_is_pause, bool) if as_words else np.zeros(len(records), bool)
     return Transcript.build(
         len(records),

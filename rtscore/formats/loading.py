@@ -22,7 +22,7 @@ from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.positions import NO_EVENT, Events
-from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Remarks, on_side
+from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Ids, Remarks, on_side
 from rtscore.model.table import Table
 from rtscore.model.times import SECOND, UNTIMED
 from rtscore.model.transcript import Kind, Regions, Transcript
@@ -40,8 +40,12 @@ def _paths_in(value: object) -> list[FilePath]:
 
 
 def _named_after_files(parts: list[Table], sources: list[Source]) -> list[Table]:
-    """Among several files without ids, names are ids, even an empty file's. Equal names keep their folders."""
-    if any(part.has_ids for part in parts if len(part)):
+    """Among several files without ids, names are ids, even an empty file's. Equal names keep their folders.
+
+    Rows that each file numbers for itself are named by both.
+    """
+    are_numbered = sum(part.ids is Ids.ROWS for part in parts) > 1
+    if not are_numbered and any(part.has_ids for part in parts if len(part)):
         return parts
     names = [source.stem for source in sources]
     if len(set(names)) < len(names):
@@ -56,7 +60,10 @@ def _named_after_files(parts: list[Table], sources: list[Source]) -> list[Table]
             part = Transcript.build(1, kind=Kind.NOTE, file=source.name, start=0, end=0)
         elif has_events and not len(part):
             part = Events.build(1, sound_class=NO_EVENT, file=source.name)
-        named.append(part.changed(recording=Labels.constant(name, len(part)), has_ids=True))
+        recording = Labels.constant(name, len(part))
+        if part.has_ids and are_numbered:
+            recording = part.recording.renamed(f"{name}:".__add__)
+        named.append(part.changed(recording=recording, has_ids=True))
     return named
 
 

@@ -17,14 +17,7 @@ from rtscore.formats.numbers import is_number, refuse_long_integer
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
 from rtscore.formats.silence import silent_recording
 from rtscore.formats.source import Origin
-from rtscore.formats.tokens import (
-    are_characters,
-    has_spaced_token,
-    is_token_list,
-    joined_tokens,
-    marks_starts,
-    without_stray_spaces,
-)
+from rtscore.formats.tokens import has_spaced_token, is_token_list, joined_tokens, marks_starts, without_stray_spaces
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.frames import Frames, is_sliding_window_feature
@@ -176,7 +169,7 @@ class _Reader:
     def _whole_words(self, parts: list[object]) -> list[object]:
         """Whisper's tokens as their text. The spaces of all recordings together tell whether they are that."""
         parts = [part.tolist() if isinstance(part, np.ndarray) and part.dtype.kind in "OU" else part for part in parts]
-        if not (any(map(has_spaced_token, parts)) or are_characters(filter(is_token_list, parts))):
+        if not any(map(has_spaced_token, parts)):
             return parts
         tokens = {index: part for index, part in enumerate(parts) if _are_single_words(part)}
         for index, each in zip(tokens, without_stray_spaces(list(tokens.values()), self.origin.name), strict=True):
@@ -376,7 +369,7 @@ def _are_single_words(items: object) -> TypeGuard[Sequence[str]]:
 
 
 def _are_whispers_tokens(items: object) -> bool:
-    return has_spaced_token(items) and _are_single_words(items)
+    return has_spaced_token(items) and _are_single_words(items) and marks_starts(items)
 
 
 def from_object(value: object, origin: Origin, wants_words: bool | None = None) -> Table:

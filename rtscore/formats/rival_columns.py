@@ -8,7 +8,6 @@ from enum import Enum, auto
 
 from rtscore.formats.headers import meaning_of, words_of
 from rtscore.formats.numbers import Cells
-from rtscore.formats.row_ids import may_name_rows
 from rtscore.formats.source import Origin
 from rtscore.formats.tokens import is_token_list, is_unspaced
 from rtscore.model.errors import quoted
@@ -26,7 +25,8 @@ _OWN_COLUMN = {
     "reference": re.compile(rf"(?:references?|refs?|groundtruth|truth|gt|gold|true(?=.))(?:{_WHAT})?"),
 }
 _BY_HAND = {"human", "manual", "corrected"}
-_ABOUT_A_SYSTEM = {"model", "version", "language", "lang"}
+# What follows a system's name in a header such as whisper_large_v3.
+_OF_A_MODEL = re.compile(r"tiny|base|small|medium|large|turbo|en|[a-z]|[a-z]*\d+")
 # A word in the header of the same text in another form: FLEURS's raw_transcription, Hi-Fi TTS's text_no_preprocessing.
 _OF_A_FORM = re.compile(
     r"text|transcript(?:ion)?|sentence|words?|tokens?|raw|orig(?:inal)?|(?:un)?norm(?:ali[sz]ed)?|clean(?:ed)?"
@@ -37,7 +37,7 @@ _ARRAY = re.compile(r"U\d+|None|")
 _WORD = re.compile(r"\w+")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ASCII_MARKS = f" {string.punctuation}".encode()
-_NUMBER = re.compile(r"-?[\d.,]+(e-?\d+)?")
+_NUMBER = re.compile(r"-?\d[\d.,]*(e-?\d+)?")
 _DIGIT = re.compile(r"\d")
 _TWO_WORDS = re.compile(r"[^\W\d]\S* [^\W\d]")
 # So many rows, spread over the whole table, show what kind of column it is.
@@ -78,6 +78,10 @@ def _is_another_form(text: str, said: str) -> bool:
     return bool(text and said) and bool(_DIGIT.search(text)) != bool(_DIGIT.search(said))
 
 
+def _is_a_form(cells: Cells, words: Cells) -> bool:
+    return all(map(_is_another_form, map(_text, cells), map(_text, words)))
+
+
 def _likeness(cells: Cells, words: Cells) -> _Likeness:
     """Only a column that says about as much as the words do, and is more than another form of them, has any."""
     rows = range(0, len(cells), 1 + len(cells) // _ROWS_COMPARED)
@@ -91,21 +95,17 @@ def _likeness(cells: Cells, words: Cells) -> _Likeness:
         differing = (each for each, pair in zip(counts, texts, strict=True) if not _is_another_form(*pair))
         if any(text - said and said - text for text, said in differing):
             return _Likeness.REWORDED
-        is_a_form = all(map(_is_another_form, map(_text, cells), map(_text, words)))
-        return _Likeness.NONE if is_a_form else _Likeness.MORE_OR_LESS
+        return _Likeness.NONE if _is_a_form(cells, words) else _Likeness.MORE_OR_LESS
     prose = {text for text, said in texts if _TWO_WORDS.search(text) and not _is_another_form(text, said)}
     return _Likeness.PROSE if 2 * len(prose) > len({said for _, said in texts}) else _Likeness.NONE
 
 
-def _may_say_little(header: str, cells: Cells, words: Cells) -> bool:
-    """As a system that has failed does. Other columns describe it, measure it, or repeat the words."""
-    if (
-        may_name_rows(header)
-        or words_of(header)[-1] in _ABOUT_A_SYSTEM
-        or any(_NUMBER.fullmatch(str(cell)) for cell in cells)
-    ):
+def _may_have_failed(header: str, cells: Cells) -> bool:
+    """Whether it may be the output of a system that said next to nothing. Other columns describe or measure one."""
+    if _named_for(header) != "hypothesis" or 2 * sum(bool(_NUMBER.fullmatch(str(each))) for each in cells) > len(cells):
         return False
-    return not all(map(_is_another_form, map(_text, cells), map(_text, words)))
+    is_mostly_empty = 2 * sum(not (_bare(_text(each)) or isinstance(each, bool)) for each in cells) > len(cells)
+    return is_mostly_empty or all(map(_OF_A_MODEL.fullmatch, words_of(header)[1:]))
 
 
 def _named_for(header: str) -> str | None:
@@ -156,8 +156,8 @@ def doubt_rivals(origin: Origin, unread: Mapping[str, Cells], words: Cells | Non
             continue
         if words is not None and (likeness := _likeness(cells, words)) is not _Likeness.NONE:
             _doubt_by_cells(origin, header, likeness)
-        elif words is not None and (named := _named_for(header)) and _may_say_little(header, cells, words):
-            _doubt(origin, named, header, SAME_WORDS)
+        elif words is not None and _may_have_failed(header, cells) and not _is_a_form(cells, words):
+            _doubt(origin, "hypothesis", header, SAME_WORDS)
 
 
 def doubt_words_beside_text(origin: Origin, headers: tuple[str, str], words: list[str], texts: list[str]) -> None:
@@ -168,16 +168,21 @@ def doubt_words_beside_text(origin: Origin, headers: tuple[str, str], words: lis
         # A text may stand on the first of its rows only.
         text = cell or text
         words_of_text.setdefault(text, []).append(word)
+    misfits, transcribed = [], 0
     for text, its_words in words_of_text.items():
         letters, spelt = _bare(text), _bare("".join(its_words))
-        if letters and (not spelt or spelt.replace(letters, "")):
-            word_header, text_header = map(quoted, headers)
-            message = (
-                f"the words under {word_header} do not make up {quoted(text)} under {text_header}, so either column "
-                "may be what was said. Remove the other"
-            )
-            origin.doubt(None, message, Fact.WORDS)
-            return
+        if len(set(its_words)) > 1 and 2 * len(spelt) > len(letters):
+            transcribed += 1
+        elif letters and (not spelt or spelt.replace(letters, "")):
+            misfits.append(text)
+    # An aligner spells out numbers and drops sounds, so a few texts need not fit.
+    if len(misfits) > transcribed:
+        word_header, text_header = map(quoted, headers)
+        message = (
+            f"the words under {word_header} do not make up {quoted(misfits[0])} under {text_header}, so either column "
+            "may be what was said. Remove the other"
+        )
+        origin.doubt(None, message, Fact.WORDS)
 
 
 def _letters(side: Transcript, recordings: set[str]) -> dict[str, int]:

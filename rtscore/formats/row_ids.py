@@ -1,9 +1,7 @@
 """Columns such as `id`, `key` and `path`, which may name utterances or recordings, or only count rows."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import product
 
 import numpy as np
 
@@ -19,8 +17,7 @@ from rtscore.model.transcript import Transcript
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 # As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
 _END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt|url|clip|sample|segment|example|idx|index)")
-_FRACTION = re.compile(r"-?\d*[.,]\d+")
-_NEARLY_ALL = 0.8
+NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
 
@@ -30,7 +27,7 @@ def may_identify(header: str) -> bool:
 
 def may_name_rows(header: str) -> bool:
     if found := meaning_of(header):
-        return found.meaning == "utterance_id"
+        return found.meaning == "utterance_id" or may_identify(header)
     return _END_OF_AN_ID.fullmatch("".join(words_of(header))) is not None
 
 
@@ -80,11 +77,11 @@ def of_utterances(origin: Origin, candidates: Mapping[str, Sequence[str]], meani
     """
     if "text" in meanings and "start" not in meanings and "time" not in meanings:
         for header, ids in sorted(candidates.items(), key=lambda each: only_count(each[1])):
-            are_distinct = len(set(ids) - {""}) > _NEARLY_ALL * len(ids)
+            are_distinct = len(set(ids) - {""}) > NEARLY_ALL * len(ids)
             if len(ids) > 1 and are_distinct and not ("speaker" in meanings and only_count(ids)):
                 return header
     for header, ids in candidates.items():
-        if 1 < len(set(ids) - {""}) <= _NEARLY_ALL * len(ids):
+        if 1 < len(set(ids) - {""}) <= NEARLY_ALL * len(ids):
             raise origin.error(None, f"several rows share each value of the column {quoted(header)}. {_NAME_IT}")
     return None
 
@@ -98,52 +95,6 @@ def of_clips(candidates: Mapping[str, Sequence[str]], speakers: Sequence[str]) -
         return None
     own = (header for header, ids in candidates.items() if len(set(ids) - {""}) == len(ids))
     return min(own, key=lambda header: only_count(candidates[header]), default=None)
-
-
-def with_unread(rows: Transcript, columns: Iterable[tuple[str, Sequence[str]]]) -> Transcript:
-    """Keep those that may name rows: by their header, or because nearly each row has its own, which is no measure."""
-    if len(rows.recording.names) >= len(rows):
-        return rows
-    recordings, kept = rows.recording.tolist(), []
-    for header, ids in columns:
-        are_own = len(set(zip(recordings, ids, strict=True))) > _NEARLY_ALL * len(ids)
-        if may_name_rows(header) or (are_own and not any(map(_FRACTION.fullmatch, ids))):
-            kept.append([(header, each) for each in ids])
-    return rows.changed(unread_ids=np.fromiter(zip(*kept, strict=True), object, len(rows))) if kept else rows
-
-
-def _rows_by_id(side: Transcript) -> dict[str, dict[tuple[str, str], int]]:
-    """For each header, the row of each (recording, id). An id that several rows of a recording share names none."""
-    found = defaultdict[str, defaultdict[tuple[str, str], list[int]]](lambda: defaultdict(list))
-    for row in np.flatnonzero(side.unread_ids).tolist():
-        for header, cell in side.unread_ids[row]:
-            found[header][side.recording[row] if side.has_ids else "", cell].append(row)
-    return {header: {key: rows[0] for key, rows in ids.items() if len(rows) == 1} for header, ids in found.items()}
-
-
-def require_same_order(reference: Transcript, hypothesis: Transcript, *, by_speaker: bool) -> None:
-    """Without times, a recording's rows are taken to be in spoken order. Ids that were not read may show otherwise."""
-    for (our_header, ours), (header, theirs) in product(
-        _rows_by_id(reference).items(), _rows_by_id(hypothesis).items()
-    ):
-        # Under different headers, numbers can be the same by chance.
-        if words_of(our_header) != words_of(header) and (
-            not (may_name_rows(our_header) and may_name_rows(header))
-            or all(each.isdecimal() for _, each in ours if each)
-        ):
-            continue
-        last = dict[tuple[str, ...], int]()
-        for key, their_row in theirs.items():
-            if (row := ours.get(key)) is None:
-                continue
-            stream = (key[0], reference.speaker[row], hypothesis.speaker[their_row]) if by_speaker else key[:1]
-            if row < last.get(stream, 0):
-                raise UndecidedError(
-                    f"by the column {quoted(header)}, its rows are not in the reference's order. Put both in spoken "
-                    "order, or to score each row alone, head that column 'recording' in place of any other such",
-                    *hypothesis.place(their_row),
-                )
-            last[stream] = row
 
 
 def _speakers_in(ids: Labels, rows: Transcript) -> Integers:
@@ -162,7 +113,7 @@ def require_conversations(reference: Transcript, hypothesis: Transcript) -> None
     if not (keyed := [side for side in sides if side.ids in (Ids.UTTERANCES, Ids.ROWS)]):
         return
     speakers = _speakers_in(reference.recording, reference)
-    if (speakers == 1).sum() > _NEARLY_ALL * (speakers > 0).sum() and any(map(_vary_in_speaker, sides)):
+    if (speakers == 1).sum() > NEARLY_ALL * (speakers > 0).sum() and any(map(_vary_in_speaker, sides)):
         raise UndecidedError(
             "its ids name utterances, each a recording in which any speaker's label would be right. Give a table "
             "whose column 'recording' names the conversation, or holds these ids if each utterance does stand alone",

@@ -14,6 +14,8 @@ from rtscore.model.facts import Fact
 # As diarizers and language models call people whom they cannot name.
 _ROLE = "speaker|spk|spkr|talker|sprecher|locuteur|hablante|说话人|說話人|发言人|話者|화자"
 _LABEL = rf"(?:{_ROLE})(?:[ _-]?(?:\d{{1,4}}|\?)|[ _-][A-Z]\b)"
+# Speechmatics heads a turn so, on a line of its own. UU is its unknown speaker.
+_ROLE_AND_ID = re.compile(rf"(?i:{_ROLE}): ?([A-Z]\d{{1,3}}|UU)\s*")
 _ASIDE = re.compile(r"\s*[([（][^])）]*[])）]")
 # Each group is a style of marking who speaks.
 _MARKS = (
@@ -101,6 +103,8 @@ def leading_label(text: str) -> Prefix | None:
 def prefix_of(line: str) -> Prefix | None:
     """What stands where a name would. Whether it is one depends on the rest of the file."""
     line = line.lstrip()
+    if heading := _ROLE_AND_ID.fullmatch(line):
+        return Prefix(heading[1], "", is_certain=True)
     if marked := _MARKED.match(line):
         name = marked[marked.lastgroup or 0]
         rest = line[marked.end() :]

@@ -24,6 +24,8 @@ from rtscore.formats.word_pieces import (
 from rtscore.model.transcript import Transcript
 
 _TIMING = re.compile(r"\s*([\d:.,]+)\s*-->\s*([\d:.,]+)(\s.*)?")
+# Where a cue is shown: WebVTT's line:10%, and SRT's X1:40.
+_SETTING = re.compile(r"\s(?:vertical|line|position|size|align|region|[a-z]|[xy][12]):\S*", re.IGNORECASE)
 # However it was mistyped, such a line is no speech.
 _TWO_TIMES = re.compile(r".*-->|\s*(?:\d+:)+\d\d[.,]\d{3}\W+(?:\d+:)+\d\d[.,]\d{3}")
 _NUMBERED_CUE = re.compile(r"^ *\d+ *\n *[\d:.,]+ *--> *[\d:.,]+ *$", re.MULTILINE)
@@ -103,7 +105,9 @@ def _cues(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool) ->
             if has_ids and following and text and text[-1].strip().isdigit():
                 text.pop()
             if timing := _TIMING.fullmatch(line):
-                yield _cue(source, number, timing[1], timing[2], "\n".join(text))
+                # A speaker or words may stand where the settings do.
+                beside = _SETTING.sub("", timing[3] or "").strip()
+                yield _cue(source, number, timing[1], timing[2], "\n".join([beside, *text] if beside else text))
             else:
                 source.problem(number, f"this timing cannot be read. Write it like {example}")
 

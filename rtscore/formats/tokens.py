@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeGuard
 
 from rtscore.model.errors import InputError, quoted
-from rtscore.model.transcript import SPACE, Transcript
+from rtscore.model.transcript import Transcript
 
 _BARE_LINE = re.compile(r"\n\S")
 # How Unicode's names begin in the scripts that are written without spaces.
@@ -16,9 +16,14 @@ _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA",
 # Ġ is also a letter of Maltese, so it is plainly a mark only before the bytes of another script.
 _PLAIN_MARKS = {"▁": "▁", "Ġ": "Ġ[Â-ï][¡-Ń]", "##": r"(?<!\S)##[^\W\d]", "@@": r"\w@@(?!\S)"}
 # What stands between words that are spelt out, as in wav2vec's "h i | y o u".
-_WORD_BREAKS = (SPACE, "|", "_", "<space>")
+_WORD_BREAKS = ("|", "_", "<space>")
 _WORD = re.compile(r"[\w▁#@]+")
 _FIRST_ROWS, _FIRST_CHARACTERS = 30, 1000
+_TAG_OR_NOTHING = re.compile(r"<.+>|\[.+\]|")
+_CHARACTERS = (
+    "these tokens are a text's characters, whose spaces may or may not count. Join them into the text. To score by "
+    "character, add characters=True, and count_spaces=True if spaces count"
+)
 STRAY_OR_PIECES = (
     "only some tokens or lines begin with a space, so the others may be pieces of words, as Whisper's are. Join "
     "them with nothing between if they are, or else strip the spaces"
@@ -62,25 +67,25 @@ def are_pieces(utterances: Iterable[Sequence[str]]) -> bool | None:
 def has_spaced_token(value: object) -> bool:
     """Whether it is a list of strings, some of which begin with a space. This is quick, since few lists are."""
     try:
-        return isinstance(value, list | tuple) and "\n " in "\n" + "\n".join(value) and marks_starts(value)
+        return isinstance(value, list | tuple) and "\n " in "\n" + "\n".join(value)
     except TypeError:
         return False
 
 
-def are_characters(utterances: Iterable[Sequence[str]]) -> bool:
-    """As `list(text)` gives them. There a space is a token like any other, and between words it is none."""
-    return all(len(token) == 1 for tokens in utterances for token in tokens)
-
-
-def with_visible_spaces(characters: Sequence[str]) -> list[str]:
-    return [SPACE if each.isspace() else each for each in characters]
+def _are_letters(tokens: Iterable[str]) -> bool:
+    """Whether words are spelt out: single characters, apart from tags, with two letters in a row."""
+    spelt = [token for token in tokens if token in _WORD_BREAKS or not _TAG_OR_NOTHING.fullmatch(token)]
+    are_letters = [token.isalpha() and not is_unspaced(token[0]) for token in spelt]
+    return all(len(token) == 1 or token in _WORD_BREAKS for token in spelt) and (True, True) in pairwise(are_letters)
 
 
 def without_stray_spaces(values: Sequence[object], origin: str) -> Sequence[object]:
-    """An input's values, whose lists of tokens keep only the spaces that begin words, or that are characters."""
-    if are_characters(filter(is_token_list, values)):
-        return [with_visible_spaces(each) if is_token_list(each) else each for each in values]
-    if not any(map(has_spaced_token, values)) or (verdict := are_pieces(filter(is_token_list, values))):
+    """An input's values, whose lists of tokens keep only those spaces that mark the starts of words."""
+    if not (spaced := [each for each in values if has_spaced_token(each) and is_token_list(each)]):
+        return values
+    if any(" " in each and _are_letters(each) for each in spaced):
+        raise InputError(_CHARACTERS, origin)
+    if verdict := are_pieces(filter(is_token_list, values)):
         return values
     if verdict is None:
         raise InputError(STRAY_OR_PIECES, origin)
@@ -100,19 +105,20 @@ def _may_have_pieces(text: str) -> bool:
 
 
 def _is_spelt_out_against(text: str, other: str) -> bool:
-    """Whether it has single characters with breaks between words, where the other has words."""
-    if not (SPACE in text or "|" in text or " _ " in text or "<space>" in text):
-        return False
-    tokens, theirs = (
-        [token for token in each.split() if token in _WORD_BREAKS or token[0] not in "<["] for each in (text, other)
-    )
-    letters = [token for token in tokens if token not in _WORD_BREAKS]
-    are_words = any(len(token) > 1 and token not in _WORD_BREAKS for token in theirs)
-    return are_words and len(tokens) > len(letters) > 2 and are_characters([letters])
+    """Whether it has single characters with breaks between words, where the other has words and no such breaks."""
+    for mark in _WORD_BREAKS:
+        if mark in text and mark in (tokens := text.split()) and mark not in (theirs := other.split()):
+            return _are_letters(tokens) and any(token.isalpha() and len(token) > 1 for token in theirs)
+    return False
 
 
 def may_differ_in_units(text: str, other: str) -> bool:
-    return _may_have_pieces(text + other) or _is_spelt_out_against(text, other) or _is_spelt_out_against(other, text)
+    """A quick look, after which `require_same_units` judges."""
+    both = text + other
+    if _may_have_pieces(both):
+        return True
+    has_breaks = any(map(both.__contains__, _WORD_BREAKS))
+    return has_breaks and (_is_spelt_out_against(text, other) or _is_spelt_out_against(other, text))
 
 
 def _decoded(text: str, mark: str) -> str:
@@ -144,10 +150,9 @@ def require_same_units(side: Transcript, other: Transcript) -> None:
     """Two sides in a tokeniser's pieces give an error rate of tokens. Pieces against words give nothing."""
     head = _head(side)
     if _is_spelt_out_against(head, _head(other)):
-        message = (
-            "holds single characters, unlike the other side. Join them into words (--characters scores by character)"
+        raise InputError(
+            "spells its words out, as in 'g o | o n', unlike the other side. Join the letters", side.origin
         )
-        raise InputError(message, side.origin)
     if not _may_have_pieces(head):
         return
     theirs = " ".join(other.text)

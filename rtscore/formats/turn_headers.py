@@ -10,6 +10,7 @@ from rtscore.formats.speaker_prefixes import (
     are_unmarked_names,
     could_be_a_name,
     is_label,
+    is_nearly_all,
     is_whole_name,
     leading_label,
     parted_at_labels,
@@ -163,7 +164,7 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
         if text:
             is_title = number in titles and not line.has_header
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
-    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(lines)))
+    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
@@ -175,6 +176,18 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
     """The turns of one line lie within the times of the line."""
     first = turns[0]
     return [turn if turn.start or not first.end else replace(turn, start=first.start, end=first.end) for turn in turns]
+
+
+def _with_times_after_names(lines: list[Line]) -> list[Line]:
+    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one."""
+    named = {index: _TIME_FIRST.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
+    stamps = {
+        index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
+    }
+    if len(stamps) > 1 and is_nearly_all(len(stamps), len(named)):
+        for index, stamp in stamps.items():
+            lines[index] = _timed(lines[index], stamp)
+    return lines
 
 
 def _before_a_dash(text: str) -> Prefix | None:

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 # Markup inside text once it has been recognised. Unicode sets these code points aside for such private use.
 OPEN, OR, CLOSE, NOTHING, OPTIONAL = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
 STRUCTURE = (OPEN, OR, CLOSE, NOTHING)
-# Stands for a space where spaces are counted.
-SPACE = "␣"
 # Filled pauses, fragments, unintelligible and foreign words.
 OPTIONAL_TYPES = frozenset({"fp", "frag", "un-lex", "for-lex"})
 
@@ -96,7 +94,7 @@ class Transcript(Table):
     entities: Labels = column(Labels, "")
     # When a streaming system gave the word out.
     emitted: Integers = column(np.int64, UNTIMED)
-    # In a table without times, the (header, cell) of each column that was not read and may name the row.
+    # Of a table's columns that were not read and may name rows: their headers, and this row's cells.
     unread_ids: NDArray[np.object_] = column(object, "")
     # An STM's label categories: each title with its labels.
     categories: tuple[tuple[str, tuple[str, ...]], ...] = ()

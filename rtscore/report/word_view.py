@@ -8,9 +8,9 @@ from rtscore.model.alignment import Alignment, Words
 from rtscore.model.lazy import Document
 from rtscore.model.table import Labels
 from rtscore.model.times import SECOND, UNTIMED, Flags, Integers, Intervals
-from rtscore.model.transcript import SPACE, Kind
+from rtscore.model.transcript import Kind
 from rtscore.text.lexicon import Lexicon
-from rtscore.text.normalizers import is_unspaced
+from rtscore.text.normalizers import SPACE, is_unspaced
 
 _CENTISECOND = SECOND // 100
 # A partner that lies further than this outside a word's segment does not say when the word was said.

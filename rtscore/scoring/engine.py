@@ -16,7 +16,7 @@ from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.pairing import Coverage, Matches, Pairing, pair_up
 from rtscore.model.result import Result, Score, StackedScores
 from rtscore.model.table import Table
-from rtscore.scoring.inputs import input_warnings, require_facts, require_sound_facts
+from rtscore.scoring.inputs import input_warnings, require_facts, require_sound_facts, require_spoken_order
 from rtscore.scoring.job import Job
 
 
@@ -90,6 +90,7 @@ def _as_scored(pairing: Pairing[Table], applies_uem: bool) -> Pairing[Table]:
 
 def count(job: Job, pairing: Pairing[Table], workers: Workers) -> Scoring:
     metric = job.metric
+    require_spoken_order(metric, pairing)
     if metric.check is not None:
         metric.check(pairing, job.options)
     pairing = _as_scored(pairing, metric.applies_uem)

@@ -10,7 +10,7 @@ from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
 from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.row_ids import require_conversations, require_same_order
+from rtscore.formats.row_ids import require_conversations
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
@@ -162,13 +162,19 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             from rtscore.formats.tokens import require_same_units
 
             refuse_copies(reference, hypothesis)
-            require_same_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
             for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
                 require_unsaid(one, other, needs_speakers=Fact.SPEAKERS in metric.facts_needed(role))
                 require_same_units(one, other)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
+
+
+def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:
+    if Fact.WORDS in metric.needs and all(type(side) is Transcript for side in (pairing.reference, pairing.hypothesis)):
+        from rtscore.formats.row_order import require_same_order
+
+        require_same_order(cast(Pairing[Transcript], pairing), by_speaker=Fact.SPEAKERS in metric.needs)
 
 
 def input_warnings(pairing: Pairing[Table], needs_speakers: bool) -> list[str]:

@@ -13,9 +13,9 @@ import numpy as np
 from rtscore.model import alignment
 from rtscore.model.alignment import IS_CHARACTER, IS_FRAGMENT, IS_OPTIONAL, WORD_SHIFT, Codes
 from rtscore.model.times import Integers
-from rtscore.model.transcript import OPEN, OPTIONAL, SPACE, STRUCTURE
+from rtscore.model.transcript import OPEN, OPTIONAL, STRUCTURE
 from rtscore.text.markup import has_marks
-from rtscore.text.normalizers import NORMALIZERS, characters_of, is_unspaced
+from rtscore.text.normalizers import NORMALIZERS, SPACE, characters_of, is_unspaced
 
 Cached = TypeVar("Cached")
 # A word, how it was written, whether a space is scored before it, its scored pieces, and their codes' lowest bits.

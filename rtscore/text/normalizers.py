@@ -11,6 +11,8 @@ from rtscore.text.tags import TAG
 
 Normalizer = Callable[[str], list[tuple[str, str]]]
 
+# Stands before each word where spaces are counted.
+SPACE = "␣"
 # The punctuation after a word that parts it from the next.
 PAUSES = tuple(",.;:?!…，、。；？！،؛؟।")
 # A pattern for the point before a lone letter, as in p.m. and Ph.D., which is not said.

@@ -62,9 +62,9 @@ def test_tokens_and_ids_are_words():
             assert edits(scorer(*sides)) == (len(ours), expected.substitutions, expected.deletions, expected.insertions)
 
 
-def test_a_space_is_a_token_only_on_its_own():
+def test_a_space_is_no_token():
     wer = rtscore.scorer("wer")
-    assert edits(wer(list("a b"), list("ab"))) == (3, 0, 1, 0)
+    assert edits(wer(["go", " ", "on"], "go on")) == (2, 0, 0, 0)
     assert edits(wer([" Hello", " there"], "hello there")) == (2, 0, 0, 0)
 
 

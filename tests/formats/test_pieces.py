@@ -218,34 +218,34 @@ def test_the_server_of_whisper_cpp_breaks_lines_within_words(is_verbose):
     assert rtscore.wer(["we could order the gazpacho again yes"], result).errors == 0
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_lists_of_characters_score_as_they_do_in_a_scorer_and_in_a_plain_edit_distance(seed):
-    chance = random.Random(seed)
-    ours, theirs = (
-        [list(" ".join(chance.choices(["go", "on", "a", "no"], k=chance.randint(1, 4)))) for _ in range(4)]
-        for _ in "rh"
-    )
-    expected = sum(map(Levenshtein.distance, ours, theirs)), sum(map(len, ours))
-    records = ([{"id": f"u{n}", "words": each} for n, each in enumerate(side)] for side in (ours, theirs))
-    for counts in (
-        rtscore.wer(ours, theirs),
-        rtscore.wer(*records),
-        rtscore.wer(dict(enumerate(ours)), dict(enumerate(theirs))),
-        sum(map(rtscore.scorer("wer"), ours, theirs)),
-    ):
-        assert (counts.errors, counts.reference_words) == expected
+IN_CONTAINERS = [
+    lambda reference, hypothesis, **options: rtscore.wer([reference], [hypothesis], **options),
+    lambda reference, hypothesis, **options: rtscore.wer({"u": reference}, {"u": hypothesis}, **options),
+    lambda *sides, **options: rtscore.wer(*([{"utt_id": "u", "words": each}] for each in sides), **options),
+    lambda reference, hypothesis, **options: rtscore.scorer("wer", **options)(reference, hypothesis),
+]
 
 
-def test_spaces_between_words_in_a_list_are_no_tokens():
-    tokens = ["go", " ", "on"]
-    assert rtscore.scorer("wer")("go on", tokens).errors == rtscore.wer(["go on"], [tokens]).errors == 0
+@pytest.mark.parametrize("scored", IN_CONTAINERS)
+@pytest.mark.parametrize("more", [[], ["<unk>"], [""]])
+def test_a_texts_characters_are_refused_and_the_remedy_gives_their_edit_distance(scored, more):
+    with pytest.raises(rtscore.InputError, match="a text's characters"):
+        scored(list("go on now"), [*"go no now", *more])
+    counts = scored("go on now", "gono now", characters=True, count_spaces=True)
+    assert (counts.errors, counts.reference_words) == (Levenshtein.distance("go on now", "gono now"), 9)
 
 
-@pytest.mark.parametrize("spelt", [list("go on"), "g o | o n |", "g o _ o n", "g o <space> o n <unk>"])
-def test_characters_against_words_are_refused(spelt):
+@pytest.mark.parametrize("scored", IN_CONTAINERS)
+@pytest.mark.parametrize(("text", "tokens"), [("go on", ["go", " ", "on"]), ("我们开会吧", list("我们 开会 吧"))])
+def test_spaces_between_words_in_a_list_are_no_tokens(scored, text, tokens):
+    assert scored(text, tokens).errors == 0
+
+
+@pytest.mark.parametrize("scored", IN_CONTAINERS)
+@pytest.mark.parametrize("spelt", ["g o | o n |", "g o _ o n", "g o <space> o n <unk>"])
+def test_letters_against_words_are_refused(scored, spelt):
     for sides in (("go on", spelt), (spelt, "go on")):
-        with pytest.raises(rtscore.InputError, match="holds single characters"):
-            rtscore.wer(*([each] for each in sides))
-        with pytest.raises(rtscore.InputError, match="holds single characters"):
-            rtscore.scorer("wer")(*sides)
-    assert rtscore.wer([spelt], [spelt]).errors == 0
+        with pytest.raises(rtscore.InputError, match="spells its words out"):
+            scored(*sides)
+    assert scored(spelt, spelt).errors == 0
+    assert scored("tʃ i | z u", "t i | z u").errors == 1

@@ -356,7 +356,7 @@ def test_an_empty_column_of_words_hides_no_text(saved):
     assert rtscore.load(saved(with_column("word", SAID, [""] * 3), "a")).text.tolist() == SAID
 
 
-@pytest.mark.parametrize("heard", [["", "", ""], ["", "you", ""], ["you"] * 3])
+@pytest.mark.parametrize("heard", [["", "", ""], ["", "you", ""], ["you"] * 3, ["."] * 3, ["you", "you", "1"]])
 def test_a_system_that_said_next_to_nothing_is_not_perfect_by_the_truth_beside_it(heard, saved):
     both = saved(with_column("whisper_large_v3", SAID, heard), "all")
     with pytest.raises(rtscore.InputError, match="'whisper_large_v3' is not read, but may be the system's output"):
@@ -412,3 +412,59 @@ def test_another_order_shows_among_rows_whose_pieces_were_joined(saved):
     assert rtscore.wer(saved(rows, "ref"), saved(rows, "hyp")).reference_words == 4
     with pytest.raises(rtscore.InputError, match="not in the reference's order"):
         rtscore.wer(saved(rows, "ref"), saved(rows[3:] + rows[:3], "hyp"))
+
+
+def named_rows(order, header="uid", **more):
+    return [{**more, header: f"{each}.wav", "text": each * 3} for each in order]
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        lambda order: (named_rows("abc", session="m"), named_rows(order)),
+        lambda order: (named_rows("abc", session="M"), named_rows(order, session="m")),
+        lambda order: (named_rows("abc", "file", session="m"), named_rows(order, "file", session="m")),
+        lambda order: (named_rows("abc", "name"), named_rows(order, "name")),
+        lambda order: (named_rows("abc", ""), named_rows(order, "")),
+        lambda order: (
+            [row | {"start": 2 - n, "end": 3 - n} for n, row in enumerate(named_rows("cba", "utt_id", session="m"))],
+            named_rows(order, "utt_id", session="m"),
+        ),
+    ],
+)
+def test_another_order_shows_however_the_sides_pair(sides, saved):
+    assert rtscore.wer(*map(saved, sides("abc"), ("ref", "hyp"))).errors == 0
+    with pytest.raises(rtscore.InputError, match="not in the reference's order"):
+        rtscore.wer(*map(saved, sides("cba"), ("ref", "hyp")))
+
+
+def test_lengths_and_interleaved_channels_say_nothing_of_the_order(saved):
+    ours, theirs = ([{"n_chars": n, "text": "a"} for n in lengths] for lengths in ([5, 7, 9], [7, 5, 8]))
+    assert rtscore.wer(saved(ours, "ref"), saved(theirs, "hyp")).errors == 0
+    rows = [{"session": "m", "channel": "AB"[n % 2], "uid": f"u{n}", "text": f"w{n}"} for n in range(4)]
+    assert rtscore.wer(saved(rows, "ref"), saved(rows[::2] + rows[1::2], "hyp")).errors == 0
+
+
+def test_an_aligners_words_need_not_spell_every_sentence(saved):
+    sentences = {"It costs $25.": "it costs twenty five dollars", "Mr.": "mister", "Go on": "go on"}
+    rows = [{"word": word, "text": text} for text, words in sentences.items() for word in words.split()]
+    assert rtscore.load(saved(rows, "a")).text.tolist() == " ".join(sentences.values()).split()
+
+
+def test_a_word_is_read_beside_the_list_of_its_pieces(saved):
+    assert rtscore.load(saved(with_column("token", ["up", "go"], [["u"], ["g"]]), "a")).text.tolist() == ["up", "go"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("human_verified", True), ("asr_ok", False), ("asr_engine", "kaldi"), ("output_dir", "out")]
+)
+def test_columns_about_the_rows_leave_a_table_perfect_against_itself(header, cell, saved):
+    table = saved(with_column(header, SAID, [cell] * 3), "a")
+    assert rtscore.wer(table, table).errors == 0
+
+
+def test_each_file_of_a_folder_may_number_its_own_rows(write):
+    for side, last in (("ref", "c"), ("hyp", "x")):
+        paths = [write(f"{side}/{name}.csv", f"id,text\n0,a {name}\n1,{last}\n") for name in "mn"]
+    result = rtscore.wer(Path(paths[0]).parent.with_name("ref"), Path(paths[0]).parent)
+    assert (result.errors, result.reference_words, list(result.recordings)) == (2, 6, ["m:0", "m:1", "n:0", "n:1"])

@@ -23,7 +23,8 @@ from rtscore.model.alignment import IS_CHARACTER, Alignment, Codes, Operation, W
 from rtscore.model.arrays import Array
 from rtscore.model.pairing import Matches
 from rtscore.model.times import FOREVER, UNTIMED, Flags, Integers
-from rtscore.model.transcript import SPACE, Kind, Transcript
+from rtscore.model.transcript import Kind, Transcript
+from rtscore.text.normalizers import SPACE
 
 
 def operations(reference: Tokens, hypothesis: Tokens, ours: Codes, theirs: Codes) -> NDArray[np.int8]:

@@ -5,7 +5,8 @@ import numpy as np
 from rtscore.align.paths import all_deleted
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import tokenise
-from rtscore.model.transcript import SPACE, Kind, Transcript
+from rtscore.model.transcript import Kind, Transcript
+from rtscore.text.normalizers import SPACE
 
 
 def _as_scored(entries: tuple[str, ...], options: WordOptions) -> list[tuple[str, ...]]:
