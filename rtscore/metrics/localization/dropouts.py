@@ -5,6 +5,7 @@ import numpy as np
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.options import FrameOptions, PositionOptions
+from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
 from rtscore.model.positions import ANGLES, Positions
 from rtscore.model.times import SECOND, Flags, Floats, Integers
@@ -12,9 +13,14 @@ from rtscore.model.times import SECOND, Flags, Floats, Integers
 NEAR_ORIGIN_MM = 200
 # Fewer rows than this were typed, and not tracked.
 FEWEST_TRACKED = 10
-_FEWEST_REPEATS = 2
-# A jump is this many times as long as the moves before and after it.
+# The repeats that show a freeze, before a jump and without one.
+_FEWEST_REPEATS, _MANY_REPEATS = 2, 5
+# A jump is this many times as long as the usual move.
 _SUDDEN = 4
+# In rows further apart than this, a talker's own moves look like shaking.
+_LONGEST_STEP = SECOND // 4
+# No simulated talker staggers by as little as this.
+_TREMOR_MM = 2
 _ROWS_LOOKED_AT = 20_000
 
 
@@ -39,34 +45,65 @@ def never_seen(rows: Positions, options: FrameOptions, axes: str | None) -> Flag
     return found
 
 
-def _jitters(points: Floats, has_moved: Flags) -> bool:
+def _jitters(times: Integers, points: Floats, has_moved: Flags) -> bool:
     """Whether the track shakes from row to row by more than rounding explains, as only a measured one does."""
-    # Fourth differences are nearly 0 for any smooth path, and change their sign at most rows for noise.
-    first = np.flatnonzero(np.convolve(has_moved, np.ones(5), "valid") == 5)[:_ROWS_LOOKED_AT]
+    first = np.flatnonzero(np.convolve(has_moved & (np.diff(times) > 0), np.ones(5), "valid") == 5)[:_ROWS_LOOKED_AT]
     if len(first) < FEWEST_TRACKED:
         return False
-    windows = points[first[:, None] + np.arange(6)]
-    shakes, moves = np.diff(windows, 4, axis=1), np.abs(np.diff(windows, axis=1))
-    resolution = float(np.percentile(np.diff(np.unique(np.append(moves.round(3), [0, 0.001]))), 75))
-    return bool(np.median(-(shakes[:, 0] * shakes[:, 1]).sum(axis=1)) > 20 * resolution**2)
+    # Fourth differences are nearly 0 for any smooth path, and change their sign at most rows for noise.
+    windows = first[:, None] + np.arange(6)
+    by_row = by_time = points[windows]
+    for order in range(1, 5):
+        spans = times[windows[:, order:]] - times[windows[:, :-order]]
+        # A path that is sampled at uneven times is smooth only over time.
+        by_row, by_time = np.diff(by_row, axis=1), np.diff(by_time, axis=1) * (spans.mean() / spans)[:, :, None]
+    resolution = np.percentile(np.diff(np.unique(np.append(np.abs(by_row).round(3), [0, 0.001]))), 75)
+    return all(np.median(-(each[:, 0] * each[:, 1]).sum(axis=1)) > 20 * resolution**2 for each in (by_row, by_time))
+
+
+def _noise(points: Floats) -> float:
+    """The size of the white noise that would explain these rows' fourth differences."""
+    return float(np.median(np.linalg.norm(np.diff(points, 4, axis=0), axis=1)) / 70**0.5)
+
+
+def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integers) -> Flags:
+    """Of a track that shakes: whether each run of repeats is too long for a talker who is measured while keeping still.
+
+    Rounding or a dead band hides all moves below some size, so the track's least move is at least that.
+    """
+    moved = np.flatnonzero(moves > 0)
+    shaken, least = points[moved[:_ROWS_LOOKED_AT]], moves[moved].min()
+    # A random walk, unlike noise, strays further in two rows than in one.
+    if (noise := _noise(shaken)) > _TREMOR_MM and _noise(shaken[::2]) > 1.25 * noise:
+        return np.zeros(len(first), bool)
+    hides_noise, is_least = least > noise, moves < 2 * least
+    if len(usual := (last - first)[is_least[last]]) >= 3:
+        # It often repeats until the talker has moved by that much. Noise soon does so, unless it is hidden.
+        return np.asarray(~hides_noise & (last - first >= 10 * np.percentile(usual, 75)))
+    came_to_rest = hides_noise & is_least[first - 1] & (moves[first - 1] < np.median(moves[moved]) / 2)
+    return np.asarray(~came_to_rest & (last - first >= _MANY_REPEATS))
 
 
 def _frozen(times: Integers, points: Floats, written: Floats, is_one_body: bool) -> Flags:
-    """Of one track's rows, in order: exact repeats that begin with no jump, and end in one that nobody can make."""
+    """Of one track's positions, in order: exact repeats in a track that otherwise shakes."""
     moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros(len(times), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
-    # A row beside a gap or an end has no move.
-    moves, seconds = np.append(moves, [np.nan, np.nan]), np.append(np.diff(times), 0) / SECOND
-    beside = np.nan_to_num(np.fmax(moves[first - 1], moves[last + 1]))
-    is_jump = moves[last] > np.maximum(JUMP_MM_PER_SECOND * seconds[last], _SUDDEN * beside)
-    is_frozen = is_jump & (last - first >= _FEWEST_REPEATS) & (seconds[last] > 0)
-    if not is_one_body:
-        # Repeats that begin after a gap may be a seated talker's, and the jump a change of talker.
-        is_frozen &= ~np.isnan(moves[first - 1])
     # Rows that share their times are several talkers.
-    if is_frozen.any() and np.median(seconds) > 0 and _jitters(written, moves[:-2] > 0):
-        for start, end in zip(first[is_frozen].tolist(), last[is_frozen].tolist(), strict=True):
-            found[start + 1 : end + 1] = True
+    if not len(first) or not (step := np.median(np.diff(times))) or not _jitters(times, written, moves > 0):
+        return found
+    # There is no move after the last row, nor before the first.
+    moves, spacings = np.append(moves, np.nan), np.append(np.diff(times), np.inf)
+    is_sudden = moves > np.maximum(JUMP_MM_PER_SECOND * spacings / SECOND, _SUDDEN * np.median(moves[moves > 0]))
+    follows = (spacings > 0) & (spacings <= ADJACENT * step)
+    is_frozen = (follows & is_sudden)[last] & ~is_sudden[first - 1] & (last - first >= _FEWEST_REPEATS)
+    if step <= _LONGEST_STEP:
+        is_frozen |= _cannot_be_rests(points, moves, first, last)
+    if not is_one_body:
+        # Repeats that a gap or a jump parts from the rows on both sides may be another talker's, who is seated.
+        is_joined = follows & ~is_sudden
+        is_frozen &= is_joined[first - 1] | is_joined[last]
+    for start, end in zip(first[is_frozen].tolist(), last[is_frozen].tolist(), strict=True):
+        found[start + 1 : end + 1] = True
     return found
 
 
@@ -74,6 +111,7 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
     """Of a reference or an array's track. Those rows get no position, and are marked as ones that should have one."""
     is_lost, plain = never_seen(rows, options, options.ref_axes), PositionOptions(unit=options.unit)
     for own in _tracks(rows):
+        own = own[~np.isnan(rows.x[own])]
         own = own[np.argsort(rows.time[own], kind="stable")]
         if np.count_nonzero(np.diff(rows.x[own]) == 0) >= _FEWEST_REPEATS:
             points = coordinates.millimetres(rows, plain, own)
