@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rtscore
+from tests.metrics.test_pilots import walk
 
 TIMES = np.arange(0.05, 40, 0.1).round(6)
 SPEECH, SILENCE = TIMES[:200], TIMES[200:]
@@ -34,7 +35,7 @@ def test_a_false_track_in_speech_and_in_silence(true, false, late, azimuth):
 @pytest.mark.parametrize("names", [("true", "false"), ("", "")])
 def test_a_false_track_of_sloc(true, false, names):
     hypothesis = at(SPEECH[::true], 30, names[0]) + at(SILENCE[50:150:false], 170, names[1])
-    assert rtscore.sloc(REFERENCE, hypothesis).false_alarm_rate == pytest.approx(0.5, abs=0.021)
+    assert rtscore.sloc(REFERENCE, hypothesis).false_alarm_rate == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("azimuth", [45, 170])
@@ -48,6 +49,24 @@ def test_a_false_track_costs_the_same_without_ids(true, false, names, late, azim
     assert (found.angle_error, found.missed) == pytest.approx((2, 0))
     tracked = rtscore.track(REFERENCE, hypothesis)
     assert (tracked.false_positives, tracked.mismatches) == (pytest.approx(210, abs=3), 0)
+
+
+@pytest.mark.parametrize("every", [2, 5, 10])
+@pytest.mark.parametrize(("noise", "jitter"), [(30, 0), (150, 0), (30, 0.03)])
+def test_a_periodic_reflection_of_a_walking_talker_costs_the_same_without_ids(every, noise, jitter):
+    """A track's rate from 1 Hz up is no error, and no gain: it is false throughout."""
+    chance = np.random.default_rng(every)
+    times = TIMES + chance.uniform(-jitter, jitter, len(TIMES))
+    talker = np.column_stack([times, 0 * times, walk(times) + chance.normal(0, noise, (len(times), 3))])
+    named = np.vstack([talker, talker[::every] * [1, 1, -1, 1, 1] + [0, 1, 0, 0, 0]])
+    named, reference = named[np.argsort(named[:, 0])], np.column_stack([TIMES, walk(TIMES)])
+    for metric, measure, whole, options in (("doa", "extra_rate", 1, ARRAY), ("track", "false_positives", 400, {})):
+        with_ids, without = (
+            rtscore.run(metric, reference, each, **options).measured(measure)
+            for each in (named, np.delete(named, 1, 1))
+        )
+        assert without == pytest.approx(with_ids, rel=0.005)
+        assert without == pytest.approx(whole, rel=0.05)
 
 
 @pytest.mark.parametrize("turn", [SPEECH[120::2], SPEECH[140::3]])

@@ -1,7 +1,7 @@
 """Estimates without ids that show themselves to be several tracks, so that leaving out ids gains nothing.
 
 Each estimate leads to the next that is near it. Such a chain is a track of its own if it comes evenly, either between
-the stamps of others or in silence at another rate than the file's. Estimates that only take turns in one even stream
+the stamps of others or in silence where chains differ in rate. Estimates that only take turns in one even stream
 are that stream.
 """
 
@@ -17,6 +17,7 @@ from rtscore.model.times import FOREVER, SECOND, Flags, Floats, Integers
 
 # In millimetres. The second parts tracks that run close together.
 _NEAR = (600, 200)
+_WALKING_MM_PER_SECOND = 1500
 _MOST_BETWEEN = 256
 # Fewer spacings than this may be alike by chance.
 _FEWEST_EVEN = 8
@@ -24,19 +25,31 @@ _FEWEST_EVEN = 8
 _SHORTEST_STEP = SECOND // 200
 
 
-def _chains(times: Integers, points: Floats, near: float) -> Integers:
-    """For each estimate, the last of its chain."""
-    left, following, axes = np.arange(len(times)), np.arange(len(times)), np.ascontiguousarray(points.T)
-    other, end = (np.searchsorted(times, times + each, side="right") for each in (0, round(ON_TIME * SECOND)))
-    is_open = other < end
+def _next_near(times: Integers, points: Floats, left: Integers, among: Integers, near: float, speed: float) -> Integers:
+    """For each estimate of `left`, the next of `among` that is near, once it has moved at this speed. Else itself."""
+    waiting, following, axes = np.arange(len(left)), left.copy(), np.ascontiguousarray(points.T)
+    at, end = (np.searchsorted(times[among], times[left] + each, side="right") for each in (0, round(ON_TIME * SECOND)))
+    is_open = at < end
     for _ in range(_MOST_BETWEEN):
         if not is_open.any():
             break
-        left, other = left[is_open], other[is_open]
-        is_near = sum((axis[other] - axis[left]) ** 2 for axis in axes) <= near**2
-        following[left[is_near]] = other[is_near]
-        other += 1
-        is_open = ~np.asarray(is_near) & (other < end[left])
+        waiting, at = waiting[is_open], at[is_open]
+        one, other = left[waiting], among[at]
+        reach = near + speed * (times[other] - times[one]) / SECOND
+        is_near = sum((axis[other] - axis[one]) ** 2 for axis in axes) <= reach**2
+        following[waiting[is_near]] = other[is_near]
+        at += 1
+        is_open = ~is_near & (at < end[waiting])
+    return following
+
+
+def _chains(times: Integers, points: Floats, near: float) -> Integers:
+    """For each estimate, the last of its chain."""
+    every = np.arange(len(times))
+    following = _next_near(times, points, every, every, near, 0)
+    # A slow track that moves is in pieces by now. Joining only an end to a beginning keeps it out of other chains.
+    ends, beginnings = every[following == every], np.setdiff1d(every, following[following != every])
+    following[ends] = _next_near(times, points, ends, beginnings, near, _WALKING_MM_PER_SECOND)
     return last_of_chains(following)
 
 
@@ -54,11 +67,10 @@ def _steady_chains(
     shows, is_interleaved = is_even & is_apart[order[:-1]], spacings != next_gap[order[:-1]]
     enough = np.maximum(0.6 * size, _FEWEST_EVEN)
     is_own = count(shows & (is_interleaved | ~are_alike(spacings, step))) >= enough
-    if (is_own & (count(shows & is_interleaved) >= np.maximum(size / 10, _FEWEST_EVEN))).any():
-        is_track = count(is_even) >= enough
-    else:
+    is_track = is_own.any() & (count(is_even) >= enough)
+    if not (is_own & (count(shows & is_interleaved) >= np.maximum(size / 10, _FEWEST_EVEN))).any():
         # With nothing beside it, a chain that follows a talker is the same stream at another rate.
-        is_track = is_own & (2 * count(is_silent[order[1:]]) > size)
+        is_track &= 2 * count(is_silent[order[1:]]) > size
     chosen = np.flatnonzero(is_track[chain])
     return [chosen[each] for each in groups_of(chain[chosen])] if len(chosen) else []
 
@@ -88,9 +100,10 @@ def with_ids(
 ) -> tuple[Positions, Placed]:
     """Both with ids for such tracks. Those of one rate that follow one another share an id.
 
-    `but_the_main` leaves out the commonest id, so that its estimates stay one track with the rest.
+    `but_the_main` leaves out the commonest id if it outnumbers the rest, so that it stays one track with them.
     """
-    if not (tracks := _tracks(estimates, np.flatnonzero(~is_named(hypothesis)[estimates.row]), timeline)):
+    unnamed = np.flatnonzero(~is_named(hypothesis)[estimates.row])
+    if not (tracks := _tracks(estimates, unnamed, timeline)):
         return hypothesis, estimates
     tracks.sort(key=lambda each: each[0])
     start, end = (estimates.time[[each[at] for each in tracks]] for at in (0, -1))
@@ -99,7 +112,8 @@ def with_ids(
     for alike in groups_of(np.rint(2 * np.log2(steps.clip(1) / steps.max())).astype(np.int64)):
         ids[alike] = count + lowest_free(start[alike], end[alike])
         count = int(ids.max()) + 1
-    main = np.bincount(ids, list(map(len, tracks))).argmax() if but_the_main else -1
+    sizes = np.bincount(ids, list(map(len, tracks)))
+    main = sizes.argmax() if but_the_main and sizes.max() > len(unnamed) - sizes.sum() else -1
     names, codes = hypothesis.speaker.names, hypothesis.speaker.codes.copy()
     speaker, number = estimates.speaker.copy(), estimates.number.copy()
     for track, own in zip(tracks, ids.tolist(), strict=True):
