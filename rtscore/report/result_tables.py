@@ -48,7 +48,8 @@ def signature_line(signature: Document, of_system: Mapping[str, object] | None =
 
 
 def settings_line(result: Result, of_system: bool = True) -> str:
-    return signature_line({"metric": result.metric} | result.signature, system_options(result) if of_system else None)
+    signature = {"metric": result.metric} | result.signature | result.overall.get("options_as_taken", {})
+    return signature_line(signature, system_options(result) if of_system else None)
 
 
 def coverage_line(result: Result) -> str:

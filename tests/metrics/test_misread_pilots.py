@@ -5,6 +5,7 @@ import pytest
 
 import rtscore
 from rtscore import InputError
+from rtscore.report.result_tables import settings_line
 from tests.metrics.test_pilot_files import ESTIMATES, SCALAR_FIRST, seen, table
 from tests.metrics.test_pilots import ARRAY, OUTPUT, REFERENCE, TRACKED, walk
 
@@ -29,6 +30,9 @@ def azimuth_error(array):
         ("3000,1000,0", "mm", "cm"),
         ("100,0,0", "cm", "m"),
         ("5,5,0", "mm", "mm"),
+        ("0,0,10", "cm", "mm"),
+        ("50,-40,0", "cm", "mm"),
+        ("500,500,0", "cm", "mm"),
     ],
 )
 def test_an_array_of_doubtful_unit_is_refused_until_it_names_one(metric, typed, meant, of_files):
@@ -42,7 +46,7 @@ def test_an_array_of_doubtful_unit_is_refused_until_it_names_one(metric, typed, 
 
 @pytest.mark.parametrize("metric", ["sloc", "doa"])
 @pytest.mark.parametrize(
-    "array", [(0, 0, 0), (0.01, 0, 0), (0, 0, 10), (50, -40, 0), (500, 500, 0), (3000, 1000, 0), (0, 0, 1200)]
+    "array", [(0, 0, 0), (0.01, 0, 0), (500, 500, 750), (1000, 1000, 1500), (3000, 1000, 0), (0, 0, 1200)]
 )
 def test_an_array_whose_unit_is_plain_or_cannot_matter_is_scored(metric, array):
     found = rtscore.run(metric, REFERENCE, ESTIMATES, array=array)
@@ -67,6 +71,38 @@ def test_an_array_in_a_hall_is_refused_in_another_unit(array, talkers):
     sides = [each + np.array([0, *talkers, 0]) * 1000 for each in (REFERENCE, ESTIMATES)]
     with pytest.raises(InputError, match="different units"):
         rtscore.sloc(*sides, array=array)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_directions_show_whether_an_array_is_in_the_unit_of_the_files(seed):
+    chance, size = np.random.default_rng(seed), {"mm": 1, "cm": 10, "m": 1000}
+    array = (chance.uniform(0.5, 1, 3) * [900, -900, 300] * chance.choice([1, 6])).round(-1)
+    x, y, _ = (walk(OUTPUT) - array).T
+    errors, unit = chance.normal(0, 1, len(OUTPUT)), list(size)[seed % 3]
+    sides = EXACT / [1, *[size[unit]] * 3], np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x)) + errors])
+    for meant, millimetres in size.items():
+        typed = ",".join(f"{each:g}" for each in array / millimetres)
+        if meant != unit:
+            with pytest.raises(InputError, match=f"different units.*{typed}{meant}"):
+                rtscore.doa(*sides, array=typed, unit=unit)
+        found = rtscore.doa(*sides, array=typed + meant * (meant != unit), unit=unit)
+        assert found.angle_error == pytest.approx(np.abs(errors).mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("array", [(0, 0, 10), (50, -40, 0), (500, 500, 0)])
+def test_directions_settle_a_doubt_unless_they_are_poor_or_fitted(array):
+    x, y, z = (walk(OUTPUT) - array).T
+    exact = np.column_stack([OUTPUT, *np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])])
+    assert rtscore.doa(EXACT, exact, array=array).angle_error == pytest.approx(0, abs=1e-4)
+    for hypothesis, fit in ((exact + np.array([0, 100, 0]), None), (exact, "transform")):
+        with pytest.raises(InputError, match="Name its unit"):
+            rtscore.doa(EXACT, hypothesis, array=array, fit=fit)
+
+
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+def test_a_result_says_where_it_took_the_array_to_be(metric):
+    sides = [each / [1, 10, 10, 10] for each in (REFERENCE, ESTIMATES)]
+    assert "array 3000,500,1000mm" in settings_line(rtscore.run(metric, *sides, array=(300, 50, 100), unit="cm"))
 
 
 def test_a_named_unit_is_signed_alike_however_it_is_spelt():
@@ -150,13 +186,54 @@ def test_the_frozen_track_of_an_array_is_lost():
 
 
 def test_still_talkers_and_typed_references_are_not_frozen():
-    waits = frozen(0.3)
-    waits[650:, 1:] += waits[649, 1:] - waits[650, 1:]
     other_talker = np.where(IS_FROZEN[:, None], REFERENCE * [1, 0, 0, 0] + [0, 900, 900, 1200], frozen(0.3))
     held = np.column_stack([TRACKED, frozen(0.3)[::25, 1:].repeat(25, axis=0)])
-    for reference in (frozen(0), frozen(0, 1), frozen(0, 0), waits, other_talker, held):
+    for reference in (frozen(0), frozen(0, 1), frozen(0, 0), other_talker, held):
         assert rtscore.sloc(reference, reference).total.lost_seconds == 0
     assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
+
+
+def lost_seconds(points, times=TRACKED):
+    return rtscore.sloc(np.column_stack([times, points]), EXACT).total.lost_seconds
+
+
+def shaken(points, noise):
+    return points + np.random.default_rng(0).normal(0, noise, points.shape)
+
+
+@pytest.mark.parametrize(("noise", "decimals"), [(0.05, 6), (0.2, 1), (1, 0), (10, 0)])
+@pytest.mark.parametrize("pace", [1, 0.02, 0])
+@pytest.mark.parametrize(("until", "gap", "lost"), [(33, 0, 3), (40, 0, 10), (33, 2, 3), (38, 2, 6)])
+def test_a_freeze_needs_no_jump(noise, decimals, pace, until, gap, lost):
+    """It begins at 30 s. The track goes on from the same place, or ends, and may have empty rows from 33 s."""
+    points = shaken(walk(pace * (TRACKED - (TRACKED - 30).clip(0, until - 30))), noise).round(decimals)
+    points[30 * 50 : until * 50] = points[30 * 50 - 1]
+    points[33 * 50 : (33 + gap) * 50] = np.nan
+    assert lost_seconds(points) == pytest.approx(lost, abs=0.07)
+
+
+# A talker slows down, sits from 14 s to 30 s, and walks on.
+SITS = walk((np.abs(TRACKED - 22) - 8).clip(0, 1).cumsum() / 50)
+
+
+@pytest.mark.parametrize("noise", [0, 0.1, 0.3, 1])
+@pytest.mark.parametrize("least", [1, 5, 20])
+def test_a_seated_talker_is_scored_when_rounded_or_in_a_dead_band(noise, least):
+    points = shaken(SITS, noise)
+    assert lost_seconds((points / least).round() * least) == 0
+    for row in range(1, len(points)):
+        if np.linalg.norm(points[row] - points[row - 1]) < least:
+            points[row] = points[row - 1]
+    assert lost_seconds(points) == 0
+
+
+def test_a_rest_in_a_simulated_or_labelled_track_is_scored():
+    chance, is_walking = np.random.default_rng(0), np.abs(TRACKED - 22) > 8
+    assert lost_seconds(3000 + (chance.normal(0, 20, (len(TRACKED), 3)) * is_walking[:, None]).cumsum(axis=0)) == 0
+    uneven = TRACKED + chance.uniform(0, 0.008, len(TRACKED))
+    assert lost_seconds(walk(uneven - (uneven - 14).clip(0, 16)), uneven) == 0
+    clicked = np.where(TRACKED[:, None] < 25, shaken(walk(0 * TRACKED), 50), walk(np.zeros(1)))
+    assert lost_seconds(clicked[::50], TRACKED[::50]) == 0
 
 
 def test_a_seated_talker_who_gives_way_to_a_tracked_one_is_not_frozen():

@@ -279,6 +279,14 @@ def test_a_system_that_is_poor_at_elevation_alone_gets_its_score():
     assert found.angle_error == pytest.approx(np.degrees(np.arctan2(1180, 1800)))
 
 
+def test_the_errors_show_an_array_in_metres_whatever_its_height():
+    below = np.array([0, 0, ARRAY[2]])
+    sides = REFERENCE - [0, *below], np.column_stack([OUTPUT, *seen(OUTPUT)])
+    with pytest.raises(InputError, match=r"different units.*3,0\.5,0m"):
+        rtscore.doa(*sides, array=(ARRAY - below) / 1000)
+    assert rtscore.doa(*sides, array="3,0.5,0m").angle_error == pytest.approx(0, abs=0.01)
+
+
 def test_a_unit_in_a_comment_is_heeded_whatever_the_quaternion_is_called(tmp_path):
     rows = np.column_stack([REFERENCE / [1, 10, 10, 10], np.tile([0, 0, 0, 1], (len(REFERENCE), 1))])
     np.savetxt(tmp_path / "r.txt", rows, "%.6f", header="time x_cm y_cm z_cm q1 q2 q3 q4")

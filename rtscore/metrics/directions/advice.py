@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.formats.headers import MILLIMETRES
 from rtscore.metrics.directions.conventions import angle_between, convention_of, every_convention, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
@@ -32,24 +33,27 @@ class Sample(NamedTuple):
     otherwise: dict[str, Floats]
 
 
-def _other_arrays(array: ArrayTrack, times: Integers, options: DoaOptions) -> Iterator[tuple[str, ArrayTrack]]:
+def _other_arrays(
+    array: ArrayTrack, times: Integers, unit: int, options: DoaOptions
+) -> Iterator[tuple[str, ArrayTrack]]:
     """The readings that nobody has ruled out. Each holds only at these times."""
     after, last = np.searchsorted(array.times, times), len(array.times) - 1
     near: Integers = np.unique(np.concatenate([after - 1, after, [0, last]]).clip(0, last))
     turns = None if array.quaternions is None else array.quaternions[near]
     array = replace(array, times=array.times[near], positions=array.positions[near], quaternions=turns)
     if not options.names_array_unit:
-        for factor in (10, 0.1, 100, 1000):
-            fault = f"the array's coordinates times {factor:g}, as with different units. {unit_remedy(options.array)}"
+        for name in ("mm", "cm", "m"):
+            positions = array.positions * MILLIMETRES[name] / unit
             # From outside any room, an array sees everybody in one direction.
-            if factor * np.abs(array.positions).max() < 50_000:
-                yield fault, replace(array, positions=array.positions * factor)
+            if MILLIMETRES[name] != unit and np.abs(positions).max() < 50_000:
+                fault = f"the array's coordinates in {name}, as with different units. {unit_remedy(options.array)}"
+                yield fault, replace(array, positions=positions)
     if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
         fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
 
 
-def sample_of(timeline: Bearings, estimates: Placed, options: DoaOptions) -> Sample:
+def sample_of(timeline: Bearings, estimates: Placed, array_unit: int, options: DoaOptions) -> Sample:
     moment = timeline.holds.locate(estimates.time)
     chosen = np.flatnonzero(np.append(timeline.size, 0)[moment])
     if len(chosen) > _MOST_ESTIMATES:
@@ -57,7 +61,7 @@ def sample_of(timeline: Bearings, estimates: Placed, options: DoaOptions) -> Sam
     entries, index = ranges(timeline.first[moment[chosen]], timeline.size[moment[chosen]])
     times, view = estimates.time[chosen[index]], timeline.view
     points = timeline.position_at(entries, times)
-    arrays = _other_arrays(view.array, times, options) if view.array else ()
+    arrays = _other_arrays(view.array, times, array_unit, options) if view.array else ()
     otherwise = {fault: replace(view, array=array).directions(points, times) for fault, array in arrays}
     return Sample(estimates.row[chosen[index]], view.directions(points, times), otherwise)
 
@@ -95,33 +99,39 @@ def _readings(rows: Positions, options: DoaOptions) -> Iterator[tuple[str, Float
         yield f"--hyp-axes {axes}", np.nan_to_num(rows.xyz) @ exchange(axes).T
 
 
+def _is_plainly_less(error: float, other: float) -> bool:
+    """Of two errors in degrees. One of over 30° is no fit at all."""
+    return error < min(other / 2 - 0.5, 30)
+
+
 def other_convention(
-    read: Positions, scored: Positions, sample: Sample, view: View, options: DoaOptions
+    read: Positions, scored: Positions, sample: Sample, view: View, options: DoaOptions, doubt: InputError | None
 ) -> tuple[str, ...]:
-    """A warning, if one plainly fits. An array that was plainly misread is refused.
+    """A warning, if one plainly fits. An array is refused if it was plainly misread, or if a `doubt` of it remains.
 
     `read` is the hypothesis as it was read, and `scored` as it was scored.
     """
-    first = np.flatnonzero(np.diff(sample.rows, prepend=-1))
-    if len(first) < _FEWEST_ESTIMATES:
+    if not len(first := np.flatnonzero(np.diff(sample.rows, prepend=-1))):
         return ()
 
     def error(vectors: Floats, truth: Floats = sample.truth) -> float:
         angles = angle_between(view.directions(vectors, sample.rows), truth)
         return float(np.percentile(np.minimum.reduceat(angles, first), 75))
 
-    if (now := error(given := scored.take(sample.rows).xyz)) < 15:
+    now = error(given := scored.take(sample.rows).xyz)
+    otherwise = {fault: error(given, truth) for fault, truth in sample.otherwise.items()}
+    fault = min(otherwise, key=otherwise.__getitem__, default="")
+    then = otherwise.get(fault, np.inf)
+    if doubt and not _is_plainly_less(now, then):
+        raise doubt
+    if len(first) < _FEWEST_ESTIMATES or (now < 15 and not _is_plainly_less(then, now)):
         return ()
     turn = turning(options.hyp_rotation).T
     errors = {name: round(error(vectors @ turn), 3) for name, vectors in _readings(read.take(sample.rows), options)}
-    best, plainly = min(errors, key=errors.__getitem__), min(now / 4, 20)
-    for fault, truth in sample.otherwise.items():
-        # Where another convention fits about as well, the data do not show which is meant.
-        if (then := error(given, truth)) < min(plainly, errors[best] / 2):
-            raise InputError(
-                f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}"
-            )
-    if errors[best] > plainly:
+    best = min(errors, key=errors.__getitem__)
+    if _is_plainly_less(then, now) and not _is_plainly_less(errors[best], then):
+        raise InputError(f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}")
+    if now < 15 or errors[best] > min(now / 4, 20):
         return ()
     return (
         f"the two sides seem to follow different conventions: three in four errors are within {now:.1f}°, but with "

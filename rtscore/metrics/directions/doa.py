@@ -25,7 +25,7 @@ from rtscore.metrics.directions.second_azimuth import refuse_second_azimuth
 from rtscore.metrics.directions.sides import Seen, refuse_likely_radians, seen_of
 from rtscore.metrics.directions.viewpoint import Bearings, View, array_of, bearings_of, while_tracked
 from rtscore.metrics.localization import TOPIC, calibration, coordinates, together
-from rtscore.metrics.localization.array_unit import array_position, refuse_doubtful_unit
+from rtscore.metrics.localization.array_unit import array_position, doubt_of_unit, in_millimetres, unit_of, with_array
 from rtscore.metrics.localization.by_time import Course, PlacesInTime
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Drawn, Picture, drawn_errors, marks_at, trace_of
@@ -72,6 +72,8 @@ class _Setting:
     hypothesis: Seen
     # --array, in millimetres.
     array: Floats | None
+    # The millimetres in the unit that the array was assumed to have.
+    array_unit: int
 
     @property
     def is_flat(self) -> bool:
@@ -153,13 +155,8 @@ def _score(pair: Pair[Positions], setting: _Setting) -> Score:
             "--protocol to judge each at its own time",
         )
     picture = _picture(pair, timeline, estimates, found)
-    return Score(
-        total,
-        Directions(
-            picture, by_speaker, advice.sample_of(timeline, estimates, options), (names, timeline, estimates, found)
-        ),
-        warnings,
-    )
+    sample = advice.sample_of(timeline, estimates, setting.array_unit, options)
+    return Score(total, Directions(picture, by_speaker, sample, (names, timeline, estimates, found)), warnings)
 
 
 def _refuse_idle_options(reference: Seen, hypothesis: Seen, options: DoaOptions) -> None:
@@ -178,14 +175,18 @@ def _refuse_idle_options(reference: Seen, hypothesis: Seen, options: DoaOptions)
         raise InputError("a rotation cannot be fitted to positions or to folded directions. Use --fit offset, or sloc")
 
 
-def _check_arrays(pairing: Pairing[Positions], setting: _Setting) -> None:
+def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputError | None:
     options = setting.options
     if options.names_array_unit or not (setting.reference.in_room or setting.hypothesis.in_room):
-        return
+        return None
     for pair in map(pairing.pair, range(len(pairing.matches))):
-        if array := array_of(pair, options, setting.array):
-            room = pair.reference if setting.reference.in_room else pair.hypothesis
-            refuse_doubtful_unit(array.positions, options.array, room, options, options.array_track)
+        array, room = (
+            array_of(pair, options, setting.array),
+            pair.reference if setting.reference.in_room else pair.hypothesis,
+        )
+        if array and (doubt := doubt_of_unit(array.positions, setting.array_unit, room, options.array, options)):
+            return doubt
+    return None
 
 
 def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers) -> Scoring:
@@ -198,9 +199,11 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     _refuse_idle_options(reference, hypothesis, options)
     for table in (options.speech, options.array_track):
         refuse_one_for_several(table, pairing.coverage.scored)
-    room = reference if reference.in_room else hypothesis
-    array = None if options.array is None else array_position(room.rows, options.array, options)
-    setting, fitted = _Setting(options, reference, hypothesis, array), calibration.Fitted()
+    room = (reference if reference.in_room else hypothesis).rows
+    taken = None if options.array is None else in_millimetres(options.array, room, options)
+    array = None if taken is None else array_position(taken, options)
+    unit = unit_of(options.array_track if isinstance(options.array_track, Positions) else room, options)
+    setting, fitted = _Setting(options, reference, hypothesis, array, unit), calibration.Fitted()
     pairing = replace(
         pairing,
         reference=together.upright(reference.rows, options),
@@ -208,7 +211,9 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     )
     if reference.in_room and hypothesis.in_room:
         coordinates.check_units(pairing.reference, pairing.hypothesis, options)
-    _check_arrays(pairing, setting)
+    # Only directions that have not been fitted to the array can settle a doubt about it.
+    if (doubt := _doubt_of_array(pairing, setting)) and (hypothesis.in_room or options.fit):
+        raise doubt
     if options.fit:
         sides = [setting.prepared(pairing.pair(index))[:3] for index in range(len(pairing.matches))]
         refuse_likely_radians(
@@ -219,16 +224,15 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         fitted = calibration.fit(sides, options, may_shift=False)
         options = replace(options, **fitted)
         pairing = replace(pairing, hypothesis=together.moved(hypothesis.rows, options))
-    scoring = workers.score_each(_score, pairing, setting)
+    scoring = with_array(workers.score_each(_score, pairing, setting), taken)
 
     samples = [score.details.sample for score in scoring.scores if isinstance(score.details, Directions)]
     sample = advice.joined(samples, [match.hypothesis.start for match in pairing.matches])
     refuse_likely_radians(read, options, sample.truth)
     warnings = scoring.warnings
     if not hypothesis.in_room:
-        warnings += advice.other_convention(
-            read, pairing.hypothesis, sample, View(None, setting.is_flat, options.fold), options
-        )
+        view = View(None, setting.is_flat, options.fold)
+        warnings += advice.other_convention(read, pairing.hypothesis, sample, view, options, doubt)
     elif reference.in_room and array is not None and options.hyp_translation is None:
         advice.refuse_measured_from_the_array(pairing.reference, pairing.hypothesis, array, options)
     # Errors of azimuth alone are smaller, so they must not be ranked with the others.

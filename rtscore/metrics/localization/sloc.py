@@ -18,7 +18,14 @@ import numpy as np
 
 from rtscore.metrics.localization import TOPIC, coordinates, frames, own_time, together
 from rtscore.metrics.localization.advice import other_axes
-from rtscore.metrics.localization.array_unit import array_position, names_unit, refuse_doubtful_unit
+from rtscore.metrics.localization.array_unit import (
+    array_position,
+    doubt_of_unit,
+    in_millimetres,
+    names_unit,
+    unit_of,
+    with_array,
+)
 from rtscore.metrics.localization.by_time import Compared, Course, PlacesInTime
 from rtscore.metrics.localization.judgement import (
     AUDIENCE_FINE_MM,
@@ -309,11 +316,19 @@ def _check(pairing: Pairing[Positions], options: SlocOptions) -> None:
     if options.skip_noise and not (pairing.reference.noises.any() or (pairing.reference.talkers >= 0).any()):
         message = "counts no noises, so --skip-noise has nothing to skip. Add a noises column, or leave the option out"
         raise InputError(message, pairing.reference.origin)
-    if options.array is not None and not names_unit(options.array):
-        array = array_position(pairing.reference, options.array, options)
-        refuse_doubtful_unit(array[None], options.array, pairing.reference, options)
     if not options.framed and options.speech is None:
         own_time.refuse_nothing_but_overlap(pairing, options)
+
+
+def _with_array_in_millimetres(reference: Positions, options: SlocOptions) -> SlocOptions:
+    if options.array is None or names_unit(options.array):
+        return options
+    array = in_millimetres(options.array, reference, options)
+    if doubt := doubt_of_unit(
+        array_position(array, options)[None], unit_of(reference, options), reference, options.array, options
+    ):
+        raise doubt
+    return replace(options, array=array)
 
 
 def score(pair: Pair[Positions], options: SlocOptions) -> Score:
@@ -328,7 +343,7 @@ def score(pair: Pair[Positions], options: SlocOptions) -> Score:
         lost_seconds,
         names,
         options.lecturer or [*names, None][judgement.main_speaker],
-        None if options.array is None else array_position(pair.reference, options.array, options),
+        None if options.array is None else array_position(options.array, options),
         options,
     )
     roles = {
@@ -349,7 +364,8 @@ def score(pair: Pair[Positions], options: SlocOptions) -> Score:
 def score_all(pairing: Pairing[Positions], options: SlocOptions, workers: Workers) -> Scoring:
     read, (pairing, fitted) = pairing.hypothesis, together.in_one_frame(pairing, options)
     _check(pairing, options)
-    scoring = workers.score_each(score, pairing, options)
+    options = _with_array_in_millimetres(pairing.reference, options)
+    scoring = with_array(workers.score_each(score, pairing, options), options.array)
     counts = (each.counts for each in scoring.scores if isinstance(each.counts, SlocCounts))
     doubts = other_axes(read, pairing, (each.gross > each.fine for each in counts), options)
     return together.with_fit(replace(scoring, warnings=scoring.warnings + doubts), fitted)

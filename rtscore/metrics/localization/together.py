@@ -83,4 +83,6 @@ def with_fit(scoring: Scoring, fitted: Fitted) -> Scoring:
     if not fitted:
         return scoring
     plain = {name: list(value) if isinstance(value, tuple) else value for name, value in fitted.items()}
-    return replace(scoring, overall={"fitted": plain}, warnings=(FITTED + as_flags(fitted), *scoring.warnings))
+    return replace(
+        scoring, overall={**scoring.overall, "fitted": plain}, warnings=(FITTED + as_flags(fitted), *scoring.warnings)
+    )
