@@ -118,7 +118,7 @@ def _standing(
 
 
 def _followed(
-    timeline: Timeline, hypothesis: Positions, estimates: Placed, max_distance: float
+    timeline: Timeline, hypothesis: Positions, estimates: Placed, max_distance: float, has_lost: bool
 ) -> tuple[Integers, Integers]:
     """The estimates that stand for the tracks at each moment in turn, and how many each moment has."""
     times, ends = timeline.stamps
@@ -128,6 +128,9 @@ def _followed(
     fitted = _fitted_to_turns(spans, steps, estimates.time, subjects, timeline) if len(times) else spans
     spoken = Intervals(np.append(known.start, -FOREVER)[subject], np.append(known.end, FOREVER)[subject])
     fitted = cut_at_empty_rows(fitted, estimates, hypothesis, spoken)
+    if has_lost:
+        # While tracking is lost an estimate may well be right, so it must not reach into the pause beside that time.
+        fitted.end[(subjects.moment < 0) & (subject < 0)] = -FOREVER
     standing, sizes = [], []
     for first in range(0, max(len(times), 1), _MOMENTS_AT_ONCE):
         block = slice(first, first + _MOMENTS_AT_ONCE)
@@ -137,13 +140,14 @@ def _followed(
     return np.concatenate(standing), np.concatenate(sizes)
 
 
-def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float) -> Encounters:
+def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float, *, has_lost: bool) -> Encounters:
+    """`has_lost` says that the reference has no rows where its tracking is lost."""
     timeline = timeline_of(pair.reference, options)
     hypothesis, estimates = with_ids(
         pair.hypothesis, placed_rows(pair.hypothesis, options), timeline, but_the_main=True
     )
     times = timeline.stamps.start
-    estimate, size = _followed(timeline, hypothesis, estimates, max_distance)
+    estimate, size = _followed(timeline, hypothesis, estimates, max_distance, has_lost)
     is_unscored = timeline.holds.locate(estimates.time) < 0
     is_unscored[estimate] = False
 

@@ -183,7 +183,9 @@ def score(pair: Pair[Positions], options: TrackOptions) -> Score:
     coordinates.refuse_different_clocks(pair)
     pair, lost_seconds = with_speech(pair, options, at_own_times=options.fixed_window)
     met = (
-        lines.compare(pair, options) if options.fixed_window else following.compare(pair, options, options.max_distance)
+        lines.compare(pair, options)
+        if options.fixed_window
+        else following.compare(pair, options, options.max_distance, has_lost=lost_seconds > 0)
     )
     ours, theirs, memory = met.reference.size, met.hypothesis.size, _Memory(options.max_distance)
     pairs, distance_sum, gospa_sum, ospa = 0, 0.0, 0.0, np.empty(len(ours))
