@@ -103,6 +103,14 @@ def test_second_peaks_without_ids_are_one_false_positive_each(share):
     assert (found.false_positives, found.misses, found.mismatches) == (len(peaks), 0, 0)
 
 
+def test_second_peaks_all_over_a_room_are_no_slow_tracks():
+    times = np.arange(0, 600, 0.1)
+    reference = np.column_stack([times, walk(times / 10)])
+    hypothesis = reference.repeat(2, axis=0)
+    hypothesis[1::2, 1:] = np.random.default_rng(0).uniform(0, 6000, (len(times), 3))
+    assert rtscore.track(reference, hypothesis).false_positives == len(times)
+
+
 def test_empty_rows_say_that_a_track_is_not_there_in_between():
     hypothesis = at(SPEECH, 30, "true") + at(TIMES[::2], 170, "false") + at(TIMES[1::2], np.nan, "false")
     found = rtscore.doa(REFERENCE, hypothesis, **ARRAY).total

@@ -50,6 +50,12 @@ def _chains(times: Integers, points: Floats, near: float) -> Integers:
     # A slow track that moves is in pieces by now. Joining only an end to a beginning keeps it out of other chains.
     ends, beginnings = every[following == every], np.setdiff1d(every, following[following != every])
     following[ends] = _next_near(times, points, ends, beginnings, near, _WALKING_MM_PER_SECOND)
+    # So wide a reach would join strays too, but they do not pass over as many stamps each time.
+    stamp, before = np.searchsorted(distinct(times), times), np.zeros(len(times), np.int64)
+    hop = stamp[following] - stamp
+    np.maximum.at(before, following, hop)
+    strays = ends[(hop[ends] != before[ends]) & (hop[ends] != hop[following[ends]])]
+    following[strays] = strays
     return last_of_chains(following)
 
 
