@@ -105,6 +105,13 @@ def test_a_result_says_where_it_took_the_array_to_be(metric):
     assert "array 3000,500,1000mm" in settings_line(rtscore.run(metric, *sides, array=(300, 50, 100), unit="cm"))
 
 
+def test_an_array_in_the_exchanged_axes_is_named():
+    sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, *seen(OUTPUT)])
+    assert "axes of the reference's file" in rtscore.doa(*sides, ref_axes="x,-z,y", array=ARRAY).warnings[0]
+    found = rtscore.doa(*sides, ref_axes="x,-z,y", array=(3000, 1000, -500))
+    assert (found.angle_error, found.warnings) == (pytest.approx(0, abs=0.01), ())
+
+
 def test_a_named_unit_is_signed_alike_however_it_is_spelt():
     spellings = "3,1,0m", "3m, 1m, 0m", "300,100,0 CM", (3000, 1000, 0, "mm")
     signed = [rtscore.sloc(REFERENCE, ESTIMATES, array=each).signature["array"] for each in spellings]
@@ -175,6 +182,16 @@ def test_a_frozen_tracker_is_lost(metric, measure, speech, noise, decimals):
 def test_a_freeze_is_lost_only_while_its_talker_speaks(tmp_path):
     reference = table(tmp_path / "r.csv", "time,x,y,z,speaking", *frozen(0.3).T, TRACKED < 12)
     assert rtscore.sloc(reference, EXACT).total.lost_seconds == pytest.approx(2, abs=0.03)
+
+
+@pytest.mark.parametrize("lost", [(10, 13), (16, 20), (10, 20), (10, 10.2), (19.8, 20)])
+@pytest.mark.parametrize("rate", [1, 10])
+@pytest.mark.parametrize("phase", [0.15, 0.85])
+def test_exact_tracks_are_perfect_beside_lost_tracking(lost, rate, phase):
+    reference, times = REFERENCE.copy(), np.arange(phase / rate, 10, 1 / rate)
+    reference[slice(*np.searchsorted(TRACKED, lost)), 1:] = np.nan
+    times = np.append(10 + times, 25 + times)
+    assert rtscore.track(reference, np.column_stack([times, walk(times)]), speech=[(10, 20), (25, 35)]).mota == 1
 
 
 def test_the_frozen_track_of_an_array_is_lost():

@@ -22,6 +22,7 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 200, 5
+_IN_NEW_AXES = "--array read in the axes that --ref-axes makes. Give it in the axes of the reference's file"
 
 
 class Sample(NamedTuple):
@@ -48,6 +49,8 @@ def _other_arrays(
             if MILLIMETRES[name] != unit and np.abs(positions).max() < 50_000:
                 fault = f"the array's coordinates in {name}, as with different units. {unit_remedy(options.array)}"
                 yield fault, replace(array, positions=positions)
+    if options.array is not None and options.ref_axes:
+        yield _IN_NEW_AXES, replace(array, positions=array.positions @ array.axes)
     if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
         fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
@@ -120,17 +123,21 @@ def other_convention(
 
     now = error(given := scored.take(sample.rows).xyz)
     otherwise = {fault: error(given, truth) for fault, truth in sample.otherwise.items()}
-    fault = min(otherwise, key=otherwise.__getitem__, default="")
-    then = otherwise.get(fault, np.inf)
-    if doubt and not _is_plainly_less(now, then):
+    rival = min((each for fault, each in otherwise.items() if fault != _IN_NEW_AXES), default=np.inf)
+    if doubt and not _is_plainly_less(now, rival):
         raise doubt
+    then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))
     if len(first) < _FEWEST_ESTIMATES or (now < 15 and not _is_plainly_less(then, now)):
         return ()
     turn = turning(options.hyp_rotation).T
     errors = {name: round(error(vectors @ turn), 3) for name, vectors in _readings(read.take(sample.rows), options)}
     best = min(errors, key=errors.__getitem__)
     if _is_plainly_less(then, now) and not _is_plainly_less(errors[best], then):
-        raise InputError(f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}")
+        message = f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}"
+        # Like a convention, the array's axes are never assumed, so nothing could be given to overrule a refusal.
+        if fault == _IN_NEW_AXES:
+            return (message,)
+        raise InputError(message)
     if now < 15 or errors[best] > min(now / 4, 20):
         return ()
     return (

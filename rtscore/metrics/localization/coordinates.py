@@ -232,7 +232,8 @@ def refuse_different_clocks(pair: Pair[Positions]) -> None:
         raise InputError(
             f"times in {pair.recording} run from {theirs[0] / SECOND:.10g} to {theirs[-1] / SECOND:.10g} s, and the "
             f"reference's from {ours[0] / SECOND:.10g} to {ours[-1] / SECOND:.10g} s: the files are on different "
-            "clocks. Give both in seconds from the same moment, or add the difference with --hyp-offset",
+            "clocks. Give both in seconds from the same moment, or add the difference with --hyp-offset, or name "
+            "another unit, as in --hyp-time-unit ms",
             pair.hypothesis.place(0)[0],
         )
     _refuse_other_pace(pair, ours, theirs)
