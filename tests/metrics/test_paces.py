@@ -108,7 +108,8 @@ def test_second_peaks_all_over_a_room_are_no_slow_tracks():
     reference = np.column_stack([times, walk(times / 10)])
     hypothesis = reference.repeat(2, axis=0)
     hypothesis[1::2, 1:] = np.random.default_rng(0).uniform(0, 6000, (len(times), 3))
-    assert rtscore.track(reference, hypothesis).false_positives == len(times)
+    found = rtscore.track(reference, hypothesis)
+    assert (found.false_positives, found.mismatches) == (len(times), 0)
 
 
 def test_empty_rows_say_that_a_track_is_not_there_in_between():

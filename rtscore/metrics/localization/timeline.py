@@ -50,12 +50,13 @@ def is_named(rows: Positions) -> Flags:
 
 
 def _numbers_by_nearness(times: Integers, points: Floats) -> Integers:
-    """Rows without ids pair with those of the next time for least distance, and keep their number while they last."""
+    """Rows without ids pair with those of the next time by nearness, and keep their number while they last."""
     first = np.flatnonzero(changes(times))
     size = np.diff(first, append=len(times))
     later, earlier = ranges(first[1:].repeat(size[:-1]), size[1:].repeat(size[:-1]))
-    # Not squared, or a talker would change places with strays that fall on either side.
-    paired = cheapest_pairs(np.linalg.norm(points[later] - points[earlier], axis=1), size[:-1], size[1:])
+    # The root favours one short move, or a talker would change places with strays that fall on either side.
+    costs = np.sqrt(np.linalg.norm(points[later] - points[earlier], axis=1))
+    paired = cheapest_pairs(costs, size[:-1], size[1:])
     following = np.arange(len(times))
     following[earlier[paired]] = later[paired]
     last = last_of_chains(following)
