@@ -180,10 +180,8 @@ def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputErro
     if options.names_array_unit or not (setting.reference.in_room or setting.hypothesis.in_room):
         return None
     for pair in map(pairing.pair, range(len(pairing.matches))):
-        array, room = (
-            array_of(pair, options, setting.array),
-            pair.reference if setting.reference.in_room else pair.hypothesis,
-        )
+        array = array_of(pair, options, setting.array)
+        room = pair.reference if setting.reference.in_room else pair.hypothesis
         if array and (doubt := doubt_of_unit(array.positions, setting.array_unit, room, options.array, options)):
             return doubt
     return None

@@ -19,7 +19,7 @@ _FEWEST_REPEATS, _MANY_REPEATS = 2, 5
 _SUDDEN = 4
 # In rows further apart than this, a talker's own moves look like shaking.
 _LONGEST_STEP = SECOND // 4
-# No simulated talker staggers by as little as this.
+# Shaking this small is taken for noise even if a filter has smoothed it.
 _TREMOR_MM = 2
 _ROWS_LOOKED_AT = 20_000
 
