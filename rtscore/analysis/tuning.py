@@ -254,15 +254,15 @@ def tuned(
     study, measure = Study(metric, fixed), measure or metric.headline
     ours, theirs = inputs.hypothesis_for(study.job, study.load_reference(reference), hypothesis)
     engine.require_suitable(study.job, ours, theirs)
+    if isinstance(theirs, FrameTable) and isinstance(study.job.options, FrameOptions):
+        theirs = theirs.with_options(study.job.options.of_frames())
+        theirs.require_declared()
     grid = _grid(options, theirs)
     # One run that accepts nothing makes the metric's checks, and costs little.
     silent = engine.run(_with(study.job, {"threshold": _ABOVE_EVERY_SCORE}), ours, theirs)
     require_direction(measure, silent)
     warnings = list(silent.warnings)
     thresholds = grid.get("threshold", [])
-    if thresholds and isinstance(theirs, FrameTable) and not all(each.are_probabilities for each in theirs.arrays):
-        # A class for silence shows among logits only at a threshold that it reaches.
-        engine.paired(_with(study.job, {"threshold": thresholds[len(thresholds) // 2]}), ours, theirs)
     fold_of = _dealt(study, silent, folds)
 
     settings, by_fold = [], []

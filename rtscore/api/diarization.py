@@ -22,6 +22,7 @@ def der(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> DerResult:
     """Diarization error rate: who spoke when.
@@ -47,6 +48,7 @@ def sad(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> SadResult:
     """Speech activity error: speech against non-speech.
@@ -72,6 +74,7 @@ def jer(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> JerResult:
     """Jaccard error rate: diarization with every speaker weighing the same.
@@ -95,6 +98,7 @@ def clustering(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> ClusteringResult:
     """B-cubed, purity, coverage and information measures. The result has coverage as `speaker_coverage`.
@@ -116,6 +120,7 @@ def overlap(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> OverlapResult:
     """Detection of time in which several people speak.
@@ -136,6 +141,7 @@ def changes(
     min_on: float | None = None,
     min_off: float | None = None,
     step: float | None = None,
+    columns: str | None = None,
     **common: Unpack[CommonKeywords],
 ) -> ChangesResult:
     """Detection of speaker changes.

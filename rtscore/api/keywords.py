@@ -70,6 +70,7 @@ class _OwnKeywords(TypedDict, total=False):
     min_on: float | None
     min_off: float | None
     step: float | None
+    columns: str | None
     tolerance: float | None
     normalize: Normalizer | None
     language: str | None
@@ -144,3 +145,4 @@ class TuneKeywords(ValidationKeywords, total=False):
     false_alarm_weight: float | None
     tolerance: float | None
     step: float | None
+    columns: str | None

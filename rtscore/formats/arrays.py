@@ -3,7 +3,6 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
 from tokenize import TokenError
 from typing import Any
 
@@ -17,25 +16,19 @@ from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few, quoted
 from rtscore.model.frame_table import FrameTable
-from rtscore.model.frames import NAME_THE_COLUMNS, Frames
+from rtscore.model.frames import Frames
 from rtscore.model.transcript import Kind, Transcript
 
 # Any other array of a .npz file is a recording's scores.
-_ABOUT = ("step", "start", "speakers", "threshold", "median", "min_on", "min_off")
+_ABOUT = ("step", "start", "speakers", "columns", "threshold", "median", "min_on", "min_off")
 _UNNAMED = ("scores", "arr_0")
-# A chunk of a conversation can have several changes of speaker without a pause or an overlap, but hardly this many.
-_CHANGES_OF_CLASSES = 20
 
 
 def _refuse_classes(frames: Frames, origin: Origin) -> None:
-    """A column is scored as a speaker, on its own. That is wrong for classes, of which one wins each frame."""
+    """Names that show columns to be other than speakers."""
     names = frames.speakers
     if len(names) < 2:
         return
-    if not frames.has_names and frames.is_softmax:
-        raise origin.error(None, f"the probabilities of every frame add up to 1, as a softmax's do. {NAME_THE_COLUMNS}")
-    if not frames.has_names and frames.are_centred:
-        raise origin.error(None, f"the logits of every frame add up to 0, as those of classes do. {NAME_THE_COLUMNS}")
     if any(map(is_silence, names)) and not (frames.are_probabilities or frames.is_softmax):
         raise origin.error(
             None, "a class's logit means nothing without the others. Apply the softmax, or leave out the silence column"
@@ -48,7 +41,7 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     for name in names:
         if len(parts := re.split(r" *[+&,|] *", name)) > 1 and set(parts) <= set(names):
             raise origin.error(
-                None, f"the column {name} is a class of a powerset. Turn the classes into a column for each speaker"
+                None, f"the column {name} is a class of a powerset. Leave out the names, and say columns='powerset'"
             )
 
 
@@ -62,7 +55,7 @@ def from_frames(frames: Frames, origin: Origin, recording: str) -> FrameTable:
     return FrameTable.of(arrays, names, are_chunks=bool(frames.start.ndim), has_ids=frames.is_batch)
 
 
-def cut_as_saved(table: FrameTable) -> FrameTable:
+def _cut_as_saved(table: FrameTable) -> FrameTable:
     """For any input but a hypothesis, which alone has options such as --step."""
     for each in table.arrays:
         if each.options.step is None:
@@ -71,7 +64,7 @@ def cut_as_saved(table: FrameTable) -> FrameTable:
                 "file that has it, as in numpy.savez(path, step=0.01, scores=array)",
                 table.origin,
             )
-        if each.options.threshold is None and not each.are_probabilities:
+        if each.options.threshold is None and not (each.are_probabilities or each.is_undeclared):
             raise InputError(
                 "holds frame scores that are not probabilities. Give its Frames or its .npz file a threshold",
                 table.origin,
@@ -79,11 +72,10 @@ def cut_as_saved(table: FrameTable) -> FrameTable:
     return table.cut({})
 
 
-def _one_hot_changes(arrays: Sequence[Frames]) -> int:
-    """How often unnamed columns take over from each other, if there is never a pause or an overlap, as with classes."""
-    if any(each.has_names or len(each.speakers) < 2 or (each.unfiltered.sum(axis=0) != 1).any() for each in arrays):
-        return 0
-    return sum(int(np.count_nonzero(np.diff(each.unfiltered.argmax(axis=0)))) for each in arrays)
+def as_input(table: FrameTable) -> FrameTable:
+    """For one that may be either side."""
+    table.refuse_one_hot()
+    return _cut_as_saved(table)
 
 
 def as_reference(table: FrameTable) -> Transcript:
@@ -101,10 +93,10 @@ def as_reference(table: FrameTable) -> Transcript:
                 "give its Frames a threshold",
                 table.origin,
             )
-    if _one_hot_changes(table.arrays) >= _CHANGES_OF_CLASSES:
-        raise InputError(f"exactly one column is on in every frame, as with classes. {NAME_THE_COLUMNS}", table.origin)
-    turns = cut_as_saved(table).as_turns(Kind.EXTENT)
-    return turns.changed(line=np.ones(len(turns), np.int32))
+    turns = _cut_as_saved(table).as_turns(Kind.EXTENT)
+    columns = max((len(each.speakers) for each in table.undeclared), default=0)
+    remarks = table.remarks._replace(undeclared_columns=columns, is_one_hot=table.is_one_hot)
+    return turns.changed(line=np.ones(len(turns), np.int32), remarks=remarks)
 
 
 def _arrays_in(source: Source) -> dict[str, Array]:
@@ -163,6 +155,7 @@ def read(source: Source) -> FrameTable:
     about = {name: arrays.pop(name) for name in _ABOUT if name in arrays}
     start, speakers = about.pop("start", None), about.pop("speakers", None)
     settings: dict[str, Any] = {name: _single(value) for name, value in about.items()}
+    given: dict[str, Any] = {"step": 1} | settings
     if not arrays:
         raise source.error(None, "holds no scores. Save them as scores, or under each recording's id")
     parts = []
@@ -175,7 +168,7 @@ def read(source: Source) -> FrameTable:
             )
         try:
             names = None if speakers is None else speakers.astype(str).ravel().tolist()
-            frames = Frames(scores, **{"step": 1} | settings, start=start, speakers=names)
+            frames = Frames(scores, **given, start=start, speakers=names)
         except InputError as error:
             raise source.error(None, error.message if len(arrays) == 1 else f"{name}: {error.message}") from None
         if "step" not in settings:

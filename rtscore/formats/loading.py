@@ -236,9 +236,9 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
 
 def _frames_for(role: str, table: FrameTable) -> Transcript:
     """A hypothesis is cut once the metric's options are known."""
-    from rtscore.formats.arrays import as_reference, cut_as_saved
+    from rtscore.formats.arrays import as_input, as_reference
 
-    return table if role == "hypothesis" else cut_as_saved(table) if role == "input" else as_reference(table)
+    return table if role == "hypothesis" else as_input(table) if role == "input" else as_reference(table)
 
 
 def _as_asked(table: Table, role: str, options: ReadingOptions) -> Table:

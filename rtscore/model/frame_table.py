@@ -10,21 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.model.errors import InputError
-from rtscore.model.frames import NAME_THE_COLUMNS, USUAL_THRESHOLD, Frames
+from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.labels import Labels
 from rtscore.model.lazy import Document
 from rtscore.model.options import Given
 from rtscore.model.pairing import Match, Pairing
 from rtscore.model.reading import Reading
 from rtscore.model.table import Table, column
-from rtscore.model.times import FOREVER, SECOND, Flags, Integers, Intervals
+from rtscore.model.times import FOREVER, SECOND, Intervals
 from rtscore.model.transcript import Kind, Regions, Transcript
 
-# A validation loop has thousands of chunks, and in some a speaker fills a pause or two. That must not stop it.
-_NO_CHANCE = 1e-5
-_LITTLE_CHANCE = 1e-2
-_ARRAYS_LOOKED_AT = 20
-_FRAMES_LOOKED_AT = 2000
+# A conversation can have several changes of speaker without a pause or an overlap, but hardly this many.
+_HANDOVERS_OF_CLASSES = 20
+_ONE_HOT = "exactly one column is on in every frame"
+
+
+def _unsaid(sign: str, origin: str) -> InputError:
+    return InputError(
+        f"{sign}, so its columns may be speakers or classes. Say which: columns='speakers'; 'classes', for non-speech "
+        "and then speech or one speaker each; or 'powerset'. Give it to Frames or numpy.savez, or for a hypothesis "
+        "as --columns",
+        origin,
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -76,7 +83,39 @@ class FrameTable(Transcript):
 
     @property
     def is_softmax(self) -> bool:
-        return any(each.is_softmax for each in self.arrays)
+        return any(each.options.columns is None and each.is_softmax for each in self.arrays)
+
+    @property
+    def undeclared(self) -> list[Frames]:
+        return [each for each in self.arrays if each.is_undeclared]
+
+    @property
+    def _handovers(self) -> int | None:
+        """If in all undeclared arrays exactly one column is on in every frame, how often another takes over."""
+        arrays = self.undeclared
+        if not arrays or any(each.handovers is None for each in arrays):
+            return None
+        return sum(each.handovers or 0 for each in arrays)
+
+    @property
+    def is_one_hot(self) -> bool:
+        """A sure softmax is too. Sure sigmoids add up roughly while one speaker talks, but not across a handover."""
+        handovers = self._handovers
+        return handovers is not None and all(each.adds_up(roughly=handovers > 0) for each in self.undeclared)
+
+    def refuse_one_hot(self) -> None:
+        if self.is_one_hot:
+            raise _unsaid(_ONE_HOT, self.origin)
+
+    def require_declared(self) -> None:
+        """A column is scored as a speaker, on its own. That is wrong for classes, of which one wins each frame."""
+        arrays = self.undeclared
+        if not all(each.are_probabilities for each in arrays):
+            raise _unsaid("its scores are not probabilities", self.origin)
+        if any(each.is_softmax for each in arrays):
+            raise _unsaid("the probabilities of every frame add up to 1", self.origin)
+        if (self._handovers or 0) >= _HANDOVERS_OF_CLASSES:
+            raise _unsaid(_ONE_HOT, self.origin)
 
     def summarised(self) -> Reading:
         names = {name for each in self.arrays for name in each.speakers if name}
@@ -97,6 +136,8 @@ class FrameTable(Transcript):
         for each in rows.arrays:
             if "step" in given and each.options.step not in (None, given["step"]):
                 raise InputError(f"its frames have a step of {each.options.step:g} s. Leave out --step", self.origin)
+            if "columns" in given and each.options.columns not in (None, given["columns"]):
+                raise InputError(f"its columns are {each.options.columns!r}. Leave out --columns", self.origin)
         return rows._holding([each.with_options(given) for each in rows.arrays])
 
     def _require_cuttable(self) -> None:
@@ -106,7 +147,10 @@ class FrameTable(Transcript):
                 "in a .npz file as step",
                 self.origin,
             )
+        self.require_declared()
         for each in self.arrays:
+            if each.had_logits and each.options.threshold is not None and each.options.threshold <= 0:
+                raise InputError("a threshold on classes is a probability, not a logit. Leave it out", self.origin)
             if each.options.threshold is None and not each.are_probabilities:
                 lowest, highest = each.limits
                 raise InputError(
@@ -186,7 +230,7 @@ def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
     return replace(pairing, matches=matches, uem=Regions.build(size, start=start, end=end))
 
 
-def _step_warnings(pairing: Pairing[Table]) -> list[str]:
+def step_warnings(pairing: Pairing[Table]) -> list[str]:
     """A wrong step gives a plausible number, and shows only in how long the frames last."""
     reference, table = pairing.reference, pairing.hypothesis
     if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
@@ -206,73 +250,24 @@ def _step_warnings(pairing: Pairing[Table]) -> list[str]:
     return []
 
 
-def _sample(frames: Frames) -> Integers:
-    return np.arange(0, frames.shape[0], -(-frames.shape[0] // _FRAMES_LOOKED_AT))
+def refuse_undeclared(pairing: Pairing[Table]) -> None:
+    """Classes are more than their speakers, so targets are speakers if the hypothesis has as many."""
+    reference, hypothesis, speakers = pairing.reference, pairing.hypothesis, 0
+    if isinstance(hypothesis, FrameTable):
+        hypothesis.refuse_one_hot()
+        speakers = max((len(each.speakers) for each in hypothesis.arrays), default=0)
+    if reference.remarks.is_one_hot and reference.remarks.undeclared_columns > speakers:
+        raise _unsaid(_ONE_HOT, reference.origin)
 
 
-def _may_be_classes(frames: Frames) -> bool:
-    """Of classes' probabilities, one is nearly always on. Their logits can lie anywhere."""
-    if frames.has_names or len(frames.speakers) < 2:
-        return False
-    if not frames.are_probabilities:
-        return True
-    return bool((frames.unfiltered[:, _sample(frames)].max(axis=0) >= USUAL_THRESHOLD).mean() > 0.9)
-
-
-def _likest_silence(frames: Frames, speech: Intervals, scored: Intervals) -> tuple[float, int]:
-    """Roughly how likely a speaker is to follow the reference's pauses as closely as one column does, and which."""
-    sample = _sample(frames)
-    middles = (frames.times(sample) + frames.times(sample + 1)) // 2
-    is_scored = scored.holds(middles)
-    scores, is_silent = frames.unfiltered[:, sample[is_scored]], ~speech.holds(middles[is_scored])
-    if is_silent.all() or not is_silent.any():
-        return 1, 0
-    threshold = USUAL_THRESHOLD if frames.are_probabilities else frames.options.threshold or 0
-    leads = (scores == scores.max(axis=0)) & (scores >= threshold)
-    column = int(leads[:, is_silent].sum(axis=1).argmax())
-    own, in_pauses = scores[column], leads[column, is_silent]
-    if not in_pauses.any():
-        return 1, 0
-    # A false speaker goes on beneath a true one. A class gives way.
-    in_speech = (leads[column] | (own >= np.percentile(own[is_silent][in_pauses], 25)))[~is_silent]
-    misfit = max(1 - in_pauses.mean() + in_speech.mean(), 1 / len(in_pauses))
-    # Each pause has two ends to fit.
-    chance = misfit ** (2 * min(_runs_in(is_silent), _runs_in(~is_silent) + 1)) if misfit < 0.5 else 1
-    if len(np.unique(scores)) <= 2:
-        if (leads.sum(axis=0) != 1).any():
-            return 1, 0
-        # Decisions for classes have exactly one on. They may be made for blocks of frames, each a toss of a coin.
-        edges = np.flatnonzero(np.diff(np.vstack([leads, is_silent])).any(axis=0)) + 1
-        chance = max(chance, (0.5 + misfit / 2) ** (len(own) / np.gcd.reduce(edges)))
-    return float(chance), column
-
-
-def _runs_in(flags: Flags) -> float:
-    """How many runs of True there are, with those that are short beside the others counting for little."""
-    lengths = np.bincount(np.cumsum(~flags)[flags])
-    return float(lengths.sum() ** 2 / (lengths**2).sum())
-
-
-def _refuse_class_for_silence(pairing: Pairing[Table]) -> None:
-    """One-hot decisions, sigmoids and logits of classes look like speakers'. Only the reference shows what they are."""
+def refuse_undeclared_chunk(pairing: Pairing[Table], needs_speakers: bool) -> None:
+    """Some chunks of speakers are one-hot. So a loop is asked at its first chunk, and not at one in a thousand."""
     reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
+    if not isinstance(table, FrameTable):
         return
-    found = []
-    # One system writes one kind of output, so some of its arrays will do.
-    for match in [each for each in pairing.matches if each.hypothesis.stop][:_ARRAYS_LOOKED_AT]:
-        arrays = np.unique(table.array[match.hypothesis])[:_ARRAYS_LOOKED_AT]
-        for frames in filter(_may_be_classes, (table.arrays[each] for each in arrays)):
-            speech = reference.take(match.reference).turns.intervals
-            found.append(_likest_silence(frames, speech, _regions_in(pairing, match)))
-    chance, column = min(found, default=(1, 0))
-    suspects = sum(each < _LITTLE_CHANCE and other == column for each, other in found)
-    if chance < _NO_CHANCE or suspects > max(3, len(found) / 5):
-        message = f"column {column} is on where nobody speaks, as a class for non-speech is. {NAME_THE_COLUMNS}"
-        raise InputError(message, table.origin)
-
-
-def check_frames(pairing: Pairing[Table]) -> list[str]:
-    """Hold frame scores against the reference. Gives warnings."""
-    _refuse_class_for_silence(pairing)
-    return _step_warnings(pairing)
+    if any(each.are_decisions for each in table.undeclared):
+        raise _unsaid("it is one chunk of 0 and 1", table.origin)
+    targets = reference.remarks.undeclared_columns
+    for each in table.arrays if targets else ():
+        if each.had_classes or (targets == 2 and len(each.speakers) == 1 and not needs_speakers):
+            raise _unsaid("it is one chunk of 0 and 1, beside scores of classes or of speech", reference.origin)

@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few
+from rtscore.model.frame_classes import by_speaker, members
 from rtscore.model.options import Given, Options, checked, option
 from rtscore.model.times import SECOND, Floats, Integers, Intervals, microseconds
 
@@ -25,11 +26,6 @@ if TYPE_CHECKING:
     from pyannote.core import SlidingWindowFeature
 
 USUAL_THRESHOLD = 0.5
-NAME_THE_COLUMNS = (
-    "If the columns are non-speech and speech, give only the probability of speech. If they are a powerset's classes, "
-    "turn them into a column for each speaker. If each is a speaker, name them, as in speakers=['a', 'b'] of Frames or "
-    "of numpy.savez"
-)
 # More columns than this, and than rows, are frames.
 _MANY_SPEAKERS = 16
 # Enough for bfloat16, and for a few probabilities of two decimals.
@@ -73,6 +69,13 @@ class FrameOptions(Options):
         metavar="SECONDS",
         minimum=1e-6,
         maximum=3600,
+        of_system=True,
+    )
+    columns: str | None = option(
+        None,
+        "What an array's columns are. Classes are non-speech and then one speaker each; a powerset adds overlaps.",
+        type=str,
+        choices=("speakers", "classes", "powerset"),
         of_system=True,
     )
 
@@ -138,7 +141,7 @@ def _refuse_time_elsewhere(array: Array) -> None:
     if array.ndim == 2 and _MANY_SPEAKERS < array.shape[1] > len(array) / _MANY_SPEAKERS and _is_smoother(array, 1):
         raise InputError(
             f"frame scores of the shape {array.shape} look like chunks × frames. Add an axis, as in scores[..., None], "
-            "or if the columns are speakers, name them in speakers"
+            "or if the columns are speakers, say columns='speakers'"
         )
     if (
         array.ndim == 3
@@ -150,11 +153,6 @@ def _refuse_time_elsewhere(array: Array) -> None:
             f"frame scores of the shape {array.shape} look like frames × chunks × speakers. Swap the first two axes, "
             "or if the chunks do come first, give a dictionary with a Frames for each"
         )
-
-
-def _is_no_chance(amiss: float, room: float, scores: Array) -> bool:
-    """Whether sums that could be `room` off are only `amiss` in too many frames. Equal frames count once."""
-    return 5 * amiss < room and (amiss / room) ** len(np.unique(scores.ravel()[:10_000])) < _NO_CHANCE
 
 
 class _Lanes:
@@ -176,6 +174,13 @@ class _Lanes:
     def limits(self) -> tuple[float, float]:
         return (float(self.raw.min()), float(self.raw.max())) if self.raw.size else (0, 0)
 
+    @cached_property
+    def handovers(self) -> int | None:
+        is_on = self.raw >= USUAL_THRESHOLD
+        if (is_on.sum(axis=0, dtype=np.int16) != 1).any():
+            return None
+        return int(np.count_nonzero(np.diff(is_on.argmax(axis=0))))
+
 
 class Frames:
     """A score for each frame and speaker, as an input to any diarization metric.
@@ -189,7 +194,9 @@ class Frames:
     median: The odd number of frames over which scores are first median-filtered.
     min_on: Turns shorter than this many seconds are dropped.
     min_off: Before that, pauses shorter than this many seconds are filled.
-    speakers: A name for each column. Those of a softmax need names, since they could be classes such as non-speech.
+    speakers: A name for each column.
+    columns: "speakers"; "classes", which are non-speech and then speech or one speaker each; or "powerset", whose
+        overlaps follow in pyannote's order. Logits, softmaxes and one-hot decisions need this, or names.
     """
 
     def __init__(
@@ -203,6 +210,7 @@ class Frames:
         min_on: float = 0.0,
         min_off: float = 0.0,
         speakers: Sequence[str] | None = None,
+        columns: str | None = None,
     ) -> None:
         array = _checked_scores(scores.data if is_sliding_window_feature(scores) else scores)
         if is_sliding_window_feature(scores):
@@ -219,19 +227,34 @@ class Frames:
         if step is None:
             raise InputError("Frames needs the step, the seconds from one frame to the next, as in step=0.01")
         given = {"step": step, "threshold": threshold, "median": median, "min_on": min_on, "min_off": min_off}
-        self.options = FrameOptions(**checked(given, FrameOptions.declared(), "Frames"))
+        self.options = FrameOptions(**checked(given | {"columns": columns}, FrameOptions.declared(), "Frames"))
         self.shape = array.shape
         self.speakers, self.has_names = _names(speakers, array), speakers is not None
         self.start = _starts(0.0 if start is None else start, array)
-        if self.is_batch or (array.ndim == 2 and speakers is None):
+        if self.is_batch or (array.ndim == 2 and self.is_undeclared):
             _refuse_time_elsewhere(array)
         # A copy, so that a buffer can be used again. float32 stays so, since widening 0.7 would put it below 0.7.
         exact = np.float32 if array.dtype.itemsize <= 2 or array.dtype == np.float32 else np.float64
         raw = np.array(np.swapaxes(array, -1, -2) if array.ndim > 1 else array[None], exact, order="C")
         self._lanes = _Lanes(raw, self.options.median or 1)
+        # Whether the columns were given as classes, and those as logits.
+        self.had_classes = self.had_logits = False
+        self._convert_classes()
+
+    def _convert_classes(self) -> None:
+        if self.had_classes or self.options.columns in (None, "speakers"):
+            return
+        if self.has_names:
+            raise InputError(f"named columns are speakers. Leave out the names, or columns={self.options.columns!r}")
+        self.had_classes, self.had_logits = True, not self.are_probabilities
+        holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
+        self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
+        self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name} {value:g}" for name, value in self.options.of_frames().items())
+        settings = ", ".join(
+            f"{name} {value:{'' if name == 'columns' else 'g'}}" for name, value in self.options.of_frames().items()
+        )
         return f"<Frames of {' × '.join(map(str, self.shape))}: {settings}>"
 
     @property
@@ -259,11 +282,8 @@ class Frames:
         changed.options = replace(self.options, **given)
         if (median := changed.options.median or 1) != self._lanes.median:
             changed._lanes = _Lanes(self._lanes.raw, median)
+        changed._convert_classes()
         return changed
-
-    @property
-    def unfiltered(self) -> Array:
-        return self._lanes.raw
 
     @property
     def lanes(self) -> Array:
@@ -278,6 +298,25 @@ class Frames:
     @property
     def are_probabilities(self) -> bool:
         return self.limits[0] >= 0 and self.limits[1] <= 1
+
+    @property
+    def is_undeclared(self) -> bool:
+        """Whether it has several columns, and nothing says what they are."""
+        return len(self.speakers) > 1 and not self.has_names and self.options.columns is None
+
+    @property
+    def are_decisions(self) -> bool:
+        """Whether all scores are 0 or 1, and some are 1."""
+        return self.limits == (0, 1) and not (self._lanes.raw % 1).any()
+
+    @property
+    def handovers(self) -> int | None:
+        """If exactly one column reaches 0.5 in every frame, how often another takes over."""
+        return self._lanes.handovers
+
+    def adds_up(self, *, roughly: bool) -> bool:
+        """Whether the scores of every frame add up to 1."""
+        return bool(np.abs(self._lanes.raw.sum(axis=0) - 1).max() <= (_ROUNDING_OF_A_SUM if roughly else _EXACT))
 
     @property
     def is_softmax(self) -> bool:
@@ -301,16 +340,8 @@ class Frames:
         kinds = highest + shares.argmax(axis=-2)
         # The coarser the numbers, the likelier an exact sum. These are bfloat16's steps below 1, and float16's.
         step = next((each for each in (2**-8, 2**-11) if not (highest % each).any()), float(np.finfo(raw.dtype).eps))
-        return _is_no_chance(max(float(amiss.mean()), step / 4), float(room), kinds)
-
-    @property
-    def are_centred(self) -> bool:
-        """Whether logits add up to 0 in every frame, as those of classes may: -z and z, say."""
-        raw = self._lanes.raw
-        if raw.shape[-2] < 2 or not self.limits[0] > -math.inf or np.abs(raw[..., 0].sum(axis=-1)).max() > _EXACT * 100:
-            return False
-        highest = raw.max(axis=-2)
-        return _is_no_chance(max(float(np.abs(raw.sum(axis=-2)).max()), _EXACT), float(highest.std()), highest)
+        off = max(float(amiss.mean()), step / 4)
+        return bool(5 * off < room and (off / room) ** len(np.unique(kinds.ravel()[:10_000])) < _NO_CHANCE)
 
     def times(self, frames: Integers) -> Integers:
         """When these frames begin, in microseconds."""

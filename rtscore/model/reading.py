@@ -71,6 +71,9 @@ class Remarks(NamedTuple):
     faults: tuple[Fault, ...] = ()
     # Prefixes that were read as speakers, though none of them recurs.
     lone_names: tuple[str, ...] = ()
+    # Of frames of targets: how many columns were taken for speakers, and whether exactly one is on throughout.
+    undeclared_columns: int = 0
+    is_one_hot: bool = False
 
 
 def _counted(count: int, noun: str) -> str:

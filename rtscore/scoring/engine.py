@@ -10,7 +10,7 @@ from rtscore.model.causes import Explainer
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
-from rtscore.model.frame_table import FrameTable, check_frames, chunk_by_chunk
+from rtscore.model.frame_table import FrameTable, chunk_by_chunk, refuse_undeclared, step_warnings
 from rtscore.model.frames import FrameOptions
 from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.pairing import Coverage, Matches, Pairing, pair_up
@@ -76,8 +76,9 @@ def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table
         pairing = pair_up(reference, decided(job, hypothesis), job.scope.uem, job.scope.merge_channels)
     else:
         pairing = Pairing.whole(reference, hypothesis)
+    refuse_undeclared(pairing)
     needs_speakers = Fact.SPEAKERS in job.metric.needs
-    return chunk_by_chunk(pairing), input_warnings(pairing, needs_speakers) + check_frames(pairing)
+    return chunk_by_chunk(pairing), input_warnings(pairing, needs_speakers) + step_warnings(pairing)
 
 
 def _as_scored(pairing: Pairing[Table], applies_uem: bool) -> Pairing[Table]:

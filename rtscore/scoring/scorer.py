@@ -16,7 +16,7 @@ from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.facts import Fact
-from rtscore.model.frame_table import check_frames, chunk_by_chunk
+from rtscore.model.frame_table import chunk_by_chunk, refuse_undeclared_chunk, step_warnings
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
 from rtscore.model.pairing import Pairing, pair_up
@@ -169,8 +169,8 @@ class Scorer(Generic[CountsType]):
         elif not says_nothing(theirs):
             require_of_hypothesis(job.metric, theirs)
         pairing = self._paired(ours, engine.decided(job, theirs))
+        refuse_undeclared_chunk(pairing, self._needs_speakers)
         scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
-        of_frames = check_frames(pairing)
-        for warning in (*ours.warnings, *of_frames, *scoring.warnings, *engine.cautions(job, scoring)):
+        for warning in (*ours.warnings, *step_warnings(pairing), *scoring.warnings, *engine.cautions(job, scoring)):
             warnings.warn(warning, ScoringWarning, stacklevel=3)
         return cast(CountsType, scoring.total)

@@ -68,7 +68,7 @@ TESTED_ELSEWHERE = {
     "reads_channels": "it only refuses",
     **dict.fromkeys(ReadingOptions.declared(), "it only says how to read the same facts"),
     **dict.fromkeys(("ref_time_unit", "hyp_time_unit", "speech_labels"), "the tests of reading hold it to its facts"),
-    "step": "frames cannot be scored without it, which the tests of frames hold",
+    **dict.fromkeys(("step", "columns"), "frames cannot be scored without them, which the tests of frames hold"),
     **dict.fromkeys(("alternatives", "alternatives_are_branches", "bare_tokens"), "they need Rev's files"),
     "jobs": "it must change nothing",
 }

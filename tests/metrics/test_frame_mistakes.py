@@ -16,6 +16,7 @@ RANDOM = np.random.default_rng(0)
 TARGETS = (RANDOM.random((10, 4)) < 0.2).repeat(10, axis=0)
 SCORES = (0.2 + 0.6 * TARGETS + RANDOM.normal(0, 0.05, TARGETS.shape)).clip(0.01, 0.99)
 TURNS = [(f"s{speaker}", second, second + 1) for second, speaker in np.argwhere(TARGETS[::10]).tolist()]
+ASKS = "may be speakers or classes"
 BATCH = (RANDOM.random((256, 5, 2)) < 0.3).repeat(20, axis=1)
 
 
@@ -60,20 +61,18 @@ def test_classes_of_a_softmax_are_not_taken_for_speakers(scale, median):
     classes = np.column_stack([1 - SCORES.max(axis=1), SCORES])
     scores = scale(classes / classes.sum(axis=1, keepdims=True))
     frames = Frames(scores, 0.1, threshold=scale(0.4).item(), median=median)
-    with pytest.raises(InputError, match="add up to 1"):
-        rtscore.sad(TURNS, frames)
-    with pytest.raises(InputError, match="add up to 1"):
-        rtscore.tune("sad", TURNS, frames, threshold=[0.3, 0.4])
-    with pytest.raises(InputError, match="add up to 1"):
-        rtscore.scorer("sad")(TURNS, frames)
-    with pytest.raises(InputError, match="add up to 1"):
-        rtscore.der(TURNS, frames)
-    with pytest.raises(InputError, match="add up to 1"):
-        rtscore.scorer("der")(TURNS, frames)
+    for metric in ("sad", "der"):
+        with pytest.raises(InputError, match=ASKS):
+            rtscore.run(metric, TURNS, frames)
+        with pytest.raises(InputError, match=ASKS):
+            rtscore.tune(metric, TURNS, frames, threshold=[0.3, 0.4])
+        with pytest.raises(InputError, match=ASKS):
+            rtscore.scorer(metric)(TURNS, frames)
 
 
 TALK = np.tile([0, 1, 1, 0, 2, 3, 0, 2], 5).repeat(10)
-TALKERS = Frames(np.column_stack([TALK & 1, TALK >> 1]), 0.1)
+TALKING = np.column_stack([TALK & 1, TALK >> 1])
+TALKERS = Frames(TALKING, 0.1)
 
 
 def logits_of(classes):
@@ -98,11 +97,11 @@ def logits_of(classes):
 @pytest.mark.parametrize("metric", ["der", "sad", "overlap"])
 def test_classes_are_refused_in_every_form(classes, output, threshold, metric):
     frames = Frames(output(logits_of(classes)), 0.1, threshold=threshold)
-    with pytest.raises(InputError, match="give only the probability of speech"):
+    with pytest.raises(InputError, match=ASKS):
         rtscore.run(metric, TALKERS, frames)
-    with pytest.raises(InputError, match="give only the probability of speech"):
+    with pytest.raises(InputError, match=ASKS):
         rtscore.scorer(metric)(TALKERS, frames)
-    with pytest.raises(InputError, match="give only the probability of speech"):
+    with pytest.raises(InputError, match=ASKS):
         rtscore.tune(metric, TALKERS, frames, threshold=[-1, 0.5, 1])
 
 
@@ -126,51 +125,22 @@ def test_one_hot_targets_are_refused(classes):
         rtscore.sad(one_hot, one_hot)
 
 
-@pytest.mark.parametrize("score", [rtscore.der, rtscore.scorer("der")])
-def test_a_chunk_of_turns_without_a_pause_is_scored(score):
+def test_targets_without_a_pause_are_speakers_beside_as_many():
     targets = np.eye(2)[np.tile([0, 1], 4).repeat(10)]
     with warnings.catch_warnings(action="error"):
-        assert score(Frames(targets, 0.1), [("x", 0, 8)]).error_rate == 0.5
+        assert rtscore.der(Frames(targets, 0.1), Frames(np.tile([0.9, 0.3], (80, 1)), 0.1)).error_rate == 0.5
+        assert rtscore.der(Frames(targets, 0.1, columns="speakers"), [("x", 0, 8)]).error_rate == 0.5
+        assert rtscore.scorer("der")(Frames(targets, 0.1), [("x", 0, 8)]).error_rate == 0.5
+    with pytest.raises(InputError, match="the reference: exactly one column is on"):
+        rtscore.der(Frames(targets, 0.1), [("x", 0, 8)])
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_logit_for_each_speaker_needs_only_a_threshold(seed):
+def test_a_logit_for_each_speaker_is_its_sigmoid(seed):
     noise = np.random.default_rng(seed).normal(0, 3, TALKERS.shape)
-    for logits in (noise, 8 * TALKERS.unfiltered.T - 4 + noise):
+    for logits in (noise, 8 * TALKING - 4 + noise):
         as_sigmoids = rtscore.der(TALKERS, Frames(expit(logits), 0.1))
-        assert rtscore.der(TALKERS, Frames(logits, 0.1, threshold=0)).total == as_sigmoids.total
-
-
-@pytest.mark.parametrize("drift", [0, 3])
-def test_two_class_logits_are_refused_around_a_single_turn(drift):
-    classes = np.array([0, 1, 1, 0]).repeat(10)
-    logits = logits_of(classes) + np.random.default_rng(0).normal(0, drift, (40, 1))
-    with pytest.raises(InputError, match="column 0 is on where nobody speaks"):
-        rtscore.sad([("A", 1, 3)], Frames(logits, 0.1, threshold=0))
-
-
-def test_a_false_alarm_in_one_pause_does_not_stop_a_loop():
-    targets = np.array([[1, 0], [0, 0], [1, 0]]).repeat(30, axis=0)
-    logits = np.full(targets.shape, -4.0) + 8 * targets
-    logits[35:55, 1] = 4
-    assert rtscore.scorer("der")(Frames(targets, 0.1), Frames(logits, 0.1, threshold=0)).false_alarm == 2
-
-
-def test_the_logits_of_an_untrained_model_do_not_stop_a_loop():
-    noise, der = np.random.default_rng(0), rtscore.scorer("der")
-    for _ in range(200):
-        targets, logits = (noise.random((10, 2)) < 0.5).repeat(10, axis=0), noise.normal(size=(20, 4)).repeat(5, axis=0)
-        counts = der(Frames(targets, 0.1, speakers=["A", "B"]), Frames(logits, 0.1, threshold=0))
-        assert counts.scored == targets.sum() / 10
-
-
-def test_classes_in_one_pause_are_speakers_and_in_many_refused():
-    logits = Frames(logits_of(np.array([1, 0, 1]).repeat(20)), 0.1, threshold=0)
-    turns = [("A", 0, 2), ("A", 4, 6)]
-    found = rtscore.sad(turns, logits)
-    assert (found.false_alarm, found.warnings) == (2, ())
-    with pytest.raises(InputError, match="column 0 is on where nobody speaks"):
-        rtscore.sad(dict.fromkeys("abcd", turns), dict.fromkeys("abcd", logits))
+        assert rtscore.der(TALKERS, Frames(logits, 0.1, threshold=0, columns="speakers")).total == as_sigmoids.total
 
 
 @pytest.mark.parametrize("frames", [1, 2, 5, 30])
@@ -180,13 +150,13 @@ def test_a_softmax_is_refused_at_any_length(frames, classes, output, threshold):
     for seed in range(20):
         logits = np.random.default_rng(seed).normal(0, 2, (frames, classes))
         scores = output(logits, axis=1).astype(np.float32 if frames > 1 else float)
-        with pytest.raises(InputError, match="add up to 1"):
+        with pytest.raises(InputError, match=ASKS):
             rtscore.der([("A", 0, 3)], Frames(scores, 0.1, threshold=threshold))
 
 
 def test_logits_that_mirror_each_other_are_classes():
     speech = np.random.default_rng(0).normal(3, 1, 5)
-    with pytest.raises(InputError, match="add up to 0"):
+    with pytest.raises(InputError, match=ASKS):
         rtscore.sad([(0, 0.5)], Frames(np.column_stack([-speech, speech]), 0.1, threshold=0))
     assert rtscore.sad([(0, 0.5)], Frames(speech, 0.1, threshold=0)).error_rate == 0
 
@@ -199,8 +169,8 @@ def test_speakers_are_not_refused_by_chance(kind):
         noise = chance.normal(size=targets.shape)
         frames = {
             "steady sigmoids": Frames(expit(chance.normal(0, 0.5, 2) + noise / 200), 0.1),
-            "a false speaker": Frames(8 * (targets | others) - 4 + noise, 0.1, threshold=0),
-            "labels": Frames(others, 0.1),
+            "a false speaker": Frames(8 * (targets | others) - 4 + noise, 0.1, threshold=0, columns="speakers"),
+            "labels": Frames(others, 0.1, columns="speakers"),
         }[kind]
         assert der(Frames(targets, 0.1), frames).scored == targets.sum() / 10
 

@@ -1,0 +1,171 @@
+"""Columns that are classes are refused until the caller says so, and then score as the winners' speakers do."""
+
+import json
+
+import numpy as np
+import pytest
+from pyannote.core import SlidingWindow, SlidingWindowFeature
+from scipy.special import expit, log_softmax, softmax
+
+import rtscore
+from rtscore import Frames, InputError
+from tests.support import rttm, run
+
+pytestmark = pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
+
+ASKS = "may be speakers or classes"
+# What the columns are, and who talks in each class.
+LAYOUTS = [
+    ("classes", ["", "a"]),
+    ("classes", ["", "a", "b", "c"]),
+    ("powerset", ["", "a", "b", "ab"]),
+    ("powerset", ["", "a", "b", "c", "ab", "ac", "bc"]),
+]
+OUTPUTS = {
+    "logits": np.asarray,
+    "log-probabilities": lambda logits: log_softmax(logits, axis=-1),
+    "probabilities": lambda logits: softmax(logits, axis=-1).astype(np.float32),
+    "one-hot": lambda logits: logits == logits.max(axis=-1, keepdims=True),
+}
+LENGTHS = (1, 2, 3, 8, 60)
+
+
+def talking(sets, classes):
+    return np.array([[who in sets[each] for who in "abc" if who in sets] for each in classes])
+
+
+def chunk(chance, sets, turns):
+    """The true class of each frame, and the logits of a model that is sometimes wrong."""
+    truth = chance.integers(len(sets), size=turns).repeat(4)
+    return truth, 6 * np.eye(len(sets))[truth] - 3 + chance.normal(0, 2, (len(truth), len(sets)))
+
+
+@pytest.mark.parametrize(("columns", "sets"), LAYOUTS)
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("metric", ["der", "sad"])
+def test_classes_are_refused_until_declared_and_then_score_as_their_speakers(columns, sets, output, metric):
+    chance, scorer = np.random.default_rng(len(sets)), rtscore.scorer(metric)
+    for turns in LENGTHS * 2:
+        truth, logits = chunk(chance, sets, turns)
+        reference, scores = Frames(talking(sets, truth), 0.1, columns="speakers"), OUTPUTS[output](logits)
+        wanted = scorer(reference, Frames(talking(sets, logits.argmax(axis=1)), 0.1, columns="speakers"))
+        for score in (scorer, getattr(rtscore, metric)):
+            with pytest.raises(InputError, match=ASKS):
+                score(reference, Frames(scores, 0.1, threshold=0.5))
+        targets = Frames(np.eye(len(sets))[truth], 0.1, columns=columns)
+        for ours in (reference, targets):
+            got = scorer(ours, Frames(scores, 0.1, columns=columns))
+            assert (got.missed, got.false_alarm) == (wanted.missed, wanted.false_alarm)
+            assert got.error_rate == wanted.error_rate
+
+
+@pytest.mark.parametrize(("columns", "sets"), LAYOUTS)
+def test_targets_of_classes_are_refused_until_declared(columns, sets):
+    chance = np.random.default_rng(0)
+    for turns in LENGTHS * 2:
+        truth, logits = chunk(chance, sets, turns)
+        targets, classes = Frames(np.eye(len(sets))[truth], 0.1), Frames(logits, 0.1, columns=columns)
+        speakers = Frames(0.2 + 0.5 * talking(sets, truth), 0.1)
+        for hypothesis in (classes, speakers, [(0, 0.4)]):
+            with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
+                rtscore.sad(targets, hypothesis)
+        for hypothesis in (classes, speakers) if len(sets) == 2 else (classes,):
+            with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
+                rtscore.scorer("sad")(targets, hypothesis)
+
+
+@pytest.mark.parametrize(("sureness", "precision"), [(40, np.float32), (9, np.float16)])
+def test_a_softmax_that_is_as_good_as_one_hot_is_refused(sureness, precision):
+    scores = softmax(sureness * np.eye(2)[[0, 0, 1, 1, 0]], axis=1).astype(precision)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.sad([(2, 4)], Frames(scores, 1))
+    assert rtscore.sad([(2, 4)], Frames(scores, 1), columns="classes").error_rate == 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_speakers_are_never_refused_once_declared_nor_their_sigmoids_by_a_scorer(seed):
+    chance, scorer = np.random.default_rng(seed), rtscore.scorer("der")
+    speakers = chance.integers(2, 5)
+    for turns in LENGTHS[:4]:
+        for targets in (chance.random((turns, speakers)) < 0.4, np.eye(speakers)[chance.integers(2, size=turns)]):
+            targets = targets.repeat(5, axis=0)
+            logits = chance.choice([0, 4, 14]) * (targets - 0.5) + chance.normal(size=targets.shape)
+            wanted = scorer(Frames(targets, 0.1), Frames(expit(logits), 0.1))
+            assert wanted.scored == pytest.approx(targets.sum() / 10)
+            for scores, threshold in ((logits, 0), (logits >= 0, None), (expit(logits), None)):
+                hypothesis = Frames(scores, 0.1, threshold=threshold, columns="speakers")
+                assert scorer(Frames(targets, 0.1), hypothesis) == wanted
+            assert rtscore.der(Frames(targets, 0.1), hypothesis).total == wanted
+
+
+def test_one_speaker_throughout_needs_no_declaration():
+    targets = np.tile([1, 0], (50, 1))
+    scores = expit(14 * targets - 7 + np.random.default_rng(0).normal(size=targets.shape))
+    assert rtscore.der(Frames(targets, 0.1), Frames(scores, 0.1)).error_rate == 0
+
+
+def test_a_scorer_asks_about_decisions_even_where_they_are_plainly_speakers():
+    decisions = Frames([[1, 0], [0, 0], [1, 1]], 1)
+    assert rtscore.der(decisions, decisions).error_rate == 0
+    with pytest.raises(InputError, match=f"the hypothesis.*{ASKS}"):
+        rtscore.scorer("der")(decisions, decisions)
+    assert rtscore.scorer("der", columns="speakers")(decisions, decisions).error_rate == 0
+
+
+def test_two_classes_are_the_probability_of_speech_at_every_threshold():
+    truth, logits = chunk(np.random.default_rng(0), ["", "a"], 30)
+    reference, speech = Frames(truth, 0.1), Frames(softmax(logits, axis=1)[:, 1], 0.1)
+    assert rtscore.sad(reference, Frames(logits, 0.1), columns="classes").roc_auc == pytest.approx(
+        rtscore.sad(reference, speech).roc_auc
+    )
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.tune("sad", reference, Frames(logits, 0.1))
+    tuned = rtscore.tune("sad", reference, Frames(logits, 0.1), columns="classes")
+    assert [each.value for each in tuned.curve] == [each.value for each in rtscore.tune("sad", reference, speech).curve]
+
+
+def test_the_first_of_classes_that_tie_wins_and_padding_is_silence():
+    for scores in ([[0, 0.5, 0.5], [0, 0, 0]], [[-np.inf, 3, 3], [-np.inf] * 3]):
+        assert rtscore.der([("A", 0, 1)], Frames(scores, 1, columns="classes")).error_rate == 0
+
+
+def test_a_batch_and_a_sliding_window_feature_may_be_a_powerset():
+    chance, sets = np.random.default_rng(0), LAYOUTS[-1][1]
+    truths, logits = map(np.array, zip(*(chunk(chance, sets, 5) for _ in range(3)), strict=True))
+    targets = Frames([talking(sets, each) for each in truths], 0.1, columns="speakers")
+    wanted = rtscore.der(targets, Frames([talking(sets, each) for each in logits.argmax(axis=2)], 0.1)).total
+    assert rtscore.scorer("der")(targets, Frames(logits, 0.1, columns="powerset")) == wanted
+    assert rtscore.scorer("der", columns="powerset")(targets, Frames(logits, 0.1)) == wanted
+    whole, windows = Frames(talking(sets, truths.ravel()), 0.1), SlidingWindowFeature(logits, SlidingWindow(2, 2))
+    assert rtscore.der(whole, windows, columns="powerset").total == wanted
+
+
+def test_files_say_it_themselves_or_by_an_option(tmp_path, write):
+    logits = 5 * np.eye(4)[[0, 1, 3, 2, 2]] - 2
+    reference = write("ref.rttm", rttm([("A", 1, 3), ("B", 2, 4)], "m"))
+    np.save(tmp_path / "m.npy", logits)
+    np.savez(tmp_path / "m.npz", step=1, scores=logits, columns="powerset")
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(reference, tmp_path / "m.npy", step=1)
+    said = run("der", reference, tmp_path / "m.npy", "--step", "1", "--columns", "powerset", "--json").stdout
+    assert json.loads(said)["total"]["error_rate"] == rtscore.der(reference, tmp_path / "m.npz").error_rate == 0.25
+    np.savez(tmp_path / "m.npz", step=1, scores=logits > 0)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.load(tmp_path / "m.npz")
+
+
+@pytest.mark.parametrize(
+    ("columns", "given", "option", "cause"),
+    [
+        (5, {"columns": "powerset"}, None, "no powerset with overlap has 5"),
+        (16, {"columns": "powerset"}, None, "more than one powerset"),
+        (1, {"columns": "classes"}, None, "a column for non-speech and one for speech"),
+        (2, {"columns": "classes", "threshold": 0}, None, "a probability, not a logit"),
+        (2, {"speakers": ["a", "b"]}, "classes", "named columns are speakers"),
+        (4, {"columns": "classes"}, "powerset", "Leave out --columns"),
+        (4, {"columns": "people"}, None, "one of speakers, classes, powerset"),
+    ],
+)
+def test_a_declaration_that_cannot_be_right_is_refused(columns, given, option, cause):
+    with pytest.raises(InputError, match=cause):
+        rtscore.der([("A", 0, 1)], Frames(np.full((20, columns), -2), 0.1, **given), columns=option)
