@@ -41,7 +41,9 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     for name in names:
         if len(parts := re.split(r" *[+&,|] *", name)) > 1 and set(parts) <= set(names):
             raise origin.error(
-                None, f"the column {name} is a class of a powerset. Leave out the names, and say columns='powerset'"
+                None,
+                f"the column {name} is a class of a powerset. Put the classes in pyannote's order (nobody, each "
+                "speaker, each pair), and say columns='powerset' in place of their names",
             )
 
 

@@ -28,8 +28,8 @@ _ONE_HOT = "exactly one column is on in every frame"
 def _unsaid(sign: str, origin: str) -> InputError:
     return InputError(
         f"{sign}, so its columns may be speakers or classes. Say which: columns='speakers'; 'classes', for non-speech "
-        "and then speech or one speaker each; or 'powerset'. Give it to Frames or numpy.savez, or for a hypothesis "
-        "as --columns",
+        "and then speech or one speaker each; or 'powerset', in pyannote's order. Give it to Frames or numpy.savez, "
+        "or for a hypothesis as --columns",
         origin,
     )
 
