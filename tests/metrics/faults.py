@@ -120,7 +120,7 @@ TURN_FAULTS = [
     ("boundaries", lambda _, turns, by: [(w, a, max(b - by, a)) for w, a, b in turns], (0.4,)),
     ("boundaries", lambda _, turns, by: [(w, by * round(a / by), by * round(b / by)) for w, a, b in turns], (0.5, 1)),
     ("confused_speakers", _swapped, (0.5,)),
-    ("confused_speakers", _every_nth_given_away, (4, 6)),
+    ("confused_speakers", _every_nth_given_away, (2, 5)),
     ("clock_drift", stretched, (1.005, 0.99, 48 / 44.1, 2, 1 / 3)),
 ]
 

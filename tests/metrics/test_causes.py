@@ -8,7 +8,7 @@ import pytest
 
 import rtscore
 from rtscore.metrics.diarization import end_to_end
-from tests.metrics import faults
+from tests.metrics import faults, look_alikes
 
 # Set RTSCORE_SEEDS to try more.
 SEEDS = range(int(os.environ.get("RTSCORE_SEEDS", "2")))
@@ -23,13 +23,32 @@ def rows(segments):
     return [{"speaker": who, "start": a, "end": b, "text": " ".join(words)} for who, a, b, words in segments]
 
 
-@pytest.mark.parametrize("collar", [0, 0.02])
+def is_rightly_blamed(cause, turns, heard, **options):
+    """On its cause, or on another fault that makes the same hypothesis.
+
+    Other faults strike short turns and overlap too, so there they may share the blame. The rest must get its due.
+    """
+    result = rtscore.der(turns, heard, **options)
+    if not result.error_rate or share(result, cause) >= 0.8:
+        return True
+    alike = look_alikes.causes(turns, heard)
+    if any(share(result, other) >= 0.8 for other in alike):
+        return True
+    plain = look_alikes.plain_part(turns, heard)
+    rest, of_rest = rtscore.der(*plain, **options), {cause, *look_alikes.causes(*plain)}
+    part = min(rest.error_rate * rest.scored / (result.error_rate * result.scored), 1)
+    sharers = {*alike, *of_rest, "short_turns", "overlap", "split_speakers"}
+    has_its_due = any(share(result, each) >= 0.8 * part for each in of_rest)
+    return has_its_due and sum(share(result, each) for each in sharers) >= 0.8
+
+
+@pytest.mark.parametrize(("count", "collar"), [(150, 0), (150, 0.02), (30, 0), (6, 0)])
 @pytest.mark.parametrize(("cause", "fault", "sizes"), faults.TURN_FAULTS)
-def test_a_fault_of_diarization_gets_the_blame(cause, fault, sizes, collar):
-    for seed in SEEDS:
+def test_a_fault_of_diarization_gets_the_blame(cause, fault, sizes, count, collar):
+    for seed in range(len(SEEDS) * (3 if count < 150 else 1)):
         for size in sizes:
-            turns = faults.meeting(chance := random.Random(seed))
-            assert share(rtscore.der(turns, fault(chance, turns, size), collar=collar), cause) >= 0.8, (seed, size)
+            turns = faults.meeting(chance := random.Random(seed), count)
+            assert is_rightly_blamed(cause, turns, fault(chance, turns, size), collar=collar), (seed, size)
 
 
 @pytest.mark.parametrize(
@@ -176,11 +195,34 @@ def test_what_a_fit_leaves_is_not_listed_as_a_cause(metric):
     assert list(result.causes) == ["offset"]
 
 
-@pytest.mark.parametrize(("b_speaks", "merged"), [(30, 1), (5, 1), (1, 1 / 21)])
+@pytest.mark.parametrize(("b_speaks", "merged"), [(300, 1), (50, 1), (10, 1 / 21)])
 def test_a_split_goes_with_a_merge_unless_it_is_ten_times_as_large(b_speaks, merged):
-    said = [("A", 0, 80), ("A", 90, 110), ("B", 120, 120 + b_speaks)]
-    heard = [("y", 0, 80), ("x", 90, 110), ("y", 120, 120 + b_speaks)]
+    said = [("A", 0, 800), ("A", 900, 1100), ("B", 1200, 1200 + b_speaks)]
+    heard = [("y", 0, 800), ("x", 900, 1100), ("y", 1200, 1200 + b_speaks)]
     assert share(rtscore.der(said, heard), "merged_speakers") == pytest.approx(merged)
+
+
+def test_short_turns_alone_make_no_merge():
+    said = [("A", 0, 7), ("B", 8, 8.6), ("A", 10, 15)]
+    assert share(rtscore.der(said, [("x", a, b) for _, a, b in said]), "short_turns") == 1
+
+
+def test_a_label_that_has_its_own_person_is_no_second_label():
+    said = [("A", 0, 8), ("B", 9, 12), ("A", 13, 23)]
+    assert share(rtscore.der(said, [("y", 0, 8), ("y", 9, 12), ("x", 13, 23)]), "confused_speakers") == 1
+
+
+def test_a_turn_under_the_label_that_its_person_is_confused_with_may_be_confused_too():
+    said = [("A", 0, 4), ("B", 5, 15), ("A", 8, 10.4), ("A", 16, 22)]
+    assert share(rtscore.der(said, [("B", 0, 4), ("B", 5, 15), ("A", 16, 22)]), "confused_speakers") == 1
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"), [("clock_drift", lambda time: 2 * time), ("boundaries", lambda time: round(2 * time) / 2)]
+)
+def test_six_turns_show_a_wrong_rate_or_a_coarse_step(cause, change):
+    said = faults.meeting(random.Random(1005), 6)
+    assert share(rtscore.der(said, [(who, change(a), change(b)) for who, a, b in said]), cause) > 0.99
 
 
 def test_a_person_whose_split_goes_with_a_merge_is_not_counted_as_merged():

@@ -7,7 +7,7 @@ import pytest
 
 import rtscore
 from tests.metrics import faults
-from tests.metrics.test_causes import rows, share
+from tests.metrics.test_causes import is_rightly_blamed, rows, share
 from tests.support import CORPORA
 
 pytestmark = [pytest.mark.corpora, pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")]
@@ -45,7 +45,10 @@ def test_a_fault_of_turns_gets_the_blame(cause, fault, sizes, path, every):
         heard = {name: [t for t in fault(chance, turns, size) if t[2] > t[1]] for name, turns in said.items()}
         for metric in ["der"] if cause in OF_SPEAKERS or fault is faults.absorbed else ["der", "sad"]:
             result = rtscore.run(metric, said, heard)
-            assert not result.value or share(result, cause) >= 0.8, (metric, size)
+            if result.value and share(result, cause) < 0.8:
+                # Every second turn may be most of what a person says, which is a merge.
+                assert (cause, size) == ("confused_speakers", 2), (metric, size)
+                assert all(is_rightly_blamed(cause, said[name], heard[name]) for name in said)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ _WRONG_TIME = 7 * SECOND
 # How many turns vote, and how many votes a shift needs beyond those that chance could give it.
 _VOTERS, _LEAST_LEAD = 100, 6
 # A drift is sought from so many turns in a row, and must bring so many times more edges together than a shift does.
-_FEWEST_DRIFTING, _IN_A_ROW, _LEAST_BETTER = 8, 64, 1.2
+_FEWEST_DRIFTING, _IN_A_ROW, _LEAST_BETTER = 5, 64, 1.2
 # None is sought where this share of the edges is close without it.
 _MOST = 0.85
 # A little more than 48 kHz over 8 kHz.

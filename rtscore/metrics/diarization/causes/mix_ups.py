@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
+from rtscore.metrics.diarization.causes.why import SHORT_TURN
 from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.model.arrays import changes, numbered, run_starts
@@ -76,6 +77,8 @@ class MixUps(NamedTuple):
     split: Flags
     # Missed while the host is busy, in a turn or of a person that goes to the host: one label cannot speak twice.
     hidden: Flags
+    # The same, or in any turn that is missed whole: it would look no different if it had gone to the host.
+    may_be_hidden: Flags
 
 
 def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
@@ -102,15 +105,22 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     wronged, reported, in_all, alone = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[errors.cell[rows]])
     host = _rivals(wronged, reported, alone + _TIE_BREAK * in_all, right_alone + _TIE_BREAK * our_right, their_right)
     guest = _rivals(reported, wronged, in_all, their_right, our_right)
-    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), host.has_most[said.speaker]
+    # Short turns alone, which often go to whoever spoke before, make no merge.
+    in_long = rows[~said.is_short[errors.run[rows]]]
+    is_merged = host.has_most & (np.bincount(ours[in_long], minlength=people) > 0)
+    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
     goes_to_host[errors.run[with_host]] = True
-    rows = np.flatnonzero(hidden := (theirs < 0) & goes_to_host[errors.run])
-    hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
-    merged, is_second = (with_host | hidden) & host.has_most[ours], guest.has_most & (guest.time > 2 * their_right)
+    could_go = goes_to_host | ((said.neighbours == 0) & (host.speaker[said.speaker] >= 0))
+    rows = np.flatnonzero(may_be_hidden := (theirs < 0) & could_go[errors.run])
+    may_be_hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
+    hidden = may_be_hidden & goes_to_host[errors.run]
+    merged, keeps_most = (with_host | hidden) & is_merged[ours], our_right > sums_by(wronged, in_all, people)
+    # A label that has most of its own person, and not only in short turns, is nobody's second one.
+    is_own = keeps_most & (np.bincount(right.reference[shared_alone >= SHORT_TURN], minlength=people) > 0)
+    is_second = guest.has_most & (guest.time > 2 * their_right) & ~is_own[owner]
     split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
 
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
     taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
-    keeps_most = our_right > sums_by(wronged, in_all, people)
     is_absorbed = sums_by(ours[split], time[split], people) < np.where(keeps_most, _LOPSIDED * taken, taken)
-    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden)
+    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden, may_be_hidden)

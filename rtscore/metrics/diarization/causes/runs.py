@@ -11,8 +11,8 @@ from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import FOREVER, Flags, Integers
 
-# It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
-_FEWEST_EDGES, _FEWEST_ON_GRID = 2, 10
+# It takes so many edges of turns to show what is usual, and so many lengths to show that times are on a grid.
+_FEWEST_EDGES, _FEWEST_ON_GRID = 2, 4
 _LITTLE = 0.1
 _LOW_BITS = (1 << 32) - 1
 
@@ -179,7 +179,10 @@ def _time_step(sweep: Sweep) -> Integers:
     onsets, offsets = sweep.times[sweep.hypothesis.first], sweep.times[sweep.hypothesis.last]
     first = onsets.searchsorted(sweep.begins)
     step = np.gcd.reduceat(np.append(offsets - onsets, 0), first)
-    return np.where((np.diff(first, append=len(onsets)) >= _FEWEST_ON_GRID) & (step <= BOUNDARY), step, 0)
+    recording = np.arange(len(first)).repeat(np.diff(first, append=len(onsets)))
+    lengths = np.sort(recording << 32 | (offsets - onsets) & _LOW_BITS)
+    different = np.bincount(lengths[changes(lengths)] >> 32, minlength=len(first))
+    return np.where((different >= _FEWEST_ON_GRID) & (step <= BOUNDARY), step, 0)
 
 
 def is_imprecise(sweep: Sweep, cells: Cells, said: Runs, noticed: Flags) -> Flags:

@@ -38,7 +38,7 @@ def judge_speakers(sweep: Sweep, cells: Cells) -> Judged:
     cell, (run, their_run) = side_by_side([each.cells(cells.duration) for each in (said, heard)], len(cells.duration))
     errors = Errors(cell, said.speaker[run], heard.speaker[their_run], run, cells.duration[cell])
     missed, confused = errors.hypothesis < 0, (errors.reference >= 0) & (errors.hypothesis >= 0)
-    swapped, merged, absorbed, split, hidden = mix_ups(sweep, cells, said, errors)
+    swapped, merged, absorbed, split, hidden, may_be_hidden = mix_ups(sweep, cells, said, errors)
 
     # Overlap that is left out altogether is no sign that the system is deaf to anybody.
     is_answered = (cells.claimed > 0) | in_silenced_overlap(sweep, cells)
@@ -64,5 +64,5 @@ def judge_speakers(sweep: Sweep, cells: Cells) -> Judged:
     }
     cause = first_that_fits(rules, Why.FALSE_SPEECH)
     cause[swapped] = Why.CONFUSED_SPEAKERS
-    rows, cause, part = shared_out(sweep, cells, said, errors, cause, confused | hidden)
+    rows, cause, part = shared_out(sweep, cells, said, errors, cause, confused | may_be_hidden)
     return Judged(cell[rows], errors.reference[rows], errors.hypothesis[rows], cause, part, absorbed[rows])
