@@ -24,8 +24,9 @@ _VARIANTS = str.maketrans(dict.fromkeys("’‘ʼ`´＇", "'") | dict.fromkeys("
 _INVISIBLE = regex.compile(r"[\p{Bidi_Control}\p{Variation_Selector}\u00ad\u200b\u2060\u055b\u055c\u055e]")
 # The full-width comma and tilde are Chinese punctuation, even beside ASCII digits.
 _OTHER_WIDTH = regex.compile(r"(?V1)(?:[[！-ﾟ]--[，～]]|(?<=[０-９])，(?=[０-９]))+")
-# Of ASCII, only what ends or quotes a sentence. Beyond it, everything but signs that are read out or spell a word.
-_PUNCTUATION = rf"""[!?;.,:"()～{TAG}[\p{{P}}--[\x00-\x7f%‰‱٪؉؊§′″׳״]]]"""
+# Of ASCII, only what ends, quotes or brackets a sentence. Beyond it, everything but signs that are read out or spell a
+# word. Captions and Whisper mark singing with notes.
+_PUNCTUATION = rf"""[!?;.,:"()\[\]～♩♪♫♬🎵🎶{TAG}[\p{{P}}--[\x00-\x7f%‰‱٪؉؊§′″׳״]]]"""
 # Scripts that are written without spaces. The last few marks are shared by both kana, so they have no script.
 _UNSPACED = r"[[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]--\p{P}]ー〆\u3099-\u309c]"
 
@@ -41,6 +42,8 @@ def _word(letter: str) -> str:
 _WORD = regex.compile("(?V1)" + _word(rf"[^\s{_PUNCTUATION}]"))
 _CHARACTER = regex.compile("(?V1)" + _UNSPACED)
 _CHARACTER_OR_WORD = regex.compile(f"(?V1){_UNSPACED}|" + _word(rf"[^\s{_PUNCTUATION}{_UNSPACED}]"))
+# A caption's mark for a new speaker, and the tilde that draws out a syllable. One in ~5 or 3~5 is read out.
+_UNSAID = regex.compile(r"^>{2,}|~+(?![\d\p{Sc}])")
 _OUTER_APOSTROPHES = regex.compile("^'+|'+$")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LATIN_RUN_OR_CHARACTER = regex.compile("[!-~\u00a1-\u024f\u0300-\u036f\u1e00-\u1eff]+|.")
@@ -59,7 +62,7 @@ def _unified(token: str) -> str:
 def _basic(token: str) -> list[tuple[str, str]]:
     if token.isascii() and token.isalnum():
         return [(token.lower(), token)]
-    token = _unified(token)
+    token = _UNSAID.sub(TAG, _unified(token))
     found = [each for each in _CHARACTER_OR_WORD.finditer(token) if each[0].strip("'-\u200c\u200d")]
     ends = [*(each.start() for each in found[1:]), len(token)]
     # Unicode folds İ to an i with a second dot, which nobody types.

@@ -117,6 +117,14 @@ def test_systems_against_corpora_in_every_layout(evaluated, tmp_path):
     assert cells.loc["Main", "a_1", "mean DER"].is_unclear
 
 
+def test_a_lead_over_several_rivals_is_clear_only_after_holms_correction(evaluated):
+    """Seven recordings that all agree give p = 2 / 2**7. Six pairs make that 0.094, and three 0.047."""
+    systems = {name: ([missed] * 7, [0] * 7, {}) for missed, name in enumerate("abcd", 1)}
+    assert "a 10.00%*†" in printed(evaluated(systems, table("table", tasks=["east"])))
+    del systems["d"]
+    assert "a 10.00%*" in printed(evaluated(systems, table("table", tasks=["east"])))
+
+
 def test_several_tables_load_from_csv_as_one_and_pivot_back(evaluated, tmp_path):
     evaluation = evaluated(TWO, table("table") + table("table", measures=["miss_rate"]))
     rtscore.write_report(evaluation, tmp_path / "out.csv")

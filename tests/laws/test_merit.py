@@ -1,4 +1,4 @@
-"""No free lunch, and worse is worse. Same knowledge, same score is in the tests of timestamps and of localization."""
+"""No free lunch, and worse is worse."""
 
 import pytest
 
@@ -38,6 +38,15 @@ def test_markup_gains_a_hypothesis_nothing(world, hedge, write):
 
 
 @pytest.mark.parametrize("metric", WORD_METRICS, ids=lambda metric: metric.name)
+@pytest.mark.parametrize("dash", ["--", "---", "—", "–"])
+def test_a_dash_leaves_no_fragment_on_either_side(metric, dash, write):
+    dashed, other = (
+        write(f"{n}.stm", stm([("A", 0, 4, text)])) for n, text in enumerate([f"wait{dash}no", "waiter piano"])
+    )
+    assert [getattr(rtscore, metric.name)(*sides).errors for sides in ((dashed, other), (other, dashed))] == [2, 2]
+
+
+@pytest.mark.parametrize("metric", WORD_METRICS, ids=lambda metric: metric.name)
 def test_equal_times_do_not_let_a_hypothesis_try_every_order(metric):
     hypothesis = [("x", 0, 3, word) for word in ("now", "start", "we")]
     assert getattr(rtscore, metric.name)([("A", 0, 3, "we start now")], hypothesis).errors == 2
@@ -58,6 +67,19 @@ def test_silence_is_never_perfect_and_wins_on_nothing(world, kept):
             ranks = comparison.ranking or {}
             # Where both answered too little, neither has a rank.
             assert ranks.get("shy") is None or ranks["poor"] <= ranks["shy"], name
+
+
+@every_metric
+def test_among_systems_that_answered_next_to_nothing_none_wins_on_what_it_answered(world):
+    if not world.metric.reads_recordings:
+        return
+    few = [row for row in world.rows if row.get("speaker") != ""][: max(1, len(world.rows) // 50)]
+    systems, perfect = {"exact": world.score(few), "again": world.score(few)}, world.score(world.rows)
+    for name, measure in directed(systems["exact"].total).items():
+        is_flattered = systems["exact"].measured(name) == pytest.approx(perfect.measured(name), abs=1e-6)
+        if is_flattered and measure.answered and measure.answered.least > 0.05:
+            ranks = rtscore.compare(world.metric.name, None, systems, measure=name, resamples=100).ranking or {}
+            assert not any(ranks.values()), name
 
 
 @every_protocol

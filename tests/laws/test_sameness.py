@@ -1,12 +1,14 @@
 """Identity, and same facts, same score."""
 
+import random
+
 import pytest
 
 import rtscore
 from rtscore.formats.writers import WRITERS
 from rtscore.model.measures import LOWER
 from tests.laws.worlds import directed, every_metric, every_protocol, numbers, same_numbers, seeds
-from tests.support import DIARIZATION, edits, rttm, stm
+from tests.support import DIARIZATION, METRICS, edits, rttm, stm
 
 
 @every_protocol
@@ -56,6 +58,24 @@ def test_names_clock_and_order_change_nothing(world, change):
     assert numbers(world.score(changed(hypothesis), changed(world.rows)).total) == same_numbers(
         world.score(hypothesis).total
     )
+
+
+@pytest.mark.parametrize(
+    "metric", [each for each in METRICS.values() if "words" in each.needs], ids=lambda each: each.name
+)
+@seeds
+def test_names_settle_no_tie_between_speakers(metric, seed):
+    """Two words, said by people who talk at once, so that many alignments are equal."""
+    chance = random.Random(seed)
+    for _ in range(8):
+        said = [(who, n / 10, 4 - n / 10, " ".join(chance.choices("ab", k=3))) for n, who in enumerate("ABC")]
+        heard = [("x", 0, 4, " ".join(chance.choices("ab", k=5)))]
+        errors = []
+        for names in ("ABC", "ZYX"):
+            reference = [(name, *rest) for name, (_, *rest) in zip(names, said, strict=True)]
+            speakers = getattr(rtscore, metric.name)(reference, heard, by="speaker").slices["speaker"]
+            errors.append([numbers(speakers[name].counts) for name in names if name in speakers])
+        assert errors[0] == errors[1]
 
 
 @every_metric

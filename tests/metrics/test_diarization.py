@@ -39,7 +39,8 @@ def test_der_and_sad_equal_md_eval(seed, write):
     files = write("ref.rttm", reference), write("hyp.rttm", rttm(random_turns(chance, "vwxyz", 12, 45)))
     collar, skip_overlap = chance.choice([0, 0.25, 0.4]), chance.random() < 0.4
     uem = write("all.uem", "m 1 0 50\n" if skip_overlap else "m 1 0.5 13.5\nm 1 14 48\n") if seed % 2 else None
-    options = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem, "protocol": None if uem else "rt06s"}
+    protocol = "rt06s" if seed % 4 else "rt05s"
+    options = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem, "protocol": None if uem else protocol}
 
     theirs = md_eval(
         "-r", files[0], "-s", files[1], "-c", collar, *["-1"] * skip_overlap, *(["-u", uem] if uem else [])

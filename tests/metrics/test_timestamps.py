@@ -43,6 +43,13 @@ def test_it_lies_between_no_constraint_and_both_a_collar_and_plain_wer(seed):
     assert free <= default <= min(collared, plain_errors(reference, hypothesis))
 
 
+def test_a_wrong_label_within_a_long_turn_costs_nothing_though_no_plain_order_fits():
+    reference = [("A", 0, 10, "a b c d e f g h i j"), ("B", 2, 3, "k l"), ("B", 5, 7, "m n")]
+    reference += [("A", 20, 22, "p q"), ("B", 20.1, 22, "r s")]
+    hypothesis = [("x", *reference[0][1:]), ("x", 2, 3, "k l"), ("y", 5, 7, "m n"), ("x", 20, 22, "p r q s")]
+    assert rtscore.wer(reference, hypothesis).errors == 0
+
+
 def test_own_times_still_count_when_the_plain_alignment_is_misled():
     """The plain alignment puts the hypothesis on the last speaker, and loses little by it."""
     reference = [("A", 0, 4, "a b c d"), ("B", 1, 4, "e f g h"), ("C", 300, 304, "a e b f c x y z")]

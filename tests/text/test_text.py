@@ -42,7 +42,8 @@ def words_of(text, **options):
         ),
         ("a < b and c > d", "a < b and c > d"),
         ("x<y or z>2 <5 and >3", "x<y or z>2 <5 and >3"),
-        ("[open and [noise] shut]", "[open and shut]"),
+        ("[open and [noise] shut] [[noise]]", "open and shut"),
+        (">> so ♪ la ♪ ♫la♫ 你好~ ~5 3~5 a >>b", "so la la 你 好 ~5 3~5 a b"),
     ],
 )
 def test_basic(text, words):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.align.graph import TICK
-from rtscore.align.loading import are_enough_for_kernels
+from rtscore.align.loading import load_if_worthwhile
 from rtscore.metrics.scoring import Scoring, few_warnings
 from rtscore.metrics.words.aligning.streams import steps_in_order
 from rtscore.metrics.words.aligning.timing import is_mostly_wrong
@@ -330,8 +330,7 @@ def count_utterances(
     if not will_be_read and (options.needs_only_edits or can_be_screened(options)):
         counted = np.hstack([part.count() for part in every.parts(_COUNTED_AT_ONCE)])
     else:
-        # No one block would repay loading the kernels, but all together may.
-        are_enough_for_kernels(len(every))
+        load_if_worthwhile(len(every))
         counted = np.hstack([block.count_by_aligning(will_be_read) for block in blocks])
     # A timed segment without words is silence, and no utterance.
     is_utterance = (counted[0] > 0) | (not _is_timed(every.reference))

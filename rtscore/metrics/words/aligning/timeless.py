@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.align.graph import Graphs, Path, Streams, Task
-from rtscore.align.ragged import Ragged, edges_of
+from rtscore.align.ragged import Ragged, edges_of, running_maximum
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, on_reference_clock
 from rtscore.metrics.words.aligning.selection import Selection
@@ -103,6 +103,14 @@ class _Candidates:
             tried = self.found.setdefault(task.sequence, [])
             tried.insert(0 if first else len(tried), (cost, paths))
 
+    def add_plain(self, references: Graphs, hypotheses: Graphs, recordings: list[int]) -> None:
+        """One stream against another, where that could be cheaper than what has been found."""
+        from rtscore.align.corridor import could_cost_less
+
+        bars = {recording: self.least_cost(recording) for recording in recordings}
+        hopeful = could_cost_less(references, hypotheses, COSTS[self.options.costs], bars)
+        self.add((references, hypotheses), [Task(each, (each,)) for each in hopeful], untimed=True)
+
     def least_cost(self, recording: int) -> int:
         return min(cost for cost, _ in self.found[recording])
 
@@ -131,17 +139,17 @@ def _spans(hypothesis: Tokens, clock: Placing) -> _Spans:
     return _Spans(own, both, is_timed, is_timed & is_cheap)
 
 
-def _searched(selection: Selection, tasks: list[Task], options: WordOptions) -> tuple[Selection, _Candidates]:
+def _searched(selection: Selection, tasks: list[Task], candidates: _Candidates) -> Selection:
     """Within reach of either clock."""
     from rtscore.align.search import could_cost
 
     reference, hypothesis = selection.sides
-    candidates, clock = _Candidates(reference, hypothesis, options), on_reference_clock(reference, hypothesis)
+    clock, costs = on_reference_clock(reference, hypothesis), COSTS[candidates.options.costs]
     own, both, is_timed, is_covered = _spans(hypothesis, clock)
     if covered := [task for task in tasks if is_covered[task.sequence]]:
         candidates.add(_graphs(*timing.within_spans(reference, hypothesis, both)), covered)
     if not (apart := [task for task in tasks if not is_covered[task.sequence]]):
-        return selection, candidates
+        return selection
 
     is_apart = np.zeros(reference.recordings, bool)
     is_apart[[task.sequence for task in apart]] = True
@@ -154,30 +162,46 @@ def _searched(selection: Selection, tasks: list[Task], options: WordOptions) -> 
         hopeful = [
             Task(each, said)
             for each, said in timed
-            if could_cost(
-                streams[each], speakers.take(np.array(said)), COSTS[options.costs], candidates.least_cost(each)
-            )
+            if could_cost(streams[each], speakers.take(np.array(said)), costs, candidates.least_cost(each))
         ]
         # First, so that among equals a word goes to whoever said it at its own time.
         candidates.add((speakers, streams), hopeful, first=True)
-    return selection._replace(reference=ours, hypothesis=theirs), candidates
+    return selection._replace(reference=ours, hypothesis=theirs)
+
+
+def _holds_words_back(hypothesis: Tokens) -> Flags:
+    """For each recording, whether a segment lies within another of its label, so that its words come out of time."""
+    tokens = hypothesis.in_time_order
+    said = hypothesis.anchor[tokens.values]
+    return tokens.counts(running_maximum(said, tokens.owner) - said > MARGIN) > 0
 
 
 def align_without_collar(selection: Selection, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
     """The reference must have times. The selection comes back on the clock that was used."""
     reference, hypothesis = selection.sides
-    streams, plain, overlapping = hypothesis.graphs(hypothesis.in_time_order), list[Task](), list[Task]()
+    speakers, streams = _graphs(reference, hypothesis)
+    # Where the segments of two labels overlap, their words may have been said in turn, or one segment after the other.
+    by_time, by_onset = hypothesis.in_time_order, hypothesis.in_order_of_onset
+    has_two_orders = (by_time.counts(by_time.values != by_onset.values) > 0).tolist()
+    plain, reordered, overlapping = list[Task](), list[Task](), list[Task]()
     for task, nodes in zip(selection.groups()[2], streams.sizes.tolist(), strict=True):
-        (plain if len(task.streams) < 2 or nodes == 1 else overlapping).append(task)
-    alignments = align(reference.graphs(reference.speakers.streams), streams, plain, options) if plain else []
+        if len(task.streams) > 1 and nodes > 1:
+            overlapping.append(task)
+        else:
+            (reordered if task.streams and has_two_orders[task.sequence] else plain).append(task)
+    alignments = align(speakers, streams, plain, options) if plain else []
     found = {task.sequence: paths for task, paths in zip(plain, alignments, strict=True)}
-    if overlapping:
-        from rtscore.align.corridor import could_cost_less
-
-        selection, candidates = _searched(selection, overlapping, options)
-        by_onset = reference.graphs(reference.in_order_of_onset)
-        bars = {recording: candidates.least_cost(recording) for recording in candidates.found}
-        hopeful = could_cost_less(by_onset, streams, COSTS[options.costs], bars)
-        candidates.add((by_onset, streams), [Task(each, (each,)) for each in hopeful], untimed=True)
-        found |= {recording: candidates.best(recording) for recording in bars}
+    if overlapping or reordered:
+        candidates = _Candidates(reference, hypothesis, options)
+        candidates.add((speakers, streams), reordered)
+        on_its_clock = _searched(selection, overlapping, candidates) if overlapping else selection
+        is_tangled = _holds_words_back(hypothesis).tolist()
+        if tangled := [task for task in overlapping if is_tangled[task.sequence] and has_two_orders[task.sequence]]:
+            _searched(selection._replace(hypothesis=hypothesis.segment_by_segment()), tangled, candidates)
+        selection = on_its_clock
+        segments = reference.graphs(reference.in_order_of_onset)
+        candidates.add_plain(segments, streams, list(candidates.found))
+        if twice := [recording for recording in candidates.found if has_two_orders[recording]]:
+            candidates.add_plain(segments, hypothesis.graphs(by_onset), twice)
+        found |= {recording: candidates.best(recording) for recording in candidates.found}
     return selection, [found[recording] for recording in range(len(found))]

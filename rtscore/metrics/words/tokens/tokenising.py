@@ -112,6 +112,12 @@ class Tokens:
         vars(changed)["nodes"] = nodes
         return changed
 
+    def segment_by_segment(self) -> "Tokens":
+        """With the order of onset for its order in time."""
+        changed = copy(self)
+        vars(changed)["in_time_order"] = self.in_order_of_onset
+        return changed
+
     @cached_property
     def origins(self) -> Integers:
         """For each recording, its first segment's start: a moment to measure from, however late the clock."""
