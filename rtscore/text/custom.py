@@ -20,7 +20,7 @@ from rtscore.model.digests import digest_of
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.options import UserCode
 from rtscore.model.transcript import OPTIONAL, STRUCTURE
-from rtscore.text.makeup import makeup_digest
+from rtscore.text.makeup import FIRST_TEXT, makeup_digest
 from rtscore.text.markup import all_optional
 
 _NAME = re.compile(r"(.+\.py|\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
@@ -108,6 +108,7 @@ class UserNormalizer(UserCode):
             # One that cannot be loaded is refused, not signed.
             function = self._function
             # These come first, since it may load its rules when it is first called.
+            self.words_of(FIRST_TEXT)
             probed = list(map(self.words_of, _PROBES))
             return f"own {digest_of([probed, makeup_digest(function, self._use)])}"
 

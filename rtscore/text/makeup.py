@@ -13,13 +13,13 @@ import re
 import sys
 import warnings
 from argparse import Namespace
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from functools import cache, lru_cache, partial
-from itertools import chain
+from itertools import chain, takewhile
 from operator import attrgetter, itemgetter, methodcaller
 from pathlib import PurePath
 from string import Template
@@ -43,6 +43,8 @@ from rtscore.model.digests import digest_of
 Makeup = str | list["Makeup"]
 _Definition = ast.FunctionDef | ast.Lambda
 
+# The first text that a function is given. A table that is also a cache has its rules before this, and its cache after.
+FIRST_TEXT = "qzxfirstqzx"
 _DEEPEST = 60
 # One with more plain values than this is taken whole, and is not searched for the names of files.
 _LONG_TABLE = 200
@@ -265,6 +267,9 @@ class _Reader:
 def _entries(table: Mapping[object, object]) -> list[tuple[object, object]]:
     """A table for `str.translate` is often made from a set, and its order plays no part."""
     entries = list(table.items())
+    # One that is kept in the order of use has its cache anywhere.
+    if not isinstance(table, OrderedDict):
+        entries = list(takewhile(lambda entry: entry[0] != FIRST_TEXT, entries))
     if isinstance(table, defaultdict):
         # Each word that was looked up has left an empty one.
         entries = [(key, each) for key, each in entries if not isinstance(each, str | list | None) or each]

@@ -31,6 +31,9 @@ HOLDERS = {
     "cached": "import functools\n@functools.cache\ndef f(text): return text.replace(RULE, 'x')",
     "own cache": "SEEN, CALLS = {}, 0\ndef f(text):\n global CALLS\n CALLS += 1\n"
     " return SEEN.setdefault(text, text.replace(RULE, 'x'))",
+    "table that is its own cache": "T = {RULE: 'x'}\ndef f(text): return T.setdefault(text, text.lower())",
+    "cache in the order of use": "import collections\nT = collections.OrderedDict()\ndef f(text):\n"
+    " T.setdefault(text, text.replace(RULE, 'x'))\n T.move_to_end(text)\n return T[text]",
     "loaded on use": "OLD = None\ndef f(text):\n global OLD\n OLD = OLD or RULE\n return text.replace(OLD, 'x')",
     "file": "import pathlib\nHERE = pathlib.Path(__file__).parent\n"
     "def f(text): return text.replace((HERE / 'rule.txt').read_text(), 'x')",
@@ -81,7 +84,9 @@ def test_a_long_rule_that_no_text_shows_withholds_the_ranking(write, holder):
     assert "normalize" in rtscore.compare("wer", result(first), result(other, "one two three b")).withheld
 
 
-@pytest.mark.parametrize("holder", ["own cache", "counts its changes", "defaultdict"])
+@pytest.mark.parametrize(
+    "holder", [*(each for each in HOLDERS if "cache" in each), "counts its changes", "defaultdict"]
+)
 def test_what_it_has_cached_or_counted_is_no_part_of_it(write, holder):
     function = runpy.run_path(str(module(write, "rules", holder, "one two three")))["f"]
     texts = ("a", " ".join(f"B{n}" for n in range(300)), "one two three")
@@ -91,6 +96,22 @@ def test_what_it_has_cached_or_counted_is_no_part_of_it(write, holder):
 def test_what_only_the_hypothesis_makes_it_keep_is_no_part_of_it(write):
     rules = write("rules.py", "SEEN = []\ndef f(text):\n if text == 'rare': SEEN.append(text)\n return text")
     assert not rtscore.compare("wer", result(f"{rules}:f", "a"), result(f"{rules}:f", "rare")).withheld
+
+
+@pytest.mark.parametrize("rule", ["qq", "qq r", "qq r s", "qq r s t"])
+def test_a_rule_in_another_process_shows_in_a_phrase_that_both_hypotheses_have(write, rule):
+    program = "import sys\nold = input()\nfor line in sys.stdin: print(line.strip().replace(old, 'x'), flush=True)"
+
+    def through_a_pipe(old, heard):
+        with subprocess.Popen([sys.executable, "-Sc", program], stdin=-1, stdout=-1, text=True, bufsize=1) as child:
+            send, receive = child.stdin.write, child.stdout.readline
+            send(old + "\n")
+            scored = result(lambda text: send(text + "\n") and receive(), heard)
+            return write(f"{old} {heard}.json", json.dumps(scored.as_dict()))
+
+    first = through_a_pipe(rule, f"a {rule}")
+    assert not rtscore.compare("wer", first, through_a_pipe(rule, f"{rule} b")).withheld
+    assert "both hypotheses" in rtscore.compare("wer", first, through_a_pipe("unsaid", f"{rule} b")).withheld
 
 
 def test_every_version_of_python_signs_it_alike(write):

@@ -14,7 +14,7 @@ from rtscore.model.transcript import Kind, Transcript
 from rtscore.text.markup import spelt_out
 
 # Phrases of up to so many words stand for the rules that a normaliser may have.
-_LONGEST_PHRASE = 2
+_LONGEST_PHRASE = 4
 
 
 def _texts(rows: Transcript) -> set[str]:
