@@ -4,15 +4,16 @@ A form is spelt without spaces or hyphens, so that `twenty-one`, `twenty one` an
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence, Set
 from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby, islice, product
+from math import prod
 from typing import NamedTuple
 
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.normalizers import POINT_OF_INITIALS
-from rtscore.text.number_words import cardinals, in_hundreds, named_fraction, names_of_digit
+from rtscore.text.number_words import cardinals, counting_names, in_hundreds, named_fraction
 
 # A number with more digits than the first is only read digit by digit, and with more than the second not at all.
 MOST_DIGITS, MOST_SPELT_DIGITS = 15, 30
@@ -24,12 +25,19 @@ _AMOUNT = re.compile(rf"([-+]?)({SIGN}?)([-+]?)({DIGITS})({SIGN}?)")
 _WHOLE_AMID_REST = re.compile(rf"([-+]?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*)")
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
 _SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
-_UNSAID = re.compile(rf"[\s-]|{POINT_OF_INITIALS}")
+_POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
+_FEW_FORMS, _MOST_FORMS = 1000, 5000
+
+# Whether the other side may have a run of words that begins with a spelling.
+MayBeSaid = Callable[[str], bool]
 
 
 def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
-    fold = LANGUAGES[code].fold
-    return frozenset(_UNSAID.sub("", fold(each.casefold())) for each in forms)
+    """As lines of one text, which is far quicker than one by one."""
+    lines = LANGUAGES[code].fold("\n".join([*forms, ""]).casefold())
+    if "." in lines:
+        lines = _POINT_OF_INITIALS.sub("", lines)
+    return frozenset(lines.replace(" ", "").replace("-", "").split("\n")[:-1])
 
 
 @lru_cache
@@ -50,9 +58,23 @@ def joined(*parts: Iterable[str]) -> set[str]:
     return set(map(" ".join, product(*parts)))
 
 
+def in_a_row(parts: Sequence[Set[str]], may_be_said: MayBeSaid = bool) -> set[str]:
+    """Each way to say one of each part. Where cases and genders make those many, only the ones that may be said."""
+    forms, are_many = [""], prod(map(len, parts)) > _FEW_FORMS
+    for part in parts:
+        longer = map("".join, product(forms, sorted(part)))
+        forms = list(islice(filter(may_be_said, longer) if are_many else longer, _MOST_FORMS))
+    return set(forms)
+
+
+@lru_cache(maxsize=1 << 8)
+def _names_of_digit(code: str, digit: str) -> list[str]:
+    return sorted(spelt(code, counting_names(code, int(digit))))
+
+
 def digit_by_digit(code: str, digits: str) -> set[str]:
     """A speaker keeps to one name for a digit, such as `oh` or `zero`."""
-    names = {digit: sorted(spelt(code, names_of_digit(code, int(digit)))) for digit in sorted(set(digits))}
+    names = {digit: _names_of_digit(code, digit) for digit in sorted(set(digits))}
     if len(digits) > MOST_SPELT_DIGITS:
         return set()
     choices = (dict(zip(names, chosen, strict=True)) for chosen in islice(product(*names.values()), 64))
@@ -64,7 +86,8 @@ def digit_by_digit(code: str, digits: str) -> set[str]:
     return forms
 
 
-def _partly_in_digits(code: str, number: int) -> set[str]:
+@lru_cache(maxsize=1 << 12)
+def _partly_in_digits(code: str, number: int) -> frozenset[str]:
     """Digits may stand for all that follows the hundreds, or precedes the scale: `a hundred 20`, `2 thousand five`."""
     forms = set(said := spelt(code, cardinals(code, number)))
     if number > 100 and (rest := number % 100):
@@ -73,10 +96,10 @@ def _partly_in_digits(code: str, number: int) -> set[str]:
             heads = (each.removesuffix(end) for each in said if each.endswith(end))
             forms |= {f"{head}{rest}" for head in heads if head.startswith(hundreds)}
     for name, power in powers(code, False).items():
-        if 0 < (count := number // 10**power) < 1000:
+        if 0 < (count := number // 10**power) < 1000 and any(name in each for each in said):
             for head in spelt(code, cardinals(code, count)):
                 forms |= {f"{count}{each.removeprefix(head)}" for each in forms if each.startswith(head + name)}
-    return forms
+    return frozenset(forms)
 
 
 def whole_number(code: str, digits: str) -> set[str]:
@@ -84,7 +107,10 @@ def whole_number(code: str, digits: str) -> set[str]:
     if len(digits) > MOST_DIGITS:
         return digit_by_digit(code, digits)
     if len(digits) > 1 and digits[0] == "0":
-        return digit_by_digit(code, digits) | (set(cardinals(code, int(digits))) if len(digits) == 2 else set())
+        counted = cardinals(code, int(digits))
+        # The 0800 of a telephone number is `oh eight hundred`.
+        after_zero = joined(counting_names(code, 0), counted) if len(digits) <= 4 and digits[1] != "0" else set()
+        return digit_by_digit(code, digits) | after_zero | (counted if len(digits) == 2 else set())
     spelt_out = digit_by_digit(code, digits) if len(digits) > 2 else set()
     return spelt_out | _partly_in_digits(code, int(digits)) | in_hundreds(code, int(digits))
 
@@ -113,6 +139,9 @@ def _decimal(code: str, whole: str, fraction: str) -> set[str]:
         forms |= counted
     if fraction.rstrip("0") == "5" and len(fraction) != 3 and int(whole or 0):
         forms |= and_a_half(code, int(whole))
+    if fraction in language.quarters and int(whole or 0):
+        pairs = product(counted, cardinals(code, int(whole) + 1))
+        forms |= {language.quarters[fraction].format(each, coming=coming) for each, coming in pairs}
     return forms
 
 
@@ -123,8 +152,9 @@ def _parts(code: str, number: str) -> tuple[str, str] | None:
     grouped = rf"[1-9][0-9]{{0,2}}(?:\{other}[0-9]{{2,3}})*\{other}[0-9]{{3}}"
     if found := re.fullmatch(rf"({grouped}|[0-9]*)(?:\{mark}([0-9]+))?", number):
         return found[1].replace(other, ""), found[2] or ""
-    if re.fullmatch(rf"[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}}){{2,}}", number):
-        return number.replace(mark, ""), ""
+    found = re.fullmatch(rf"([1-9][0-9]{{0,2}}(?:\{mark}[0-9]{{3}})+)(?:\{other}([0-9]+))?", number)
+    if found:
+        return found[1].replace(mark, ""), found[2] or ""
     found = re.fullmatch(r"([0-9]*)\.([0-9]+)", number)
     return (found[1], found[2]) if found else None
 
@@ -148,6 +178,8 @@ def _in_scales(code: str, value: Decimal) -> set[str]:
         if whole != "0" and len(whole) <= 4 and (len(fraction) <= (3 if power > 3 else 0) or fraction == "5"):
             counted = _decimal(code, whole, fraction) if fraction else cardinals(code, int(whole))
             forms |= joined(counted, names.split("|"))
+            if fraction == "5" and (half := LANGUAGES[code].half_after_scale):
+                forms |= joined(cardinals(code, int(whole)), names.split("|"), [half])
     return forms
 
 
@@ -175,8 +207,9 @@ def _names_of_currency(code: str, sign: str) -> list[str]:
 def _price(code: str, whole: str, cents: str) -> set[str]:
     """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
     small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
-    others = (form for each in as_one_number(code, whole, cents) for form in cardinals(code, int(each)))
-    return set(spelt(code, joined(cardinals(code, int(whole)), small)) - spelt(code, others))
+    others = (form for each in as_one_spelling(code, whole, cents) for form in cardinals(code, int(each)))
+    units = cardinals(code, int(whole)) | in_hundreds(code, int(whole))
+    return set(spelt(code, joined(units, small)) - spelt(code, others))
 
 
 def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
@@ -245,10 +278,15 @@ class Amount(NamedTuple):
             if not self.power and self.fraction:
                 forms |= with_small_change(code, self.sign, self.whole or "0", self.fraction)
             if language.grand and 1000 <= size < 10**6 and not size % 1000:
-                forms |= joined(plain(code, *split(size / 1000)), [language.grand])
+                forms |= joined(plain(code, *split(size / 1000)), language.grand.split("|"))
         if self.polarity:
             forms = joined((language.minus if self.polarity == "-" else language.plus).split("|"), forms)
         return forms
+
+
+@lru_cache(maxsize=1 << 12)
+def spelt_forms(code: str, amount: Amount) -> frozenset[str]:
+    return spelt(code, amount.said(code))
 
 
 def amount_of(code: str, text: str, power: int = 0) -> Amount | None:
@@ -288,3 +326,11 @@ def as_one_number(code: str, one: str, other: str) -> list[str]:
         zeros = len(str(high)) - len(str(high).rstrip("0"))
         numbers |= {high + low * 10**power for power in range(zeros)} if low < 10 else {high + rest}
     return [f"{first[1]}{each}{ending}" for each in sorted(numbers)]
+
+
+def as_one_spelling(code: str, one: str, other: str) -> list[str]:
+    """The same for two that are parts of one form, which has no spaces: `drei zehn` is spelt as 13 is."""
+    numbers = as_one_number(code, one, other)
+    if teen := re.fullmatch("([1-9]) 10([^0-9.,]*)", f"{one} {other}"):
+        numbers.append(f"1{teen[1]}{teen[2]}")
+    return numbers

@@ -13,6 +13,10 @@ from functools import cached_property
 _DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९٫٬٪", "0123456789" * 3 + ".,%")
 # Typesetters write a minus so, and `basic` would drop it as a dash.
 _DASH_FOR_MINUS = re.compile(r"(?<![\w%.,])–(?=[$€£¥₹₽₺%]?\.?\d)")
+# That of 3.-5., 5万-10万 and 5岁-10岁 parts two numbers, and `basic` would keep it as a minus.
+_HYPHEN_FOR_DASH = re.compile(r"(\w\.|\d[千万亿]+|\d([一-鿿]{1,3})(?=[-~][\d.]+\2))[-~](?=\d)")
+# After a negative number, two hyphens are a dash and another minus.
+_DASH_AND_MINUS = re.compile(r"^(-[^-]*\d[^-]*)-(?=-\W?\d)")
 # $.50 and -.5 are said as if they had their zero.
 _POINT_AFTER_SIGN = re.compile(r"(?:(?<=[$£])(?<!\d.)|(?<=[-−+])(?<!\w.))(?=\.\d)")
 
@@ -28,6 +32,8 @@ class Language:
     in_num2words: bool = True
     decimal_mark: str = ","
     point: str
+    # The name of a point that is no decimal mark, as in 1.2.3.
+    dot: str
     minus: str
     plus: str
     # Patterns, in which {} is the number.
@@ -56,6 +62,10 @@ class Language:
     # Between the ends of a range; and other words between two amounts that may share a unit, as in `$5 or $10`.
     to: str
     and_or: str
+    # After one of these words, the dash of a range may be said as the first of `and_or`.
+    between: str = ""
+    # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
+    before_dash: str = ""
     # How the # of #1 is said.
     number_sign: str
     # Patterns for a digit that comes so many times in a row.
@@ -75,6 +85,10 @@ class Language:
     # Patterns for a whole number and a half, and the words that some of those have to themselves.
     half: str = ""
     named_halves: Mapping[int, str] = field(default_factory=dict)
+    # As in `dos millones y medio`.
+    half_after_scale: str = ""
+    # Patterns for other decimals, by their digits. {coming} is the next whole number.
+    quarters: Mapping[str, str] = field(default_factory=dict)
     # Patterns for any fraction, of the cardinals above and below its line.
     over: str
     # The names of one part and of several, by the denominator. Other names are an ordinal with its ending replaced.
@@ -83,11 +97,16 @@ class Language:
     named_fractions: Mapping[str, str] = field(default_factory=dict)
     # Between a whole number and its fraction.
     and_fraction: str = ""
-    # After a full hour; and patterns for other times, of the hour and the minutes, or by the minutes.
-    # In the last, {coming} is the next hour.
+    # After a full hour; and patterns for other times, of the hour and the minutes.
     o_clock: str = ""
     clock: str = "{} {}"
-    named_times: Mapping[str, str] = field(default_factory=dict)
+    # Patterns for times by their minutes, or by a span of them. {} is the hour and {coming} the next. The minutes are
+    # {past} the hour, {left} of it, or {off} its half.
+    named_times: Mapping[int | range, str] = field(default_factory=dict)
+    # Where the grammar needs other words for {passed} and {ahead}: those for the hours from twelve to eleven.
+    declined_hours: Mapping[str, str] = field(default_factory=dict)
+    # The times that have a name, such as noon, by the hours since midnight.
+    named_hours: Mapping[float, str] = field(default_factory=dict)
     # What stands for the colon of a time, as in 14h30.
     hour_mark: str = ":"
 
@@ -97,6 +116,8 @@ class Language:
 
     def before_normalising(self, token: str) -> str:
         token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
+        if "-" in token or "~" in token:
+            token = _DASH_AND_MINUS.sub(r"\1–", _HYPHEN_FOR_DASH.sub(r"\1–", token))
         token = token.replace("℃", "°C").replace("℉", "°F")
         for capital, plain in self.capitals.items():
             token = token.replace(capital, plain)

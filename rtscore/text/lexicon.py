@@ -5,7 +5,8 @@ import threading
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import compress, count, groupby
+from operator import not_
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from rtscore.model.alignment import IS_CHARACTER, IS_FRAGMENT, IS_OPTIONAL, WORD
 from rtscore.model.times import Integers
 from rtscore.model.transcript import OPEN, OPTIONAL, STRUCTURE
 from rtscore.text.markup import has_marks
-from rtscore.text.normalizers import NORMALIZERS, SPACE, characters_of, is_unspaced
+from rtscore.text.normalizers import DASHES, NORMALIZERS, SPACE, characters_of, is_unspaced
 
 Cached = TypeVar("Cached")
 # A word, how it was written, whether a space is scored before it, its scored pieces, and their codes' lowest bits.
@@ -83,6 +84,11 @@ class Word(NamedTuple):
     tokens: int
     # Whether it is optional only for being spelt like a filler.
     is_filler: bool = False
+    # Whether a dash follows it, which is no word but may be said, as in `5 - 10`.
+    has_dash: bool = False
+
+
+_LONE_DASH = Word("", "-", 0)
 
 
 class Lexicon:
@@ -148,10 +154,13 @@ class Lexicon:
     def _whole_words(self, token: str, markup: bool) -> list[Word]:
         if token in _MARK_CODES:
             return [Word("", "", 1)]
-        return [
-            Word(word, written, has_space + len(pieces), token[0] != OPTIONAL and bool(kind & IS_OPTIONAL))
-            for word, written, has_space, pieces, kind in self._scored(token, markup)
-        ]
+        words = []
+        for word, written, has_space, pieces, kind in self._scored(token, markup):
+            is_filler = token[0] != OPTIONAL and bool(kind & IS_OPTIONAL)
+            words.append(Word(word, written, has_space + len(pieces), is_filler, written[-1:] in tuple(DASHES)))
+        # A dash that begins a word, and is not its minus, is dropped too.
+        has_lost_dash = token[0] in DASHES and not (words and words[0].text[0] in DASHES)
+        return [_LONE_DASH, *words] if has_lost_dash else words
 
     def _coded(self, token: str, markup: bool) -> bytes:
         if token in _MARK_CODES:
@@ -210,7 +219,11 @@ class Lexicon:
     def whole_words(self, texts: Iterable[str], markup: Iterable[bool]) -> list[Word]:
         """The words whose tokens `encode` gives."""
         pairs = zip(texts, markup, strict=True)
-        return [word for text, marked in pairs for token in text.split() for word in self._whole[marked][token]]
+        words = [word for text, marked in pairs for token in text.split() for word in self._whole[marked][token]]
+        is_word = [word is not _LONE_DASH for word in words]
+        for index in compress(count(), map(not_, is_word[1:])):
+            words[index] = words[index]._replace(has_dash=True)
+        return list(compress(words, is_word))
 
     def encode(self, texts: Sequence[str], markup: Iterable[bool]) -> tuple[Codes, Integers]:
         """The codes of all texts, end to end, and how many each text has. Fragments exist only with `markup`."""

@@ -15,6 +15,8 @@ Normalizer = Callable[[str], list[tuple[str, str]]]
 SPACE = "␣"
 # The punctuation after a word that parts it from the next.
 PAUSES = tuple(",.;:?!…，、。；？！،؛؟।")
+# What may stand between the ends of a range.
+DASHES = "-‐‑‒–—―−－~～〜"
 # A pattern for the point before a lone letter, as in p.m. and Ph.D., which is not said.
 POINT_OF_INITIALS = r"(?<=[^\W\d])\.(?=[^\W\d]\b)"
 

@@ -48,10 +48,11 @@ def cardinals(code: str, number: int) -> frozenset[str]:
     return _with_colloquial(code, _from_num2words(code, number, "cardinal") | _from_cldr(code, number, "cardinal"))
 
 
-@lru_cache
-def names_of_digit(code: str, digit: int) -> frozenset[str]:
+@lru_cache(maxsize=1 << 10)
+def counting_names(code: str, number: int) -> frozenset[str]:
     """As in counting, without gender or case."""
-    return _with_colloquial(code, {_cldr(code).format_number(digit, ruleset_names=["spellout-numbering"]).text})
+    name = _cldr(code).format_number(number, ruleset_names=["spellout-numbering"]).text.replace("\u00ad", "")
+    return _with_colloquial(code, {name} | (_from_num2words(code, number, "cardinal") if number > 9 else set()))
 
 
 def ordinals(code: str, number: int) -> frozenset[str]:

@@ -1,26 +1,43 @@
 """The runs of a text's words that are numbers in digits, each with the ways to say it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 
-from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, as_one_number, listed, powers, spelt
+from rtscore.text.amounts import (
+    MOST_DIGITS,
+    SIGN,
+    MayBeSaid,
+    amount_of,
+    as_one_number,
+    digit_by_digit,
+    listed,
+    powers,
+    spelt,
+)
 from rtscore.text.counting_words import number_spelt
+from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
-from rtscore.text.normalizers import PAUSES
+from rtscore.text.normalizers import DASHES, PAUSES
 from rtscore.text.number_words import is_common_fraction
-from rtscore.text.spoken_numbers import forms_of_range, has_digit, spoken_forms
+from rtscore.text.ranges import Joint, forms_of_range
+from rtscore.text.spoken_numbers import has_digit, spoken_forms
 
-_SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(f"[a-z]*{SIGN}")
+_SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
-_CLOCK = re.compile("[0-2]?[0-9][:.][0-5][0-9]")
+_CLOCK = re.compile(r"[0-2]?[0-9][:.][0-5][0-9](?:'\w+)?")
+_HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
+# One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
+_WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
+_MOST_GROUPS = 19
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
 # How many words of a number that is spelt out are read, where it stands beside digits.
@@ -59,34 +76,41 @@ class _Reading(NamedTuple):
     power: int = 0
     # A word of the run that the text leaves out, and that a spoken form must have.
     word: str = ""
-    # In `$5 to $10` the text is the second amount's. These are the first amount, and the word between them.
+    # In `$5 to $10` the text is the second amount's. These are the first amount, and what is between them.
     low: tuple[str, int] | None = None
-    joint: str = ""
+    joint: Joint = Joint()
+    # Whether the text is digits in groups, as those of a telephone number are.
+    is_grouped: bool = False
+
+
+@lru_cache
+def _signs_by_name(code: str) -> dict[str, str]:
+    """Those that have one word."""
+    names = {**LANGUAGES[code].currencies, "%": LANGUAGES[code].percent.replace("{} ", "")}
+    return {name: sign for sign, words in names.items() for name in listed(code, words)}
 
 
 class _Reader:
     """Of words that have no fillers among them."""
 
-    def __init__(self, words: Sequence[Word], code: str) -> None:
-        self.words, self.code, self.language = words, code, LANGUAGES[code]
+    def __init__(self, words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> None:
+        self.words, self.code, self.language, self.may_be_said = words, code, LANGUAGES[code], may_be_said
 
     def _text(self, index: int) -> str:
         text = self.words[index].text.lower() if 0 <= index < len(self.words) else ""
-        return self.language.abbreviations.get(text, text)
+        # An ending may follow, as in TL'ye.
+        stem, apostrophe, ending = text.partition("'")
+        return self.language.abbreviations.get(stem, stem) + apostrophe + ending
 
     def _runs_on(self, index: int) -> bool:
-        """Into the next word. The full stop of an abbreviation is no pause."""
+        """Into the next word. The full stop of an abbreviation is no pause, nor is that of `3. - 5.`"""
         word = self.words[index]
-        return not word.written.endswith(PAUSES) or word.text.lower() in self.language.abbreviations
+        if not word.written.endswith(PAUSES):
+            return True
+        return word.text.lower() in self.language.abbreviations or (word.has_dash and word.written.endswith("."))
 
     def _next(self, reading: _Reading) -> str:
         return self._text(reading.last) if self._runs_on(reading.last - 1) else ""
-
-    def _with_dash(self, reading: _Reading) -> Iterator[_Reading]:
-        """The normaliser parts 5–10 at its dash."""
-        yield reading
-        if self.words[reading.first].written.endswith("–") and has_digit(following := self._next(reading)):
-            yield _Reading(reading.first, reading.last + 1, f"{reading.text}-{following}")
 
     def _in_groups(self, reading: _Reading) -> Iterator[_Reading]:
         """Spaces part the thousands of 1 000 000."""
@@ -127,14 +151,25 @@ class _Reader:
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
 
+    def _point_may_be_colon(self, following: str) -> bool:
+        """14.30 is a time where decimals have a comma, and in `4.30 pm`, but not in `14.30 %`."""
+        is_amount = _SIGN.fullmatch(following) or following in powers(self.code, False)
+        return following in _HALVES_OF_DAY or (self.language.decimal_mark == "," and not is_amount)
+
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield _Reading(first, last + 1, f"{text} {following}")
-        if _CLOCK.fullmatch(text) and following in listed(self.code, self.language.o_clock):
-            yield _Reading(first, last + 1, text.replace(".", ":"), word=following)
+        if _CLOCK.fullmatch(text):
+            time = text.replace(".", ":")
+            if following in listed(self.code, self.language.o_clock):
+                yield _Reading(first, last + 1, time, word=following)
+            if following == self.language.hour_mark:
+                yield _Reading(first, last + 1, time)
+            if time != text and self._point_may_be_colon(following):
+                yield _Reading(first, last, time)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
             if _MINUTE.fullmatch(minute := self._next(hour)):
@@ -142,13 +177,7 @@ class _Reader:
 
     def _amounts(self, at: int) -> list[_Reading]:
         found = [_Reading(at, at + 1, self.words[at].text.lower())]
-        for longer in (
-            self._with_dash,
-            self._in_groups,
-            self._with_sign_before,
-            self._with_scale,
-            self._with_sign_after,
-        ):
+        for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
             found = [each for reading in found for each in longer(reading)]
         return found
 
@@ -173,18 +202,71 @@ class _Reader:
                 text = f"{high.polarity}{high.sign or low.sign}{int(high.size + low.size) // 10**power}"
                 yield from self._with_lower_scales(_Reading(reading.first, following.last, text, power))
 
-    def _ranges(self, low: _Reading) -> Iterator[_Reading]:
-        """$5 million to $10 million, and 5% or 10%."""
-        joint = self._next(low)
-        if joint in listed(self.code, f"{self.language.to}|{self.language.and_or}"):
-            for high in self._amounts_from(low.last + 1):
-                yield high._replace(first=low.first, low=(low.text, low.power), joint=joint)
+    def _with_sign_named(self, reading: _Reading) -> Iterator[_Reading]:
+        """The end of a range, as in `5-10 dollars`."""
+        yield reading
+        name = self._next(reading)
+        if (sign := _signs_by_name(self.code).get(name)) and not _SIGN.search(reading.text):
+            yield reading._replace(last=reading.last + 1, text=reading.text + sign, word=name)
+
+    def _follows_between(self, low: _Reading) -> bool:
+        return self._text(low.first - 1) in listed(self.code, self.language.between)
+
+    def _joints(self, low: _Reading) -> Iterator[tuple[Joint, int]]:
+        """What may join it to a second amount, and the word at which that then begins."""
+        word = self._next(low)
+        if word in listed(self.code, f"{self.language.to}|{self.language.and_or}"):
+            yield Joint(word), low.last + 1
+        said = word.replace(".", "")
+        if said in listed(self.code, self.language.before_dash) and self.words[low.last].has_dash:
+            yield Joint("|".join(said + each for each in sorted(Joint().said(self.code))), True), low.last + 1
+        # Only `basic` drops a dash.
+        is_word = bool(word) and not word.strip(DASHES)
+        if is_word or self.words[low.last - 1].has_dash:
+            yield Joint(is_dash=True), low.last + is_word
+            if self._follows_between(low):
+                yield Joint(self.language.and_or.partition("|")[0], True), low.last + is_word
+
+    def _ends(self, low: _Reading, first: int) -> Iterator[_Reading]:
+        """The first's currency is said after the second's scale, so `$5-10 million` does not end at its 10."""
+        for high in self._amounts_from(first):
+            if not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
+                yield from self._with_sign_named(high)
+            if high.last == first + 1:
+                yield from self._times_and_fractions(high)
+
+    def ranges(self, at: int) -> Iterator[_Reading]:
+        """$5 million to $10 million, 5% or 10%, and 9:30 - 11:00."""
+        for low in (each for reading in self.readings(at) for each in self._with_sign_named(reading)):
+            for joint, first in self._joints(low) if not low.is_grouped else ():
+                for high in self._ends(low, first):
+                    word = high.word or low.word
+                    yield high._replace(first=low.first, low=(low.text, low.power), joint=joint, word=word)
+
+    def _has_more_groups(self, index: int) -> bool:
+        """Whether this word's digits run on into the next one's."""
+        ours, following = self._text(index), self._text(index + 1)
+        return bool(GROUPS.fullmatch(following) and GROUPS.fullmatch(ours)) and self._runs_on(index)
+
+    def _begins_groups(self, at: int) -> bool:
+        return not self._has_more_groups(at - 1)
+
+    def _digit_groups(self, at: int) -> Iterator[_Reading]:
+        """One word, or all those in a row that have only digits."""
+        if not GROUPS.fullmatch(self._text(at)):
+            return
+        end = at + 1
+        while self._has_more_groups(end - 1) and self._begins_groups(at) and end - at <= _MOST_GROUPS:
+            end += 1
+        for last in sorted({at + 1, end}):
+            if is_one_string(text := " ".join(map(self._text, range(at, last)))):
+                yield _Reading(at, last, text, is_grouped=True)
 
     def readings(self, at: int) -> list[_Reading]:
         """The runs that may be one number with the word `at`."""
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
         alone = _Reading(at, at + 1, self.words[at].text.lower())
-        return [*amounts, *(each for low in amounts for each in self._ranges(low)), *self._times_and_fractions(alone)]
+        return [*amounts, *self._times_and_fractions(alone), *self._digit_groups(at)]
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):
@@ -198,10 +280,20 @@ class _Reader:
         return not months or not months.isdisjoint(map(self._text, near))
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
+        if reading.is_grouped:
+            return grouped_digits(self.code, reading.text, self.may_be_said)
         if reading.low:
-            return forms_of_range(self.code, reading.low, reading.joint, (reading.text, reading.power))
-        forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
-        return (frozenset(each for each in forms if reading.word in each), "") if reading.word else (forms, value)
+            high = reading.text, reading.power
+            are_ordinals = self._may_be_ordinal(reading._replace(text=reading.low[0]))
+            forms, value = forms_of_range(self.code, reading.low, reading.joint, high, are_ordinals, self.may_be_said)
+        else:
+            forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
+        if not reading.word:
+            return forms, value
+        if reading.word in _signs_by_name(self.code):
+            # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
+            return frozenset(each for each in forms if each.endswith(reading.word)), value
+        return frozenset(each for each in forms if reading.word in each), ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
@@ -233,7 +325,9 @@ class _Reader:
             if _WHOLE.fullmatch(one) and _WHOLE.fullmatch(other) and is_common_fraction(int(one), int(other)):
                 texts.append(f"{one}/{other}")
             for text in texts:
-                yield from spoken_forms(self.code, text, 0, may_be_ordinal and text.isdecimal())[0]
+                forms, _ = spoken_forms(self.code, text, 0, may_be_ordinal and text.isdecimal())
+                # Digits that are said one by one may be parted anywhere.
+                yield from forms - spelt(self.code, digit_by_digit(self.code, text)) if text.isdecimal() else forms
 
     def _with_number_before(self, reading: _Reading) -> Iterator[str]:
         """As in `twenty 1` and `two 100`. In `two hundred 5` the digits belong to the scale before them."""
@@ -246,9 +340,8 @@ class _Reader:
         """As in 20 1, `20 one`, 20 5% and 3.5 5. In `5 hundred` the word is a scale, which belongs to the digits."""
         ends = self._texts(reading, _LAST_DIGITS)
         for following in self.readings(reading.last) if has_digit(self._next(reading)) else ():
-            may_be_ordinal = not following.low and self._may_be_ordinal(following)
-            yield from self._as_one(ends, self._texts(following, _FIRST_DIGITS), may_be_ordinal)
-            if self.language.decimal_mark in reading.text and not (reading.power or following.low):
+            yield from self._as_one(ends, self._texts(following, _FIRST_DIGITS), self._may_be_ordinal(following))
+            if self.language.decimal_mark in reading.text and not reading.power:
                 yield from spoken_forms(self.code, reading.text + following.text, 0, False)[0]
         after = self._spelt_out(reading.last - 1, 1)
         if not after or (after == [1] and self.language.one_is_article):
@@ -268,38 +361,84 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     # The c of 20° C too.
     units = {*language.units, *(each.removeprefix("°") for each in language.units)}
     others = listed(code, "|".join([language.o_clock, language.hour_mark, language.to, language.and_or]))
+    others |= {*_signs_by_name(code), *listed(code, language.before_dash), *_HALVES_OF_DAY, *DASHES}
     return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
 
 
 def may_be_in_a_number(word: str, code: str) -> bool:
     """Whether any reading may have this word."""
-    word = word.lower()
-    return bool(word in _words_beside_digits(code) or has_digit(word) or _SCALE_AND_SIGN.fullmatch(word))
+    word = word.lower().rstrip(DASHES) or "-"
+    return bool(
+        word.partition("'")[0] in _words_beside_digits(code) or has_digit(word) or _SCALE_AND_SIGN.fullmatch(word)
+    )
+
+
+def _cut_at_dashes(words: Sequence[Word], places: list[int]) -> tuple[list[Word], list[int]]:
+    """Each end of a range in words of its own, and the word that each of those is part of."""
+    pieces: list[Word] = []
+    origins: list[int] = []
+    done = 0
+    for at in places:
+        if found := _WITH_DASH.fullmatch((word := words[at]).text):
+            low = word._replace(text=found[1], written=word.written[: found.end(1)], has_dash=True)
+            cut = [low, word._replace(text=found[2], written=word.written[found.start(2) :])] if found[2] else [low]
+            pieces += [*words[done:at], *cut]
+            origins += [*range(done, at), *[at] * len(cut)]
+            done = at + 1
+    return [*pieces, *words[done:]], [*origins, *range(done, len(words))]
+
+
+def _numbers(kind: type[_Reader], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
+    """Of words that have no fillers among them."""
+    not_letters = [at for at, word in enumerate(words) if not word.text.isalpha()]
+    pieces, origins = _cut_at_dashes(words, not_letters)
+    whole, cut = kind(words, code, may_be_said), kind(pieces, code, may_be_said)
+    for at in (at for at in not_letters if has_digit(words[at].text)):
+        for reading in whole.readings(at):
+            yield Number(reading.first, reading.last, *whole.forms(reading), partial(whole.larger_forms, reading))
+        for reading in cut.ranges(bisect_left(origins, at)):
+            first, last = origins[reading.first], origins[reading.last - 1] + 1
+            if (bisect_left(origins, first), bisect_left(origins, last)) == (reading.first, reading.last):
+                yield Number(first, last, *cut.forms(reading), partial(cut.larger_forms, reading))
 
 
 class _LenientReader(_Reader):
+    def _follows_between(self, low: _Reading) -> bool:
+        return bool(self.language.between)
+
+    def _begins_groups(self, at: int) -> bool:
+        return True
+
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):
             return False
         return self.language.has_ordinal_dot or int(reading.text) <= self.language.bare_ordinals
 
 
-def possible_numbers(texts: Sequence[str], code: str) -> Iterator[tuple[tuple[str, ...], frozenset[str], str]]:
-    """The words, forms and value of all that these words may hold, whatever their capitals and punctuation."""
-    words = [Word(text, text.upper() + "–", 1) for text in texts]
-    for reader in (_LenientReader(words[:last], code) for last in range(1, len(words) + 1)):
-        for at in (at for at, word in enumerate(reader.words) if has_digit(word.text)):
-            for reading in reader.readings(at):
-                yield tuple(texts[reading.first : reading.last]), *reader.forms(reading)
+class _TooManyFormsError(Exception):
+    pass
 
 
-def numbers_in(words: Sequence[Word], code: str) -> Iterator[Number]:
+def _unknown(spelling: str) -> bool:
+    raise _TooManyFormsError
+
+
+def possible_numbers(texts: Sequence[str], code: str) -> list[tuple[tuple[str, ...], frozenset[str], str]] | None:
+    """The words, forms and value of all that these words may hold, whatever their capitals and punctuation.
+
+    None if the forms are too many to list without knowing what was said.
+    """
+    words = [Word(text, text.upper(), 1, has_dash=True) for text in texts]
+    found = (each for end in range(len(words)) for each in _numbers(_LenientReader, words[: end + 1], code, _unknown))
+    try:
+        return [(tuple(texts[each.first : each.last]), each.forms, each.value) for each in found]
+    except _TooManyFormsError:
+        return None
+
+
+def numbers_in(words: Sequence[Word], code: str, may_be_said: MayBeSaid = bool) -> Iterator[Number]:
     """Each word that has digits, and each run such as `$5 million`, `5 %` or `1 000`. A filler parts none."""
     places = [index for index, word in enumerate(words) if not word.is_filler]
-    reader = _Reader([words[each] for each in places], code)
-    for at, word in enumerate(reader.words):
-        for reading in reader.readings(at) if has_digit(word.text) else ():
-            forms, value = reader.forms(reading)
-            if forms:
-                first, last = places[reading.first], places[reading.last - 1] + 1
-                yield Number(first, last, forms, value, partial(reader.larger_forms, reading))
+    for number in _numbers(_Reader, [words[each] for each in places], code, may_be_said):
+        if number.forms or number.value:
+            yield number._replace(first=places[number.first], last=places[number.last - 1] + 1)

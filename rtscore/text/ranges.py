@@ -1,26 +1,56 @@
-"""The ways to say two amounts that share a unit or a scale, which is then said once."""
+"""The ways to say a range, or two amounts whose unit or scale may be written or said once or twice."""
 
 from collections.abc import Iterator, Set
-from itertools import chain, islice, product
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
 
 from rtscore.text.amounts import (
+    MOST_SPELT_DIGITS,
+    SIGNS,
     Amount,
+    MayBeSaid,
     amount_of,
-    joined,
+    as_one_number,
+    as_one_spelling,
+    in_a_row,
     listed,
     plain,
     powers,
     spelt,
+    spelt_forms,
     split,
     with_small_change,
     with_unit,
 )
 from rtscore.text.languages import LANGUAGES
+from rtscore.text.number_words import cardinals
+from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, spoken_forms, unless_said_for
 
-_MOST_FORMS = 5000
+
+class Joint(NamedTuple):
+    """What stands between two amounts: a word, or a dash that is said as this word or else as any for `to`."""
+
+    word: str = ""
+    is_dash: bool = False
+
+    def said(self, code: str) -> frozenset[str]:
+        return listed(code, self.word or LANGUAGES[code].to)
+
+    def is_range(self, code: str) -> bool:
+        return self.said(code) <= listed(code, LANGUAGES[code].to)
+
+    def value_of(self, code: str, ends: list[str]) -> str:
+        """A dash and every word for `to` give the same."""
+        return f" {'' if self.is_range(code) else self.word} ".join(ends) if all(ends) else ""
 
 
-def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> Iterator[tuple[set[str], Set[str]]]:
+@lru_cache(maxsize=1 << 10)
+def _counted(code: str, count: Decimal) -> frozenset[str]:
+    return spelt(code, plain(code, *split(count)))
+
+
+def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> Iterator[tuple[Set[str], Set[str]]]:
     """The first without its scale, and those `ends` that supply it: `three to four hundred million`."""
     if low.size is None or high.size is None or low.size >= high.size or low.polarity or high.polarity:
         return
@@ -28,9 +58,9 @@ def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> It
     for power in range(2, high.size.adjusted() + 1):
         counts = low.size.scaleb(-power), high.size.scaleb(-power)
         if counts[0] >= 1 and counts[1] < 1000 and all(len(split(each)[1]) <= 3 for each in counts):
-            heads = tuple(spelt(code, joined(plain(code, *split(counts[1])), scales)))
+            heads = tuple(each + scale for each in _counted(code, counts[1]) for scale in scales)
             if with_scale := {each for each in ends if each.startswith(heads)}:
-                yield plain(code, *split(counts[0])), with_scale
+                yield _counted(code, counts[0]), with_scale
 
 
 def _in_cents(code: str, amount: Amount, sign: str) -> Set[str]:
@@ -47,27 +77,90 @@ def _as_meant(low: Amount, high: Amount) -> Amount:
     return scaled if (scaled.size or 0) < (high.size or 0) else low
 
 
-def range_of(code: str, first: tuple[str, int], joint: str, second: tuple[str, int]) -> tuple[set[str], str]:
-    """The spelt forms and value of two texts, each times ten to a power. The joint is a word, or empty for a dash."""
-    low, high, to = amount_of(code, *first), amount_of(code, *second), listed(code, LANGUAGES[code].to)
-    if not (low and high):
+def _power_meant(code: str, first: tuple[str, int], second: tuple[str, int]) -> int:
+    """The power of ten by which to read the first's text."""
+    low, high = amount_of(code, *first), amount_of(code, *second)
+    return _as_meant(low, high).power if low and high and not low.power else first[1]
+
+
+def _shared_sign(first: str, low: Amount, high: Amount, is_dash: bool) -> str:
+    """A sign before the first serves both, and so does the second's. In `up 5% to 10`, that of the first does not."""
+    return high.sign or (low.sign if is_dash or not first.endswith(low.sign) else "")
+
+
+def _with_sign_or_scale_shared(
+    code: str, first: tuple[str, int], joint: Joint, second: tuple[str, int], may_be_said: MayBeSaid
+) -> tuple[set[str], str]:
+    """The spelt forms and value of two texts, each times ten to a power. Each as it stands is left to the caller."""
+    low, high = amount_of(code, *first), amount_of(code, *second)
+    if not (low and high) or low.sign not in ("", sign := _shared_sign(first[0], low, high, joint.is_dash)):
         return set(), ""
-    # A sign before the first serves both, and so does the second's.
-    sign = high.sign or ("" if first[0].endswith(low.sign) else low.sign)
-    if low.sign not in ("", sign):
-        return set(), ""
-    values = [each._replace(sign=sign).value for each in (_as_meant(low, high), high)]
-    value = f" {'' if joint in to else joint} ".join(values) if all(values) else ""
+    meant, joints = _as_meant(low, high), joint.said(code)
+    whole = meant._replace(sign=sign), high._replace(sign=sign)
     # Where the word for percent comes first, it does so for both.
-    ends = spelt(code, high._replace(sign="" if sign == "%" else sign).said(code))
-    choices = list(_with_scale_once(code, _as_meant(low, high), high, ends))
+    ends = spelt_forms(code, high._replace(sign="" if sign == "%" else sign))
+    choices = list(_with_scale_once(code, meant, high, ends))
     # `five to ten cents` begins at five cents, and never at $5.
     if (cents := _in_cents(code, high, sign)) and _in_cents(code, low, sign):
-        choices.append((plain(code, low.fraction.lstrip("0"), ""), cents))
-    # Otherwise the two are right one by one.
-    if low.sign or not joint:
-        choices.insert(0, (low._replace(sign="").said(code), ends - cents))
-    joints = [joint] if joint else sorted(to)
-    each = (product(sorted(spelt(code, starts)), joints, sorted(ends)) for starts, ends in choices)
-    forms = set(map("".join, chain.from_iterable(islice(some, _MOST_FORMS) for some in each)))
-    return set(spelt(code, with_unit(code, forms, sign))) if sign == "%" else forms, value
+        choices.append((_counted(code, Decimal(low.fraction)), cents))
+    if sign or meant != low:
+        choices += [(spelt_forms(code, each._replace(sign="")), ends - cents) for each in {low, meant}]
+    forms = set[str]().union(*(in_a_row([starts, joints, ends], may_be_said) for starts, ends in choices))
+    if sign == "%":
+        forms = set(spelt(code, with_unit(code, forms, sign)))
+    # What is written once may be said twice, though not in `2019 and 5%`.
+    if sign and whole != (low, high) and (joint.is_range(code) or (meant.size or 0) < (high.size or 0)):
+        forms |= in_a_row([spelt_forms(code, whole[0]), joints, spelt_forms(code, whole[1])], may_be_said)
+    return forms, joint.value_of(code, [each.value for each in whole])
+
+
+def _said(code: str, text: str, power: int, may_be_ordinal: bool = False) -> frozenset[str]:
+    forms, _ = spoken_forms(code, text, power, may_be_ordinal and text.isdecimal())
+    return frozenset(each for each in forms if not each.startswith("="))
+
+
+def _with_unit_shared(code: str, low: str, joint: Joint, high: str, may_be_said: MayBeSaid) -> tuple[set[str], str]:
+    """5-10 km, and 20°C to 25°C."""
+    found = NUMBER_AND_UNIT.fullmatch(high)
+    if not found or found[2] not in LANGUAGES[code].units or not amount_of(code, low := low.removesuffix(found[2])):
+        return set(), ""
+    starts = _said(code, low, 0) | _said(code, low + found[2], 0)
+    _, value = _with_sign_or_scale_shared(code, (low, 0), joint, (found[1], 0), may_be_said)
+    return in_a_row([starts, joint.said(code), _said(code, high, 0)], may_be_said), value and value + found[2]
+
+
+def _with_dash_unsaid(code: str, low: tuple[str, int], high: tuple[str, int], may_be_said: MayBeSaid) -> set[str]:
+    """5-6 million may be `five six million`, but 2-100 million is not `two hundred million`."""
+    one, other = amount_of(code, *low), amount_of(code, *high)
+    if not (one and other and one.size and other.size) or one.polarity or other.polarity or one.size >= other.size:
+        return set()
+    if one.fraction or other.fraction or one.power or len(other.whole) > max(len(one.whole), 2):
+        return set()
+    sign = other.sign or one.sign
+    ends = spelt_forms(code, other._replace(sign="" if sign == "%" else sign))
+    starts = spelt(code, cardinals(code, int(one.whole)))
+    forms = in_a_row([starts, {each for each in ends if each[0].isalpha()}], may_be_said)
+    numbers = [one.whole + other.whole, *as_one_spelling(code, one.whole, other.whole)]
+    others = (_said(code, sign + each, other.power) for each in numbers)
+    return set(spelt(code, with_unit(code, forms, sign) if sign == "%" else forms).difference(*others))
+
+
+def forms_of_range(
+    code: str, low: tuple[str, int], joint: Joint, high: tuple[str, int], may_be_ordinal: bool, may_be_said: MayBeSaid
+) -> tuple[frozenset[str], str]:
+    """The forms and value of two numbers that a dash or a word joins. `$100 and $5,000` is not 105,000 dollars."""
+    if max(len(low[0]), len(high[0])) > 2 * MOST_SPELT_DIGITS:
+        return frozenset(), ""
+    forms, value = _with_sign_or_scale_shared(code, low, joint, high, may_be_said)
+    if not (value or low[1] or high[1]):
+        forms, value = _with_unit_shared(code, low[0], joint, high[0], may_be_said)
+    value = value or joint.value_of(code, [spoken_forms(code, *each)[1] for each in (low, high)])
+    # With a word between them, they are right one by one.
+    if joint.is_dash:
+        starts = _said(code, low[0], _power_meant(code, low, high), may_be_ordinal)
+        forms |= in_a_row([starts, joint.said(code), _said(code, *high, may_be_ordinal)], may_be_said)
+        forms |= _with_dash_unsaid(code, low, high, may_be_said)
+    ends = [amount.value.removeprefix("=") for each in (low, high) if (amount := amount_of(code, *each))]
+    if forms and len(ends) == 2 and joint.word in listed(code, LANGUAGES[code].and_or):
+        forms = unless_said_for(code, forms, as_one_number(code, ends[0].rstrip(SIGNS), ends[1]))
+    return frozenset(forms | ({value} if value else set())), value

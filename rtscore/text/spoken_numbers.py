@@ -1,4 +1,4 @@
-"""The ways to say any word that has digits: an amount, a range, an ordinal, a time, a date, a fraction or a name."""
+"""The ways to say any word that has digits: an amount, an ordinal, a time, a date, a fraction or a name."""
 
 import re
 import unicodedata
@@ -9,58 +9,54 @@ from itertools import islice, product
 from rtscore.text.amounts import (
     DIGITS,
     MOST_SPELT_DIGITS,
-    SIGN,
     SIGNS,
     amount_of,
     and_a_half,
-    as_one_number,
-    digit_by_digit,
+    as_one_spelling,
+    in_a_row,
     joined,
-    listed,
     spelt,
+    spelt_forms,
     whole_number,
 )
+from rtscore.text.clock_times import hours_meant, time_of_day
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals, fractions, is_common_fraction, ordinals
-from rtscore.text.ranges import range_of
 
 # Of a word that mixes letters and numbers, such as 10-K or 9/11.
 _MOST_NUMBERS_IN_A_WORD, _MOST_MIXED_FORMS = 3, 2000
 _NUMBER = re.compile(rf"([{SIGNS}]?[0-9](?:{DIGITS})?[{SIGNS}]?)")
 _DECADE = re.compile(r"([^0-9]*)([0-9]{1,3}0)'?s")
-_RANGE = re.compile(rf"({SIGN}?{DIGITS}[^-–0-9]*)[-–]({SIGN}?{DIGITS}[^-–0-9]*)")
 _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])\.([12][0-9]{3})")
+_DOTTED = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,4}){2,3}")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
-_NUMBER_AND_UNIT = re.compile(rf"([-+]?{DIGITS})([^0-9]+)")
+# As in 21st-century.
+_ORDINAL_IN_COMPOUND = re.compile(r"([0-9]{1,15})([^-0-9]+)-([^0-9]+)")
+NUMBER_AND_UNIT = re.compile(rf"([-+]?{DIGITS})([^0-9]+)")
 _FRACTION = re.compile(r"(?:([1-9][0-9]{0,5})[ -])?([1-9][0-9]{0,2})/([1-9][0-9]{0,2})")
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
+# After each, the open and the close vowel of an ending.
+_TURKISH_VOWELS = {"a": "aı", "ı": "aı", "e": "ei", "i": "ei", "o": "au", "u": "au", "ö": "eü", "ü": "eü"}
 has_digit = re.compile("[0-9¼-¾⅐-⅞]").search
 
 
-def _unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[str]:
+def unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[str]:
     """Without the forms of other numbers: 20-1 is not `twenty one`."""
     return set(spelt(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
 
 
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
-    language = LANGUAGES[code]
-    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{language.hour_mark}]([0-5][0-9])|(?!:){language.hour_mark})", text)
+    mark = LANGUAGES[code].hour_mark
+    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{mark}]([0-5][0-9])|(?!:){mark})", text)
     if not found:
         return None
-    hours, minute, o_clock = cardinals(code, int(found[1])), found[2] or "00", language.o_clock.split("|")
-    value = f"={int(found[1])}:{minute}"
-    if minute == "00":
-        return joined({*hours, found[1]}, ["", *o_clock] if ":" in text else o_clock), value
-    minutes = digit_by_digit(code, minute) if code == "en" and minute[0] == "0" else whole_number(code, minute)
-    forms = {pattern.format(*each) for pattern in language.clock.split("|") for each in product(hours, minutes)}
-    forms |= {pattern.format(found[1], minute) for pattern in language.clock.split("|") if pattern != "{} {}"}
-    if minute in language.named_times:
-        coming = cardinals(code, int(found[1]) % 12 + 1)
-        named = product(language.named_times[minute].split("|"), hours, coming)
-        forms |= {pattern.format(hour, coming=following) for pattern, hour, following in named}
-    # Mandarin has one word for a point and for o'clock.
-    others = [*as_one_number(code, found[1], minute), *([f"{found[1]}.{minute[1]}"] if minute[0] == "0" else [])]
-    return _unless_said_for(code, forms, others), value
+    hour, minute = found[1], found[2] or "00"
+    forms = time_of_day(code, hour, minute, is_bare=":" in text)
+    for said in map(str, hours_meant(int(hour))) if minute != "00" else ():
+        # Mandarin has one word for a point and for o'clock.
+        others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]
+        forms = unless_said_for(code, forms, others)
+    return forms, f"={int(hour)}:{minute}"
 
 
 def _date(code: str, text: str) -> set[str]:
@@ -72,9 +68,12 @@ def _date(code: str, text: str) -> set[str]:
     return joined(day, month, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
 
 
-def _range(code: str, text: str, power: int) -> tuple[set[str], str]:
-    found = _RANGE.fullmatch(text)
-    return range_of(code, (found[1], 0), "", (found[2], power)) if found else (set(), "")
+def _dotted(code: str, text: str) -> set[str]:
+    """A version or an address: 1.2.3 and 192.168.0.1."""
+    if not _DOTTED.fullmatch(text):
+        return set()
+    first, *others = (whole_number(code, each) for each in text.split("."))
+    return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])
 
 
 def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
@@ -95,7 +94,7 @@ def _with_numbers_joined(code: str, text: str) -> Iterator[str]:
     """5-100-1 gives 500-1, 5-101 and 501."""
     pieces = _NUMBER.split(text)
     for gap in range(2, len(pieces) - 1, 2):
-        for number in as_one_number(code, pieces[gap - 1], pieces[gap + 1]):
+        for number in as_one_spelling(code, pieces[gap - 1], pieces[gap + 1]):
             yield (shorter := "".join([*pieces[: gap - 1], number, *pieces[gap + 2 :]]))
             yield from _with_numbers_joined(code, shorter)
 
@@ -119,12 +118,12 @@ def _mixed(code: str, text: str) -> set[str]:
         elif not index % 2:
             choices.append(["" if piece in ("/", ":") else piece.removeprefix("'") if code == "tr" else piece])
         elif amount := amount_of(code, piece):
-            in_words = (each for each in spelt(code, amount.said(code)) if not has_digit(each))
+            in_words = (each for each in spelt_forms(code, amount) if not has_digit(each))
             choices.append(sorted(in_words, key=lambda each: (len(each), each)))
         else:
             return set()
     forms = set(map(" ".join, islice(product(*choices), _MOST_MIXED_FORMS)))
-    return _unless_said_for(code, forms, _with_numbers_joined(code, text))
+    return unless_said_for(code, forms, _with_numbers_joined(code, text))
 
 
 def _with_ending(code: str, number: int, written: str) -> set[str]:
@@ -140,24 +139,43 @@ def _with_ending(code: str, number: int, written: str) -> set[str]:
 
 def _measure(code: str, text: str) -> set[str]:
     """Such as 50p and 20°C."""
-    found = _NUMBER_AND_UNIT.fullmatch(text)
+    found = NUMBER_AND_UNIT.fullmatch(text)
     if not found or found[2] not in (units := LANGUAGES[code].units) or not (amount := amount_of(code, found[1])):
         return set()
     return joined(amount.said(code), units[found[2]].split("|"))
 
 
+def _with_turkish_ending(form: str, ending: str) -> str:
+    """It takes its sounds from the last word that is said: 3.30'da is `üç otuzda` or `üç buçukta`."""
+    for letter in ending:
+        vowel = next((each for each in reversed(form) if each in _TURKISH_VOWELS), "e")
+        if letter in _TURKISH_VOWELS:
+            form += _TURKISH_VOWELS[vowel][letter not in "ae"]
+        elif letter in "dt":
+            form += "t" if form[-1] in "çfhkpsşt" else "d"
+        else:
+            form += letter
+    return form
+
+
 def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
+    stem, _, ending = text.partition("'")
+    if code == "tr" and ending.isalpha():
+        forms, value = _in_words(code, stem, power)
+        declined = {_with_turkish_ending(each, ending) for each in spelt(code, forms) if each[-1:].isalpha()}
+        return declined | (set() if power else _mixed(code, text)), value and f"{value}'{ending}"
     if amount := amount_of(code, text, power):
         # The k of 5k may be said as it stands.
         as_written = _mixed(code, text) if amount.power > power and not amount.sign else set()
         return amount.said(code) | as_written, amount.value
-    forms, value = _range(code, text, power)
     if power:
-        return forms, value
+        return set(), ""
     if code == "en" and (found := _DECADE.fullmatch(text)):
         decades = {re.sub("y$", "ie", each) + "s" for each in whole_number(code, found[2])}
         return joined([found[1]], decades) | _mixed(code, text), ""
-    return _time(code, text) or _fraction(code, text) or (forms | _mixed(code, text) | _date(code, text), value)
+    if known := _time(code, text) or _fraction(code, text):
+        return known
+    return _mixed(code, text) | _date(code, text) | _dotted(code, text), ""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -170,18 +188,8 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
         # It does not accept its own value, since 1re is not 1er.
         return spelt(code, () if power else forms | measured), f"=#{int(found[1])}"
     forms, value = _in_words(code, text, power)
+    if not power and (found := _ORDINAL_IN_COMPOUND.fullmatch(text)):
+        forms |= joined(_with_ending(code, int(found[1]), found[2]), [found[3]])
     if may_be_ordinal:
         forms = forms | ordinals(code, int(text)) | {f"=#{int(text)}"}
     return spelt(code, forms | measured) | ({value} if value else set()), value
-
-
-@lru_cache(maxsize=1 << 10)
-def forms_of_range(code: str, low: tuple[str, int], joint: str, high: tuple[str, int]) -> tuple[frozenset[str], str]:
-    """The same for two numbers with a word between them. `$100 and $5,000` is not 105,000 dollars."""
-    if max(len(low[0]), len(high[0])) > 2 * MOST_SPELT_DIGITS:
-        return frozenset(), ""
-    forms, value = range_of(code, low, joint, high)
-    ends = [amount.value.removeprefix("=") for each in (low, high) if (amount := amount_of(code, *each))]
-    if forms and joint in listed(code, LANGUAGES[code].and_or):
-        forms = _unless_said_for(code, forms, as_one_number(code, ends[0].rstrip(SIGNS), ends[1]))
-    return frozenset(forms | ({value} if value else set())), value

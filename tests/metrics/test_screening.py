@@ -17,6 +17,8 @@ GROUPS = [
     ["20", "twenty", "one", "21", "uh", "2", "two", "100", "hundred", "1,000", "1000", "8:00", "8", "5M", "5,000,000"],
     ["$5", "$10", "to", "million", "5–10", "5-10", "five to ten dollars", "5", "%", "percent", "20°", "C", "20°C", "$"],
     ["May", "3", "3rd", "third", "1 1/2", "one and a half", "5%", "5 percent", "+", "plus", "km", "5km", "3."],
+    ["$5", "10%", "-", "–", "5-", "million-$10", "to", "between", "and", "five to ten", "five and ten", "dollars", "5"],
+    ["555", "555-1234", "1234", "5551234", "five five five", "twelve thirty four", "4.30", "pm", "four thirty", "-"],
     ["(uh)", "(the)", "um", "th-", "there", "{ a / b c }", "[noise]", "你好", "嗯"],
 ]
 

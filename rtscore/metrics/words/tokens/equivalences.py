@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, compress, count, pairwise, product
+from itertools import accumulate, chain, compress, count, pairwise, product
 from operator import add
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ _FIRST_WORD = 1 << 24
 _ONE_BREATH = 3 * SECOND // 2
 # A silence as long as this in the reference parts two numbers, as punctuation does.
 _SILENCE = 3 * SECOND
+# Enough to rule out most forms of a number.
+_LETTERS_OF_BEGINNING = 80
 # Words that would make another number if they were joined: 1 2, 1. 5 or 1 ,000.
 _ENDS_IN_NUMBER, _BEGINS_WITH_NUMBER = re.compile(r"\d\W*$").search, re.compile(r"\W*\d").match
 
@@ -84,6 +86,25 @@ class _Text(NamedTuple):
         return not forms.isdisjoint(map("".join, product(*halves)))
 
 
+class _Beginnings:
+    """How the runs of a side's words begin. They are listed when first asked for."""
+
+    def __init__(self, texts: list[_Text]) -> None:
+        self._texts = texts
+
+    @cached_property
+    def _listed(self) -> Spellings:
+        found: set[str] = set()
+        for text in self._texts:
+            spellings = [each for each, word in zip(text.spellings, text.words, strict=True) if not word.is_filler]
+            whole = "".join(spellings)
+            found |= {whole[at : at + _LETTERS_OF_BEGINNING] for at in accumulate(map(len, spellings), initial=0)}
+        return Spellings(found)
+
+    def include(self, spelling: str) -> bool:
+        return self._listed.begin_with(spelling[:_LETTERS_OF_BEGINNING])
+
+
 class _Claim(NamedTuple):
     """Equal claims share their shortcuts' word."""
 
@@ -106,7 +127,8 @@ class _Side:
         self.words = options.lexicon.whole_words(
             phrases.text, (rows.markup[phrases.row] & options.has_fragments).tolist()
         )
-        self.spellings = [spelling_of(word.text, options) for word in self.words]
+        texts = [word.text for word in self.words]
+        self.spellings = list(map({each: spelling_of(each, options) for each in set(texts)}.__getitem__, texts))
         lengths = np.array([word.tokens for word in self.words], np.int64)
         self.first_token = lengths.cumsum() - lengths
         self.row = tokens.words.row[self.first_token]
@@ -207,14 +229,17 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
             )
 
 
-def _claims(side: _Side, texts: list[_Text], options: WordOptions) -> tuple[Claims, dict[str, list[Run]]]:
+def _claims(
+    side: _Side, texts: list[_Text], others: list[_Text], options: WordOptions
+) -> tuple[Claims, dict[str, list[Run]]]:
     """Those of numbers and entities, with their runs. Also the runs of each amount, by its value."""
     claims: Claims = {}
     amounts: dict[str, list[Run]] = {}
+    may_be_said = _Beginnings(others).include
     for text in texts if options.language is not None else ():
         from rtscore.text.numbers import numbers_in
 
-        for first, last, forms, value, larger in numbers_in(text.words, options.language or ""):
+        for first, last, forms, value, larger in numbers_in(text.words, options.language or "", may_be_said):
             # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
             claimant = (text, first, last), larger if side.is_hypothesis else None
             claims.setdefault(_Claim(text.wording(first, last), forms), []).append(claimant)
@@ -237,6 +262,8 @@ def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[
             if skips_fillers and is_filler[index]:
                 counts = True
                 continue
+            if is_filler[index]:
+                near_fillers.add(first)
             more = spellings[index]
             if not (spelt and more) or (not joins_digits and _BEGINS_WITH_NUMBER(more) and _ENDS_IN_NUMBER(spelt)):
                 break
@@ -247,12 +274,13 @@ def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[
                 yield spelt, (text, first, index + 1)
 
     starts = list(compress(count(), map(begins_one, map(add, spellings, spellings[1:]))))
+    # A run that passes over a filler begins just before one, or reaches one as it stands.
+    near_fillers = set(compress(count(), is_filler[1:]))
     for first in starts:
         yield from beginning_at(first, skips_fillers=False)
-    if any(is_filler):
-        for first in sorted({*starts, *compress(count(), is_filler[1:])}):
-            if not is_filler[first]:
-                yield from beginning_at(first, skips_fillers=True)
+    for first in sorted(near_fillers):
+        if not is_filler[first]:
+            yield from beginning_at(first, skips_fillers=True)
 
 
 def _single_words(wanted: Set[str], text: _Text) -> Iterator[tuple[str, Run]]:
@@ -304,7 +332,7 @@ def _matches(
 
 def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], recording: int, options: WordOptions) -> None:
     texts = [side.texts(each, recording) for side, each in zip(sides, words, strict=True)]
-    claims, amounts = zip(*(_claims(side, each, options) for side, each in zip(sides, texts, strict=True)), strict=True)
+    claims, amounts = zip(*(_claims(sides[one], texts[one], texts[1 - one], options) for one in (0, 1)), strict=True)
     # No two recordings share a shortcut's word.
     word, room = _FIRST_WORD + len(sides[0].found), limits.shortcuts(sum(map(len, words)))
     for one, other in ((0, 1), (1, 0)):

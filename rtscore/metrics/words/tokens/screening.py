@@ -145,12 +145,13 @@ class Spellings:
 
 def _forms_of(phrases: set[Phrase], vocabulary: Sequence[str], code: str) -> dict[Phrase, Spellings]:
     """What each one's numbers accept in other words than their own. One that has an amount which is also written
-    in another way is left out, as is one that is too long.
+    in another way is left out, as is one that is too long or has too many forms.
     """
     from rtscore.text.numbers import possible_numbers
 
     short = (phrase for phrase in phrases if len(phrase) <= _LONGEST_PHRASE)
-    numbers = {phrase: list(possible_numbers([vocabulary[word] for word in phrase], code)) for phrase in short}
+    possible = {phrase: possible_numbers([vocabulary[word] for word in phrase], code) for phrase in short}
+    numbers = {phrase: found for phrase, found in possible.items() if found is not None}
     wordings: dict[str, set[tuple[str, ...]]] = {}
     for wording, _, value in chain.from_iterable(numbers.values()):
         wordings.setdefault(value, set()).add(wording)
