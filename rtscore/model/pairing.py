@@ -199,11 +199,21 @@ def _with_silent_channels(spoken: Channels, listed_in_uem: Channels) -> Channels
     return spoken | {each: NO_ROWS for each in listed_in_uem if each.casefold() not in names}
 
 
-def _unknown_recording(name: str, place: tuple[str, int | None], known: Iterable[str]) -> InputError:
+def talkers_remedy(reference: Table, hypothesis: Table) -> str:
+    """The end of a message about ids that differ, for a folder of trajectories that was read as recordings."""
+    flags = [
+        f"--{role}-format tum-talkers"
+        for role, side in (("ref", reference), ("hyp", hypothesis))
+        if "tum" in side.remarks.formats and len(side.recording.names) > 1
+    ]
+    return f". If each TUM file is one talker's, give {' '.join(flags)}" if flags else ""
+
+
+def _unknown_recording(name: str, place: tuple[str, int | None], known: Iterable[str], remedy: str) -> InputError:
     return InputError(
         f"recording {name} is not in the reference, whose nearest id is {nearest(name, known)}. Check that the "
         "reference comes first. If the ids differ by a suffix or a path, remove it with --strip-id REGEX; "
-        "if nobody speaks in this recording, list it in --uem",
+        f"if nobody speaks in this recording, list it in --uem{remedy}",
         *place,
     )
 
@@ -299,10 +309,10 @@ def pair_up(
         known, sides = known | listed.recordings, [ours, listed]
     names = list(known)
     if list(theirs.recordings) != names:
-        theirs = _renamed_to(known, theirs)
+        theirs, remedy = _renamed_to(known, theirs), talkers_remedy(reference, hypothesis)
         for name in (each for each in theirs.recordings if each not in known):
             first_row = next(iter(theirs.channels(name).values())).start
-            report(_unknown_recording(name, hypothesis.place(first_row), ours.recordings or known))
+            report(_unknown_recording(name, hypothesis.place(first_row), ours.recordings or known, remedy))
 
     # Most recordings have one channel in every input, and those pair whatever their names.
     runs = np.array([side.only_runs(names) for side in (theirs, *sides)])

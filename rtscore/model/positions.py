@@ -76,12 +76,12 @@ class Positions(_Points):
 
     @property
     def are_unit_vectors(self) -> bool:
-        """Whether x, y and z, in no named unit, all have length 1. Some systems write zeros for nobody."""
+        """Whether x, y and z, in no named unit, nearly all have length 1. Some systems write zeros for nobody."""
         if self.header_unit.any() or (self.x > 2).any():
             return False
         squares = self.x**2 + self.y**2 + np.nan_to_num(self.z) ** 2
         squares = squares[squares > 0]
-        return bool(len(squares) and (np.abs(squares - 1) < 0.05).all())
+        return bool(len(squares) and np.mean(np.abs(squares - 1) < 0.05) >= 0.95)
 
     def as_directions(self) -> "Positions":
         return self.changed(from_array=constant(True, len(self), bool))

@@ -180,7 +180,7 @@ ROOM = {"time": [0, 1], "x": [3000, 3000], "y": [3000, 3000], "z": [1500, 1500]}
     ("metric", "reference", "hypothesis", "options", "cause"),
     [
         ("doa", ROOM, angles([0, 1], 45), {}, "--array"),
-        ("doa", ROOM, angles([0, 1], 45), {"array": "1,1,1.5"}, "different units"),
+        ("doa", ROOM, angles([0, 1], 27), {"array": "1,2,1.5"}, "different units"),
         ("doa", angles([0, 1], 45), angles([0, 1], 45), {"array": "0,0,0"}, "cannot act"),
         ("doa", angles([0, 1], 45), angles([900, 901], 45), {}, "different clocks.*--hyp-offset"),
         ("doa", angles([0, 1], 45), angles([0, 1], 45, 120), {}, "colatitude"),

@@ -337,6 +337,19 @@ def test_heights_give_centimetres_away(metric):
         assert metric(hall(*heights), hall(160, 160), unit=unit).value is not None
 
 
+@pytest.mark.parametrize("metric", [rtscore.sloc, rtscore.track])
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("unit", "size", "strays"), [("cm", 10, [-5, 0, 75, 260, 1600]), ("m", 1000, [1000, 9999])])
+def test_strays_do_not_pass_another_unit_for_millimetres(metric, seed, unit, size, strays):
+    chance = np.random.default_rng(seed)
+    points = chance.uniform([10_500, 500, 1100], [12_000, 8000, 1800]) + chance.normal(0, 10, (200, 3))
+    reference = np.column_stack([np.arange(200) / 10, points / size])
+    hypothesis = reference + np.array([0, 300 / size, 0, 0])
+    reference[chance.choice(200, seed + 1), 3] = chance.choice(strays, seed + 1)
+    with pytest.raises(InputError, match=f"--unit {unit}"):
+        metric(reference, hypothesis)
+
+
 def share_answered(result, name):
     return result.total.declaration(name).answered.share(result.total)
 

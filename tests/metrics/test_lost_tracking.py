@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rtscore
+from rtscore import InputError
 from tests.metrics.test_pilot_files import table
 from tests.metrics.test_pilots import ARRAY, OUTPUT, TRACKED, walk
 
@@ -50,6 +51,18 @@ def test_lost_tracking_is_counted_without_turns(tmp_path, form, metric, mark):
 def test_among_plain_positions_an_empty_row_is_silence_and_zeros_are_lost(mark, lost, silent):
     found = scored("sloc", np.column_stack([TRACKED, np.where(IS_LOST[:, None], mark, walk(TRACKED))])).total
     assert (found.lost_seconds, found.silent_frames * 0.667) == pytest.approx((lost, silent))
+
+
+def test_a_folder_of_talkers_that_is_read_as_recordings_names_its_format(tmp_path):
+    for name in "ab":
+        tum(tmp_path / f"{name}.tum", walk(TRACKED))
+    named = [{"recording": "room", "time": 1, "x": 3000, "y": 3000, "z": 1500}]
+    with pytest.raises(InputError, match=r"give --ref-format tum-talkers$"):
+        rtscore.track(tmp_path, named)
+    with pytest.raises(InputError, match=r"give --hyp-format tum-talkers$"):
+        rtscore.track(named, tmp_path)
+    with pytest.raises(InputError, match=r"give --ref-format tum-talkers --hyp-format tum-talkers$"):
+        rtscore.track(tmp_path, tmp_path, speech=[{"recording": "room", "speaker": "a", "start": 0, "end": 9}])
 
 
 def test_a_track_on_a_lost_talker_is_not_false_while_another_is_tracked(tmp_path):

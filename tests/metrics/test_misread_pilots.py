@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import rtscore
 from rtscore import InputError
@@ -105,11 +106,58 @@ def test_a_result_says_where_it_took_the_array_to_be(metric):
     assert "array 3000,500,1000mm" in settings_line(rtscore.run(metric, *sides, array=(300, 50, 100), unit="cm"))
 
 
-def test_an_array_in_the_exchanged_axes_is_named():
+@pytest.mark.parametrize("array", [(0, 0, 50), (0, 0, 400)])
+def test_a_doubt_of_an_array_that_changes_no_azimuth_is_none(array):
+    x, y, _ = walk(OUTPUT).T
+    hypothesis = np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x)) + 3])
+    assert rtscore.doa(EXACT, hypothesis, array=array).angle_error == pytest.approx(3)
+
+
+@pytest.mark.parametrize(("typed", "meant"), [(ARRAY, "3000,1000,-500"), ("3,0.5,1m", "3000,1000,-500mm")])
+def test_an_array_in_the_exchanged_axes_is_refused(typed, meant):
     sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, *seen(OUTPUT)])
-    assert "axes of the reference's file" in rtscore.doa(*sides, ref_axes="x,-z,y", array=ARRAY).warnings[0]
-    found = rtscore.doa(*sides, ref_axes="x,-z,y", array=(3000, 1000, -500))
+    with pytest.raises(InputError, match=f"axes of the reference's file: --array {meant}$"):
+        rtscore.doa(*sides, ref_axes="x,-z,y", array=typed)
+    found = rtscore.doa(*sides, ref_axes="x,-z,y", array=meant)
     assert (found.angle_error, found.warnings) == (pytest.approx(0, abs=0.01), ())
+
+
+def test_a_fitted_rotation_does_not_hide_an_array_in_the_exchanged_axes():
+    x, y, _ = (walk(OUTPUT) - [500, 2500, 1200]).T
+    sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x)) + 40])
+    with pytest.raises(InputError, match="--array 500,1200,-2500mm"):
+        rtscore.doa(*sides, ref_axes="x,-z,y", array="500,2500,1200mm", fit="transform")
+    assert rtscore.doa(*sides, ref_axes="x,-z,y", array="500,1200,-2500mm", fit="transform").angle_error < 0.02
+
+
+def with_strays(rows, seed, values):
+    """With one of these values in a coordinate of up to 3% of the rows."""
+    chance, rows = np.random.default_rng(seed), rows.copy()
+    count = chance.integers(1, 0.03 * len(rows))
+    rows[chance.choice(len(rows), count), chance.integers(1, rows.shape[1], count)] = chance.choice(values, count)
+    return rows
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_strays_do_not_hide_what_a_file_holds(seed):
+    x, y, z = (offsets := walk(OUTPUT) - ARRAY).T
+    radians = np.column_stack([OUTPUT, np.arctan2(y, x)])
+    with pytest.raises(InputError, match="look like radians"):
+        rtscore.doa(EXACT, with_strays(radians, seed, [6.4, 7]), array=ARRAY)
+    metres, centimetres = (EXACT / [1, size, size, size] for size in (1000, 10))
+    vectors = np.column_stack([OUTPUT, offsets / np.hypot(np.hypot(x, y), z)[:, None]])
+    with pytest.raises(InputError, match="directions and not positions"):
+        rtscore.sloc(metres, with_strays(vectors, seed, [0, 1.5]), unit="m")
+    with pytest.raises(InputError, match="vectors or positions"):
+        rtscore.doa(metres, with_strays(vectors * [1, 0.8, 0.8, 0.8], seed, [2]), unit="m", array="3,0.5,1m")
+    named = dict(zip(("time", *"xyz"), with_strays(metres, seed, [99]).T, strict=True))
+    with pytest.raises(InputError, match="Head them x"):
+        rtscore.sloc(EXACT, named, hyp_translation=(3000, 3000, 1500), unit="mm")
+    with pytest.raises(InputError, match="Name its unit"):
+        rtscore.sloc(with_strays(centimetres, seed, [9999]), centimetres, unit="cm", array=(3000, 1000, 0))
+    zeroed = with_strays(REFERENCE, seed, [75])
+    zeroed[IS_FROZEN, 1:] = 0
+    assert rtscore.sloc(zeroed, EXACT).total.lost_seconds == pytest.approx(3, abs=0.03)
 
 
 def test_a_named_unit_is_signed_alike_however_it_is_spelt():
@@ -251,6 +299,30 @@ def test_a_rest_in_a_simulated_or_labelled_track_is_scored():
     assert lost_seconds(walk(uneven - (uneven - 14).clip(0, 16)), uneven) == 0
     clicked = np.where(TRACKED[:, None] < 25, shaken(walk(0 * TRACKED), 50), walk(np.zeros(1)))
     assert lost_seconds(clicked[::50], TRACKED[::50]) == 0
+
+
+@pytest.mark.parametrize("stride", [0.2, 1, 2])
+def test_a_rest_in_a_slow_random_walk_is_scored(stride):
+    steps = shaken(np.zeros((len(TRACKED), 3)), stride) * (np.abs(TRACKED - 22) > 8)[:, None]
+    assert lost_seconds(3000 + steps.cumsum(axis=0)) == 0
+
+
+def test_a_rest_in_a_simulated_gait_at_a_low_rate_is_scored():
+    walked = TRACKED - (TRACKED - 14).clip(0, 16)
+    assert lost_seconds((walk(walked) + np.outer(np.sin(12 * walked), [0, 0, 25]))[::10], TRACKED[::10]) == 0
+
+
+def test_a_track_that_is_written_faster_than_its_uneven_measurements_is_scored():
+    rows = np.arange(len(TRACKED))
+    latest = np.maximum.accumulate(rows * (np.random.default_rng(1).random(len(rows)) < 0.6))
+    assert lost_seconds(shaken(walk(0 * TRACKED), 1)[latest]) == 0
+
+
+@pytest.mark.parametrize("decay", [0.5, 0.8])
+def test_a_freeze_in_filtered_noise_is_lost(decay):
+    points = walk(0 * TRACKED) + lfilter([1 - decay], [1, -decay], shaken(np.zeros((len(TRACKED), 3)), 1), axis=0)
+    points[IS_FROZEN] = points[IS_FROZEN.argmax() - 1]
+    assert lost_seconds(points) == pytest.approx(3, abs=0.03)
 
 
 def test_a_seated_talker_who_gives_way_to_a_tracked_one_is_not_frozen():

@@ -11,7 +11,8 @@ from rtscore.metrics.directions.conventions import angle_between, convention_of,
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
 from rtscore.metrics.localization import coordinates
-from rtscore.metrics.localization.array_unit import unit_remedy
+from rtscore.metrics.localization.array_unit import axes_remedy, unit_remedy
+from rtscore.metrics.localization.calibration import turned_onto
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.timeline import Placed
 from rtscore.metrics.localization.together import turning
@@ -22,7 +23,9 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 200, 5
-_IN_NEW_AXES = "--array read in the axes that --ref-axes makes. Give it in the axes of the reference's file"
+_IN_NEW_AXES = "--array read in the axes that --ref-axes makes"
+# Readings of the array that turn the talkers by fewer degrees than this are the same.
+_NEGLIGIBLE = 0.1
 
 
 class Sample(NamedTuple):
@@ -50,7 +53,8 @@ def _other_arrays(
                 fault = f"the array's coordinates in {name}, as with different units. {unit_remedy(options.array)}"
                 yield fault, replace(array, positions=positions)
     if options.array is not None and options.ref_axes:
-        yield _IN_NEW_AXES, replace(array, positions=array.positions @ array.axes)
+        fault = f"{_IN_NEW_AXES}. {axes_remedy(options.array, options.ref_axes)}"
+        yield fault, replace(array, positions=array.positions @ array.axes)
     if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
         fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
@@ -122,8 +126,14 @@ def other_convention(
         return float(np.percentile(np.minimum.reduceat(angles, first), 75))
 
     now = error(given := scored.take(sample.rows).xyz)
-    otherwise = {fault: error(given, truth) for fault, truth in sample.otherwise.items()}
-    rival = min((each for fault, each in otherwise.items() if fault != _IN_NEW_AXES), default=np.inf)
+    # A fitted rotation makes up for much of a misread array, so each other reading gets its own.
+    is_fitted = options.fit in ("transform", "both")
+    otherwise = {
+        fault: error(turned_onto(truth, view.directions(given, sample.rows)) if is_fitted else given, truth)
+        for fault, truth in sample.otherwise.items()
+        if angle_between(truth, sample.truth).max() > _NEGLIGIBLE
+    }
+    rival = min((each for fault, each in otherwise.items() if _IN_NEW_AXES not in fault), default=np.inf)
     if doubt and not _is_plainly_less(now, rival):
         raise doubt
     then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))
@@ -133,11 +143,7 @@ def other_convention(
     errors = {name: round(error(vectors @ turn), 3) for name, vectors in _readings(read.take(sample.rows), options)}
     best = min(errors, key=errors.__getitem__)
     if _is_plainly_less(then, now) and not _is_plainly_less(errors[best], then):
-        message = f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}"
-        # Like a convention, the array's axes are never assumed, so nothing could be given to overrule a refusal.
-        if fault == _IN_NEW_AXES:
-            return (message,)
-        raise InputError(message)
+        raise InputError(f"three in four errors are within {now:.1f}°, but would be within {then:.1f}° with {fault}")
     if now < 15 or errors[best] > min(now / 4, 20):
         return ()
     return (

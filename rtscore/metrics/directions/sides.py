@@ -45,16 +45,19 @@ def _with_vectors(rows: Positions, vectors: Floats) -> Positions:
 
 
 def _may_be_radians(rows: Positions, convention: str | None) -> bool:
-    """Whether angles in no stated unit are all small, and not all whole."""
+    """Whether angles in no stated unit are nearly all small, and not all whole."""
     if convention_of(convention).unit or not rows.gives("azimuth"):
         return False
     values = np.nan_to_num([getattr(rows, name)[~rows.in_degrees] for name in ANGLES if rows.gives(name)])
-    return bool((np.abs(values) <= _FULL_TURN).all() and (values % 1).any())
+    return bool(coordinates.reach_of(values.T) <= _FULL_TURN and (values % 1).any())
 
 
 def _radians_or_degrees(rows: Positions, option: str) -> InputError:
-    message = f"no angle exceeds 2π, so these look like radians. Name their unit with {option} rad or {option} deg"
-    return InputError(f"{message}, or in the header, as in azimuth (rad)", rows.origin)
+    return InputError(
+        f"hardly an angle exceeds 2π, so these look like radians. Name their unit with {option} rad or {option} deg, "
+        "or in the header, as in azimuth (rad)",
+        rows.origin,
+    )
 
 
 def refuse_likely_radians(hypothesis: Positions, options: DoaOptions, truth: Floats) -> None:
@@ -108,14 +111,15 @@ def _are_positions(rows: Positions, options: DoaOptions, is_reference: bool) -> 
     # A talker may well be a metre from the origin.
     if rows.are_unit_vectors and not (is_reference and has_array and options.unit):
         return False
-    if (
-        not (is_reference or rows.header_unit.any())
-        and np.nanmax(np.linalg.norm(np.nan_to_num(rows.xyz), axis=1)) <= _LONGEST_VECTOR
-    ):
-        if not has_array:
+    if not (is_reference or rows.header_unit.any()):
+        lengths = np.linalg.norm(np.nan_to_num(rows.xyz), axis=1, keepdims=True)
+        if not has_array and lengths.max() <= _LONGEST_VECTOR:
             return False
-        message = "these could be vectors or positions in metres. Scale vectors to length 1, or head positions x (m)"
-        raise InputError(message, rows.origin)
+        if has_array and coordinates.reach_of(lengths) <= _LONGEST_VECTOR:
+            raise InputError(
+                "these could be vectors or positions in metres. Scale vectors to length 1, or head positions x (m)",
+                rows.origin,
+            )
     if not has_array:
         raise UndecidedError(
             "holds positions, and doa scores directions. Say where the array is with --array X,Y,Z (0,0,0 if they are "

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
-from rtscore.metrics.localization.coordinates import exchange, sample_of
+from rtscore.metrics.localization.coordinates import BULK, exchange, sample_of
 from rtscore.metrics.localization.options import FrameOptions, Place
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.errors import InputError
@@ -47,6 +47,13 @@ def with_array(scoring: Scoring, array: Place | None) -> Scoring:
     return replace(scoring, overall={**scoring.overall, "options_as_taken": {"array": f"{_typed(array)}mm"}})
 
 
+def axes_remedy(array: Place, axes: str) -> str:
+    """For an --array that was typed in the axes that --ref-axes makes."""
+    x, y, z = np.array(array[:3], np.float64) @ exchange(axes) + 0
+    unit = "mm" if names_unit(array) else ""
+    return f"Give it in the axes of the reference's file: --array {_typed((x, y, z))}{unit}"
+
+
 def unit_remedy(array: Place | None) -> str:
     """For --array, or for --array-track if there is none."""
     if array is None:
@@ -57,7 +64,8 @@ def unit_remedy(array: Place | None) -> str:
 
 def _may_be_in_another_unit(array: Floats, talkers: Floats, unit: int) -> bool:
     """Whether it is too far from the talkers, or would be among them in a larger unit."""
-    middle, extent = np.median(talkers, axis=0), np.ptp(talkers, axis=0).max()
+    low, middle, high = np.percentile(talkers, [100 - BULK, 50, BULK], axis=0)
+    extent = (high - low).max()
 
     def remoteness(point: Floats, limits: tuple[int, int]) -> float:
         """Up to 1 within the limits."""

@@ -67,6 +67,10 @@ def _rigid(truth: Floats, estimates: Floats, may_shift: bool, mirror: Floats) ->
     return _Fit(_cost(errors), turn @ mirror, shift, truth)
 
 
+def turned_onto(truth: Floats, directions: Floats) -> Floats:
+    return directions @ _rigid(truth, directions, False, np.eye(3)).matrix.T
+
+
 def _cost(errors: Floats) -> float:
     return float(np.sort(errors)[: len(errors) * 4 // 5].mean())
 

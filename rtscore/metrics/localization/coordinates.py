@@ -18,6 +18,8 @@ _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
 # From a seated child to a speaker on a stage.
 _LOWEST_MOUTH_CM, _HIGHEST_MOUTH_CM = 80, 250
 _SAMPLE = 100_000
+# The percentage of rows that a check goes by, so that a few strays cannot sway it.
+BULK = 95
 
 
 def millimetres(rows: Positions, options: PositionOptions, chosen: Integers | slice = slice(None)) -> Floats:
@@ -31,6 +33,12 @@ def scale_of(rows: Positions, options: FrameOptions) -> Integers:
     """--unit is for rows whose header names none."""
     named = rows.header_unit[:1] if is_constant(rows.header_unit) else rows.header_unit
     return np.broadcast_to(np.where(named, 1, MILLIMETRES[options.unit or "mm"])[:, None], (len(rows), 1))
+
+
+def at_origin(rows: Positions) -> Flags:
+    is_zero: Flags = (rows.x == 0) & (rows.y == 0)
+    is_zero[is_zero] = np.nan_to_num(rows.z[is_zero]) == 0
+    return is_zero
 
 
 def while_active(rows: Positions, least: float | None = None) -> Positions:
@@ -66,6 +74,12 @@ def sample_of(rows: Positions, options: FrameOptions) -> Floats:
     return np.nan_to_num(millimetres(rows, PositionOptions(unit=options.unit), placed))
 
 
+def reach_of(points: Floats) -> float:
+    """The size that the bulk of these rows' numbers do not exceed. Rows of zeros show no unit."""
+    sizes = np.abs(points).max(axis=1, initial=0)
+    return float(np.percentile(sizes[sizes > 0], BULK, method="higher")) if sizes.any() else 0
+
+
 def typical_step(times: Integers) -> int:
     """The median distance between sorted, distinct times; 0 if there is only one."""
     steps = np.sort(np.diff(times))
@@ -93,9 +107,9 @@ def refuse_other_kinds(pairing: Pairing[Positions], options: PositionOptions) ->
     if options.hyp_translation or options.fit in ("transform", "both"):
         # Once it has been moved, a hypothesis lies in the room whatever its unit.
         refuse_unlikely_room(hypothesis, options)
-        if 0 < (largest := np.abs(sample_of(hypothesis, options)).max(initial=0)) < 50:
-            message = f"no coordinate exceeds {largest:g} mm, as with different units. Head them x (m), y (m) and z (m)"
-            raise InputError(message, hypothesis.origin)
+        if 0 < (reach := reach_of(sample_of(hypothesis, options))) < 50:
+            message = f"hardly a coordinate exceeds {reach:g} mm, as with different units"
+            raise InputError(f"{message}. Head them x (m), y (m) and z (m)", hypothesis.origin)
 
 
 def refuse_missing_heights(pairing: Pairing[Positions], options: PositionOptions) -> None:
@@ -134,12 +148,13 @@ def _refuse_translation_in_metres(gap: Floats, translation: Triple) -> None:
 
 
 def _refuse_heights_in_centimetres(rows: Positions) -> None:
-    placed = np.flatnonzero(~np.isnan(rows.z) & (rows.header_unit == 0))
-    if len(placed) and _LOWEST_MOUTH_CM <= (low := rows.z[placed].min()) <= rows.z[placed].max() <= _HIGHEST_MOUTH_CM:
+    is_placed = ~np.isnan(rows.z) & (rows.header_unit == 0) & ~at_origin(rows)
+    is_mouth = is_placed & (rows.z >= _LOWEST_MOUTH_CM) & (rows.z <= _HIGHEST_MOUTH_CM)
+    if 2 * is_mouth.sum() > is_placed.sum():
         raise InputError(
-            f"every height lies between {low:g} and {rows.z[placed].max():g}, as a mouth's does in centimetres. Name "
-            "the unit with --unit cm or --unit mm",
-            *rows.place(int(placed[0])),
+            f"most heights lie between {_LOWEST_MOUTH_CM} and {_HIGHEST_MOUTH_CM}, as a mouth's do in centimetres. "
+            "Name the unit with --unit cm or --unit mm",
+            *rows.place(int(is_mouth.argmax())),
         )
 
 
@@ -164,10 +179,10 @@ def refuse_unlikely_room(reference: Positions, options: FrameOptions) -> None:
     largest = float(np.abs(sample).max(initial=0)) / unit
     # In centimetres a room spans hundreds, which in millimetres would put every mouth below a metre.
     has_heights = bool(sample[:, 2].any()) or not reference.gives("z")
-    if options.unit is None and 0 < largest < (1000 if has_heights else 50):
+    if options.unit is None and 0 < (reach := reach_of(sample)) < (1000 if has_heights else 50):
         raise InputError(
-            f"no coordinate exceeds {largest:g}, which is too small for a room in mm. Name the unit with --unit m, "
-            "--unit cm or --unit mm",
+            f"hardly a coordinate exceeds {reach:g}, which is too small for a room in mm. Name the unit with "
+            "--unit m, --unit cm or --unit mm",
             reference.origin,
         )
     if options.unit in ("m", "cm") and largest * unit > 500_000:

@@ -24,10 +24,8 @@ _TREMOR_MM = 2
 _ROWS_LOOKED_AT = 20_000
 
 
-def at_origin(rows: Positions) -> Flags:
-    is_zero: Flags = (rows.x == 0) & (rows.y == 0)
-    is_zero[is_zero] = np.nan_to_num(rows.z[is_zero]) == 0
-    return is_zero
+def are_above_the_floor(heights: Floats) -> bool:
+    return bool(len(heights) and 100 * np.mean(heights >= NEAR_ORIGIN_MM) >= coordinates.BULK)
 
 
 def _tracks(rows: Positions) -> list[Integers]:
@@ -36,11 +34,11 @@ def _tracks(rows: Positions) -> list[Integers]:
 
 
 def never_seen(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
-    """Tracks that are 0, 0, 0 throughout a recording, where all other positions are well above the floor."""
-    is_zero, found = at_origin(rows), np.zeros(len(rows), bool)
+    """Tracks that are 0, 0, 0 throughout a recording, where the other positions are well above the floor."""
+    is_zero, found = coordinates.at_origin(rows), np.zeros(len(rows), bool)
     if is_zero.any():
         heights = coordinates.sample_of(rows.take(~is_zero), options) @ coordinates.exchange(axes)[2]
-        for own in _tracks(rows) if len(heights) and heights.min() >= NEAR_ORIGIN_MM else ():
+        for own in _tracks(rows) if are_above_the_floor(heights) else ():
             found[own] = is_zero[own] & (is_zero[own] | np.isnan(rows.x[own])).all()
     return found
 
@@ -61,9 +59,20 @@ def _jitters(times: Integers, points: Floats, has_moved: Flags) -> bool:
     return all(np.median(-(each[:, 0] * each[:, 1]).sum(axis=1)) > 20 * resolution**2 for each in (by_row, by_time))
 
 
-def _noise(points: Floats) -> float:
-    """The size of the white noise that would explain these rows' fourth differences."""
-    return float(np.median(np.linalg.norm(np.diff(points, 4, axis=0), axis=1)) / 70**0.5)
+def _noise(points: Floats, apart: int = 1) -> float:
+    """The size of the white noise that would explain the fourth differences of rows this far apart."""
+    for _ in range(4):
+        points = points[apart:] - points[:-apart]
+    return float(np.median(np.linalg.norm(points, axis=1)) / 70**0.5)
+
+
+def _is_own_motion(points: Floats, noise: float) -> bool:
+    """Whether the shaking is the talker's. Noise is as large between rows however far apart, unless it is filtered."""
+    if noise > _TREMOR_MM and not 0.7 * noise <= _noise(points, 2) <= 1.25 * noise:
+        return True
+    # A random walk strays with the root of the time, at every scale.
+    scales = [apart for apart in (2, 4, 8, 16) if 8 * apart < len(points)]
+    return bool(scales) and all(0.7 * noise < _noise(points, apart) / apart**0.5 < 1.3 * noise for apart in scales)
 
 
 def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integers) -> Flags:
@@ -73,12 +82,11 @@ def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integ
     """
     moved = np.flatnonzero(moves > 0)
     shaken, least = points[moved[:_ROWS_LOOKED_AT]], moves[moved].min()
-    # A random walk, unlike noise, strays further in two rows than in one.
-    if (noise := _noise(shaken)) > _TREMOR_MM and _noise(shaken[::2]) > 1.25 * noise:
+    if _is_own_motion(shaken, noise := _noise(shaken)):
         return np.zeros(len(first), bool)
     hides_noise, is_least = least > noise, moves < 2 * least
-    if len(usual := (last - first)[is_least[last]]) >= 3:
-        # It often repeats until the talker has moved by that much. Noise soon does so, unless it is hidden.
+    if len(usual := (last - first)[is_least[last] | (last - first < _MANY_REPEATS)]) >= 3:
+        # It often repeats, until the next measurement or the least move. Noise soon makes that, unless it is hidden.
         return np.asarray(~hides_noise & (last - first >= 10 * np.percentile(usual, 75)))
     came_to_rest = hides_noise & is_least[first - 1] & (moves[first - 1] < np.median(moves[moved]) / 2)
     return np.asarray(~came_to_rest & (last - first >= _MANY_REPEATS))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates
-from rtscore.metrics.localization.dropouts import FEWEST_TRACKED, NEAR_ORIGIN_MM, at_origin, never_seen
+from rtscore.metrics.localization.dropouts import FEWEST_TRACKED, NEAR_ORIGIN_MM, are_above_the_floor, never_seen
 from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, PositionOptions
@@ -26,7 +26,7 @@ def seconds_of(pair: Pair[Positions], spans: Intervals, covered: Intervals | Non
 
 def _stand_ins(rows: Positions, options: PositionOptions) -> Flags:
     """Some trackers write 0, 0, 0 for a body that they have lost. One that is truly there has also been near it."""
-    is_zero = at_origin(rows)
+    is_zero = coordinates.at_origin(rows)
     if is_zero.any():
         for own in groups_of(rows.speaker.codes.astype(np.int64)):
             elsewhere = coordinates.millimetres(rows, options, own[~is_zero[own] & ~np.isnan(rows.x[own])])
@@ -51,7 +51,7 @@ def _drops_to_zero(rows: Positions, options: PositionOptions) -> Flags:
     """Among plain positions, only a mouth that drops to the floor shows that 0, 0, 0 stands for none."""
     if (is_zero := _stand_ins(rows, options)).any():
         heights = (rows.z * coordinates.scale_of(rows, options)[:, 0])[~is_zero & ~np.isnan(rows.x)]
-        is_zero &= (heights >= NEAR_ORIGIN_MM).all()
+        is_zero &= are_above_the_floor(heights)
     return is_zero
 
 

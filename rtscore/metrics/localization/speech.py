@@ -20,7 +20,7 @@ from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import Timeline, holds_of, step_of, timeline_of
 from rtscore.model.errors import InputError, first_few, nearest
 from rtscore.model.labels import Labels
-from rtscore.model.pairing import Pair
+from rtscore.model.pairing import Pair, talkers_remedy
 from rtscore.model.positions import Positions
 from rtscore.model.reading import SPEECH
 from rtscore.model.table import Table, ranges
@@ -43,7 +43,7 @@ def rows_for(pair: Pair[Positions], table: Rows) -> Rows:
     if not (own := table.recording.lookup(lambda name: name.casefold() in ids, bool)).any():
         raise InputError(
             f"has nothing about the recording {pair.recording}. Its nearest id is {nearest(pair.recording, names)}. "
-            "Name them alike",
+            f"Name them alike{talkers_remedy(pair.reference, pair.hypothesis)}",
             table.origin,
         )
     return table.take(own)
