@@ -32,7 +32,18 @@ from rtscore.align.problem import (
 )
 from rtscore.align.ragged import Ragged
 from rtscore.align.routes import steps_of_routes
-from rtscore.align.short import FIRST_WIDTH, MARGIN, TIE_STRETCH, TIE_WIDTH, short_paths
+from rtscore.align.short import (
+    FIRST_STEPS,
+    FIRST_STRIDE,
+    FIRST_WIDTH,
+    MARGIN,
+    SECOND_MARGIN,
+    SECOND_WIDTH,
+    TIE_STRETCH,
+    TIE_WIDTH,
+    WIDE,
+    short_paths,
+)
 from rtscore.align.stages import Care, prove
 from rtscore.align.windows import Route, Window, between, cuts, gain_of, possible_cuts, row_of
 from rtscore.model.times import Flags
@@ -54,8 +65,7 @@ class _Round(NamedTuple):
 # The numbers were tuned for time on NOTSOFAR-1. They cannot change a cost that is proved. They do decide which of
 # several equal alignments is found, and how far the budget goes.
 _ROUNDS = (
-    # The narrow margin misses some better routes, which the repairs then find.
-    _Round((), route_width=16, margin=1, repair_width=64, care=Care(128, depth=0.0, slack=0.7)),
+    _Round((), route_width=SECOND_WIDTH, margin=SECOND_MARGIN, repair_width=64, care=Care(128, depth=0.0, slack=0.7)),
     _Round(((25, 0.3), (20, 0.1)), route_width=32, margin=2, repair_width=256, care=Care(2048, depth=0.1, slack=0.4)),
     _Round(((40, 0.1),), route_width=64, margin=3, repair_width=256, care=Care(16384, depth=0.25, slack=0.4)),
     # What short stages could not prove may have been lost at their ends, so these are longer.
@@ -63,13 +73,10 @@ _ROUNDS = (
     _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=0.5, slack=4)),
     _Round(((40, 0.1),), route_width=128, margin=3, repair_width=4096, care=Care(131072, depth=1.0, slack=9)),
 )
-# Prices begin with so many steps of set sizes, the first by this share of a skip's cost. While the route is poor, these
-# do as much as 40 of Polyak's.
-_FIRST_STEPS, _FIRST_STRIDE = 24, 0.44
 # The work that all rounds together may do, in states. Filling this many cells of the table counts as making one.
 _BUDGET, _BUDGET_PER_NODE, _CELLS_PER_STATE = 400_000, 450, 400
-# Bands with more cells than this for each node are narrowed: at first so many times, each followed by this many steps.
-_WIDE, _NARROWINGS, _NARROWING_STEPS = 200, 3, 15
+# Wide bands are narrowed at first so many times, each followed by this many steps.
+_NARROWINGS, _NARROWING_STEPS = 3, 15
 # The route is searched again from this many nodes before a doubtful stage to this many after it, or the next
 # cuts, which are sought this far.
 _BEFORE_DOUBT, _AFTER_DOUBT, _FARTHEST_CUT = 96, 32, 2000
@@ -138,7 +145,7 @@ class _Search:
         return max(self._beam(window, width, floor, margin * self.unit << SCORE_SHIFT), self.gain(window))
 
     def _is_wide(self) -> bool:
-        return self.may_narrow and len(self.problem.table) - self.problem.bands.size >= _WIDE * self.whole.last
+        return self.may_narrow and len(self.problem.table) - self.problem.bands.size >= WIDE * self.whole.last
 
     def _narrow(self) -> bool:
         """Shrink the bands to the pairs of the paths that could equal the route.
@@ -226,7 +233,7 @@ class _Search:
         margin = MARGIN if self.whole.last < TIE_STRETCH else _ROUNDS[0].margin
         most = self._beam(self.whole, FIRST_WIDTH, HOPELESS, margin * self.unit << SCORE_SHIFT)
         if most > self.gain():
-            self.tighten(self.whole, _FIRST_STEPS, stride=_FIRST_STRIDE * self.costs.skip * SCALE)
+            self.tighten(self.whole, FIRST_STEPS, stride=FIRST_STRIDE * self.costs.skip * SCALE)
             self._narrow_in_turns()
             most = self._prove(most)
         self._settle_ties()

@@ -1,7 +1,8 @@
 """Many short searches in one call of a kernel.
 
-Most are proved by the first beam of `search.py`, and have their ties settled in one window. Those two beams are run
-here, which saves the work in Python for each. Any that they leave in doubt gets the whole search.
+Nearly all are proved by the first beam of `search.py` or, at better prices, by its second, and have their ties settled
+in one window. Those steps are run here, which saves the work in Python for each. Any that they leave in doubt gets the
+whole search.
 """
 
 from collections.abc import Sequence
@@ -11,11 +12,12 @@ import numpy as np
 
 from rtscore.align import beam
 from rtscore.align.beam import HOPELESS, NO_MARGIN, Entrants, Memory
-from rtscore.align.bound import fill_table
+from rtscore.align.bound import tighten
 from rtscore.align.graph import Costs, Graph, Graphs, Path, Task
 from rtscore.align.kernels import helper, kernel
 from rtscore.align.lanes import FEW_STREAMS
 from rtscore.align.problem import (
+    SCALE,
     SCORE_SHIFT,
     Cells,
     Problem,
@@ -32,6 +34,13 @@ from rtscore.model.times import Flags, Integers
 
 # A beam that looks for a route keeps states no more than this many units behind the best. The first keeps this many.
 MARGIN, FIRST_WIDTH = 3, 6
+# Prices begin with so many steps of set sizes, the first by this share of a skip's cost. While the route is poor, these
+# do as much as 40 of Polyak's.
+FIRST_STEPS, FIRST_STRIDE = 24, 0.44
+# The beam that follows those steps. Its narrow margin misses some better routes, which the repairs then find.
+SECOND_MARGIN, SECOND_WIDTH = 1, 16
+# Bands with more cells than this for each node are narrowed before it.
+WIDE = 200
 # Ties are settled in windows of about this many nodes, by a beam this wide.
 TIE_STRETCH, TIE_WIDTH = 96, 128
 # Fewer searches than this do not repay laying them out twice, or compiling another kernel.
@@ -56,6 +65,7 @@ class _Room(NamedTuple):
     """For any one search."""
 
     first_beam: Memory
+    second_beam: Memory
     tie_beam: Memory
     root: Entrants
     pivot: Integers
@@ -92,7 +102,9 @@ def _score(route: Route) -> int:
 
 
 @kernel
-def _solve_each(searches: _Searches, pair_costs: Integers, is_reference: bool, room: _Room, is_proved: Flags) -> None:
+def _solve_each(
+    searches: _Searches, pair_costs: Integers, is_reference: bool, stride: float, room: _Room, is_proved: Flags
+) -> None:
     routes, start = searches.routes, room.root.positions[0]
     for search in range(len(is_proved)):
         problem, nodes = (_problem(searches, search, False), slice(searches.nodes[search], searches.nodes[search + 1]))
@@ -100,14 +112,21 @@ def _solve_each(searches: _Searches, pair_costs: Integers, is_reference: bool, r
         unit = fill_gains(problem, searches.sequences[nodes], lanes, pair_costs, is_reference)
         # The first row has one cell for each stream.
         for k in range(len(start)):
-            room.pivot[k], start[k], problem.table[k] = problem.bands[0, k].lowest, problem.bands[last, k].highest, 0
-        fill_table(problem, 0, last, start)
+            room.pivot[k], start[k] = problem.bands[0, k].lowest, problem.bands[last, k].highest
         whole = Window(0, last, start, room.pivot, room.credit)
         route = Route(routes.paired[nodes], routes.scores[nodes], routes.positions[nodes])
 
+        tighten(problem, whole, 0, 0, 0, 0.0, 0.0)
         margin = MARGIN * unit << SCORE_SHIFT
         dropped, _, _ = beam.search(problem, room.first_beam, whole, room.root, HOPELESS, FIRST_WIDTH, margin)
         beam.take_best(room.first_beam, whole, HOPELESS, route)
+        gain = _gain_of(_score(route))
+        # With so few positions, no band is wide.
+        if _gain_of(dropped) // unit * unit > gain and len(problem.streams) <= WIDE:
+            tighten(problem, whole, gain, unit, FIRST_STEPS, 1.0, stride)
+            floor, margin = (gain + unit - 1) << SCORE_SHIFT, SECOND_MARGIN * unit << SCORE_SHIFT
+            dropped, _, _ = beam.search(problem, room.second_beam, whole, room.root, floor, SECOND_WIDTH, margin)
+            beam.take_best(room.second_beam, whole, floor, route)
         is_proved[search] = _gain_of(dropped) // unit * unit <= _gain_of(_score(route))
         if is_proved[search]:
             problem, floor = _problem(searches, search, True), _score(route) - (problem.penalty - 1)
@@ -125,6 +144,7 @@ def _solved(
     routes, positions, penalties = Route.blank(problems), lanes.edges[::streams].copy(), penalty_for(sequences.sizes)
     room = _Room(
         Memory.reserve(problems, TIE_STRETCH, FIRST_WIDTH, 1),
+        Memory.reserve(problems, TIE_STRETCH, SECOND_WIDTH, 1),
         Memory.reserve(problems, TIE_STRETCH, TIE_WIDTH, 1),
         Entrants(np.zeros(1, np.int64), np.empty((1, streams), np.int64)),
         np.empty(streams, np.int64),
@@ -132,7 +152,7 @@ def _solved(
     )
     searches = _Searches(problems, routes, sequences.values, lanes.values, sequences.edges, positions, penalties)
     is_proved = np.empty(len(sequences), bool)
-    _solve_each(searches, pair_costs_of(costs), is_reference, room, is_proved)
+    _solve_each(searches, pair_costs_of(costs), is_reference, FIRST_STRIDE * costs.skip * SCALE, room, is_proved)
     steps = steps_of_routes(sequences, lanes, routes.paired)
     return [Path(*each) if proved else None for each, proved in zip(steps, is_proved.tolist(), strict=True)]
 

@@ -94,7 +94,7 @@ def test_no_path_gains_more_than_is_proved_however_narrow_the_beam(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_narrowed_bands_keep_the_best_path(seed, monkeypatch):
-    monkeypatch.setattr(search, "_WIDE", 0)
+    monkeypatch.setattr(search, "WIDE", 0)
     monkeypatch.setattr(search, "FIRST_WIDTH", 1)
     found, best = case(seed)
     assert (found.solve(), found.gain()) == ((), best)
