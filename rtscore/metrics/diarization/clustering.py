@@ -35,12 +35,12 @@ from rtscore.metrics.diarization.sweep import Speech, Sweep
 from rtscore.metrics.diarization.together import Batch, one_of, scoring_of, stacked, sweep_counter
 from rtscore.metrics.metric import Metric
 from rtscore.metrics.scoring import Scoring, Workers
-from rtscore.model.arrays import numbered
+from rtscore.model.arrays import Array, numbered
 from rtscore.model.counts import Counts, count
 from rtscore.model.facts import Fact
 from rtscore.model.measures import HIGHER, LOWER, SECONDS, as_precision, measure, ratio
 from rtscore.model.pairing import Pairing
-from rtscore.model.times import SECOND, Floats, Integers
+from rtscore.model.times import SECOND, Flags, Floats, Integers
 from rtscore.model.transcript import Transcript
 
 _SILENT = "a side has no speech, or the hypothesis has next to none in a recording of one class"
@@ -166,9 +166,8 @@ class _Classes(NamedTuple):
     time: Floats
 
     @classmethod
-    def by(cls, keys: Integers, recording: Integers, time: Integers) -> "_Classes":
-        """Given each scored cell's key, recording and duration."""
-        of_cell = numbered(keys)
+    def by(cls, of_cell: Integers, recording: Integers, time: Integers) -> "_Classes":
+        """Given each scored cell's class, recording and duration."""
         seconds = np.bincount(of_cell, time) / SECOND
         own = np.empty(len(seconds), np.int64)
         own[of_cell] = recording
@@ -186,13 +185,16 @@ def _random_bits(speakers: int) -> NDArray[np.uint64]:
     return np.random.default_rng(0).integers(0, 1 << 64, speakers, np.uint64)
 
 
-def _speaker_sets(sweep: Sweep, side: Speech) -> Integers:
+def _speaker_sets(sweep: Sweep, side: Speech, is_scored: Flags, recording: Integers) -> Integers:
     """A number for each scored cell's set of speakers, from the sum of 64 random bits for each of them."""
-    rank = rank_in_recording(side.recording)
-    bits = _random_bits(1 << int(rank.max(initial=0)).bit_length())[rank[side.speaker]]
+    is_alone = len(sweep.begins) == 1
+    rank = side.speaker if is_alone else rank_in_recording(side.recording)[side.speaker]
+    bits = _random_bits(1 << len(side.names).bit_length())[rank]
     steps = np.zeros(len(sweep.times), np.uint64)
     steps[side.first], steps[side.last] = bits, -bits
-    return numbered(steps.cumsum()[:-1][sweep.scored > 0])
+    sets = numbered(steps.cumsum()[:-1][is_scored])
+    # Recordings share no classes.
+    return sets if is_alone else numbered(recording * len(sets) + sets)
 
 
 def _with_main_partners(sweep: Sweep, side: Speech, speaker: Integers, shared: Integers) -> Floats:
@@ -202,13 +204,13 @@ def _with_main_partners(sweep: Sweep, side: Speech, speaker: Integers, shared: I
     return sums_by(side.recording, longest, len(sweep.begins)) / SECOND
 
 
-def _sums(sweep: Sweep) -> dict[str, Floats]:
+def _sums(sweep: Sweep) -> dict[str, Array]:
     recording, time = sweep.recording_of_boundary[:-1][is_scored := sweep.scored > 0], sweep.scored[is_scored]
     ours, theirs = (
-        _Classes.by(recording * len(time) + _speaker_sets(sweep, side), recording, time)
+        _Classes.by(_speaker_sets(sweep, side, is_scored, recording), recording, time)
         for side in (sweep.reference, sweep.hypothesis)
     )
-    joint = _Classes.by(ours.of_cell * len(time) + theirs.of_cell, recording, time)
+    joint = _Classes.by(numbered(ours.of_cell * len(time) + theirs.of_cell), recording, time)
     shared = sweep.shared(sweep.elapsed_scored)
 
     def over(classes: _Classes, terms: Floats) -> Floats:
@@ -227,7 +229,7 @@ def _sums(sweep: Sweep) -> dict[str, Floats]:
         "hypothesis_speech": sweep.sum_by_recording(sweep.scored * sweep.talkers(sweep.hypothesis)) / SECOND,
         "pure": _with_main_partners(sweep, sweep.hypothesis, shared.hypothesis, shared.weight),
         "covered": _with_main_partners(sweep, sweep.reference, shared.reference, shared.weight),
-        "reference_classes": over(ours, np.ones_like(ours.time)),
+        "reference_classes": sweep.count_by_recording(ours.recording),
     }
 
 
@@ -239,7 +241,7 @@ def _counted(sweep: Sweep, pool_silent_sides: bool) -> ClusteringCounts:
     sums["missed_unseen"] = np.where(is_unseen, sums["scored"], 0.0)
     for credit in ("precision_sum", "recall_sum"):
         sums[credit][is_unseen if pool_silent_sides else is_missed] = 0
-    if not pool_silent_sides:
+    if not (pool_silent_sides or spoken.all()):
         sums = {name: np.where(spoken > 0, each, 0.0) for name, each in sums.items()} | {"hypothesis_speech": claimed}
     return stacked(ClusteringCounts, **sums)
 
