@@ -198,6 +198,23 @@ def mixtures() -> None:
             against(f"{work}, {count:,} utterances (CPU)", ours, "plain `wer`", plain, 1 / MOST_TIMES)
 
 
+def short_recordings() -> None:
+    """What is worked out by each recording's own segments or utterances."""
+    plain, (said, heard) = cpu_of_process("rtscore", "wer", *files("txt", SOME)), files("stm", SOME)
+    words = inputs.made(
+        f"heard{SOME}.ctm",
+        lambda: (
+            f"m{n // 2} 1 {n % 2 + 4 * place / len(text.split()):.2f} 0.1 {word}\n"
+            for n, text in enumerate(texts(SOME)[1])
+            for place, word in enumerate(text.split())
+        ),
+    )
+    for metric, hypothesis, flags in (("wer", words, "--protocol sclite"), ("orcwer", heard, "--language en")):
+        ours = cpu_of_process("rtscore", metric, said, hypothesis, *flags.split())
+        work = f"`{metric} {flags}` on mixtures of two, {SOME:,} utterances (CPU)"
+        against(work, ours, "plain `wer`", plain, 1 / MOST_TIMES)
+
+
 def utterances() -> None:
     scorers()
     lists()
@@ -206,3 +223,4 @@ def utterances() -> None:
     objects()
     one_at_a_time()
     mixtures()
+    short_recordings()

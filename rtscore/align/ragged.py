@@ -72,9 +72,9 @@ class Ragged(Generic[Scalar]):
         before = is_counted.nonzero()[0].searchsorted(self.edges)
         return before[1:] - before[:-1]
 
-    def medians(self) -> Floats:
+    def medians(self: "Ragged[np.int64]") -> Floats:
         """Of each part, or 0 for an empty one."""
-        in_order = np.append(self.values[np.lexsort((self.values, self.owner))], [0]).astype(np.float64)
+        in_order = np.append(self.values[order_within(self.values, self.owner)], [0]).astype(np.float64)
         lower, upper = (in_order[self.edges[:-1] + each // 2] for each in (self.sizes - 1, self.sizes))
         return np.where(self.sizes > 0, (lower + upper) / 2, 0.0)
 
@@ -85,6 +85,15 @@ class Ragged(Generic[Scalar]):
     def lists(self) -> list[list[int]]:
         numbers = self.values.tolist()
         return [numbers[first:last] for first, last in pairwise(self.edges.tolist())]
+
+
+def order_within(values: Integers, owner: Integers) -> Integers:
+    """By part, and then by value. Equal ones keep their order."""
+    span = int(values.max(initial=0)) - int(values.min(initial=0)) + 1
+    if span * (int(owner.max(initial=0)) + 1) >= 1 << 63:
+        return np.lexsort((values, owner))
+    # One key is several times quicker to sort than two, since it is mostly in order already.
+    return (owner * span + values).argsort(kind="stable")
 
 
 def running_maximum(values: Integers, owner: Integers) -> Integers:

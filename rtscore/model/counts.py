@@ -116,7 +116,7 @@ class Counts:
         items = list(items)
         if len(items) < 2:
             return items[0] if items else cls()
-        return cls(**{name: _pool_values([getattr(item, name) for item in items]) for name in cls.field_names()})
+        return cls(**{name: _pool_values(list(map(attrgetter(name), items))) for name in cls.field_names()})
 
     @classmethod
     def weighing(cls, systems: Sequence[Sequence[Self]]) -> Callable[[Sequence[Integers]], Self]:

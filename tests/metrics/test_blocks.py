@@ -1,11 +1,14 @@
 """Recordings that are aligned together, against the same ones aligned alone."""
 
+import json
 import random
 
+import numpy as np
 import pytest
 
 import rtscore
-from rtscore.align import search
+from rtscore.align import search, short
+from rtscore.metrics.diarization import partners
 from rtscore.metrics.words import blocks
 from rtscore.model import limits
 
@@ -88,6 +91,19 @@ def test_short_mixtures_need_no_search_of_their_own(write, monkeypatch):
     assert rtscore.orcwer(write("a.stm", rows), write("b.stm", rows)).errors == 0
 
 
+@pytest.mark.parametrize("metric", ["wer", "sawer", "orcwer"])
+def test_mixtures_that_need_better_prices_get_them_in_the_kernel(metric, write, monkeypatch):
+    """Few words, which both speakers say, leave the first beam in doubt."""
+    chance, keys = random.Random(metric), [(f"m{n // 6}", f"s{n % 3}", n % 6, n % 6 + 3) for n in range(180)]
+    rows = [[(*key, " ".join(chance.choices(PLAIN, k=3))) for key in keys] for _ in "ab"]
+    sides, solve, searches = [write(f"{n}.stm", as_stm(rows[n])) for n in (0, 1)], search._Search.solve, []
+    monkeypatch.setattr(search._Search, "solve", lambda self: searches.append(self) or solve(self))
+    together, left = outcome(metric, sides), len(searches)
+    monkeypatch.setattr(short, "_WORTH_A_KERNEL", 10**9)
+    assert together == outcome(metric, sides)
+    assert left <= 3
+
+
 def test_a_limit_names_the_recording_that_passes_it(write, monkeypatch):
     monkeypatch.setattr(limits, "WORD_PAIRS_WITHOUT_COLLAR", 20)
     rows = write("a.stm", as_stm((f"m{n // 2}", f"s{n % 2}", 0, 4, "a b c" if n == 3 else "a b") for n in range(6)))
@@ -122,15 +138,90 @@ def test_words_are_chosen_and_rewritten_as_they_are_alone(metric, options, write
     assert together == alone
 
 
-@pytest.mark.parametrize(
-    "options", [{"protocol": "rt05s"}, {"language": "en"}, {"normalize": "english"}, {"ignore_gaps": True}], ids=str
-)
-def test_those_options_take_one_block(options, write, monkeypatch):
-    rows = write("a.stm", as_stm((f"m{n // 2}", f"s{n % 2}", 0, 4, f"a b{n}") for n in range(40)))
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("metric", ["orcwer", "tcorcwer", "dicpwer"])
+def test_numbers_that_utterances_cut_are_given_out_as_they_are_alone(metric, seed, write, together_and_alone):
+    """In some recordings each utterance is one word, and in some there is one stream."""
+    chance, said, heard = random.Random(f"{metric} {seed}"), [], []
+    for recording in range(30):
+        size, streams = chance.choice([1, 1, 2]), chance.choice([1, 2, 2])
+        spoken = " ".join(chance.choices(["twenty five", "set up", "twenty a five", "b"], k=3)).split()
+        said += [
+            (f"m{recording}", f"s{chance.random() < 0.2}", at, at + size, " ".join(spoken[at : at + size]))
+            for at in range(0, len(spoken), size)
+        ]
+        heard += [
+            (f"m{recording}", f"h{at % streams}", at, at + 3, chance.choice(["25", "setup", "b"])) for at in range(3)
+        ]
+    sides = [write("a.stm", as_stm(said)), write("b.stm", as_stm(heard))]
+    together, alone = together_and_alone(metric, sides[:: -1 if metric == "dicpwer" else 1], language="en")
+    assert together == alone
+
+
+@pytest.mark.parametrize("has_confidences", [False, True])
+def test_sclite_allots_words_as_it_does_alone(has_confidences, write, together_and_alone):
+    """Midpoints fall on the ends of segments, which single precision moves either way."""
+    chance, said, words = random.Random(has_confidences), [], ""
+    for recording in range(24):
+        ends = [round(chance.uniform(1, 3) + 3 * n, 1) for n in range(chance.randint(1, 3))]
+        said += [(f"m{recording}", f"s{end}", max(end - chance.choice([1, 4]), 0), end, "a b") for end in ends]
+        for start in [*(end - 0.5 for end in ends), 20]:
+            confidence = chance.random() if has_confidences and recording % 4 else ""
+            words += f"m{recording} 1 {start:.1f} 1 {chance.choice('ab')} {confidence}\n"
+    together, alone = together_and_alone(
+        "wer", [write("a.stm", as_stm(said)), write("b.ctm", words)], protocol="sclite"
+    )
+    assert together == alone
+
+
+@pytest.mark.parametrize("options", [{}, {"protocol": "fstalign"}], ids=str)
+def test_each_recording_has_its_own_alternatives(options, write, tmp_path, sizes_of_blocks):
+    """All tag an entity 0, and only the even ones allow what was heard."""
+    for folder in ("said", "heard", "forms"):
+        (tmp_path / folder).mkdir()
+    head = "token|speaker|ts|endTs|punctuation|case|tags\n"
+    for n in range(6):
+        write(f"said/m{n}.nlp", f"{head}7|1||||LC|['0:CARDINAL']\n")
+        write(f"heard/m{n}.nlp", f"{head}seven|1||||LC|[]\n")
+        forms = {"0": {"candidates": [{"verbalization": [("seven", "sieben")[n % 2]]}], "class": "CARDINAL"}}
+        write(f"forms/m{n}.norm.json", json.dumps(forms))
+    result = rtscore.wer(tmp_path / "said", tmp_path / "heard", alternatives=tmp_path / "forms", **options)
+    assert [each.counts.errors for each in result.recordings.values()] == [0, 1] * 3
+    assert sizes_of_blocks == [6]
+
+
+@pytest.fixture
+def sizes_of_blocks(monkeypatch):
     sizes, block_of = [], blocks.block_of
     monkeypatch.setattr(blocks, "block_of", lambda every, chosen: sizes.append(len(chosen)) or block_of(every, chosen))
-    assert rtscore.wer(rows, rows, **options).errors == 0
-    assert sizes == [20]
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("metric", "options"),
+    [
+        ("wer", {"protocol": "rt05s"}),
+        ("wer", {"protocol": "sclite"}),
+        ("wer", {"language": "en"}),
+        ("wer", {"normalize": "english"}),
+        ("wer", {"ignore_gaps": True}),
+        ("orcwer", {"language": "en"}),
+        ("dicpwer", {"compounds": True}),
+    ],
+    ids=str,
+)
+def test_those_options_take_one_block(metric, options, write, sizes_of_blocks):
+    rows = write("a.stm", as_stm((f"m{n // 2}", f"s{n % 2}", 0, 4, f"a b{n}") for n in range(40)))
+    assert rtscore.run(metric, rows, rows, **options).total.errors == 0
+    assert sizes_of_blocks == [20]
+
+
+@pytest.mark.parametrize("metric", ["tcpwer", "sawer"])
+def test_a_sole_best_mapping_is_the_one_that_the_matching_finds(metric, write, monkeypatch):
+    sides = [write(f"{n}.stm", as_stm(rows)) for n, rows in enumerate(mixtures(metric, PLAIN, count=60))]
+    found, only_best = outcome(metric, sides), partners.only_best
+    monkeypatch.setattr(partners, "only_best", lambda tables: (only_best(tables)[0], np.zeros(tables.shape[1], bool)))
+    assert repr(found) == repr(outcome(metric, sides))
 
 
 def test_a_lag_is_each_recordings_own(write):

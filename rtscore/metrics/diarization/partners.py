@@ -57,22 +57,28 @@ def only_best(tables: Integers) -> tuple[Flags, Flags]:
     return is_taken, best_totals(2 * FEW * totals - handicaps)[1] == 2 * FEW * total - best_totals(handicaps)[1]
 
 
+def sole_partners(weights: Weights, ours: Integers, theirs: Integers, recordings: int) -> tuple[Integers, Flags]:
+    """`best_partners` in the recordings that have few speakers and only one best mapping, and which those are."""
+    partner, recording = np.full(len(ours), -1), ours[weights.reference]
+    row, column = rank_in_recording(ours)[weights.reference], rank_in_recording(theirs)[weights.hypothesis]
+    fits = (row < FEW) & (column < FEW)
+    place = np.where(fits, row * FEW + column, 0)
+    tables = np.zeros((FEW * FEW, recordings), np.int64)
+    tables[place, recording] = weights.weight
+    is_taken, is_settled = only_best(tables)
+    is_settled[recording[~fits]] = False
+    taken = is_taken[place, recording] & is_settled[recording]
+    partner[weights.reference[taken]] = weights.hypothesis[taken]
+    return partner, is_settled
+
+
 def best_partners(weights: Weights, tie_break: Weights | None, ours: Integers, theirs: Integers) -> Integers:
     """Each reference speaker's hypothesis speaker, or -1. Speakers are in the order of their recordings, `ours` and
     `theirs`."""
     partner = np.full(len(ours), -1)
     if len(ours) and (recordings := int(ours[-1]) + 1) >= _MANY_RECORDINGS:
-        recording = ours[weights.reference]
-        row, column = rank_in_recording(ours)[weights.reference], rank_in_recording(theirs)[weights.hypothesis]
-        fits = (row < FEW) & (column < FEW)
-        place = np.where(fits, row * FEW + column, 0)
-        tables = np.zeros((FEW * FEW, recordings), np.int64)
-        tables[place, recording] = weights.weight
-        is_taken, is_settled = only_best(tables)
-        is_settled[recording[~fits]] = False
-        taken = is_taken[place, recording] & is_settled[recording]
-        partner[weights.reference[taken]] = weights.hypothesis[taken]
-        weights = weights.take(~is_settled[recording])
+        partner, is_settled = sole_partners(weights, ours, theirs, recordings)
+        weights = weights.take(~is_settled[ours[weights.reference]])
         tie_break = tie_break and tie_break.take(~is_settled[ours[tie_break.reference]])
     mapping = best_mapping(weights.by_pair(), tie_break.by_pair() if tie_break else {})
     partner[list(mapping)] = list(mapping.values())

@@ -7,6 +7,7 @@ number of each row's match. No step lets one recording's words affect another's,
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -120,10 +121,9 @@ def _characters(rows: Transcript, spans: Spans) -> Integers:
 
 
 def _must_be_alone(options: WordOptions) -> bool:
-    """These are worked out for one recording at a time: sclite's groups, phrases cut by time, and spoken forms."""
-    cuts_by_time = options.normalize == "english" or (options.glm is not None and not options.csrfilt)
-    is_by_time = options.groups is Grouping.SEGMENTS or (options.groups is Grouping.CHAINS and cuts_by_time)
-    return is_by_time or options.alternatives is not None
+    """Under a protocol's groups, phrases are cut by the times of one recording's segments."""
+    has_phrases = options.normalize == "english" or (options.glm is not None and not options.csrfilt)
+    return has_phrases and options.groups is not Grouping.NONE
 
 
 def _in_blocks(pairing: Pairing[Transcript], each_alone: bool) -> list[list[int]]:
@@ -168,14 +168,11 @@ class Blocks:
     score_block: ScoreBlock
     pairing: Pairing[Transcript]
     options: WordOptions
-    # Whether the metric gives out utterances, for which `cut_runs.py` cuts one recording's numbers and compounds.
-    assigns: bool = False
     _done: dict[int, Scored] = field(default_factory=dict, init=False)
 
     @cached_property
     def matches(self) -> list[list[int]]:
-        may_cut_runs = self.assigns and self.options.has_equivalences
-        return _in_blocks(self.pairing, may_cut_runs or _must_be_alone(self.options))
+        return _in_blocks(self.pairing, _must_be_alone(self.options))
 
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:
@@ -211,7 +208,8 @@ class WordScoring(Scoring):
 def _stacked(counts: Sequence[Counts]) -> Counts:
     """Without their groups."""
     names = [name for name, value in vars(counts[0]).items() if isinstance(value, int)]
-    return replace(type(counts[0])(), **{name: np.array([getattr(each, name) for each in counts]) for name in names})
+    columns = {name: np.fromiter(map(attrgetter(name), counts), np.int64, len(counts)) for name in names}
+    return replace(type(counts[0])(), **columns)
 
 
 def score_in_blocks(blocks: Blocks, workers: Workers) -> WordScoring:
@@ -220,8 +218,9 @@ def score_in_blocks(blocks: Blocks, workers: Workers) -> WordScoring:
     if workers.jobs is None and sum(map(len, pairing.reference.text)) < _CHARACTERS_FOR_A_THREAD * size:
         workers = replace(workers, jobs=1)
     workers.each(blocks.scored, range(size), in_kernels=True)
-    places = list(map(blocks.place, range(len(pairing.matches))))
-    counts = [scored.counts[recording] for scored, recording in places]
-    warnings = few_warnings(warning for scored, recording in places for warning in scored.warnings[recording])
-    scores = LazyList(blocks.score, len(places))
+    scored, order = list(map(blocks.scored, range(size))), np.concatenate(blocks.matches).argsort().tolist()
+    by_block = [counts for each in scored for counts in each.counts], [own for each in scored for own in each.warnings]
+    counts = [by_block[0][each] for each in order]
+    warnings = few_warnings(warning for each in order for warning in by_block[1][each])
+    scores = LazyList(blocks.score, len(order))
     return WordScoring(type(counts[0]).pool(counts), scores, warnings, stacked=_stacked(counts), blocks=blocks)

@@ -12,7 +12,7 @@ from functools import partial
 from rtscore.align.graph import Graphs, Task
 from rtscore.align.paths import all_deleted, all_inserted
 from rtscore.metrics.mapping import Weights
-from rtscore.metrics.words.aligning.mapping import best_mapping
+from rtscore.metrics.words.aligning.mapping import best_mapping, sole_mappings
 from rtscore.metrics.words.aligning.savings import savings_of
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.aligning.streams import align
@@ -47,13 +47,15 @@ def _mappings(
     block, ours, theirs = selection.block, selection.reference.speakers, selection.hypothesis.speakers
     recordings = list(zip(ours.of_recordings, theirs.of_recordings, strict=True))
     said, heard = ((each.sizes - 1).tolist() for each in (references, hypotheses))
-    is_timed, mappings = "times" in block.reference.facts & block.hypothesis.facts, []
-    for recording, savings in enumerate(savings_of(references, hypotheses, recordings, options)):
+    is_timed = "times" in block.reference.facts & block.hypothesis.facts
+    savings = savings_of(references, hypotheses, recordings, options)
+    mappings = sole_mappings(savings, ours, theirs)
+    for recording in sorted(set(range(len(recordings))) - mappings.keys()):
         rows, columns = (slice(each.start, each.stop) for each in recordings[recording])
         shared_time = partial(_shared_time, block, recording, ours.names[rows], theirs.names[columns])
-        mapping = best_mapping(savings, said[rows], heard[columns], options, shared_time if is_timed else None)
-        mappings.append({rows.start + row: columns.start + column for row, column in sorted(mapping.items())})
-    return mappings
+        best = best_mapping(savings[recording], said[rows], heard[columns], options, shared_time if is_timed else None)
+        mappings[recording] = {rows.start + row: columns.start + column for row, column in sorted(best.items())}
+    return [mappings[recording] for recording in range(len(recordings))]
 
 
 def by_speaker(selection: Selection, options: WordOptions) -> Scored:

@@ -48,10 +48,8 @@ _SEVERE_ERRORS = Listing(
 )
 
 
-def align_each(
-    score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers, assigns: bool = False
-) -> Scoring:
-    return with_findings(score_in_blocks(Blocks(score, pairing, options, assigns), workers), pairing, options)
+def align_each(score: ScoreBlock, pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
+    return with_findings(score_in_blocks(Blocks(score, pairing, options), workers), pairing, options)
 
 
 def with_findings(scoring: WordScoring, pairing: Pairing[Transcript], options: WordOptions) -> Scoring:
@@ -117,7 +115,6 @@ def word_metric(
     only_orders_by_time: Callable[[WordOptions], bool] | None = None,
     options: type[WordOptions],
     score: ScoreBlock,
-    assigns: bool = False,
 ) -> Metric[WordOptions, Transcript]:
     """A metric that aligns each block of recordings with `score`, and that meeteval has too."""
     return Metric(
@@ -131,7 +128,7 @@ def word_metric(
         counts=WordCounts,
         shows=EDITS,
         size="reference_words",
-        score_all=partial(align_each, score, assigns=assigns),
+        score_all=partial(align_each, score),
         check=check_alternatives,
         explains=Explains(_explain, MORE_ERRORS, convention=_SPELLING),
         for_ids=for_ids,

@@ -54,7 +54,6 @@ DICPWER = replace(
         reference_needs=(Fact.SPEAKERS,),
         options=WordOptions,
         score=score,
-        assigns=True,
     ),
     protocols={},
     only_by_name=True,

@@ -24,7 +24,6 @@ DITCPWER = replace(
         reference_needs=(Fact.SPEAKERS,),
         options=TimeConstrainedOptions,
         score=score,
-        assigns=True,
     ),
     protocols={},
     only_by_name=True,

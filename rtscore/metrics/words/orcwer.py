@@ -49,7 +49,6 @@ ORCWER = replace(
         reference_needs=(Fact.SPEAKERS,),
         options=WordOptions,
         score=score,
-        assigns=True,
     ),
     is_slow_on=is_slow_on,
 )

@@ -7,15 +7,18 @@ speaker who is not the mapped one is a speaker error.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.metrics.diarization.end_to_end import laid_end_to_end
+from rtscore.align.ragged import edges_by
+from rtscore.metrics.diarization.end_to_end import EndToEnd, laid_end_to_end
 from rtscore.metrics.diarization.options import TurnRules
+from rtscore.metrics.diarization.partners import sole_partners
+from rtscore.metrics.diarization.sweep import Speech
 from rtscore.metrics.mapping import best_mapping
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.alignments.assembly import conclude
@@ -26,6 +29,7 @@ from rtscore.metrics.words.protocols import ASCLITE
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.metrics.words.wer import interleaved
 from rtscore.model.facts import Fact
+from rtscore.model.times import Flags
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,27 +71,42 @@ def _mapping(ours: _Voices, theirs: _Voices, shared: dict[tuple[str, str], int])
     return {our_names[row]: their_names[column] for row, column in sorted(best_mapping(times, words).items())}
 
 
-def _voices(side: Tokens) -> list[_Voices]:
-    """With their words."""
-    speakers = side.speakers
-    words = speakers.streams.looked_up(side.nodes["word"]).lists()
-    return [_Voices({speakers.names[at]: Counter(words[at]) for at in each}, {}) for each in speakers.of_recordings]
+def _voices(side: Tokens, recording: int, speech: Speech, turns: range, is_instant: Flags) -> _Voices:
+    """`turns` are the recording's speakers in the sweep."""
+    streams, names, _, of_recordings = side.speakers
+    bags = {names[each]: Counter(side.nodes["word"][streams[each]].tolist()) for each in of_recordings[recording]}
+    return _Voices(bags, {speech.names[each]: bool(is_instant[each]) for each in turns})
+
+
+def _mappings_in(laid: EndToEnd, selection: Selection) -> Iterator[dict[str, str]]:
+    """Words are looked at only in the recordings where time alone does not settle the mapping."""
+    sweep, speakers = laid.sweep(TurnRules()), selection.reference.speakers
+    said, heard, shared = sweep.reference, sweep.hypothesis, sweep.shared(sweep.elapsed_evaluated)
+    ours, theirs = (each.time_by_speaker(sweep.times) == 0 for each in (said, heard))
+    partners, is_settled = sole_partners(shared, said.recording, heard.recording, len(laid.matches))
+    is_settled[said.recording[ours]] = is_settled[heard.recording[theirs]] = False
+    partner = partners.tolist()
+    turns = (starmap(range, pairwise(edges_by(each.recording, len(laid.matches)).tolist())) for each in (said, heard))
+    for recording, settled, rows, columns in zip(laid.matches.tolist(), is_settled.tolist(), *turns, strict=True):
+        if settled:
+            mapped = {said.names[row]: heard.names[partner[row]] for row in rows if partner[row] >= 0}
+            with_words = [speakers.names[each] for each in speakers.of_recordings[recording]]
+            yield {name: mapped[name] for name in (*with_words, *mapped) if name in mapped}
+        else:
+            pairs = slice(*shared.reference.searchsorted([rows.start, rows.stop]))
+            times = zip(*(each[pairs].tolist() for each in shared), strict=True)
+            yield _mapping(
+                _voices(selection.reference, recording, said, rows, ours),
+                _voices(selection.hypothesis, recording, heard, columns, theirs),
+                {(said.names[row], heard.names[column]): time for row, column, time in times},
+            )
 
 
 def _mappings(selection: Selection) -> list[dict[str, str]]:
-    ours, theirs = map(_voices, selection.sides)
-    shared: list[dict[tuple[str, str], int]] = [{} for _ in ours]
+    found: dict[int, dict[str, str]] = {}
     for laid in laid_end_to_end(selection.block, reach=0):
-        sweep = laid.sweep(TurnRules())
-        said, heard = sweep.reference, sweep.hypothesis
-        for voices, speech in ((ours, said), (theirs, heard)):
-            recordings, times = laid.matches[speech.recording].tolist(), speech.time_by_speaker(sweep.times).tolist()
-            for recording, name, time in zip(recordings, speech.names, times, strict=True):
-                voices[recording].is_instant[name] = not time
-        recordings = laid.matches[said.recording].tolist()
-        for (row, column), time in sweep.shared_time(sweep.elapsed_evaluated).items():
-            shared[recordings[row]][said.names[row], heard.names[column]] = time
-    return list(map(_mapping, ours, theirs, shared))
+        found.update(zip(laid.matches.tolist(), _mappings_in(laid, selection), strict=True))
+    return [found[recording] for recording in range(len(found))]
 
 
 def _numbered(side: Tokens, mapped: Sequence[Iterable[str]], unmapped: int) -> Tokens:

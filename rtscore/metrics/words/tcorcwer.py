@@ -21,5 +21,4 @@ TCORCWER = word_metric(
     reference_needs=(Fact.SPEAKERS,),
     options=TimeConstrainedOptions,
     score=score,
-    assigns=True,
 )

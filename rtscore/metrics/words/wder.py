@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -28,7 +27,7 @@ from rtscore.metrics.words.counts import WordCounts
 from rtscore.metrics.words.declaration import MORE_ERRORS, check_alternatives, for_ids, is_free_of_time
 from rtscore.metrics.words.options import WderOptions, WordOptions
 from rtscore.metrics.words.signing import with_normalizer_signed
-from rtscore.model.alignment import WORD_SHIFT, AlignedPair, Alignment, Operation
+from rtscore.model.alignment import WORD_SHIFT, AlignedPair, Alignment, Codes, Operation, Words
 from rtscore.model.causes import Explanation
 from rtscore.model.counts import Counts, count
 from rtscore.model.facets import EVERY_FACET
@@ -127,12 +126,30 @@ def _forgive_ties(alignment: Alignment, recording: Integers, mappings: list[dict
                 heard[mapping[said]] -= 1
 
 
-def _mapping(shared: Counter[tuple[str, str]]) -> dict[str, str]:
-    # Speakers are numbered as they first speak, so that their names decide no tie.
-    our_names, their_names = (list(dict.fromkeys(pair[side] for pair in shared)) for side in (0, 1))
-    rows, columns = ({name: index for index, name in enumerate(names)} for names in (our_names, their_names))
-    matching = best_matching((rows[said], columns[heard], words) for (said, heard), words in shared.items())
-    return {our_names[row]: their_names[column] for row, column in sorted(matching.items())}
+class _Talkers(NamedTuple):
+    """One side's speakers of paired words. They are numbered as they first speak, so that names decide no tie."""
+
+    # By pair of words.
+    number: Integers
+    # By speaker.
+    names: list[str]
+    recording: list[int]
+
+    @classmethod
+    def of(cls, words: Words, tokens: Codes, recording: Integers) -> "_Talkers":
+        speaker = recording << 32 | words.rows.speaker.codes[words.row[tokens]]
+        _, first, which = np.unique(speaker, return_index=True, return_inverse=True)
+        debuts = np.sort(first)
+        return cls(debuts.searchsorted(first)[which], words.speakers(tokens[debuts]), recording[debuts].tolist())
+
+
+def _partners(ours: _Talkers, theirs: _Talkers) -> Integers:
+    """Each reference speaker's hypothesis speaker, or -1. Recordings share no speakers, so one matching serves all."""
+    _, first, words = np.unique(ours.number << 32 | theirs.number, return_index=True, return_counts=True)
+    order = first.argsort()
+    columns = ours.number[first[order]], theirs.number[first[order]], words[order]
+    matching = best_matching(zip(*(each.tolist() for each in columns), strict=True))
+    return np.array([matching.get(each, -1) for each in range(len(ours.names))], np.int64)
 
 
 class _Attribution(NamedTuple):
@@ -155,16 +172,17 @@ def _attributed(words: Aligned) -> _Attribution:
     last = alignment.last_in_equivalence(alignment.hypothesis)
     partners = np.where(alignment.hypothesis >= 0, alignment.hypothesis, last)
     is_paired = (alignment.reference >= 0) & (partners >= 0)
-    ours = alignment.reference_words.speakers(alignment.reference[is_paired])
-    pairs = list(zip(ours, alignment.hypothesis_words.speakers(partners[is_paired]), strict=True))
-    mappings, wrong = [], list[bool]()
-    for start, stop in pairwise(np.flatnonzero(is_paired).searchsorted(words.edges).tolist()):
-        mappings.append(mapping := _mapping(Counter(pairs[start:stop])))
-        wrong += [mapping.get(said) != heard for said, heard in pairs[start:stop]]
+    recording = Ragged(is_paired, words.edges).owner
+    ours = _Talkers.of(alignment.reference_words, alignment.reference[is_paired], recording[is_paired])
+    theirs = _Talkers.of(alignment.hypothesis_words, partners[is_paired], recording[is_paired])
+    mapped, mappings = _partners(ours, theirs), [dict[str, str]() for _ in range(len(words.matches))]
+    for own, name, other in zip(ours.recording, ours.names, mapped.tolist(), strict=True):
+        if other >= 0:
+            mappings[own][name] = theirs.names[other]
     is_wrong = np.zeros(len(alignment), bool)
-    is_wrong[is_paired] = wrong
+    is_wrong[is_paired] = mapped[ours.number] != theirs.number
     if "times" in alignment.reference_words.rows.facts:
-        _forgive_ties(alignment, Ragged(is_wrong, words.edges).owner, mappings, is_wrong)
+        _forgive_ties(alignment, recording, mappings, is_wrong)
     return _Attribution(words, mappings, is_paired, is_wrong)
 
 
@@ -181,9 +199,7 @@ def score(block: Block, options: WordOptions) -> Scored:
             counted, map(gaps_of, paths), selection.skipped_words, strict=True
         )
     ]
-    return Scored(
-        counts, found.details, [selection.warnings] * len(counts), words.whole()._replace(is_error=found.is_wrong)
-    )
+    return Scored(counts, found.details, selection.warnings_of_each(), words.whole()._replace(is_error=found.is_wrong))
 
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:

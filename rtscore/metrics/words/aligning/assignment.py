@@ -9,7 +9,13 @@ from rtscore.align.graph import Equivalence, Graphs, Path, Streams, Task
 from rtscore.align.ragged import Ragged, edges_by, edges_of
 from rtscore.align.shortcuts import without_shortcuts
 from rtscore.align.steps import steps_of
-from rtscore.metrics.words.aligning.cut_runs import graphs_with_pieces, interruptions, with_unpaired, without_cut_runs
+from rtscore.metrics.words.aligning.cut_runs import (
+    are_word_by_word,
+    graphs_with_pieces,
+    interruptions,
+    with_unpaired,
+    without_cut_runs,
+)
 from rtscore.metrics.words.aligning.streams import align, side_by_side
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Speakers, Tokens
@@ -42,27 +48,35 @@ def _takers(side: Tokens) -> Speakers:
     )
 
 
-def _aligned(given: Graphs, streams: Graphs, options: WordOptions, of_reference: bool) -> list[list[Path]]:
-    """Each stream with the utterances that it was given."""
-    ours, theirs = (given, streams) if of_reference else (streams, given)
-    return align(ours, theirs, side_by_side(len(streams)), options)
+def _aligned(
+    given: Graphs, streams: Graphs, tasks: Sequence[Task], options: WordOptions, of_reference: bool
+) -> list[list[Path]]:
+    """Each task's utterances with its one stream."""
+    if of_reference:
+        return align(given, streams, [Task(stream, (utterances,)) for utterances, (stream,) in tasks], options)
+    return align(streams, given, tasks, options)
 
 
-def _best_paths(
+def _turned(path: Path) -> Path:
+    turned = tuple(Equivalence(step, heard, said) for step, said, heard in path.equivalences)
+    return Path(path.hypothesis, path.reference, path.gaps, turned)
+
+
+def _searched(
     graphs: Graphs, ends: Flags | None, streams: Graphs, tasks: Sequence[Task], options: WordOptions, of_reference: bool
 ) -> list[Path]:
-    """With the utterances' tokens first. One stream leaves no choice, so it needs no search and has no such limit."""
-    if len(streams) > 1:
-        from rtscore.align.search import assign
+    """With the utterances' tokens first."""
+    if not tasks:
+        return []
+    from rtscore.align.search import assign
 
-        paths = assign(graphs, ends, streams, tasks, COSTS[options.costs], of_reference)
-        # Only a recording that is alone has shortcuts.
-        return [without_shortcuts(paths[0], graphs, streams)] if len(graphs) == 1 else paths
-    path = _aligned(graphs, streams, options, of_reference)[0][0]
-    if of_reference:
-        return [path]
-    turned = tuple(Equivalence(step, heard, said) for step, said, heard in path.equivalences)
-    return [Path(path.hypothesis, path.reference, path.gaps, turned)]
+    paths = assign(graphs, ends, streams, tasks, COSTS[options.costs], of_reference)
+    if not (graphs.values["span"].any() or streams.values["span"].any()):
+        return paths
+    return [
+        without_shortcuts(path, [graphs[recording]], (streams[each] for each in own))
+        for path, (recording, own) in zip(paths, tasks, strict=True)
+    ]
 
 
 def _ends_of_utterances(graphs: Graphs, utterance_of_token: Integers) -> Flags:
@@ -73,6 +87,31 @@ def _ends_of_utterances(graphs: Graphs, utterance_of_token: Integers) -> Flags:
     return ends
 
 
+def _best_paths(
+    graphs: Graphs,
+    utterance_of_token: Integers,
+    is_word_by_word: Flags,
+    streams: Graphs,
+    tasks: Sequence[Task],
+    options: WordOptions,
+    of_reference: bool,
+) -> dict[int, Path]:
+    """By recording, with the utterances' tokens first. One stream leaves no choice, so it needs no search."""
+    ends, spine = _ends_of_utterances(graphs, utterance_of_token), graphs.values["spine"]
+    # A shortcut spans utterances only if every one is a single word.
+    has_spanning = (is_word_by_word & (graphs.counts(ends & ~spine) > 0)).tolist()
+    single, by_utterance, by_word = list[Task](), list[Task](), list[Task]()
+    for task in tasks:
+        (single if len(task.streams) == 1 else by_word if has_spanning[task.sequence] else by_utterance).append(task)
+    paths = [
+        each[0] if of_reference else _turned(each[0])
+        for each in _aligned(graphs, streams, single, options, of_reference)
+    ]
+    paths += _searched(graphs, ends & spine, streams, by_utterance, options, of_reference)
+    paths += _searched(graphs, None, streams, by_word, options, of_reference)
+    return {task.sequence: path for task, path in zip(single + by_utterance + by_word, paths, strict=True)}
+
+
 def _best_streams(
     side: Tokens, other: Tokens, tokens: Streams, utterance: Integers, takers: Speakers, of_reference: bool
 ) -> tuple[Integers, Flags, dict[int, tuple[int, ...]]]:
@@ -80,28 +119,25 @@ def _best_streams(
 
     An utterance that pairs no word goes with the one before.
     """
-    side, cut = without_cut_runs(side, tokens.values, utterance) if side.shortcuts else (side, [])
+    side, cut = without_cut_runs(side, tokens, utterance) if side.shortcuts else (side, [])
     utterance_of_token = np.zeros(len(side.nodes), np.int64)
     utterance_of_token[tokens.values] = utterance
-    is_interrupted = any(np.ptp(utterance_of_token[run.whole.tokens]) >= len(run.pieces) for run in cut)
+    interrupted = {run.recording for run in cut if np.ptp(utterance_of_token[run.whole.tokens]) >= len(run.pieces)}
     first_stream = np.array([each.start for each in takers.of_recordings])[tokens.owner]
     tasks = [
         Task(recording, streams)
         for recording, (streams, size) in enumerate(zip(takers.of_recordings, tokens.sizes.tolist(), strict=True))
-        if size and (len(streams) > 1 or is_interrupted)
+        if size and (len(streams) > 1 or recording in interrupted)
     ]
     if not tasks:
         return first_stream, np.zeros(len(utterance), bool), {}
     if cut:
-        graph, others = graphs_with_pieces(side, tokens.values, cut, other, list(takers.streams))
-        graphs, streams = Ragged.of([graph]), Ragged.of(others)
+        graphs, streams = graphs_with_pieces(side, tokens, cut, other, takers.streams)
     else:
         graphs, streams = side.graphs(tokens), other.graphs(takers.streams)
-    ends, spine = _ends_of_utterances(graphs, utterance_of_token), graphs.values["spine"]
-    # A shortcut spans utterances only if every one is a single word.
-    is_word_by_word = not spine[ends].all() and utterance[-1] == len(utterance)
-    paths = _best_paths(graphs, None if is_word_by_word else ends & spine, streams, tasks, side.options, of_reference)
-    ours, theirs, within, _ = steps_of(paths)
+    is_word_by_word = are_word_by_word(tokens, utterance)
+    paths = _best_paths(graphs, utterance_of_token, is_word_by_word, streams, tasks, side.options, of_reference)
+    ours, theirs, within, _ = steps_of(list(paths.values()))
     theirs = theirs[np.arange(len(theirs)) - within.clip(0)]
 
     stream_of_token = np.zeros(len(other.nodes), np.int64)
@@ -112,7 +148,7 @@ def _best_streams(
     latest = np.maximum.accumulate(np.where(chosen >= 0, np.arange(len(chosen)), 0))
     # The streams of earlier recordings have lower numbers.
     stream_of = np.maximum(chosen[latest][utterance], first_stream)
-    gaps = {task.sequence: path.gaps for task, path in zip(tasks, paths, strict=True) if path.gaps}
+    gaps = {recording: path.gaps for recording, path in paths.items() if path.gaps}
     return stream_of, interruptions(cut, utterance_of_token, chosen)[utterance], gaps
 
 
@@ -128,7 +164,7 @@ def share_out(
     order = np.argsort(stream_of, kind="stable")
     shares, kept = Ragged(order, edges_by(stream_of[order], len(takers.names))), order[~interrupts[order]]
     given = side.graphs(Ragged(tokens.values[kept], edges_by(stream_of[kept], len(shares))))
-    found = _aligned(given, other.graphs(takers.streams), options, of_reference)
+    found = _aligned(given, other.graphs(takers.streams), side_by_side(len(shares)), options, of_reference)
     for stream in set(stream_of[interrupts].tolist()):
         share = shares[stream]
         found[stream][-1] = with_unpaired(

@@ -5,16 +5,19 @@ gets a shortcut of its own, and each run that it matches gets a branch with a no
 much to skip that a branch is taken whole or not at all, which brings all the pieces to its stream.
 """
 
+from collections import Counter
 from dataclasses import replace
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.align.graph import SHORTCUT, Graph, Path, Shortcut
+from rtscore.align.graph import SHORTCUT, Graph, Graphs, Path, Shortcut, Streams
 from rtscore.align.paths import all_deleted
+from rtscore.align.ragged import Ragged
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.model import limits
+from rtscore.model.arrays import changes
 from rtscore.model.errors import LimitError
 from rtscore.model.times import Flags, Integers
 
@@ -24,6 +27,7 @@ _FIRST_PIECE = 1 << 28
 
 class CutRun(NamedTuple):
     whole: Shortcut
+    recording: int
     # Its tokens, utterance by utterance.
     pieces: list[list[int]]
 
@@ -49,11 +53,16 @@ def _with(side: Tokens, more: list[Shortcut]) -> Tokens:
     return replace(side, shortcuts=shortcuts)
 
 
-def without_cut_runs(side: Tokens, tokens: Integers, utterance: Integers) -> tuple[Tokens, list[CutRun]]:
+def are_word_by_word(tokens: Streams, utterance: Integers) -> Flags:
+    """For each recording, whether every utterance is one word."""
+    return np.asarray(tokens.counts(changes(utterance)) == tokens.sizes)
+
+
+def without_cut_runs(side: Tokens, tokens: Streams, utterance: Integers) -> tuple[Tokens, list[CutRun]]:
     """Also those runs, as far as a stream could bring their words together. `utterance` is that of each of `tokens`."""
-    place = dict(zip(tokens.tolist(), count()))
+    place = dict(zip(tokens.values.tolist(), count()))
     of_place = [*utterance.tolist(), -1]
-    is_word_by_word = len(tokens) > 0 and utterance[-1] == len(tokens)
+    is_word_by_word = are_word_by_word(tokens, utterance)
 
     def may_follow(before: int, after: int) -> bool:
         ends_utterance, begins_one = of_place[before] != of_place[before + 1], of_place[after - 1] != of_place[after]
@@ -65,11 +74,12 @@ def without_cut_runs(side: Tokens, tokens: Integers, utterance: Integers) -> tup
         if not all(may_follow(*each) for each in pairwise(places)):
             continue
         pieces = [list(each) for _, each in groupby(run.tokens, lambda token: of_place[place[token]])]
+        recording = int(side.recording[run.tokens[0]])
         # Where every utterance is one word, the search can give out a shortcut as it does a word.
-        if len(pieces) == 1 or (is_word_by_word and places[-1] - places[0] < len(places)):
+        if len(pieces) == 1 or (is_word_by_word[recording] and places[-1] - places[0] < len(places)):
             whole.append(run)
         else:
-            cut.append(CutRun(run, pieces))
+            cut.append(CutRun(run, recording, pieces))
     return _with(replace(side, shortcuts={}), whole), cut
 
 
@@ -91,8 +101,8 @@ def _with_branches(graph: Graph, branches: list[_Branch]) -> Graph:
 
 
 def graphs_with_pieces(
-    side: Tokens, tokens: Integers, cut: list[CutRun], other: Tokens, streams: list[Integers]
-) -> tuple[Graph, list[Graph]]:
+    side: Tokens, tokens: Streams, cut: list[CutRun], other: Tokens, streams: Streams
+) -> tuple[Graphs, Graphs]:
     """Those of the utterances and of the streams. In a path, a piece or a branch shows as the first of its words."""
     partners: dict[int, list[tuple[Shortcut, float, float]]] = {run.whole.word: [] for run in cut}
     for each in (each for runs in other.shortcuts.values() for each in runs if each.word in partners):
@@ -101,6 +111,7 @@ def graphs_with_pieces(
     reaches: list[tuple[float, float]] = []
     stubs: list[Shortcut] = []
     branches: list[_Branch] = []
+    used = Counter[int]()
     for run in cut:
         (start, end), word = _reach(side, run.whole), _FIRST_PIECE + len(pieces)
         for number, piece in enumerate(run.pieces, word):
@@ -111,15 +122,19 @@ def graphs_with_pieces(
                 skip = side.nodes["skip"][run.whole.tokens].sum() + other.nodes["skip"][partner.tokens].sum() + 1
                 stubs.append(partner._replace(number=_FIRST_PIECE + len(branches)))
                 branches.append(_Branch(word, len(run.pieces), skip, partner.tokens[0]))
-        if len(branches) > limits.shortcuts(len(tokens)):
+                used[run.recording] += 1
+        if used[run.recording] > limits.shortcuts(int(tokens.sizes[run.recording])):
             raise LimitError("words join in more ways than the limit allows. Leave out --compounds and --language")
-    graph = _with(side, pieces).graph(tokens)
-    for node in np.flatnonzero(graph["token"] >= SHORTCUT + _FIRST_PIECE).tolist():
-        index = graph["token"][node] - SHORTCUT - _FIRST_PIECE
+    ours, theirs = _with(side, pieces).graphs(tokens), _with(other, stubs).graphs(streams)
+    nodes = ours.values
+    for node in np.flatnonzero(nodes["token"] >= SHORTCUT + _FIRST_PIECE).tolist():
+        index = nodes["token"][node] - SHORTCUT - _FIRST_PIECE
         # A piece is in reach wherever its whole run is.
-        graph["start"][node], graph["end"][node] = reaches[index]
-        graph["token"][node] = pieces[index].tokens[0]
-    return graph, [_with_branches(each, branches) for each in map(_with(other, stubs).graph, streams)]
+        nodes["start"][node], nodes["end"][node] = reaches[index]
+        nodes["token"][node] = pieces[index].tokens[0]
+    has_stubs = theirs.counts(theirs.values["token"] >= SHORTCUT + _FIRST_PIECE).tolist()
+    drawn_out = [_with_branches(each, branches) if has else each for each, has in zip(theirs, has_stubs, strict=True)]
+    return ours, Ragged.of(drawn_out)
 
 
 def interruptions(cut: list[CutRun], utterance_of_token: Integers, chosen: Integers) -> Flags:

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rtscore.align.matching import best_matching
+from rtscore.align.ragged import Ragged
 from rtscore.metrics.assignment import cheapest_assignment
+from rtscore.metrics.diarization import partners
 from rtscore.metrics.mapping import Weights
 from rtscore.metrics.mapping import best_mapping as with_tie_break
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.options import WordOptions
+from rtscore.metrics.words.tokens.tokenising import Speakers
 from rtscore.model.times import Integers
 
 # Past this many pairs of speakers, SciPy repays the time that it takes to import.
@@ -36,6 +39,25 @@ def may_have_equals(mapping: dict[int, int], savings: Integers) -> bool:
     return mapping != best_matching(
         (row, column, (weight << 8) - (mapping.get(row) == column)) for row, column, weight in _weighted_pairs(savings)
     )
+
+
+def sole_mappings(savings: Sequence[Integers], ours: Speakers, theirs: Speakers) -> dict[int, dict[int, int]]:
+    """By recording, where speakers are few and one mapping is the only best. They have their numbers in the block."""
+    few = [recording for recording, table in enumerate(savings) if table.size <= partners.FEW**2]
+    if not few:
+        return {}
+    cells = Ragged.of([savings[recording].ravel() for recording in few])
+    recording = np.array(few)[cells.owner]
+    first_row, first_column = ours.recording.searchsorted(recording), theirs.recording.searchsorted(recording)
+    row, column = np.divmod(cells.places(), np.bincount(theirs.recording)[recording])
+    weights = partners.Weights(first_row + row, first_column + column, cells.values).take(cells.values > 0)
+    found = partners.sole_partners(weights, ours.recording, theirs.recording, len(savings))
+    partner, is_settled = (each.tolist() for each in found)
+    return {
+        recording: {row: partner[row] for row in ours.of_recordings[recording] if partner[row] >= 0}
+        for recording in few
+        if is_settled[recording]
+    }
 
 
 def best_mapping(

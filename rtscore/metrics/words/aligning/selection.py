@@ -1,5 +1,6 @@
 """Which words are scored at all, and how NIST's tools divide them into groups that are aligned apart."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise, starmap
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from rtscore.metrics.words.blocks import Block, Clock
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, tokenise
-from rtscore.model.arrays import run_starts
+from rtscore.model.arrays import numbered, run_starts
 from rtscore.model.errors import InputError
 from rtscore.model.reading import ENDS
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, Intervals
@@ -32,7 +33,8 @@ class Selection(NamedTuple):
     hypothesis_group: Integers | None = None
     # For each recording, the reference words that --overlap-limit left out.
     skipped: Integers | None = None
-    warnings: tuple[str, ...] = ()
+    # By recording.
+    warnings: Mapping[int, str] | None = None
     # For NIST's reports: the reference row that sclite allots each hypothesis token to, and the rows in skipped chains.
     segment_of_hypothesis: Integers | None = None
     skipped_rows: Flags | None = None
@@ -44,6 +46,10 @@ class Selection(NamedTuple):
     @property
     def skipped_words(self) -> list[int]:
         return [0] * self.reference.recordings if self.skipped is None else list(self.skipped.tolist())
+
+    def warnings_of_each(self) -> list[tuple[str, ...]]:
+        warnings = self.warnings or {}
+        return [(warnings[each],) if each in warnings else () for each in range(self.reference.recordings)]
 
     def within(self, spans: Intervals, clock: Clock, inside: bool) -> "Selection":
         """Only the words whose midpoints are inside the spans, or only those outside. The spans are on the clock."""
@@ -115,12 +121,33 @@ def _by_block(side: Tokens, group_of_row: Integers) -> Integers:
     return group_of_row[side.words.row[side.block_starts()]]
 
 
-def _as_sclite(selection: Selection, rows: Transcript, recording: str) -> Selection:
+def _reference_on(clock: Clock, block: Block) -> Transcript:
+    start, end = clock.intervals(block.reference.recording.codes, block.reference.intervals)
+    return block.reference.changed(start=start, end=end)
+
+
+def _allotted(hypothesis: Tokens, end: Integers, recording: Integers) -> Integers:
+    """Each token's segment. The segments are given in order, by their ends on their own recordings' clocks."""
+    # sclite holds segment ends in single precision, which decides where a midpoint on a boundary goes.
+    ends, words, tokens = end / SECOND, hypothesis.words, hypothesis.in_time_order
+    ends = np.where(np.abs(ends) < 1e5, ends.astype(np.float32), ends)
+    own = words.start / SECOND + (words.end - words.start) / SECOND / 2
+    middles = np.where(hypothesis.anchor == (words.start + words.end) >> 1, own, hypothesis.anchor / SECOND)
+    # Times become their ranks, since moving them would change how they round.
+    moments = np.append(recording, tokens.owner) << 32 | numbered(np.append(ends, middles[tokens.values]))
+    closed, reached = map(np.maximum.accumulate, np.split(moments, [len(ends)]))
+    segment, last = np.zeros(len(words), np.int64), edges_by(recording, len(tokens))[1:] - 1
+    segment[tokens.values] = np.minimum(closed.searchsorted(reached, side="right"), last[tokens.owner])
+    return segment[hypothesis.block_starts()]
+
+
+def _as_sclite(selection: Selection, clock: Clock) -> Selection:
     """Each segment in turn takes words until a midpoint reaches its end; the last takes the rest.
 
     sclite would also do so where speakers overlap, charging right words as errors. Those segments are one group.
-    The block is of one recording.
     """
+    block, hypothesis = selection.block, selection.hypothesis
+    rows = _reference_on(clock, block)
     segments = _segments(rows, Kind.GAP)
     segments = segments[np.argsort(rows.start[segments], kind="stable")]
     start, end, speaker = rows.start[segments], rows.end[segments], rows.speaker.codes[segments]
@@ -132,34 +159,23 @@ def _as_sclite(selection: Selection, rows: Transcript, recording: str) -> Select
         is_speech[1:] & (start[1:] < reach[:-1]) & (speaker[1:] != speaker[holder[:-1]])
     ).tolist():
         joins[holder[index] + 1 : index + 2] = True
-    group = np.cumsum(~joins) - 1
-
-    # sclite holds segment ends in single precision, which decides where a midpoint on a boundary goes.
-    ends = end / SECOND
-    ends = np.maximum.accumulate(np.where(np.abs(ends) < 1e5, ends.astype(np.float32), ends))[:-1]
-    hypothesis, words = selection.hypothesis, selection.hypothesis.words
-    own = words.start / SECOND + (words.end - words.start) / SECOND / 2
-    middles = np.where(hypothesis.anchor == (words.start + words.end) >> 1, own, hypothesis.anchor / SECOND)
-    tokens, segment = hypothesis.in_time_order.values, np.zeros(len(words), np.int64)
-    segment[tokens] = ends.searchsorted(np.maximum.accumulate(middles[tokens]), side="right")
-    segment = segment[hypothesis.block_starts()]
+    group, recording = np.cumsum(~joins) - 1, rows.recording.codes[segments].astype(np.int64)
+    segment = _allotted(hypothesis, block.reference.end[segments], recording)
 
     of_row = group[(start.searchsorted((rows.start + rows.end) >> 1, side="right") - 1).clip(0)]
     of_row[segments] = group
-    warning = f"{recording}: speakers overlap. Their segments are aligned together, where sclite would misplace words"
+    warning = "speakers overlap. Their segments are aligned together, where sclite would misplace words"
     return selection._replace(
         hypothesis=hypothesis.keeping(rows.kind[segments][segment] != Kind.IGNORED),
         reference_group=_by_block(selection.reference, of_row),
         hypothesis_group=group[segment],
         segment_of_hypothesis=segments[segment],
-        warnings=(warning,) if joins.any() else (),
+        warnings={each: f"{block.columns.recordings[each]}: {warning}" for each in recording[joins].tolist()},
     )
 
 
 def _by_chains(selection: Selection, clock: Clock, options: WordOptions) -> Selection:
-    rows = selection.block.reference
-    start, end = clock.intervals(rows.recording.codes, rows.intervals)
-    rows, middles = rows.changed(start=start, end=end), _middles(selection.hypothesis, clock)
+    rows, middles = _reference_on(clock, selection.block), _middles(selection.hypothesis, clock)
     chains, reference, hypothesis = _chains(rows), selection.reference, selection.hypothesis
     ours, theirs = _by_block(reference, chains.of_row), chains.spans.locate(middles)
     crowded = chains.speakers > (options.overlap_limit or np.inf)
@@ -206,8 +222,8 @@ def _without_times(selection: Selection, clock: Clock, options: WordOptions) -> 
         raise InputError(
             f"has no times, so {cause} cannot be applied to it. Score it whole, or give it times", untimed.origin
         )
-    warning = "there are no times, so the UEM only chooses recordings"
-    return selection._replace(warnings=(warning,)) if region is not None else selection
+    warnings = dict.fromkeys(range(len(block.matches)), "there are no times, so the UEM only chooses recordings")
+    return selection._replace(warnings=warnings) if region is not None else selection
 
 
 def _within_chosen_time(selection: Selection, clock: Clock, excluded: Intervals, options: WordOptions) -> Selection:
@@ -246,5 +262,5 @@ def selected_words(
         selection = _within_chosen_time(selection._replace(hypothesis=corrected), clock, excluded, options)
         selection = selection._replace(hypothesis=own.keeping(selection.hypothesis.kept))
     if options.groups is Grouping.SEGMENTS and not rows.is_empty:
-        return _as_sclite(selection, rows, block.columns.recordings[0])
+        return _as_sclite(selection, clock)
     return selection

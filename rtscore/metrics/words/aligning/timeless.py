@@ -108,6 +108,8 @@ class _Candidates:
 
     def best(self, recording: int) -> list[Path]:
         """Its gap is to the least that any of the searches left possible."""
+        if len(self.found[recording]) == 1:
+            return self.found[recording][0][1]
         best, (first, *others) = min(self.found[recording], key=itemgetter(0))
         least = min(cost - sum(sum(path.gaps) for path in paths) for cost, paths in self.found[recording])
         return [first._replace(gaps=(best - least,) if best > least else ()), *others]

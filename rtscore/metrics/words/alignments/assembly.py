@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtscore.align.graph import Path
-from rtscore.align.ragged import edges_by, running_maximum
+from rtscore.align.ragged import edges_by, order_within, running_maximum
 from rtscore.align.sameness import same_word
 from rtscore.align.steps import Steps, steps_of
 from rtscore.metrics.words.aligning.selection import Selection
@@ -119,7 +119,7 @@ def assembled(
     recording = recording_of_path[path]
     if (recording_of_path[1:] == recording_of_path[:-1]).any():
         # A recording's paths are merged by time, each staying in its own order.
-        order = np.lexsort((running_maximum(time, path), recording))
+        order = order_within(running_maximum(time, path), recording)
         ours, theirs, owner = ours[order], theirs[order], np.append(np.argsort(order), -1)[owner[order]]
         number = number[order]
     operation = operations(reference, hypothesis, ours, theirs)
@@ -261,7 +261,7 @@ def conclude(
     for index, (own, skipped) in enumerate(zip(paths, selection.skipped_words, strict=True)):
         if (gaps := gaps_of(own)) or skipped:
             counts[index] = replace(counts[index], unproven_groups=len(gaps), cost_gap=sum(gaps), skipped_words=skipped)
-    warnings = [selection.warnings] * size
+    warnings = selection.warnings_of_each()
     for index, warning in clock_warnings(selection, WordCounts.of_steps(*steps), options).items():
         warnings[index] += (warning,)
     return Scored(counts, details, warnings, whole)

@@ -1,15 +1,18 @@
 """What the word metrics find over all recordings together."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+
+from rtscore.align.ragged import Ragged, edges_by
 from rtscore.metrics.words.alignments.assembly import has_word_facts
 from rtscore.metrics.words.alignments.beyond.severity import severe_errors
-from rtscore.metrics.words.alignments.transcription import WordDetails
-from rtscore.metrics.words.blocks import WordScoring
+from rtscore.metrics.words.alignments.transcription import Transcription, WordDetails
+from rtscore.metrics.words.blocks import Blocks, WordScoring
 from rtscore.metrics.words.counts import UtteranceCounts, WordCounts
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
@@ -17,6 +20,7 @@ from rtscore.model.facets import OVERLAP
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Match, Pairing
 from rtscore.model.result import Score
+from rtscore.model.times import Integers
 from rtscore.model.transcript import Transcript
 
 _LISTED = 50
@@ -42,20 +46,38 @@ def common_errors(recordings: Iterable[WordDetails]) -> dict[str, list[Document]
     return lists
 
 
-def by_overlap(recordings: Iterable[WordDetails]) -> Document:
+def _pooled(splits: Iterable[Mapping[tuple[str, ...], Counts]]) -> Document:
     parts: dict[int, list[Counts]] = {}
-    for details in recordings:
-        for (talkers,), counts in details.split([OVERLAP]).items():
+    for split in splits:
+        for (talkers,), counts in split.items():
             parts.setdefault(int(talkers), []).append(counts)
     return {str(talkers): type(each[0]).pool(each).as_dict() for talkers, each in sorted(parts.items())}
 
 
-def _of_all_steps(summary: Callable[[Iterable[WordDetails]], object], scoring: WordScoring) -> object:
+def by_overlap(recordings: Iterable[WordDetails]) -> Document:
+    return _pooled(details.split([OVERLAP]) for details in recordings)
+
+
+def _common_errors_in(blocks: Blocks) -> Document:
+    return common_errors(whole.words for whole, _ in blocks.wholes())
+
+
+def _by_overlap_in(blocks: Blocks) -> Document:
     """Any division of the steps will do, but the measures beyond WER are made for one recording at a time."""
-    blocks = scoring.blocks
-    if blocks.options.asks_beyond_wer or has_word_facts(blocks.pairing.hypothesis):
-        return summary(_details(scoring.scores, index) for index in range(len(scoring.scores)))
-    return summary(whole.words for whole, _ in blocks.wholes())
+    if not (blocks.options.asks_beyond_wer or has_word_facts(blocks.pairing.hypothesis)):
+        return by_overlap(whole.words for whole, _ in blocks.wholes())
+    talkers: dict[int, Integers] = {}
+    for whole, matches in blocks.wholes():
+        talkers.update(
+            zip(matches, Ragged(whole.words.talkers(), edges_by(whole.recording, len(matches))), strict=True)
+        )
+
+    def split(index: int) -> dict[tuple[str, ...], Counts]:
+        words, own = blocks.score(index).details, talkers[index]
+        assert isinstance(words, Transcription)
+        return {(str(each),): words.count(np.flatnonzero(own == each)) for each in set(own.tolist())}
+
+    return _pooled(map(split, range(len(talkers))))
 
 
 def _severe_errors(scores: Sequence[Score], matches: Sequence[Match], options: WordOptions) -> list[Document]:
@@ -113,8 +135,8 @@ def summaries(scoring: WordScoring, pairing: Pairing[Transcript], options: WordO
     total, scores = scoring.total, scoring.scores
     assert isinstance(total, WordCounts)
     readers = {
-        "common_errors": partial(_of_all_steps, common_errors, scoring),
-        "by_overlap": partial(_of_all_steps, by_overlap, scoring),
+        "common_errors": partial(_common_errors_in, scoring.blocks),
+        "by_overlap": partial(_by_overlap_in, scoring.blocks),
         **scoring.overall,
     }
     found = {"common_errors": readers["common_errors"]}

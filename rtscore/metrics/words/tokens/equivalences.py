@@ -197,7 +197,8 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
     assert options.alternatives is not None
     places = [index for index, word in enumerate(text.words) if word.tokens]
     pieces = side.tokens.piece[[text.first_tokens[each] for each in places]].tolist()
-    for first, last, spoken in entities_in(side.phrases, side.tokens.words.rows, options.alternatives):
+    own = slice(pieces[0], pieces[-1] + 1) if pieces else slice(0, 0)
+    for first, last, spoken in entities_in(side.phrases, side.tokens.words.rows, options.alternatives, own):
         if mine := places[bisect_left(pieces, first) : bisect_left(pieces, last)]:
             forms = (options.lexicon.whole_words([each], [False]) for each in spoken)
             yield (

@@ -26,7 +26,7 @@ from rtscore.align.graph import (
     build_graphs,
 )
 from rtscore.align.loading import are_enough_for_kernels
-from rtscore.align.ragged import Ragged, edges_by, running_maximum
+from rtscore.align.ragged import Ragged, edges_by, order_within, running_maximum
 from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.phrases import Phrases, phrases_of, without_hedging, without_tags
@@ -177,7 +177,7 @@ class Tokens:
         """Each recording's tokens by time, as far as each speaker's order allows."""
         streams = self.speakers.streams
         reached = running_maximum(time[streams.values], streams.owner)
-        return self.by_recording(streams.values[np.lexsort((reached, self.recording[streams.values]))])
+        return self.by_recording(streams.values[order_within(reached, self.recording[streams.values])])
 
     @cached_property
     def in_time_order(self) -> Streams:
