@@ -22,7 +22,7 @@ from rtscore.metrics.metric import AnyMetric
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, LimitError
 from rtscore.model.frame_table import FrameTable
-from rtscore.model.frames import FrameOptions
+from rtscore.model.frames import USUAL_THRESHOLD, FrameOptions
 from rtscore.model.lazy import Document
 from rtscore.model.options import Given, Option, checked, flag
 from rtscore.model.result import FORMAT_VERSION, Result
@@ -256,7 +256,8 @@ def tuned(
     engine.require_suitable(study.job, ours, theirs)
     if isinstance(theirs, FrameTable) and isinstance(study.job.options, FrameOptions):
         theirs = theirs.with_options(study.job.options.of_frames())
-        theirs.require_declared()
+        # Targets of classes show only beside a hypothesis that both speaks and pauses.
+        engine.paired(_with(study.job, {"threshold": USUAL_THRESHOLD}), ours, theirs)
     grid = _grid(options, theirs)
     # One run that accepts nothing makes the metric's checks, and costs little.
     silent = engine.run(_with(study.job, {"threshold": _ABOVE_EVERY_SCORE}), ours, theirs)

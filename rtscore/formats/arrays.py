@@ -15,6 +15,7 @@ from rtscore.formats.source import Origin, Source
 from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few, quoted
+from rtscore.model.frame_doubts import is_one_hot, refuse_classes_alone
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.frames import Frames
 from rtscore.model.transcript import Kind, Transcript
@@ -66,7 +67,7 @@ def _cut_as_saved(table: FrameTable) -> FrameTable:
                 "file that has it, as in numpy.savez(path, step=0.01, scores=array)",
                 table.origin,
             )
-        if each.options.threshold is None and not (each.are_probabilities or each.is_undeclared):
+        if each.options.threshold is None and not each.are_probabilities:
             raise InputError(
                 "holds frame scores that are not probabilities. Give its Frames or its .npz file a threshold",
                 table.origin,
@@ -76,7 +77,7 @@ def _cut_as_saved(table: FrameTable) -> FrameTable:
 
 def as_input(table: FrameTable) -> FrameTable:
     """For one that may be either side."""
-    table.refuse_one_hot()
+    refuse_classes_alone(table)
     return _cut_as_saved(table)
 
 
@@ -95,9 +96,12 @@ def as_reference(table: FrameTable) -> Transcript:
                 "give its Frames a threshold",
                 table.origin,
             )
+    if not all(each.are_probabilities for each in table.undeclared):
+        refuse_classes_alone(table)
     turns = _cut_as_saved(table).as_turns(Kind.EXTENT)
     columns = max((len(each.speakers) for each in table.undeclared), default=0)
-    remarks = table.remarks._replace(undeclared_columns=columns, is_one_hot=table.is_one_hot)
+    are_one_hot = all(map(is_one_hot, table.undeclared))
+    remarks = table.remarks._replace(undeclared_columns=columns, is_one_hot=are_one_hot)
     return turns.changed(line=np.ones(len(turns), np.int32), remarks=remarks)
 
 

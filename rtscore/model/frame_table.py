@@ -20,12 +20,8 @@ from rtscore.model.table import Table, column
 from rtscore.model.times import FOREVER, SECOND, Intervals
 from rtscore.model.transcript import Kind, Regions, Transcript
 
-# A conversation can have several changes of speaker without a pause or an overlap, but hardly this many.
-_HANDOVERS_OF_CLASSES = 20
-_ONE_HOT = "exactly one column is on in every frame"
 
-
-def _unsaid(sign: str, origin: str) -> InputError:
+def may_be_classes(sign: str, origin: str) -> InputError:
     return InputError(
         f"{sign}, so its columns may be speakers or classes. Say which: columns='speakers'; 'classes', for non-speech "
         "and then speech or one speaker each; or 'powerset', in pyannote's order. Give it to Frames or numpy.savez, "
@@ -89,34 +85,6 @@ class FrameTable(Transcript):
     def undeclared(self) -> list[Frames]:
         return [each for each in self.arrays if each.is_undeclared]
 
-    @property
-    def _handovers(self) -> int | None:
-        """If in all undeclared arrays exactly one column is on in every frame, how often another takes over."""
-        arrays = self.undeclared
-        if not arrays or any(each.handovers is None for each in arrays):
-            return None
-        return sum(each.handovers or 0 for each in arrays)
-
-    @property
-    def is_one_hot(self) -> bool:
-        """A sure softmax is too. Sure sigmoids add up roughly while one speaker talks, but not across a handover."""
-        handovers = self._handovers
-        return handovers is not None and all(each.adds_up(roughly=handovers > 0) for each in self.undeclared)
-
-    def refuse_one_hot(self) -> None:
-        if self.is_one_hot:
-            raise _unsaid(_ONE_HOT, self.origin)
-
-    def require_declared(self) -> None:
-        """A column is scored as a speaker, on its own. That is wrong for classes, of which one wins each frame."""
-        arrays = self.undeclared
-        if not all(each.are_probabilities for each in arrays):
-            raise _unsaid("its scores are not probabilities", self.origin)
-        if any(each.is_softmax for each in arrays):
-            raise _unsaid("the probabilities of every frame add up to 1", self.origin)
-        if (self._handovers or 0) >= _HANDOVERS_OF_CLASSES:
-            raise _unsaid(_ONE_HOT, self.origin)
-
     def summarised(self) -> Reading:
         names = {name for each in self.arrays for name in each.speakers if name}
         return replace(super().summarised(), speakers=len(names) or None).spanning(self.start, self.end)
@@ -147,15 +115,17 @@ class FrameTable(Transcript):
                 "in a .npz file as step",
                 self.origin,
             )
-        self.require_declared()
         for each in self.arrays:
+            if each.is_undeclared and each.is_softmax:
+                raise may_be_classes("the probabilities of every frame add up to 1", self.origin)
             if each.had_logits and each.options.threshold is not None and each.options.threshold <= 0:
                 raise InputError("a threshold on classes is a probability, not a logit. Leave it out", self.origin)
             if each.options.threshold is None and not each.are_probabilities:
                 lowest, highest = each.limits
+                or_classes = ", or --columns if they are of classes" if each.is_undeclared else ""
                 raise InputError(
                     f"holds frame scores from {lowest:g} to {highest:g}, which are not probabilities. Give "
-                    "--threshold, the least score that counts as speech",
+                    f"--threshold, the least score that counts as speech{or_classes}",
                     self.origin,
                 )
         shared = np.bincount(self.recording.codes)[self.recording.codes] > 1
@@ -195,7 +165,7 @@ class FrameTable(Transcript):
         }
 
 
-def _regions_in(pairing: Pairing[Table], match: Match) -> Intervals:
+def regions_in(pairing: Pairing[Table], match: Match) -> Intervals:
     if pairing.uem is None or match.region is None:
         return Intervals.between(-FOREVER, FOREVER)
     return Intervals(pairing.uem.start[match.region], pairing.uem.end[match.region])
@@ -210,7 +180,7 @@ def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
         raise InputError("some of these recordings are in chunks and others whole. Give all alike", table.origin)
     matches, regions, size = [], [], 0
     for match in pairing.matches:
-        rows, scored = match.hypothesis, _regions_in(pairing, match)
+        rows, scored = match.hypothesis, regions_in(pairing, match)
         firsts = (rows.start + np.flatnonzero(table.kind[rows] == Kind.NOTE)).tolist()
         parts = [
             (str(n), slice(a, b), (table.start[a], table.end[a]))
@@ -236,7 +206,7 @@ def step_warnings(pairing: Pairing[Table]) -> list[str]:
     if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
         return []
     for match in (each for each in pairing.matches if each.hypothesis.stop):
-        turns, scored = reference.take(match.reference).turns, _regions_in(pairing, match)
+        turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
         if not len(turns):
             continue
         start, end = table.start[match.hypothesis].min(), table.end[match.hypothesis].max()
@@ -248,26 +218,3 @@ def step_warnings(pairing: Pairing[Table]) -> list[str]:
                 f"{spoken / SECOND:g} s. Check their step and shape"
             ]
     return []
-
-
-def refuse_undeclared(pairing: Pairing[Table]) -> None:
-    """Classes are more than their speakers, so targets are speakers if the hypothesis has as many."""
-    reference, hypothesis, speakers = pairing.reference, pairing.hypothesis, 0
-    if isinstance(hypothesis, FrameTable):
-        hypothesis.refuse_one_hot()
-        speakers = max((len(each.speakers) for each in hypothesis.arrays), default=0)
-    if reference.remarks.is_one_hot and reference.remarks.undeclared_columns > speakers:
-        raise _unsaid(_ONE_HOT, reference.origin)
-
-
-def refuse_undeclared_chunk(pairing: Pairing[Table], needs_speakers: bool) -> None:
-    """Some chunks of speakers are one-hot. So a loop is asked at its first chunk, and not at one in a thousand."""
-    reference, table = pairing.reference, pairing.hypothesis
-    if not isinstance(table, FrameTable):
-        return
-    if any(each.are_decisions for each in table.undeclared):
-        raise _unsaid("it is one chunk of 0 and 1", table.origin)
-    targets = reference.remarks.undeclared_columns
-    for each in table.arrays if targets else ():
-        if each.had_classes or (targets == 2 and len(each.speakers) == 1 and not needs_speakers):
-            raise _unsaid("it is one chunk of 0 and 1, beside scores of classes or of speech", reference.origin)

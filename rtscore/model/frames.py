@@ -174,13 +174,6 @@ class _Lanes:
     def limits(self) -> tuple[float, float]:
         return (float(self.raw.min()), float(self.raw.max())) if self.raw.size else (0, 0)
 
-    @cached_property
-    def handovers(self) -> int | None:
-        is_on = self.raw >= USUAL_THRESHOLD
-        if (is_on.sum(axis=0, dtype=np.int16) != 1).any():
-            return None
-        return int(np.count_nonzero(np.diff(is_on.argmax(axis=0))))
-
 
 class Frames:
     """A score for each frame and speaker, as an input to any diarization metric.
@@ -196,7 +189,7 @@ class Frames:
     min_off: Before that, pauses shorter than this many seconds are filled.
     speakers: A name for each column.
     columns: "speakers"; "classes", which are non-speech and then speech or one speaker each; or "powerset", whose
-        overlaps follow in pyannote's order. Logits, softmaxes and one-hot decisions need this, or names.
+        overlaps follow in pyannote's order. Without this they are speakers, or refused if they behave as classes do.
     """
 
     def __init__(
@@ -291,6 +284,10 @@ class Frames:
         return self._lanes.filtered
 
     @property
+    def unfiltered(self) -> Array:
+        return self._lanes.raw
+
+    @property
     def limits(self) -> tuple[float, float]:
         """The lowest and the highest score."""
         return self._lanes.limits
@@ -303,20 +300,6 @@ class Frames:
     def is_undeclared(self) -> bool:
         """Whether it has several columns, and nothing says what they are."""
         return len(self.speakers) > 1 and not self.has_names and self.options.columns is None
-
-    @property
-    def are_decisions(self) -> bool:
-        """Whether all scores are 0 or 1, and some are 1."""
-        return self.limits == (0, 1) and not (self._lanes.raw % 1).any()
-
-    @property
-    def handovers(self) -> int | None:
-        """If exactly one column reaches 0.5 in every frame, how often another takes over."""
-        return self._lanes.handovers
-
-    def adds_up(self, *, roughly: bool) -> bool:
-        """Whether the scores of every frame add up to 1."""
-        return bool(np.abs(self._lanes.raw.sum(axis=0) - 1).max() <= (_ROUNDING_OF_A_SUM if roughly else _EXACT))
 
     @property
     def is_softmax(self) -> bool:

@@ -16,7 +16,8 @@ from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.facts import Fact
-from rtscore.model.frame_table import chunk_by_chunk, refuse_undeclared_chunk, step_warnings
+from rtscore.model.frame_doubts import Doubts
+from rtscore.model.frame_table import chunk_by_chunk, step_warnings
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
 from rtscore.model.pairing import Pairing, pair_up
@@ -55,7 +56,7 @@ def _references_of(reference: object, batch: Frames) -> Sequence[object]:
 
 
 class Scorer(Generic[CountsType]):
-    """Call it with one recording's reference and hypothesis. It gives their counts, which add, and keeps nothing."""
+    """Call it with one recording's reference and hypothesis. It gives their counts, which add, and keeps none."""
 
     def __init__(self, metric: AnyMetric, options: Given) -> None:
         if not metric.reads_recordings:
@@ -67,6 +68,8 @@ class Scorer(Generic[CountsType]):
         is_whole = self._job.scope.uem is None and self._job.reading.speaker_change is None
         self._count_texts = metric.count_texts if is_whole else None
         self._count_speakers = metric.count_speakers if is_whole else None
+        # It decides refusals, and never a count.
+        self._doubts = Doubts()
 
     def __repr__(self) -> str:
         return f"<Scorer of {self._job.metric.name}>"
@@ -144,9 +147,20 @@ class Scorer(Generic[CountsType]):
             return cast(CountsType, counts)
 
         if isinstance(hypothesis, Frames) and hypothesis.is_batch:
-            counted = list(map(self, _references_of(reference, hypothesis), hypothesis.chunks()))
-            return type(counted[0]).pool(counted)
+            prepared = list(map(self._prepared, _references_of(reference, hypothesis), hypothesis.chunks()))
+        else:
+            prepared = [self._prepared(reference, hypothesis)]
+        self._doubts.refuse_classes([pairing for _, pairing in prepared])
+        counted = []
+        for job, pairing in prepared:
+            scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
+            of_inputs = *pairing.reference.warnings, *step_warnings(pairing)
+            for warning in (*of_inputs, *scoring.warnings, *engine.cautions(job, scoring)):
+                warnings.warn(warning, ScoringWarning, stacklevel=3)
+            counted.append(scoring.total)
+        return cast(CountsType, counted[0] if len(counted) == 1 else type(counted[0]).pool(counted))
 
+    def _prepared(self, reference: object, hypothesis: object) -> tuple[Job, Pairing[Table]]:
         wanted = self._job.metric.needs
         sides = as_recording(reference, "reference", wanted), as_recording(hypothesis, "hypothesis", wanted)
         keys = sides[1].speakers_by_key
@@ -168,9 +182,4 @@ class Scorer(Generic[CountsType]):
             engine.require_suitable(job, ours, theirs)
         elif not says_nothing(theirs):
             require_of_hypothesis(job.metric, theirs)
-        pairing = self._paired(ours, engine.decided(job, theirs))
-        refuse_undeclared_chunk(pairing, self._needs_speakers)
-        scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
-        for warning in (*ours.warnings, *step_warnings(pairing), *scoring.warnings, *engine.cautions(job, scoring)):
-            warnings.warn(warning, ScoringWarning, stacklevel=3)
-        return cast(CountsType, scoring.total)
+        return job, self._paired(ours, engine.decided(job, theirs))

@@ -1,6 +1,8 @@
 """Columns that are classes are refused until the caller says so, and then score as the winners' speakers do."""
 
 import json
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -49,7 +51,7 @@ def test_classes_are_refused_until_declared_and_then_score_as_their_speakers(col
         truth, logits = chunk(chance, sets, turns)
         reference, scores = Frames(talking(sets, truth), 0.1, columns="speakers"), OUTPUTS[output](logits)
         wanted = scorer(reference, Frames(talking(sets, logits.argmax(axis=1)), 0.1, columns="speakers"))
-        for score in (scorer, getattr(rtscore, metric)):
+        for score in (rtscore.scorer(metric), getattr(rtscore, metric)) if 0 in truth else ():
             with pytest.raises(InputError, match=ASKS):
                 score(reference, Frames(scores, 0.1, threshold=0.5))
         targets = Frames(np.eye(len(sets))[truth], 0.1, columns=columns)
@@ -66,12 +68,11 @@ def test_targets_of_classes_are_refused_until_declared(columns, sets):
         truth, logits = chunk(chance, sets, turns)
         targets, classes = Frames(np.eye(len(sets))[truth], 0.1), Frames(logits, 0.1, columns=columns)
         speakers = Frames(0.2 + 0.5 * talking(sets, truth), 0.1)
-        for hypothesis in (classes, speakers, [(0, 0.4)]):
-            with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
-                rtscore.sad(targets, hypothesis)
-        for hypothesis in (classes, speakers) if len(sets) == 2 else (classes,):
-            with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
-                rtscore.scorer("sad")(targets, hypothesis)
+        spoken = [(frame / 10, (frame + 1) / 10) for frame in np.flatnonzero(truth).tolist()]
+        for hypothesis in (classes, speakers, spoken) if 0 in truth and truth.any() else (classes,):
+            for score in (rtscore.sad, rtscore.scorer("sad")):
+                with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
+                    score(targets, hypothesis)
 
 
 @pytest.mark.parametrize(("sureness", "precision"), [(40, np.float32), (9, np.float16)])
@@ -104,12 +105,79 @@ def test_one_speaker_throughout_needs_no_declaration():
     assert rtscore.der(Frames(targets, 0.1), Frames(scores, 0.1)).error_rate == 0
 
 
-def test_a_scorer_asks_about_decisions_even_where_they_are_plainly_speakers():
-    decisions = Frames([[1, 0], [0, 0], [1, 1]], 1)
-    assert rtscore.der(decisions, decisions).error_rate == 0
-    with pytest.raises(InputError, match=f"the hypothesis.*{ASKS}"):
-        rtscore.scorer("der")(decisions, decisions)
-    assert rtscore.scorer("der", columns="speakers")(decisions, decisions).error_rate == 0
+@pytest.mark.parametrize("new", [lambda: rtscore.der, lambda: rtscore.scorer("der")], ids=["function", "scorer"])
+def test_ordinary_speakers_need_no_declaration(new):
+    halves, turns = np.eye(2).repeat(5, axis=0), [("A", 0, 5), ("B", 5, 10)]
+    for reference in (turns, Frames(halves, 1)):
+        for hypothesis in (Frames(halves, 1), Frames(8 * halves - 4, 1, threshold=0), turns):
+            assert new()(reference, hypothesis).error_rate == 0
+    assert new()(Frames(halves, 1), [("x", 0, 4.5), ("y", 5, 10)]).error_rate == 0.05
+    assert new()(Frames(halves, 1), []).error_rate == 1
+    targets = np.array([[1, 0], [0, 0], [1, 1], [0, 1]])
+    assert new()(Frames(targets, 1), Frames(targets > 0.5, 1)).error_rate == 0
+    assert new()(Frames(targets, 1), Frames(8 * targets - 4, 1, threshold=0)).error_rate == 0
+    assert new()(Frames(targets, 1), Frames([[1, 0], [1, 0], [1, 1], [0, 1]], 1)).false_alarm == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("output", [np.asarray, expit, lambda logits: logits >= 0])
+def test_speakers_that_have_fallen_silent_are_never_refused_by_that_scorer(seed, output):
+    chance, declared = np.random.default_rng(seed), rtscore.scorer("der", columns="speakers")
+    speakers, threshold = 2 + seed % 3, 0 if output is np.asarray else None
+
+    def sides(targets, heard):
+        logits = 60 * (heard - 0.5) + chance.normal(size=heard.shape)
+        return Frames(targets, 1), Frames(output(logits), 1, threshold=threshold)
+
+    pausing = np.eye(speakers + 1)[[1, 0, 2], 1:]
+    filled = sides(pausing, np.eye(speakers)[[1, 0, 1]])
+    scorer = rtscore.scorer("der")
+    with pytest.raises(InputError, match=ASKS):
+        scorer(*filled)
+    scorer(*sides(pausing, pausing))
+    alone = [np.eye(speakers)[chance.integers(speakers, size=30)] for _ in range(4)]
+    chunks = [filled, *(sides(each, each) for each in alone)]
+    with ThreadPoolExecutor(3) as threads:
+        counts = list(threads.map(pickle.loads(pickle.dumps(scorer)), *zip(*chunks, strict=True)))
+    assert counts == [declared(*each) for each in chunks]
+
+
+def test_a_batch_is_judged_as_a_whole():
+    targets = np.eye(3)[[[1, 0, 2], [0, 0, 0], [0, 0, 1]], 1:]
+    heard = np.concatenate([np.eye(2)[[[1, 0, 1]]], targets[1:]])
+    for score in (rtscore.der, rtscore.scorer("der")):
+        with pytest.raises(InputError, match=ASKS):
+            score(Frames(targets[:1], 1), Frames(heard[:1], 1))
+        assert score(Frames(targets, 1), Frames(heard, 1)).false_alarm == 1
+
+
+@pytest.mark.parametrize(("columns", "sets"), LAYOUTS)
+@pytest.mark.parametrize("output", [OUTPUTS["one-hot"], np.asarray, expit])
+@pytest.mark.parametrize("are_targets_classes", [False, True])
+def test_a_loop_over_classes_is_stopped(columns, sets, output, are_targets_classes):
+    chance, scorer = np.random.default_rng(len(sets)), rtscore.scorer("sad")
+    chunks = [chunk(chance, sets, 4) for _ in range(40 if are_targets_classes else 8)]
+    targets = [np.eye(len(sets))[truth] if are_targets_classes else talking(sets, truth) for truth, _ in chunks]
+    scores = [Frames(output(logits), 0.1, threshold=0.5) for _, logits in chunks]
+    with pytest.raises(InputError, match=ASKS):
+        sum(map(scorer, [Frames(each, 0.1) for each in targets], scores))
+
+
+def test_a_dip_between_two_classes_does_not_make_them_speakers():
+    scorer = rtscore.scorer("sad")
+    scorer(Frames([1, 0, 1], 0.1), Frames([[-4, 4], [-3, -1], [-4, 4]], 0.1, threshold=0))
+    with pytest.raises(InputError, match=ASKS):
+        scorer(Frames([0, 0, 1], 0.1), Frames([[4, -4], [4, -4], [-4, 4]], 0.1, threshold=0))
+
+
+def test_a_pair_of_a_powerset_shows_without_a_pause():
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der([("A", 0, 2), ("B", 1, 3)], Frames(np.eye(4)[[1, 3, 2, 2]], 1))
+
+
+def test_tuning_refuses_targets_of_classes():
+    with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
+        rtscore.tune("sad", Frames(np.eye(2)[[0, 1, 1, 0]], 1), Frames([0.1, 0.9, 0.8, 0.2], 1))
 
 
 def test_two_classes_are_the_probability_of_speech_at_every_threshold():
@@ -145,11 +213,13 @@ def test_files_say_it_themselves_or_by_an_option(tmp_path, write):
     reference = write("ref.rttm", rttm([("A", 1, 3), ("B", 2, 4)], "m"))
     np.save(tmp_path / "m.npy", logits)
     np.savez(tmp_path / "m.npz", step=1, scores=logits, columns="powerset")
-    with pytest.raises(InputError, match=ASKS):
+    with pytest.raises(InputError, match="or --columns if they are of classes"):
         rtscore.der(reference, tmp_path / "m.npy", step=1)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(reference, tmp_path / "m.npy", step=1, threshold=0)
     said = run("der", reference, tmp_path / "m.npy", "--step", "1", "--columns", "powerset", "--json").stdout
     assert json.loads(said)["total"]["error_rate"] == rtscore.der(reference, tmp_path / "m.npz").error_rate == 0.25
-    np.savez(tmp_path / "m.npz", step=1, scores=logits > 0)
+    np.savez(tmp_path / "m.npz", step=1, scores=np.tile(logits > 0, (6, 1)))
     with pytest.raises(InputError, match=ASKS):
         rtscore.load(tmp_path / "m.npz")
 
