@@ -27,6 +27,8 @@ _HANDOVERS_OF_CLASSES = 20
 _MANY_PAUSES = 10
 # How much higher a class for non-speech is in pauses than in speech, even in a poor system.
 _RISE = 0.25
+# The same, where a system is good.
+_CLOSE_FIT = 0.7
 # Seconds. For less, all classes may dip as one gives way to another.
 _SURE_SILENCE = 0.5
 # A powerset begins with nobody and at least two speakers.
@@ -77,7 +79,7 @@ class Signs(NamedTuple):
         )
 
     @property
-    def _rises(self) -> tuple[float, float]:
+    def rises(self) -> tuple[float, float]:
         """How much higher the first and the last column are in pauses than in speech."""
         paused, spoken = self.in_pauses.means, self.in_speech.means
         return (paused.first - spoken.first, paused.last - spoken.last) if spoken.time else (0, 0)
@@ -86,7 +88,7 @@ class Signs(NamedTuple):
     def fall_silent(self) -> bool:
         """In most of the pauses, and far more than in speech."""
         is_silent = self.in_pauses.means.silent >= max(0.5, 2 * self.in_speech.means.silent)
-        return is_silent and max(self._rises) < _RISE / 2
+        return is_silent and max(self.rises) < _RISE / 2
 
     @property
     def follow_pauses(self) -> bool:
@@ -96,7 +98,7 @@ class Signs(NamedTuple):
         paused, spoken = ((each.first_on, each.last_on) for each in (self.in_pauses, self.in_speech))
         return any(
             self.pauses * rise >= (self.pauses + 1) * _RISE and self.pauses * in_pauses > in_speech
-            for rise, in_pauses, in_speech in zip(self._rises, paused, spoken, strict=True)
+            for rise, in_pauses, in_speech in zip(self.rises, paused, spoken, strict=True)
         )
 
     def doubt(self, *, trusts_pauses: bool) -> str | None:
@@ -168,7 +170,7 @@ def _of_targets(pairing: Pairing[Table]) -> Iterator[Signs]:
     arrays = hypothesis.arrays if isinstance(hypothesis, FrameTable) else ()
     if any(each.had_classes and len(each.speakers) < remarks.undeclared_columns for each in arrays):
         raise may_be_classes("exactly one column is on in every frame, as in the hypothesis", reference.origin)
-    # Classes are more than their speakers. So beside as many columns, a pause in the hypothesis is only a miss.
+    # Classes are more than their speakers. So beside as many columns, only a close fit to several pauses counts.
     are_as_many = any(len(each.speakers) == remarks.undeclared_columns for each in arrays)
     for match in pairing.matches:
         rows = reference.take(match.reference)
@@ -179,8 +181,9 @@ def _of_targets(pairing: Pairing[Table]) -> Iterator[Signs]:
             times = times[regions_in(pairing, match).holds(times)]
             columns = (turns.speaker.lookup(str(each).__eq__, bool) for each in range(remarks.undeclared_columns))
             scores = np.array([turns.take(each).intervals.holds(times) for each in columns])
-            talkers = np.ones_like(times) if are_as_many else _talkers(hypothesis.take(match.hypothesis), times)
-            yield _signs(scores, talkers, step / SECOND)
+            signs = _signs(scores, _talkers(hypothesis.take(match.hypothesis), times), step / SECOND)
+            fits = signs.pauses > 1 and max(signs.rises) >= _CLOSE_FIT
+            yield signs if fits or not are_as_many else Signs(handovers=signs.handovers)
 
 
 @dataclass

@@ -175,6 +175,13 @@ def test_a_pair_of_a_powerset_shows_without_a_pause():
         rtscore.der([("A", 0, 2), ("B", 1, 3)], Frames(np.eye(4)[[1, 3, 2, 2]], 1))
 
 
+def test_targets_beside_as_many_columns_show_in_two_pauses():
+    targets, heard = np.eye(2)[[0, 1, 0, 1]], [[0.1, 0.2], [0.9, 0.2], [0.1, 0.2], [0.1, 0.7]]
+    assert rtscore.sad(Frames(targets[:2], 1), Frames(heard[:2], 1)).missed == 1
+    with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
+        rtscore.sad(Frames(targets, 1), Frames(heard, 1))
+
+
 def test_tuning_refuses_targets_of_classes():
     with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
         rtscore.tune("sad", Frames(np.eye(2)[[0, 1, 1, 0]], 1), Frames([0.1, 0.9, 0.8, 0.2], 1))
