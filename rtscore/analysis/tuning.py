@@ -256,7 +256,7 @@ def tuned(
     engine.require_suitable(study.job, ours, theirs)
     if isinstance(theirs, FrameTable) and isinstance(study.job.options, FrameOptions):
         theirs = theirs.with_options(study.job.options.of_frames())
-        # Targets of classes show only beside a hypothesis that both speaks and pauses.
+        # Classes are refused before their thresholds are asked for.
         engine.paired(_with(study.job, {"threshold": USUAL_THRESHOLD}), ours, theirs)
     grid = _grid(options, theirs)
     # One run that accepts nothing makes the metric's checks, and costs little.

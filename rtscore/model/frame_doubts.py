@@ -1,241 +1,169 @@
-"""Columns that nothing declares are speakers, unless they behave as classes do.
+"""Logits and one-hot rows may be classes, so without `columns` they are speakers only if they show it.
 
-Speakers fall silent where the other side pauses. Classes never do, since one of them is for non-speech.
+Speakers fall silent where the reference pauses. Classes never do, since one of them is for non-speech. For the same
+reason, classes are more than the speakers whom they stand for.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import chain
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.model.arrays import Array
 from rtscore.model.frame_table import FrameTable, may_be_classes, regions_in
 from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.pairing import Pairing
 from rtscore.model.table import Table
-from rtscore.model.times import SECOND, Integers
-from rtscore.model.transcript import Kind, Transcript
+from rtscore.model.times import Flags, Floats
+from rtscore.model.transcript import Transcript
 
-# Of each array, and of each recording's targets.
-_FRAMES_LOOKED_AT, _MOMENTS_LOOKED_AT = 20_000, 2000
+_FRAMES_LOOKED_AT = 20_000
 # A conversation can have several changes of speaker without a pause or an overlap, but hardly this many.
 _HANDOVERS_OF_CLASSES = 20
-# Too many for a speaker to follow by chance.
-_MANY_PAUSES = 10
-# How much higher a class for non-speech is in pauses than in speech, even in a poor system.
-_RISE = 0.25
-# The same, where a system is good.
-_CLOSE_FIT = 0.7
 # Seconds. For less, all classes may dip as one gives way to another.
 _SURE_SILENCE = 0.5
-# A powerset begins with nobody and at least two speakers.
-_FIRST_PAIR = 3
+_ENOUGH_PAUSES = 5
+_NO_TIME = np.zeros(2)
+_ONE_HOT = "exactly one column is on in every frame"
+_LOGITS = "its scores are not probabilities, and are not seen to fall below 0 in pauses"
 
 
-class _Tally(NamedTuple):
-    """Sums over time, in seconds."""
-
-    time: float = 0
-    silent: float = 0
-    # Of the two columns in which a class for non-speech is put: their scores, and whether they are on.
-    first: float = 0
-    last: float = 0
-    first_on: float = 0
-    last_on: float = 0
-
-    @property
-    def means(self) -> "_Tally":
-        return _Tally(*(each / (self.time or 1) for each in self))
+def _is_on(frames: Frames) -> Flags:
+    return np.asarray(frames.unfiltered >= (USUAL_THRESHOLD if frames.are_probabilities else 0))
 
 
-class Signs(NamedTuple):
-    """What the arrays of one side have shown of themselves."""
-
-    # By what the other side does.
-    in_pauses: _Tally = _Tally()
-    in_speech: _Tally = _Tally()
-    pauses: int = 0
-    # Whether a column that could be a powerset's pair is on where the other side overlaps.
-    has_pair: bool = False
-    are_logits: bool = False
-    are_decisions: bool = True
-    add_up: bool = True
-    # While exactly one column is on in every frame, each distinct array's (frame, column) where one gives way.
-    handovers: frozenset[tuple[tuple[int, int], ...]] | None = frozenset()
-
-    def joined(self, other: "Signs") -> "Signs":
-        return Signs(
-            _Tally(*map(add, self.in_pauses, other.in_pauses)),
-            _Tally(*map(add, self.in_speech, other.in_speech)),
-            self.pauses + other.pauses,
-            self.has_pair or other.has_pair,
-            self.are_logits or other.are_logits,
-            self.are_decisions and other.are_decisions,
-            self.add_up and other.add_up,
-            None if self.handovers is None or other.handovers is None else self.handovers | other.handovers,
-        )
-
-    @property
-    def rises(self) -> tuple[float, float]:
-        """How much higher the first and the last column are in pauses than in speech."""
-        paused, spoken = self.in_pauses.means, self.in_speech.means
-        return (paused.first - spoken.first, paused.last - spoken.last) if spoken.time else (0, 0)
-
-    @property
-    def fall_silent(self) -> bool:
-        """In most of the pauses, and far more than in speech."""
-        is_silent = self.in_pauses.means.silent >= max(0.5, 2 * self.in_speech.means.silent)
-        return is_silent and max(self.rises) < _RISE / 2
-
-    @property
-    def follow_pauses(self) -> bool:
-        """Whether a column rises in the pauses. The fewer they are, the more closely it must follow them."""
-        if self.are_decisions and self.handovers is None and self.pauses < _MANY_PAUSES:
-            return False
-        paused, spoken = ((each.first_on, each.last_on) for each in (self.in_pauses, self.in_speech))
-        return any(
-            self.pauses * rise >= (self.pauses + 1) * _RISE and self.pauses * in_pauses > in_speech
-            for rise, in_pauses, in_speech in zip(self.rises, paused, spoken, strict=True)
-        )
-
-    def doubt(self, *, trusts_pauses: bool) -> str | None:
-        """Why they may be classes. A hypothesis may pause by mistake, and a reference is trusted not to."""
-        is_contradicted = trusts_pauses and (self.pauses or self.has_pair)
-        if self.are_logits and (is_contradicted or self.handovers is None):
-            return "its scores are not probabilities, and are not seen to fall below 0 in pauses"
-        if self.handovers is not None and (
-            (is_contradicted and self.add_up) or sum(map(len, self.handovers)) >= _HANDOVERS_OF_CLASSES
-        ):
-            return "exactly one column is on in every frame"
-        return "one column is on where the other side pauses" if self.follow_pauses else None
+def _handovers(arrays: Sequence[Frames]) -> int | None:
+    """If exactly one column is on in every frame, how often another takes over."""
+    count = 0
+    for is_on in map(_is_on, arrays):
+        if (is_on.sum(axis=0, dtype=np.int16) != 1).any():
+            return None
+        count += int(np.count_nonzero(np.diff(is_on.argmax(axis=0))))
+    return count
 
 
-def _signs(scores: Array, talkers: Integers, step: float, *, are_logits: bool = False) -> Signs:
-    """Of columns × frames, given how many people the other side has in each frame."""
-    if are_logits:
-        scores = (1 + np.tanh(scores / 2)) / 2
-    is_on, is_pause = scores >= USUAL_THRESHOLD, talkers == 0
-    on = is_on.sum(axis=0)
-    summed = step * np.stack([np.ones(len(on)), on == 0, scores[0], scores[-1], is_on[0], is_on[-1]])
-    handovers = None
-    if (on == 1).all():
-        winner = is_on.argmax(axis=0)
-        changes = np.flatnonzero(np.diff(winner))[:_HANDOVERS_OF_CLASSES]
-        handovers = frozenset({tuple(zip(changes.tolist(), winner[changes].tolist(), strict=True))})
-    return Signs(
-        in_pauses=_Tally(*(summed @ is_pause).tolist()),
-        in_speech=_Tally(*(summed @ ~is_pause).tolist()),
-        pauses=int(np.count_nonzero(np.diff(is_pause, prepend=False) & is_pause)),
-        has_pair=bool(is_on[_FIRST_PAIR:, talkers > 1].any()),
-        are_logits=are_logits,
-        are_decisions=bool((scores == is_on).all()),
-        add_up=bool(np.allclose(scores.sum(axis=0), 1, rtol=0, atol=1e-6)),
-        handovers=handovers,
-    )
+def _sign_of_classes(arrays: Sequence[Frames]) -> str | None:
+    if not all(each.are_probabilities for each in arrays):
+        return _LOGITS
+    if not arrays or (handovers := _handovers(arrays)) is None:
+        return None
+    # A sure softmax is one-hot too. Sure sigmoids add up roughly while one speaker talks, but not across a handover.
+    leeway = 0.01 if handovers else 1e-6
+    add_up = all(np.abs(each.unfiltered.sum(axis=0) - 1).max() <= leeway for each in arrays)
+    return _ONE_HOT if add_up or handovers >= _HANDOVERS_OF_CLASSES else None
 
 
-def _talkers(side: Transcript, times: Integers) -> Integers:
-    begun, ended = (np.sort(edges).searchsorted(times, side="right") for edges in side.turns.intervals)
-    return begun - ended
-
-
-def _sample(frames: Frames) -> tuple[Integers, float]:
-    """Frames, and the seconds between them."""
-    stride = -(-frames.shape[0] // _FRAMES_LOOKED_AT)
-    return np.arange(0, frames.shape[0], stride), stride * (frames.options.step or 0)
-
-
-def _of_hypothesis(pairing: Pairing[Table]) -> Iterator[Signs]:
-    reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and table.undeclared):
-        return
-    for match in pairing.matches:
-        spoken, scored = reference.take(match.reference), regions_in(pairing, match)
-        for frames in (each for each in table.take(match.hypothesis).own_arrays() if each.is_undeclared):
-            sample, step = _sample(frames)
-            middles = (frames.times(sample) + frames.times(sample + 1)) // 2
-            kept = scored.holds(middles)
-            scores, talkers = frames.unfiltered[:, sample[kept]], _talkers(spoken, middles[kept])
-            yield _signs(scores, talkers, step, are_logits=not frames.are_probabilities)
-
-
-def _of_targets(pairing: Pairing[Table]) -> Iterator[Signs]:
-    """By now they are turns, of speakers who are named by their columns."""
-    reference, hypothesis, remarks = pairing.reference, pairing.hypothesis, pairing.reference.remarks
-    if not (isinstance(reference, Transcript) and isinstance(hypothesis, Transcript) and remarks.undeclared_columns):
-        return
-    arrays = hypothesis.arrays if isinstance(hypothesis, FrameTable) else ()
-    if any(each.had_classes and len(each.speakers) < remarks.undeclared_columns for each in arrays):
-        raise may_be_classes("exactly one column is on in every frame, as in the hypothesis", reference.origin)
-    # Classes are more than their speakers. So beside as many columns, only a close fit to several pauses counts.
-    are_as_many = any(len(each.speakers) == remarks.undeclared_columns for each in arrays)
-    for match in pairing.matches:
-        rows = reference.take(match.reference)
-        turns, extent = rows.turns, rows.of_kind(Kind.EXTENT)
-        if len(extent):
-            step = -(-int(extent.end[0] - extent.start[0]) // _MOMENTS_LOOKED_AT)
-            times = np.arange(extent.start[0], extent.end[0], step)
-            times = times[regions_in(pairing, match).holds(times)]
-            columns = (turns.speaker.lookup(str(each).__eq__, bool) for each in range(remarks.undeclared_columns))
-            scores = np.array([turns.take(each).intervals.holds(times) for each in columns])
-            signs = _signs(scores, _talkers(hypothesis.take(match.hypothesis), times), step / SECOND)
-            fits = signs.pauses > 1 and max(signs.rises) >= _CLOSE_FIT
-            yield signs if fits or not are_as_many else Signs(handovers=signs.handovers)
-
-
-@dataclass
-class _Side:
-    """Threads need no lock: they can only lose some of each other's signs, and `is_speakers` is never unset."""
-
-    trusts_pauses: bool
-    signs: Signs = field(default_factory=Signs)
-    is_speakers: bool = False
-
-    def judge(self, more: Iterable[Signs], origin: str) -> None:
-        if self.is_speakers:
-            return
-        pooled = None
-        for signs in more:
-            pooled = (pooled or self.signs).joined(signs)
-            if pooled.pauses >= _MANY_PAUSES and pooled.fall_silent:
-                break
-        if pooled is None:
-            return
-        if pooled.fall_silent:
-            if pooled.in_pauses.silent >= _SURE_SILENCE:
-                self.is_speakers = True
-        elif sign := pooled.doubt(trusts_pauses=self.trusts_pauses):
-            raise may_be_classes(sign, origin)
-        self.signs = pooled
-
-
-class Doubts:
-    """Judges an input together with those before it, until each side has shown itself to be speakers."""
-
-    def __init__(self) -> None:
-        self._reference, self._hypothesis = _Side(trusts_pauses=False), _Side(trusts_pauses=True)
-
-    def refuse_classes(self, pairings: Sequence[Pairing[Table]]) -> None:
-        references = [each.reference for each in pairings]
-        if any(each.remarks.undeclared_columns and not each.remarks.is_one_hot for each in references):
-            self._reference.is_speakers = True
-        self._reference.judge(chain.from_iterable(map(_of_targets, pairings)), references[0].origin)
-        self._hypothesis.judge(chain.from_iterable(map(_of_hypothesis, pairings)), pairings[0].hypothesis.origin)
-
-
-def is_one_hot(frames: Frames) -> bool:
-    is_on = frames.unfiltered >= (USUAL_THRESHOLD if frames.are_probabilities else 0)
-    return bool((is_on.sum(axis=0, dtype=np.int16) == 1).all())
+def are_one_hot(table: FrameTable) -> bool:
+    return _sign_of_classes(table.undeclared) == _ONE_HOT
 
 
 def refuse_classes_alone(table: FrameTable) -> None:
-    """With no other side, no pause is known."""
-    found = []
-    for frames in table.undeclared:
-        sample, step = _sample(frames)
-        scores, talkers = frames.unfiltered[:, sample], np.ones_like(sample)
-        found.append(_signs(scores, talkers, step, are_logits=not frames.are_probabilities))
-    _Side(trusts_pauses=False).judge(found, table.origin)
+    """With no other side, nothing can show them to be speakers."""
+    if sign := _sign_of_classes(table.undeclared):
+        raise may_be_classes(sign, table.origin)
+
+
+class _Seen(NamedTuple):
+    """Undeclared arrays against the reference. Times are seconds, as (in its pauses, in its speech)."""
+
+    pauses: int = 0
+    time: Floats = _NO_TIME
+    silent: Floats = _NO_TIME
+    # A class for non-speech comes first or last.
+    first_on: Floats = _NO_TIME
+    last_on: Floats = _NO_TIME
+    # How many arrays have more columns than the reference has speakers.
+    with_spare_columns: int = 0
+
+    def joined(self, other: "_Seen") -> "_Seen":
+        return _Seen(*map(add, self, other))
+
+    @property
+    def follows_pauses(self) -> bool:
+        paused, spoken = self.time
+        return any(each[0] > 0.75 * paused and each[1] < 0.25 * spoken for each in (self.first_on, self.last_on))
+
+
+def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
+    reference, table = pairing.reference, pairing.hypothesis
+    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
+        return
+    for match in pairing.matches:
+        turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
+        for frames in _undeclared(table.take(match.hypothesis)):
+            stride = -(-frames.shape[0] // _FRAMES_LOOKED_AT)
+            sample, step = np.arange(0, frames.shape[0], stride), stride * (frames.options.step or 0)
+            middles = (frames.times(sample) + frames.times(sample + 1)) // 2
+            is_scored = scored.holds(middles)
+            is_on, is_speech = _is_on(frames)[:, sample[is_scored]], turns.intervals.union().holds(middles[is_scored])
+            time, silent, first, last = (
+                step * np.bincount(is_speech, each, 2) for each in (None, ~is_on.any(axis=0), is_on[0], is_on[-1])
+            )
+            pauses = np.count_nonzero(np.diff(is_speech, prepend=True) & ~is_speech)
+            yield _Seen(int(pauses), time, silent, first, last, len(frames.speakers) > len(turns.speaker.used()))
+
+
+def _undeclared(side: Table) -> list[Frames]:
+    return [each for each in side.own_arrays() if each.is_undeclared] if isinstance(side, FrameTable) else []
+
+
+class Doubts:
+    """Some chunks of speakers are one-hot. So a side that has once shown itself to be speakers is not asked again."""
+
+    def __init__(self) -> None:
+        self._reference_is_speakers = self._hypothesis_is_speakers = False
+        self._seen = _Seen()
+        self._handovers_by_digest: dict[str, int] = {}
+
+    def _judge_targets(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:
+        """By now they are turns. `arrays` are the hypothesis's undeclared ones."""
+        targets = [each.reference for each in pairings if each.reference.remarks.undeclared_columns]
+        self._reference_is_speakers |= not all(each.remarks.is_one_hot for each in targets)
+        if self._reference_is_speakers or not targets:
+            return
+        for each in targets:
+            assert isinstance(each, Transcript)
+            self._handovers_by_digest[each.digest] = len(each.turns) - len(each.recording.used())
+        tables = [each.hypothesis for each in pairings if isinstance(each.hypothesis, FrameTable)]
+        columns = max((len(each.speakers) for table in tables for each in table.arrays), default=0)
+        # Logits and decisions that have not fallen silent may be the same classes.
+        are_sigmoids = all(each.are_probabilities and (each.unfiltered % 1).any() for each in arrays)
+        if (
+            targets[0].remarks.undeclared_columns > columns
+            or not (are_sigmoids or self._hypothesis_is_speakers)
+            or sum(self._handovers_by_digest.copy().values()) >= _HANDOVERS_OF_CLASSES
+        ):
+            raise may_be_classes(_ONE_HOT, targets[0].origin)
+
+    def _judge_hypothesis(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:
+        if (sign := _sign_of_classes(arrays)) is None:
+            self._hypothesis_is_speakers |= _handovers(arrays) is None
+            return
+        seen = reduce(_Seen.joined, chain.from_iterable(map(_seen_in, pairings)))
+        paused, silent = seen.time[0], seen.silent[0]
+        if 2 * silent > paused:
+            self._hypothesis_is_speakers |= bool(silent >= _SURE_SILENCE)
+        elif paused or seen.with_spare_columns or _handovers(arrays) not in range(_HANDOVERS_OF_CLASSES):
+            raise may_be_classes(sign, pairings[0].hypothesis.origin)
+
+    def _refuse_column_for_pauses(self, pairings: Sequence[Pairing[Table]]) -> None:
+        """Sigmoids can have one too. It takes several pauses to tell it from a false speaker."""
+        seen = self._seen
+        for more in chain.from_iterable(map(_seen_in, pairings)):
+            if (seen := seen.joined(more)).pauses >= _ENOUGH_PAUSES:
+                if seen.follows_pauses:
+                    raise may_be_classes("one column is on where the reference pauses", pairings[0].hypothesis.origin)
+                break
+        self._seen = seen
+
+    def refuse_classes(self, pairings: Sequence[Pairing[Table]]) -> None:
+        """They are judged together, as the chunks of a batch are."""
+        if arrays := [frames for each in pairings for frames in _undeclared(each.hypothesis)]:
+            if not self._hypothesis_is_speakers:
+                self._judge_hypothesis(pairings, arrays)
+            if self._seen.pauses < _ENOUGH_PAUSES:
+                self._refuse_column_for_pauses(pairings)
+        if not self._reference_is_speakers:
+            self._judge_targets(pairings, arrays)

@@ -189,7 +189,7 @@ class Frames:
     min_off: Before that, pauses shorter than this many seconds are filled.
     speakers: A name for each column.
     columns: "speakers"; "classes", which are non-speech and then speech or one speaker each; or "powerset", whose
-        overlaps follow in pyannote's order. Without this they are speakers, or refused if they behave as classes do.
+        overlaps follow in pyannote's order. Without this they are speakers, or refused if they could be classes.
     """
 
     def __init__(

@@ -51,7 +51,7 @@ def test_classes_are_refused_until_declared_and_then_score_as_their_speakers(col
         truth, logits = chunk(chance, sets, turns)
         reference, scores = Frames(talking(sets, truth), 0.1, columns="speakers"), OUTPUTS[output](logits)
         wanted = scorer(reference, Frames(talking(sets, logits.argmax(axis=1)), 0.1, columns="speakers"))
-        for score in (rtscore.scorer(metric), getattr(rtscore, metric)) if 0 in truth else ():
+        for score in (rtscore.scorer(metric), getattr(rtscore, metric)):
             with pytest.raises(InputError, match=ASKS):
                 score(reference, Frames(scores, 0.1, threshold=0.5))
         targets = Frames(np.eye(len(sets))[truth], 0.1, columns=columns)
@@ -69,7 +69,7 @@ def test_targets_of_classes_are_refused_until_declared(columns, sets):
         targets, classes = Frames(np.eye(len(sets))[truth], 0.1), Frames(logits, 0.1, columns=columns)
         speakers = Frames(0.2 + 0.5 * talking(sets, truth), 0.1)
         spoken = [(frame / 10, (frame + 1) / 10) for frame in np.flatnonzero(truth).tolist()]
-        for hypothesis in (classes, speakers, spoken) if 0 in truth and truth.any() else (classes,):
+        for hypothesis in (classes, speakers, spoken):
             for score in (rtscore.sad, rtscore.scorer("sad")):
                 with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
                     score(targets, hypothesis)
@@ -108,11 +108,9 @@ def test_one_speaker_throughout_needs_no_declaration():
 @pytest.mark.parametrize("new", [lambda: rtscore.der, lambda: rtscore.scorer("der")], ids=["function", "scorer"])
 def test_ordinary_speakers_need_no_declaration(new):
     halves, turns = np.eye(2).repeat(5, axis=0), [("A", 0, 5), ("B", 5, 10)]
-    for reference in (turns, Frames(halves, 1)):
-        for hypothesis in (Frames(halves, 1), Frames(8 * halves - 4, 1, threshold=0), turns):
-            assert new()(reference, hypothesis).error_rate == 0
-    assert new()(Frames(halves, 1), [("x", 0, 4.5), ("y", 5, 10)]).error_rate == 0.05
-    assert new()(Frames(halves, 1), []).error_rate == 1
+    for hypothesis in (Frames(halves, 1), Frames(8 * halves - 4, 1, threshold=0)):
+        assert new()(turns, hypothesis).error_rate == 0
+    assert new()(Frames(halves, 1), Frames(0.1 + 0.6 * halves, 1)).error_rate == 0
     targets = np.array([[1, 0], [0, 0], [1, 1], [0, 1]])
     assert new()(Frames(targets, 1), Frames(targets > 0.5, 1)).error_rate == 0
     assert new()(Frames(targets, 1), Frames(8 * targets - 4, 1, threshold=0)).error_rate == 0
@@ -156,7 +154,7 @@ def test_a_batch_is_judged_as_a_whole():
 @pytest.mark.parametrize("are_targets_classes", [False, True])
 def test_a_loop_over_classes_is_stopped(columns, sets, output, are_targets_classes):
     chance, scorer = np.random.default_rng(len(sets)), rtscore.scorer("sad")
-    chunks = [chunk(chance, sets, 4) for _ in range(40 if are_targets_classes else 8)]
+    chunks = [chunk(chance, sets, 4) for _ in range(40)]
     targets = [np.eye(len(sets))[truth] if are_targets_classes else talking(sets, truth) for truth, _ in chunks]
     scores = [Frames(output(logits), 0.1, threshold=0.5) for _, logits in chunks]
     with pytest.raises(InputError, match=ASKS):
@@ -175,11 +173,17 @@ def test_a_pair_of_a_powerset_shows_without_a_pause():
         rtscore.der([("A", 0, 2), ("B", 1, 3)], Frames(np.eye(4)[[1, 3, 2, 2]], 1))
 
 
-def test_targets_beside_as_many_columns_show_in_two_pauses():
-    targets, heard = np.eye(2)[[0, 1, 0, 1]], [[0.1, 0.2], [0.9, 0.2], [0.1, 0.2], [0.1, 0.7]]
-    assert rtscore.sad(Frames(targets[:2], 1), Frames(heard[:2], 1)).missed == 1
-    with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
-        rtscore.sad(Frames(targets, 1), Frames(heard, 1))
+def test_one_hot_rows_on_both_sides_are_refused():
+    rows = Frames(np.eye(2)[[0, 1, 1, 0]], 1)
+    for score in (rtscore.sad, rtscore.scorer("sad")):
+        with pytest.raises(InputError, match=ASKS):
+            score(rows, rows)
+
+
+def test_one_hot_rows_with_padding_show_in_their_pauses():
+    classes = np.tile([0, 1], 6)
+    with pytest.raises(InputError, match="one column is on where the reference pauses"):
+        rtscore.sad(Frames(np.append(classes, 0), 1), Frames([*np.eye(2)[classes], [0, 0]], 1))
 
 
 def test_tuning_refuses_targets_of_classes():

@@ -125,13 +125,14 @@ def test_one_hot_targets_are_refused(classes):
         rtscore.sad(one_hot, one_hot)
 
 
-def test_targets_without_a_pause_are_speakers():
+def test_targets_without_a_pause_are_speakers_beside_as_many():
     targets = np.eye(2)[np.tile([0, 1], 4).repeat(10)]
     with warnings.catch_warnings(action="error"):
         assert rtscore.der(Frames(targets, 0.1), Frames(np.tile([0.9, 0.3], (80, 1)), 0.1)).error_rate == 0.5
         assert rtscore.der(Frames(targets, 0.1, columns="speakers"), [("x", 0, 8)]).error_rate == 0.5
-        assert rtscore.scorer("der")(Frames(targets, 0.1), [("x", 0, 8)]).error_rate == 0.5
-        assert rtscore.der(Frames(targets, 0.1), [("x", 0, 8)]).error_rate == 0.5
+    for score in (rtscore.der, rtscore.scorer("der")):
+        with pytest.raises(InputError, match="the reference: exactly one column is on"):
+            score(Frames(targets, 0.1), [("x", 0, 8)])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -155,14 +156,9 @@ def test_a_softmax_is_refused_at_any_length(frames, classes, output, threshold):
 
 def test_logits_that_mirror_each_other_are_classes():
     speech = np.random.default_rng(0).normal(3, 1, 5)
-    logits = Frames(np.column_stack([-speech, speech]), 0.1, threshold=0)
     with pytest.raises(InputError, match=ASKS):
-        rtscore.sad([(0, 0.4)], logits)
-    assert (
-        rtscore.sad([(0, 0.5)], logits).error_rate
-        == rtscore.sad([(0, 0.5)], Frames(speech, 0.1, threshold=0)).error_rate
-        == 0
-    )
+        rtscore.sad([(0, 0.5)], Frames(np.column_stack([-speech, speech]), 0.1, threshold=0))
+    assert rtscore.sad([(0, 0.5)], Frames(speech, 0.1, threshold=0)).error_rate == 0
 
 
 @pytest.mark.parametrize("kind", ["steady sigmoids", "a false speaker", "labels"])
