@@ -80,7 +80,7 @@ def _chosen(origin: Origin, table: Iterable[tuple[str, Cells]]) -> tuple[dict[st
     if "word" in chosen and "text" in chosen:
         # A sentence may stand beside its tokens, and a word beside its sentence.
         words = _as_texts(cells := chosen["word"][1])
-        are_lists = all(str(cell).startswith("['") for cell, text in zip(cells, words, strict=True) if text)
+        are_lists = all(str(cell).startswith(("['", '["')) for cell, text in zip(cells, words, strict=True) if text)
         if are_lists or 2 * sum(" " in text for text in words) > len(words):
             del chosen["word"]
             passed_over.append(spelt["word"])

@@ -16,6 +16,7 @@ from rtscore.formats.speaker_prefixes import (
     doubt_scattered_names,
     has_labelled_line,
     is_capitalised,
+    is_label,
     is_nearly_all,
     leading_label,
     parted_at_labels,
@@ -34,7 +35,10 @@ from rtscore.model.transcript import Kind, Transcript
 
 def _names_on_lines_of_their_own(cues: Sequence[Sequence[Spoken]]) -> bool:
     """As in the transcripts that Teams saves as documents."""
-    return all(len(cue) > 1 for cue in cues) and are_unmarked_names([(cue[0].text or "").strip() for cue in cues])
+    if not all(len(cue) > 1 for cue in cues):
+        return False
+    firsts = [(cue[0].text or "").strip() for cue in cues]
+    return all(map(is_label, firsts)) or are_unmarked_names(firsts)
 
 
 def _believed(cues: Sequence[Sequence[Prefix | None]]) -> set[str]:

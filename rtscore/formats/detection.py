@@ -5,7 +5,6 @@ import re
 from rtscore.formats.format import Format
 from rtscore.formats.registry import format_ending_in, format_named, formats
 from rtscore.formats.source import WORKBOOK_ENDINGS, Source
-from rtscore.formats.unread_times import UNREAD_TIMES, first_of_unread_times
 from rtscore.model.errors import InputError, LimitError
 from rtscore.model.labels import Labels
 from rtscore.model.table import Table
@@ -62,6 +61,7 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
+    from rtscore.formats.unread_times import UNREAD_TIMES, first_among_lines
     from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
 
     if source.head.startswith(("@", "*")) and _CHAT.search(source.head):
@@ -86,7 +86,7 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
     if not (plain_text or are_digits) and (looks_keyed(source.head) or source.path.name == "text"):
         remedy = f"Pass {option} kaldi if it does, or {option} lines if all are words and the lines pair by number"
         raise source.error(1, f"each line may begin with an utterance id. {remedy}")
-    if not plain_text and (line := first_of_unread_times(list(enumerate(source.head.split("\n", 200)[:200], 1)))):
+    if not plain_text and (line := first_among_lines(list(enumerate(source.head.split("\n", 200)[:200], 1)))):
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
     source.note(ASSUMED_PLAIN)
     return _named("lines", source)

@@ -1,5 +1,7 @@
 """.lab files and Audacity label tracks: `start end label`."""
 
+import re
+
 import numpy as np
 
 from rtscore.formats.fields import Records, mostly, read_records, sample_rows
@@ -13,6 +15,8 @@ from rtscore.model.transcript import Kind, Transcript
 
 # Audacity follows a label with a line of frequencies that begins so.
 _SPECTRAL = "\\"
+# Within a label, what shows that it is several columns: a tab, or a score at its end.
+_FURTHER_COLUMN = re.compile(r"\S\s*\t\s*\S|\S +-?\d*\.\d+\s*$")
 _PAUSES = frozenset({"sil", "SIL", "sp", "<sp>", "<eps>", "h#", "nonspeech", "nospeech"})
 
 
@@ -40,6 +44,10 @@ def _is_pause(word: str) -> bool:
     return word in _PAUSES or (is_silence(word) and not word.isalpha())
 
 
+def _has_further_column(label: str) -> bool:
+    return _FURTHER_COLUMN.search(label) is not None
+
+
 def _read_batch(records: Records, as_words: bool) -> Transcript:
     is_spectral = np.array([first == _SPECTRAL for first in records[0]])
     records.source.left_out("lines of frequencies", int(is_spectral.sum()))
@@ -54,8 +62,8 @@ def _read_batch(records: Records, as_words: bool) -> Transcript:
         hint="Begin each line with its two times",
     )
     written = Labels.of(records[2])
-    if len(records) > 1 and len(tabs := {label.strip().count("\t") for label in written.names}) == 1 and tabs != {0}:
-        message = "there are more columns than start, end and one label. Name them in a header, and save it as .tsv"
+    if len(records) > 1 and written.lookup(_has_further_column, bool).mean() > 0.5:
+        message = "there are more columns than start, end and one label. Remove them, or save it as .tsv with a header"
         raise records.source.error(int(records.lines[0]), message)
     labels = written.renamed(lambda label: " ".join(label.split()))
     silent = labels.lookup(_is_pause, bool) if as_words else np.zeros(len(records), bool)

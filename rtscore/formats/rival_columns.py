@@ -173,6 +173,8 @@ def doubt_words_beside_text(origin: Origin, headers: tuple[str, str], words: lis
         letters, spelt = _bare(text), _bare("".join(its_words))
         if len(set(its_words)) > 1 and 2 * len(spelt) > len(letters):
             transcribed += 1
+        elif letters.isdigit() and spelt.isalpha():
+            continue
         elif letters and (not spelt or spelt.replace(letters, "")):
             misfits.append(text)
     # An aligner spells out numbers and drops sounds, so a few texts need not fit.

@@ -5,13 +5,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from rtscore.formats.captions import Cue, Line, said_once
 from rtscore.formats.cue_speakers import take_names
 from rtscore.formats.format import Format
 from rtscore.formats.restarts import in_own_order
 from rtscore.formats.source import Source
-from rtscore.formats.speaker_prefixes import parted_at_labels, speaker_called, styles_of
+from rtscore.formats.speaker_prefixes import (
+    are_unmarked_names,
+    is_label,
+    parted_at_labels,
+    prefix_after_time,
+    speaker_called,
+    styles_of,
+)
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.word_pieces import (
     as_spaced_as,
@@ -21,11 +29,16 @@ from rtscore.formats.word_pieces import (
     joined_lines,
     pieces_by_spaces,
 )
+from rtscore.model.errors import quoted
+from rtscore.model.facts import Fact
 from rtscore.model.transcript import Transcript
 
 _TIMING = re.compile(r"\s*([\d:.,]+)\s*-->\s*([\d:.,]+)(\s.*)?")
-# Where a cue is shown: WebVTT's line:10%, and SRT's X1:40.
-_SETTING = re.compile(r"\s(?:vertical|line|position|size|align|region|[a-z]|[xy][12]):\S*", re.IGNORECASE)
+# Where a cue is shown: WebVTT's line:10% under any name, its drafts' A:middle, and SRT's X1:40.
+_SETTINGS = re.compile(
+    r"(?:\s+(?:(?i:vertical|line|position|size|align|region|[xy][12]): ?\S+|[a-z-]+[:=]\S+"
+    r"|A:(?:start|middle|end)|D:vertical\S*|[LST]:-?\d+%?)(?!\S))*"
+)
 # However it was mistyped, such a line is no speech.
 _TWO_TIMES = re.compile(r".*-->|\s*(?:\d+:)+\d\d[.,]\d{3}\W+(?:\d+:)+\d\d[.,]\d{3}")
 _NUMBERED_CUE = re.compile(r"^ *\d+ *\n *[\d:.,]+ *--> *[\d:.,]+ *$", re.MULTILINE)
@@ -43,6 +56,15 @@ _SPACE_AFTER_TAGS = re.compile(rf"^(?!<v Speaker[\d?]>)((?:{_TAG.pattern})++) +"
 _HIGHLIGHT_END = re.compile(r"</(?:[biuc]|font|span)>", re.IGNORECASE)
 # Captions begin a line so when someone else takes over.
 _DIALOGUE_MARK = re.compile(r"\s*(?:>>+|[-–](?!\d))\s*")
+
+
+class _Written(NamedTuple):
+    line: int
+    start: str
+    end: str
+    # What follows the times and the settings on their line.
+    beside: str
+    below: list[str]
 
 
 def recognises(source: Source) -> bool:
@@ -78,7 +100,7 @@ def _cue(source: Source, number: int, start: str, end: str, marked: str) -> Cue:
     return Cue(number, start, end, tuple(lines), len(_plain(marked[: ends[-1]])) if ends else None)
 
 
-def _cues(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool) -> Iterator[Cue]:
+def _written(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool) -> Iterator[_Written]:
     example = "00:01.000 --> 00:02.500" if has_ids else "0:00:01.000,0:00:02.500"
     # YouTube begins a cue's text with a line of one space, which ends nothing.
     numbered = (
@@ -105,11 +127,29 @@ def _cues(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool) ->
             if has_ids and following and text and text[-1].strip().isdigit():
                 text.pop()
             if timing := _TIMING.fullmatch(line):
-                # A speaker or words may stand where the settings do.
-                beside = _SETTING.sub("", timing[3] or "").strip()
-                yield _cue(source, number, timing[1], timing[2], "\n".join([beside, *text] if beside else text))
+                yield _Written(number, timing[1], timing[2], _SETTINGS.sub("", timing[3] or "", 1).strip(), text)
             else:
                 source.problem(number, f"this timing cannot be read. Write it like {example}")
+
+
+def _cues(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool) -> Iterator[Cue]:
+    """Words or a speaker may follow the times. Above a cue's text, anything else may as well be a tool's remark."""
+    written = list(_written(source, lines, has_ids=has_ids))
+    headed = [cue for cue in written if _plain(cue.beside).strip()]
+    are_words = 2 * sum(not cue.below for cue in headed) > len(headed)
+    unmarked = {
+        cue.line: cue.beside.strip("[]()") for cue in headed if not (are_words or prefix_after_time(cue.beside))
+    }
+    are_names = all(map(is_label, unmarked.values())) or are_unmarked_names(list(unmarked.values()))
+    for line, start, end, beside, below in written:
+        text = "\n".join([beside, *below] if beside else below)
+        if line in unmarked and are_names:
+            source.note("what follows the times of a cue was read as its speaker")
+            text = f"<v {unmarked[line]}>" + "\n".join(below)
+        elif line in unmarked:
+            remedy = "Move it to the next line if it was said, write a speaker as [Ann]:, or else delete it"
+            source.doubt(line, f"{quoted(beside)} follows the times. {remedy}", Fact.WORDS, Fact.SPEAKERS)
+        yield _cue(source, line, start, end, text)
 
 
 def _lines(source: Source, cues: Sequence[Cue]) -> list[Spoken]:

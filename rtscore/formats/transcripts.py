@@ -33,7 +33,7 @@ from rtscore.formats.speaker_prefixes import (
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
-from rtscore.formats.unread_times import UNREAD_TIMES, first_of_unread_times
+from rtscore.formats.unread_times import UNREAD_TIMES, first_among_turns
 from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
@@ -277,8 +277,9 @@ def read(source: Source) -> Transcript:
         source.left_out("times within turns", stamps)
     segments = [segment for segment, _ in turns if segment.text or segment.speaker or segment.span]
     doubt_names_within(source, [*opening, *segments])
-    if line_number := first_of_unread_times([(segment.place, segment.text or "") for segment in segments]):
-        source.doubt(line_number, f"{UNREAD_TIMES}, or if they were said, spell them out", Fact.WORDS)
+    said = [(segment.place, segment.text or "") for segment in segments]
+    if line_number := first_among_turns(said, are_timed=any(line.start for line in lines)):
+        source.doubt(line_number, f"{UNREAD_TIMES}. If they were said, a table keeps them as words", Fact.WORDS)
     if not all(segment.span for segment in segments):
         for segment in segments:
             segment.end = None

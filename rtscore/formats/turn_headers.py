@@ -20,6 +20,7 @@ from rtscore.formats.speaker_prefixes import (
     without_asides,
     without_emphasis,
 )
+from rtscore.formats.unread_times import cannot_be_speech
 from rtscore.formats.word_pieces import as_spaced_as
 
 CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
@@ -179,12 +180,15 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
 
 
 def _with_times_after_names(lines: list[Line]) -> list[Line]:
-    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one."""
+    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one that is not said."""
     named = {index: _TIME_FIRST.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
     stamps = {
         index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
     }
-    if len(stamps) > 1 and is_nearly_all(len(stamps), len(named)):
+    if len(stamps) < 2 or not is_nearly_all(len(stamps), len(named)):
+        return lines
+    are_headings = len(named) < len(lines) and all(stamp.end() == len(stamp.string) for stamp in stamps.values())
+    if are_headings or cannot_be_speech([stamp["start"] or stamp["bare_start"] for stamp in stamps.values()]):
         for index, stamp in stamps.items():
             lines[index] = _timed(lines[index], stamp)
     return lines

@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from rtscore.formats.speaker_prefixes import is_nearly_all
+
 # A clock, perhaps with a video's frames, or a start in seconds with its end.
 _TIME = re.compile(r"(?<![\d:;.,])(?:\d{1,3}(?:[:;][0-5]\d)+(?!\d)|\d+[.,]\d+(?=\s\d+[.,]\d))")
 # People say 10:30, and not 00:30 or 10:30:15.
 _NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}|\d+[.,]\d+")
+# No layout puts a time within a sentence, as in "wake me at 6:30 please" and "we read John 3:16."
+_IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?(?!00)\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
 _FEWEST_THAT_MAY_BE_SAID = 5
 UNREAD_TIMES = (
     "from here, most turns hold a time that would be scored as a word. Export it as subtitles or as a table with a "
@@ -15,13 +19,37 @@ UNREAD_TIMES = (
 )
 
 
-def first_of_unread_times(lines: Sequence[tuple[int, str]]) -> int | None:
-    """The line where they begin, if they mostly rise and each turn may have one. A turn may take several lines."""
-    times = [(number, found[0]) for number, text in lines if (found := _TIME.search(text))]
-    if not times or 4 * len(times) < sum(bool(text.strip()) for _, text in lines):
+def _times(lines: Sequence[tuple[int, str]]) -> list[tuple[int, re.Match[str]]]:
+    found = ((number, _TIME.search(_IN_A_SENTENCE.sub("_", text))) for number, text in lines if _TIME.search(text))
+    return [(number, time) for number, time in found if time]
+
+
+def _mostly_rise(times: Sequence[str]) -> bool:
+    fields = [list(map(int, re.findall(r"\d+", time))) for time in times]
+    return len(times) > 1 and 3 * sum(before < after for before, after in pairwise(fields)) >= 2 * (len(times) - 1)
+
+
+def cannot_be_speech(times: Sequence[str]) -> bool:
+    """Whether times, one from each turn, are more than a conversation has."""
+    return bool(_NOT_SAID.fullmatch(times[0])) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
+
+
+def first_among_lines(lines: Sequence[tuple[int, str]]) -> int | None:
+    """Where they begin. A turn may take a few lines, or any number if its time has one to itself."""
+    found = _times(lines)
+    times = [time[0] for _, time in found]
+    stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
+    are_many = stand_alone or 4 * len(times) >= sum(bool(text.strip()) for _, text in lines)
+    return found[0][0] if are_many and _mostly_rise(times) and cannot_be_speech(times) else None
+
+
+def first_among_turns(turns: Sequence[tuple[int, str]], *, are_timed: bool) -> int | None:
+    """Where they begin. Times that people say are speech, unless they are nearly every turn's only one."""
+    found = _times(turns)
+    if not _mostly_rise(times := [time[0] for _, time in found]):
         return None
-    if len(times) < (2 if _NOT_SAID.fullmatch(times[0][1]) else _FEWEST_THAT_MAY_BE_SAID):
-        return None
-    fields = [list(map(int, re.findall(r"\d+", time))) for _, time in times]
-    rises = sum(before < after for before, after in pairwise(fields))
-    return times[0][0] if 3 * rises >= 2 * (len(times) - 1) else None
+    if _NOT_SAID.fullmatch(times[0]):
+        return first_among_lines(turns)
+    come_first = all(time.start() == 0 for _, time in found)
+    are_all = not are_timed and is_nearly_all(len(times), len(turns))
+    return found[0][0] if are_all and (come_first or cannot_be_speech(times)) else None

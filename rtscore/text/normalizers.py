@@ -79,7 +79,8 @@ def words_and_punctuation(token: str) -> list[str]:
     """A token cut where `basic` finds punctuation, which is kept, as is letter case."""
     if token.isascii() and token.isalnum():
         return [token]
-    return _WORD.sub(lambda found: _OUTER_APOSTROPHES.sub(r" \g<0> ", found[0]).join("  "), _unified(token)).split()
+    token = _UNSAID.sub(r" \g<0> ", _unified(token))
+    return _WORD.sub(lambda found: _OUTER_APOSTROPHES.sub(r" \g<0> ", found[0]).join("  "), token).split()
 
 
 NORMALIZERS: dict[str, Normalizer] = {

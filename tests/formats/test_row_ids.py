@@ -451,6 +451,14 @@ def test_an_aligners_words_need_not_spell_every_sentence(saved):
     assert rtscore.load(saved(rows, "a")).text.tolist() == " ".join(sentences.values()).split()
 
 
+def test_a_number_may_be_spelt_out_beside_a_text_of_single_words(write):
+    assert rtscore.load(write("a.csv", "text,word\nRoom,room\n5.,five\n")).text.tolist() == ["room", "five"]
+
+
+def test_a_text_is_read_beside_its_words_as_json(write):
+    assert rtscore.load(write("a.tsv", 'text\tword\ngo on\t["go","on"]\n')).text.tolist() == ["go on"]
+
+
 def test_a_word_is_read_beside_the_list_of_its_pieces(saved):
     assert rtscore.load(saved(with_column("token", ["up", "go"], [["u"], ["g"]]), "a")).text.tolist() == ["up", "go"]
 

@@ -23,6 +23,9 @@ def written(layout):
         "SPEAKER: S{who}\n{words}\n",
         "SPEAKER: S{who}\n{words}\n\n",
         "00:00:0{a},000 --> 00:00:0{b},000 [Speaker {who}]\n{words}\n\n",
+        "00:00:0{a},000 --> 00:00:0{b},000 Guest {who}\n{words}\n\n",
+        "00:00:0{a},000 --> 00:00:0{b},000 A{who}: {words}\n\n",
+        "Speaker {who}: 12:0{a}\n{words}\n\n",
         "00:00:0{a},000 --> 00:00:0{b},000 align:start Speaker {who}: {words}\n\n",
     ],
 )
@@ -61,6 +64,75 @@ def test_times_that_were_said_are_words(write):
     with pytest.raises(rtscore.InputError, match=r"c.txt:1: .* pass --ref-format lines"):
         rtscore.wer(path, path)
     assert rtscore.wer(path, path, ref_format="lines").reference_words == 6
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "position:50%,line-left size:35% line:-1 vertical:rl region:top",
+        "text-align:center id:3",
+        "align: start",
+        "X1: 40 X2:600",
+        "A:middle L:10%",
+        "conf=0.9",
+        "SPEAKER_00",
+        "\nSpeaker 1",
+    ],
+)
+def test_settings_and_a_lone_speaker_are_no_words(beside, write):
+    path = write("a.vtt", written("00:0{a}.000 --> 00:0{b}.000 " + beside + "\n{words}\n\n"))
+    assert rtscore.load(path).text.tolist() == [words for *_, words in TURNS]
+
+
+def test_what_follows_a_cues_times_is_kept_whole(write):
+    rows = rtscore.load(write("a.srt", "0:01 --> 0:02 A: the bottom line: pay\n\n0:02 --> 0:03 B: no\n\n"))
+    assert (rows.speaker.tolist(), rows.text.tolist()) == (["A", "B"], ["the bottom line: pay", "no"])
+
+
+@pytest.mark.parametrize(("beside", "mended", "words"), [("(2.0s)", "", 10), ("Ann", "[Ann]:", 10), ("so", "\nso", 14)])
+def test_anything_else_above_a_cues_text_is_refused_and_the_remedies_work(beside, mended, words, write):
+    layout = "00:0{a}.000 --> 00:0{b}.000 %s\n{words}\n\n"
+    with pytest.raises(rtscore.InputError, match=r"a.vtt:1: .* follows the times"):
+        rtscore.wer(REFERENCE, write("a.vtt", written(layout % beside)))
+    assert rtscore.load(write("a.vtt", written(layout % mended))).reading.words == words
+
+
+def dialogue(texts, header="{name}:"):
+    names = itertools.cycle(["Ann", "Bo"])
+    return "".join(f"{header.format(name=next(names), n=n)} {text}\n" for n, text in enumerate(texts))
+
+
+@pytest.mark.parametrize(
+    ("texts", "header"),
+    [
+        (["10:30 suits me", "9:45 is better", "11:00 then", "8:15 is out"], "{name}:"),
+        (["can we do 9:30", "no", "then 10:00", "rather 10:30", "fine", "lunch at 12:15", "back at 13:30"], "{name}:"),
+        ([f"next is the {hour}:15" for hour in range(9, 15)], "[00:0{n}] {name}:"),
+        ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
+        ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
+    ],
+)
+def test_talk_about_times_is_speech(texts, header, write):
+    assert rtscore.load(write("a.txt", dialogue(texts, header))).text.tolist() == texts
+
+
+def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(write):
+    texts = [f"10:{minute} suits me" for minute in range(30, 35)]
+    assert rtscore.load(write("a.txt", dialogue(texts))).text.tolist() == ["suits me"] * 5
+    with pytest.raises(rtscore.InputError, match="a table keeps them"):
+        rtscore.load(write("a.txt", dialogue(texts[:3])))
+    assert rtscore.load(write("a.csv", "speaker,text\n" + dialogue(texts[:3], "{name},"))).reading.words == 9
+
+
+def test_times_on_lines_of_their_own_are_refused_however_long_the_turns(write):
+    with pytest.raises(rtscore.InputError, match="hold a time"):
+        rtscore.load(write("a.txt", written("00:00:0{a}:00 - 00:00:0{b}:00\n" + "{words}\n" * 6)))
+
+
+@pytest.mark.parametrize("rows", ["0\t1\tA\tgo\n1\t2\tB\t\n2\t3\tA\ton\n", "0 1 A 0.9\n1 2 B 0.8\n2 3 A 0.7\n"])
+def test_a_further_column_may_have_gaps_or_be_a_score(rows, write):
+    with pytest.raises(rtscore.InputError, match="more columns"):
+        rtscore.load(write("a.lab", rows))
 
 
 def test_a_label_track_with_a_further_column_is_refused_and_the_remedy_works(write):
