@@ -66,3 +66,4 @@ def test_labels_and_times_never_cost_more_than_the_plain_errors(metric, speakers
         ]
         plain = Levenshtein.distance(words_of(reference), words_of(hypothesis))
         assert getattr(rtscore, metric.name)(reference, hypothesis).errors == plain
+        assert rtscore.wer([" ".join(words_of(reference))], hypothesis).errors == plain

@@ -70,6 +70,10 @@ def test_rules_match_several_characters_of_an_unspaced_script(write):
     assert words_of("你好吗", glm=write("rules.glm", ";;\n你好 => 您好\n")) == ["您", "好", "吗"]
 
 
+def test_rules_match_beside_the_marks_of_captions(write):
+    assert words_of(">>ok ok~ ♪ok♪", glm=write("rules.glm", ";;\nok => okay / [ ] __ [ ]\n")) == ["okay"] * 3
+
+
 def test_the_table_says_what_it_counted():
     def table(reference):
         return as_text(grids_of(rtscore.wer([reference], ["好"])))

@@ -17,7 +17,7 @@ from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.aligning.streams import align, align_in_order
-from rtscore.metrics.words.aligning.timeless import align_without_collar
+from rtscore.metrics.words.aligning.timeless import align_with_untimed_reference, align_without_collar
 from rtscore.metrics.words.alignments.assembly import conclude
 from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.conventions import Grouping
@@ -65,9 +65,11 @@ def check(pairing: Pairing[Transcript], options: WordOptions) -> None:
 def aligned(block: Block, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
     is_timeless = options.collar is None and options.groups is Grouping.NONE
     selection = selected_words(block, options, by_speaker=False, trusts_clock=not is_timeless)
-    if is_timeless and "times" in block.reference.facts:
+    if not is_timeless:
+        return selection, interleaved(selection, options)
+    if "times" in block.reference.facts:
         return align_without_collar(selection, options)
-    return selection, interleaved(selection, options)
+    return selection, align_with_untimed_reference(selection, options)
 
 
 def score(block: Block, options: WordOptions) -> Scored:

@@ -17,7 +17,7 @@ from rtscore.align.ragged import Ragged, edges_of, running_maximum
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, on_reference_clock
 from rtscore.metrics.words.aligning.selection import Selection
-from rtscore.metrics.words.aligning.streams import align
+from rtscore.metrics.words.aligning.streams import align, align_in_order
 from rtscore.metrics.words.alignments.assembly import operations
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Tokens
@@ -97,10 +97,13 @@ class _Candidates:
     def add(
         self, graphs: tuple[Graphs, Graphs], tasks: Sequence[Task], first: bool = False, untimed: bool = False
     ) -> None:
+        self.keep([task.sequence for task in tasks], align(*graphs, tasks, self.options, untimed), first)
+
+    def keep(self, recordings: list[int], alignments: list[list[Path]], first: bool = False) -> None:
         """Among equals, the first is taken."""
-        alignments = align(*graphs, tasks, self.options, untimed)
-        for task, cost, paths in zip(tasks, self._costs(alignments) if tasks else [], alignments, strict=True):
-            tried = self.found.setdefault(task.sequence, [])
+        costs = self._costs(alignments) if alignments else []
+        for recording, cost, paths in zip(recordings, costs, alignments, strict=True):
+            tried = self.found.setdefault(recording, [])
             tried.insert(0 if first else len(tried), (cost, paths))
 
     def add_plain(self, references: Graphs, hypotheses: Graphs, recordings: list[int]) -> None:
@@ -178,13 +181,31 @@ def _holds_words_back(hypothesis: Tokens) -> Flags:
     return tokens.counts(running_maximum(said, tokens.owner) - said > MARGIN) > 0
 
 
+def _has_two_orders(hypothesis: Tokens) -> Flags:
+    """Where two labels' segments overlap, their words may have been said in turn, or one segment after the other."""
+    by_time = hypothesis.in_time_order
+    return by_time.counts(by_time.values != hypothesis.in_order_of_onset.values) > 0
+
+
+def align_with_untimed_reference(selection: Selection, options: WordOptions) -> list[list[Path]]:
+    """The plain alignment, in whichever of the hypothesis's two orders is cheaper."""
+    reference, hypothesis = selection.sides
+    found = align_in_order(reference, hypothesis, options)
+    if twice := np.flatnonzero(_has_two_orders(hypothesis)).tolist():
+        candidates = _Candidates(reference, hypothesis, options)
+        candidates.keep(twice, [found[recording] for recording in twice])
+        by_onset = hypothesis.graphs(hypothesis.in_order_of_onset)
+        candidates.add_plain(reference.graphs(reference.in_time_order), by_onset, twice)
+        for recording in twice:
+            found[recording] = candidates.best(recording)
+    return found
+
+
 def align_without_collar(selection: Selection, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
     """The reference must have times. The selection comes back on the clock that was used."""
     reference, hypothesis = selection.sides
     speakers, streams = _graphs(reference, hypothesis)
-    # Where the segments of two labels overlap, their words may have been said in turn, or one segment after the other.
-    by_time, by_onset = hypothesis.in_time_order, hypothesis.in_order_of_onset
-    has_two_orders = (by_time.counts(by_time.values != by_onset.values) > 0).tolist()
+    has_two_orders = _has_two_orders(hypothesis).tolist()
     plain, reordered, overlapping = list[Task](), list[Task](), list[Task]()
     for task, nodes in zip(selection.groups()[2], streams.sizes.tolist(), strict=True):
         if len(task.streams) > 1 and nodes > 1:
@@ -204,6 +225,6 @@ def align_without_collar(selection: Selection, options: WordOptions) -> tuple[Se
         segments = reference.graphs(reference.in_order_of_onset)
         candidates.add_plain(segments, streams, list(candidates.found))
         if twice := [recording for recording in candidates.found if has_two_orders[recording]]:
-            candidates.add_plain(segments, hypothesis.graphs(by_onset), twice)
+            candidates.add_plain(segments, hypothesis.graphs(hypothesis.in_order_of_onset), twice)
         found |= {recording: candidates.best(recording) for recording in candidates.found}
     return selection, [found[recording] for recording in range(len(found))]
