@@ -34,10 +34,12 @@ from rtscore.model.facts import Fact
 from rtscore.model.transcript import Transcript
 
 _TIMING = re.compile(r"\s*([\d:.,]+)\s*-->\s*([\d:.,]+)(\s.*)?")
-# Where a cue is shown: WebVTT's line:10% under any name, its drafts' A:middle, and SRT's X1:40.
+# Where a cue is shown: WebVTT's line:10%, and SRT's X1:40.
+_KNOWN_SETTING = "(?i:vertical|line|position|size|align|region|[xy][12]):"
+# Right after the times, WebVTT allows any name, and its drafts had A:middle.
 _SETTINGS = re.compile(
-    r"(?:\s+(?:(?i:vertical|line|position|size|align|region|[xy][12]): ?\S+|[a-z-]+[:=]\S+"
-    r"|A:(?:start|middle|end)|D:vertical\S*|[LST]:-?\d+%?)(?!\S))*"
+    rf"^(?:\s+(?:{_KNOWN_SETTING} ?\S+|[a-z-]+[:=]\S+|A:(?:start|middle|end)|D:vertical\S*|[LST]:-?\d+%?)(?!\S))+"
+    rf"|\s{_KNOWN_SETTING}\S+"
 )
 # However it was mistyped, such a line is no speech.
 _TWO_TIMES = re.compile(r".*-->|\s*(?:\d+:)+\d\d[.,]\d{3}\W+(?:\d+:)+\d\d[.,]\d{3}")
@@ -127,7 +129,7 @@ def _written(source: Source, lines: Iterable[tuple[int, str]], *, has_ids: bool)
             if has_ids and following and text and text[-1].strip().isdigit():
                 text.pop()
             if timing := _TIMING.fullmatch(line):
-                yield _Written(number, timing[1], timing[2], _SETTINGS.sub("", timing[3] or "", 1).strip(), text)
+                yield _Written(number, timing[1], timing[2], _SETTINGS.sub("", timing[3] or "").strip(), text)
             else:
                 source.problem(number, f"this timing cannot be read. Write it like {example}")
 

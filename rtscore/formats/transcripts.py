@@ -277,8 +277,7 @@ def read(source: Source) -> Transcript:
         source.left_out("times within turns", stamps)
     segments = [segment for segment, _ in turns if segment.text or segment.speaker or segment.span]
     doubt_names_within(source, [*opening, *segments])
-    said = [(segment.place, segment.text or "") for segment in segments]
-    if line_number := first_among_turns(said, are_timed=any(line.start for line in lines)):
+    if line_number := first_among_turns([(segment.place, segment.text or "") for segment in segments]):
         source.doubt(line_number, f"{UNREAD_TIMES}. If they were said, a table keeps them as words", Fact.WORDS)
     if not all(segment.span for segment in segments):
         for segment in segments:

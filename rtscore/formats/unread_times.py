@@ -10,8 +10,8 @@ from rtscore.formats.speaker_prefixes import is_nearly_all
 _TIME = re.compile(r"(?<![\d:;.,])(?:\d{1,3}(?:[:;][0-5]\d)+(?!\d)|\d+[.,]\d+(?=\s\d+[.,]\d))")
 # People say 10:30, and not 00:30 or 10:30:15.
 _NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}|\d+[.,]\d+")
-# No layout puts a time within a sentence, as in "wake me at 6:30 please" and "we read John 3:16."
-_IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?(?!00)\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
+# As in "wake me at 6:30 please" and "we read John 3:16."
+_IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
 _FEWEST_THAT_MAY_BE_SAID = 5
 UNREAD_TIMES = (
     "from here, most turns hold a time that would be scored as a word. Export it as subtitles or as a table with a "
@@ -20,8 +20,11 @@ UNREAD_TIMES = (
 
 
 def _times(lines: Sequence[tuple[int, str]]) -> list[tuple[int, re.Match[str]]]:
-    found = ((number, _TIME.search(_IN_A_SENTENCE.sub("_", text))) for number, text in lines if _TIME.search(text))
-    return [(number, time) for number, time in found if time]
+    """The first of each line. Those within sentences count only if the very first is none that people say."""
+    found = [(number, time) for number, text in lines if (time := _TIME.search(text))]
+    if found and _NOT_SAID.fullmatch(found[0][1][0]):
+        return found
+    return [(number, time) for number, each in found if (time := _TIME.search(_IN_A_SENTENCE.sub("_", each.string)))]
 
 
 def _mostly_rise(times: Sequence[str]) -> bool:
@@ -43,13 +46,13 @@ def first_among_lines(lines: Sequence[tuple[int, str]]) -> int | None:
     return found[0][0] if are_many and _mostly_rise(times) and cannot_be_speech(times) else None
 
 
-def first_among_turns(turns: Sequence[tuple[int, str]], *, are_timed: bool) -> int | None:
-    """Where they begin. Times that people say are speech, unless they are nearly every turn's only one."""
+def first_among_turns(turns: Sequence[tuple[int, str]]) -> int | None:
+    """Where they begin. Times that people say are speech, unless nearly every turn has one."""
     found = _times(turns)
     if not _mostly_rise(times := [time[0] for _, time in found]):
         return None
     if _NOT_SAID.fullmatch(times[0]):
         return first_among_lines(turns)
     come_first = all(time.start() == 0 for _, time in found)
-    are_all = not are_timed and is_nearly_all(len(times), len(turns))
+    are_all = is_nearly_all(len(times), len(turns))
     return found[0][0] if are_all and (come_first or cannot_be_speech(times)) else None

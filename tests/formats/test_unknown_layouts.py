@@ -76,6 +76,7 @@ def test_times_that_were_said_are_words(write):
         "A:middle L:10%",
         "conf=0.9",
         "SPEAKER_00",
+        "[Speaker 1] align:start",
         "\nSpeaker 1",
     ],
 )
@@ -107,7 +108,7 @@ def dialogue(texts, header="{name}:"):
     [
         (["10:30 suits me", "9:45 is better", "11:00 then", "8:15 is out"], "{name}:"),
         (["can we do 9:30", "no", "then 10:00", "rather 10:30", "fine", "lunch at 12:15", "back at 13:30"], "{name}:"),
-        ([f"next is the {hour}:15" for hour in range(9, 15)], "[00:0{n}] {name}:"),
+        ([f"the train at {hour}:15 is late" for hour in range(9, 15)], "[00:0{n}] {name}:"),
         ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
         ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
     ],
@@ -122,6 +123,12 @@ def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(wr
     with pytest.raises(rtscore.InputError, match="a table keeps them"):
         rtscore.load(write("a.txt", dialogue(texts[:3])))
     assert rtscore.load(write("a.csv", "speaker,text\n" + dialogue(texts[:3], "{name},"))).reading.words == 9
+
+
+@pytest.mark.parametrize(("text", "header"), [("so we {n}:05 go on", ""), ("go on 12:1{n}", "[12:0{n}] {name}:")])
+def test_running_times_among_the_words_are_refused(text, header, write):
+    with pytest.raises(rtscore.InputError, match="hold a time"):
+        rtscore.load(write("a.txt", dialogue([text.format(n=n) for n in range(6)], header)))
 
 
 def test_times_on_lines_of_their_own_are_refused_however_long_the_turns(write):
