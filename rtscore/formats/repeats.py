@@ -102,7 +102,7 @@ def refuse_repeated_files(parts: Sequence[Table]) -> None:
                 if (start, end) == (other_start, other_end) or max(start, other_start) < min(end, other_end):
                     raise InputError(
                         f"covers the same part of recording {rows.recording[row]} as {file}, so it would count "
-                        "twice. Give only one of them",
+                        "twice. Give only one of them, or if they are different recordings, give them different ids",
                         *rows.place(row),
                     )
             earlier.append((start, end, rows.file[row]))

@@ -14,7 +14,7 @@ _NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}|\d+[.,]\d+")
 _IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
 _FEWEST_THAT_MAY_BE_SAID = 5
 UNREAD_TIMES = (
-    "from here, most turns hold a time that would be scored as a word. Export it as subtitles or as a table with a "
+    "from here on there are rising times, which would be scored as words. Export it as subtitles or as a table with a "
     "header, or remove the times"
 )
 
@@ -37,20 +37,27 @@ def cannot_be_speech(times: Sequence[str]) -> bool:
     return bool(_NOT_SAID.fullmatch(times[0])) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
 
 
+def _first_of_a_series(lines: Sequence[tuple[int, str]]) -> int | None:
+    """Clocks that rise from one that nobody says, however few lines have them, or however many one line has."""
+    found = [(number, time) for number, text in lines for time in _TIME.findall(text) if ":" in time]
+    is_series = len(found) > 2 and _NOT_SAID.fullmatch(found[0][1]) and _mostly_rise([time for _, time in found])
+    return found[0][0] if is_series else None
+
+
 def first_among_lines(lines: Sequence[tuple[int, str]]) -> int | None:
     """Where they begin. A turn may take a few lines, or any number if its time has one to itself."""
     found = _times(lines)
     times = [time[0] for _, time in found]
     stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
     are_many = stand_alone or 4 * len(times) >= sum(bool(text.strip()) for _, text in lines)
-    return found[0][0] if are_many and _mostly_rise(times) and cannot_be_speech(times) else None
+    return found[0][0] if are_many and _mostly_rise(times) and cannot_be_speech(times) else _first_of_a_series(lines)
 
 
 def first_among_turns(turns: Sequence[tuple[int, str]]) -> int | None:
     """Where they begin. Times that people say are speech, unless nearly every turn has one."""
     found = _times(turns)
     if not _mostly_rise(times := [time[0] for _, time in found]):
-        return None
+        return _first_of_a_series(turns)
     if _NOT_SAID.fullmatch(times[0]):
         return first_among_lines(turns)
     come_first = all(time.start() == 0 for _, time in found)

@@ -127,12 +127,12 @@ def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(wr
 
 @pytest.mark.parametrize(("text", "header"), [("so we {n}:05 go on", ""), ("go on 12:1{n}", "[12:0{n}] {name}:")])
 def test_running_times_among_the_words_are_refused(text, header, write):
-    with pytest.raises(rtscore.InputError, match="hold a time"):
+    with pytest.raises(rtscore.InputError, match="rising times"):
         rtscore.load(write("a.txt", dialogue([text.format(n=n) for n in range(6)], header)))
 
 
 def test_times_on_lines_of_their_own_are_refused_however_long_the_turns(write):
-    with pytest.raises(rtscore.InputError, match="hold a time"):
+    with pytest.raises(rtscore.InputError, match="rising times"):
         rtscore.load(write("a.txt", written("00:00:0{a}:00 - 00:00:0{b}:00\n" + "{words}\n" * 6)))
 
 
@@ -148,3 +148,16 @@ def test_a_label_track_with_a_further_column_is_refused_and_the_remedy_works(wri
         with pytest.raises(rtscore.InputError, match="more columns"):
             rtscore.load(write("a.txt", rows), format=name)
     assert rtscore.cpwer(REFERENCE, write("a.tsv", "start\tend\tspeaker\ttext\n" + rows)).errors == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0:00 shall we start 0:03 yes please 0:07 the budget\n",
+        "Speaker 1: 0:00 shall we start 0:03 yes please 0:07 the budget\nSpeaker 2: good\n",
+        "".join(f"{n}:00 shall we\n" + "and so on\n" * 9 for n in range(3)),
+    ],
+)
+def test_times_within_one_line_or_on_few_lines_are_refused(text, write):
+    with pytest.raises(rtscore.InputError, match=r"a.txt:1: .* rising times"):
+        rtscore.load(write("a.txt", text))
