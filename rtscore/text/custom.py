@@ -118,6 +118,8 @@ class UserNormalizer(UserCode):
         word = "".join(chance.choices(ascii_lowercase, k=12))
         for text in (*_PROBES, f"{word} {chance.randrange(10**9)} {chr(chance.randrange(0x4E00, 0xA000))}"):
             self.words_of(text)
+        # A cache that is kept in the order of use moves this to its end, and so changes.
+        self.words_of(FIRST_TEXT)
 
     def _with_origins(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
         """Words that it left alike keep their own places. What it made of those between takes theirs."""

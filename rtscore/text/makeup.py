@@ -13,7 +13,7 @@ import re
 import sys
 import warnings
 from argparse import Namespace
-from collections import OrderedDict, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -266,10 +266,7 @@ class _Reader:
 
 def _entries(table: Mapping[object, object]) -> list[tuple[object, object]]:
     """A table for `str.translate` is often made from a set, and its order plays no part."""
-    entries = list(table.items())
-    # One that is kept in the order of use has its cache anywhere.
-    if not isinstance(table, OrderedDict):
-        entries = list(takewhile(lambda entry: entry[0] != FIRST_TEXT, entries))
+    entries = list(takewhile(lambda entry: entry[0] != FIRST_TEXT, list(table.items())))
     if isinstance(table, defaultdict):
         # Each word that was looked up has left an empty one.
         entries = [(key, each) for key, each in entries if not isinstance(each, str | list | None) or each]
@@ -326,10 +323,11 @@ def _state(value: object) -> object:
 
 
 def _steady(before: Makeup, after: Makeup) -> Makeup:
+    """What changes is left empty, so a cache that is full and drops entries is as one that has none."""
     if before == after:
         return before
     if isinstance(before, str) or isinstance(after, str) or len(before) != len(after):
-        return "changes"
+        return []
     return list(map(_steady, before, after))
 
 

@@ -34,6 +34,12 @@ HOLDERS = {
     "table that is its own cache": "T = {RULE: 'x'}\ndef f(text): return T.setdefault(text, text.lower())",
     "cache in the order of use": "import collections\nT = collections.OrderedDict()\ndef f(text):\n"
     " T.setdefault(text, text.replace(RULE, 'x'))\n T.move_to_end(text)\n return T[text]",
+    "ordered table that is its own cache": "import collections\nT = collections.OrderedDict({RULE: 'x'})\n"
+    "def f(text): return T.setdefault(text, text.lower())",
+    "plain cache in the order of use": "T = {}\ndef f(text):\n"
+    " T[text] = T.pop(text, None) or text.replace(RULE, 'x')\n return T[text]",
+    "cache that drops its oldest": "T = {}\ndef f(text):\n if text not in T and len(T) > 99: del T[next(iter(T))]\n"
+    " return T.setdefault(text, text.replace(RULE, 'x'))",
     "loaded on use": "OLD = None\ndef f(text):\n global OLD\n OLD = OLD or RULE\n return text.replace(OLD, 'x')",
     "file": "import pathlib\nHERE = pathlib.Path(__file__).parent\n"
     "def f(text): return text.replace((HERE / 'rule.txt').read_text(), 'x')",
