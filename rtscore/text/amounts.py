@@ -22,7 +22,7 @@ SIGNS = "%$€£¥₹₽₺¢"
 SIGN = rf"(?:[a-z]{{1,2}}\$|[{SIGNS}])"
 DIGITS = "[0-9.,]*[0-9]"
 _AMOUNT = re.compile(rf"([-+]?)({SIGN}?)([-+]?)({DIGITS})({SIGN}?)")
-_WHOLE_AMID_REST = re.compile(rf"([-+]?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*)")
+_WHOLE_AMID_REST = re.compile(rf"([-+]?%?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*)")
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
 _SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
 _POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
@@ -115,10 +115,19 @@ def whole_number(code: str, digits: str) -> set[str]:
     return spelt_out | _partly_in_digits(code, int(digits)) | in_hundreds(code, int(digits))
 
 
+def _with_part(code: str, whole: int, patterns: str) -> set[str]:
+    """Beside a scale it is a part of that: `a million and a half` is not 1,000,000.5, and साढ़े तीन सौ is 350."""
+    forms: set[str] = set()
+    for pattern in filter(None, patterns.split("|")):
+        count = whole + 1 if "{coming}" in pattern else whole
+        if count % (100 if pattern.endswith("}") else 1000):
+            forms |= {pattern.format(each, coming=each) for each in cardinals(code, count)}
+    return forms
+
+
 def and_a_half(code: str, whole: int) -> set[str]:
     language = LANGUAGES[code]
-    forms = {pattern.format(each) for pattern in language.half.split("|") for each in cardinals(code, whole)}
-    return (forms | set(language.named_halves.get(whole, "").split("|"))) - {""}
+    return _with_part(code, whole, language.half) | listed(code, language.named_halves.get(whole, ""))
 
 
 def _decimal(code: str, whole: str, fraction: str) -> set[str]:
@@ -140,8 +149,7 @@ def _decimal(code: str, whole: str, fraction: str) -> set[str]:
     if fraction.rstrip("0") == "5" and len(fraction) != 3 and int(whole or 0):
         forms |= and_a_half(code, int(whole))
     if fraction in language.quarters and int(whole or 0):
-        pairs = product(counted, cardinals(code, int(whole) + 1))
-        forms |= {language.quarters[fraction].format(each, coming=coming) for each, coming in pairs}
+        forms |= _with_part(code, int(whole), language.quarters[fraction])
     return forms
 
 
@@ -171,14 +179,18 @@ def split(value: Decimal) -> tuple[str, str]:
 
 
 def _in_scales(code: str, value: Decimal) -> set[str]:
-    """2,500,000 as `two point five million`."""
+    """2,500,000 as `two point five million`. A count is less than its scale: 200,300 is not 2,003 hundred."""
     forms = set(LANGUAGES[code].named_amounts.get(float(value), "").split("|")) - {""}
     for power, names in LANGUAGES[code].scales.items():
         whole, fraction = split(value.scaleb(-power))
-        if whole != "0" and len(whole) <= 4 and (len(fraction) <= (3 if power > 3 else 0) or fraction == "5"):
+        if (
+            whole != "0"
+            and len(whole) <= min(power, 4)
+            and (len(fraction) <= (3 if power > 3 else 0) or fraction == "5")
+        ):
             counted = _decimal(code, whole, fraction) if fraction else cardinals(code, int(whole))
             forms |= joined(counted, names.split("|"))
-            if fraction == "5" and (half := LANGUAGES[code].half_after_scale):
+            if fraction == "5" and int(whole) % 1000 and (half := LANGUAGES[code].half_after_scale):
                 forms |= joined(cardinals(code, int(whole)), names.split("|"), [half])
     return forms
 
@@ -207,7 +219,8 @@ def _names_of_currency(code: str, sign: str) -> list[str]:
 def _price(code: str, whole: str, cents: str) -> set[str]:
     """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
     small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
-    others = (form for each in as_one_spelling(code, whole, cents) for form in cardinals(code, int(each)))
+    numbers = map(int, as_one_spelling(code, whole, cents))
+    others = (form for each in numbers for form in cardinals(code, each) | in_hundreds(code, each))
     units = cardinals(code, int(whole)) | in_hundreds(code, int(whole))
     return set(spelt(code, joined(units, small)) - spelt(code, others))
 
@@ -331,6 +344,6 @@ def as_one_number(code: str, one: str, other: str) -> list[str]:
 def as_one_spelling(code: str, one: str, other: str) -> list[str]:
     """The same for two that are parts of one form, which has no spaces: `drei zehn` is spelt as 13 is."""
     numbers = as_one_number(code, one, other)
-    if teen := re.fullmatch("([1-9]) 10([^0-9.,]*)", f"{one} {other}"):
+    if teen := re.fullmatch("([1-9]) 10((?:[0-9]{3})*(?![0-9]).*)", f"{one} {other}"):
         numbers.append(f"1{teen[1]}{teen[2]}")
     return numbers

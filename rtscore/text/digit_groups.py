@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rtscore.text.amounts import MayBeSaid, digit_by_digit, in_a_row, joined, listed, spelt
+from rtscore.text.amounts import MayBeSaid, as_one_spelling, digit_by_digit, in_a_row, joined, listed, spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import counting_names
 
@@ -12,11 +12,12 @@ _FEWEST_DIGITS, _MOST_DIGITS = 7, 19
 _FEWEST_WITHOUT_PREFIX = 9
 # Where only spaces part the groups, these lengths tell a telephone or a card from a few numbers in a row.
 _LENGTHS = ("334", "1334", "333", "3222", "3322", "13322", "344", "4444")
-GROUPS = re.compile(r"\+?[0-9]+(?:[-./][0-9]+)*")
+# A point may be a decimal mark if it stands alone, or beside a dash.
+GROUPS = re.compile(r"\+?[0-9]+(?:(?:[-/][0-9]+)*|(?:\.[0-9]+){2,})")
 _LOCAL = re.compile(r"[0-9]{3}-(?:[0-9]{4}(?<!00)|0[0-9]{3}|[0-9]{2}-[0-9]{2})")
 _HYPHENATED = re.compile(rf"[0-9](?:-[0-9]){{3,{_MOST_DIGITS}}}")
 # Thousands, or an address such as 192.168.10.110, whose points are said.
-_DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){1,3}|[0-9]+\.[0-9]+")
+_DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,3}")
 
 
 def is_one_string(text: str) -> bool:
@@ -43,18 +44,21 @@ def _as_number(code: str, digits: str) -> frozenset[str]:
 
 
 def _group(code: str, digits: str, may_be_said: MayBeSaid) -> set[str]:
-    """Digit by digit, in pairs, or if it is short as a number."""
+    """Digit by digit, in pairs, or if it is short as a number. The 4 20 of 420 must not spell 80, as in French."""
     pairs = (digits[max(end - 2, 0) : end] for end in range(2 - len(digits) % 2, len(digits) + 1, 2))
-    forms = in_a_row([_as_number(code, each) for each in pairs], may_be_said) | spelt(
-        code, digit_by_digit(code, digits)
-    )
+    forms = in_a_row([_as_number(code, each) for each in pairs], may_be_said)
+    for other in as_one_spelling(code, digits[0], digits[1:3]) if len(digits) % 2 else ():
+        forms = {each for each in forms if not each.startswith(tuple(_as_number(code, other)))}
+    forms |= spelt(code, digit_by_digit(code, digits))
     return forms | _as_number(code, digits) if len(digits) <= 4 else forms
 
 
 def grouped_digits(code: str, text: str, may_be_said: MayBeSaid) -> tuple[frozenset[str], str]:
     """The forms and value of a text that `is_one_string`."""
     groups, plus = re.findall("[0-9]+", text), "+" if text[0] == "+" else ""
-    forms = in_a_row([_group(code, each, may_be_said) for each in groups], may_be_said)
+    # One that is an amount is said only as amounts are.
+    is_amount = text.isdecimal() and text[0] != "0"
+    forms = set() if is_amount else in_a_row([_group(code, each, may_be_said) for each in groups], may_be_said)
     if plus:
         forms = in_a_row([listed(code, LANGUAGES[code].plus), forms], may_be_said)
     value = f"=digits {plus}{''.join(groups)}"

@@ -55,7 +55,7 @@ LANGUAGES = {
         cents=dict.fromkeys("$€", "سنت|سنتا|سنتات") | {"£": "بنس|قرش|قرشا|قروش"},
         scales={3: "ألف|آلاف", 6: "مليون|ملايين", 9: "مليار|مليارات"},
         units=_units("درجة|درجات", "{} مئوية", كم="كيلومتر|كيلومترا|كيلومترات"),
-        named_amounts={5e5: "نصف مليون", 5e8: "نصف مليار"},
+        named_amounts={5e5: "نصف مليون", 1.5e6: "مليون ونصف", 5e8: "نصف مليار"},
         bare_ordinals=_ANY,
         to="إلى",
         and_or="و|أو",
@@ -140,7 +140,7 @@ LANGUAGES = {
         over="{above} durch {below}",
         parts_from_ordinals=(("te$", "tel", "tel"),),
         named_fractions={"1/2": "halb|ein halb|ein halbes|ein halber|eine halbe|einen halben|einem halben"},
-        and_fraction="|und",
+        and_fraction="und",
         dollars={"us": "US {}"},
     ),
     "en": Language(
@@ -311,7 +311,7 @@ LANGUAGES = {
         parts={3: ("tiers", "tiers"), 4: ("quart", "quarts")},
         parts_from_ordinals=(("(?<!deux)(?<!trois)(?<!quatr)ième$", "ième", "ièmes"),),
         named_fractions={"1/2": "demi|demie|un demi|une demie", "1/4": "quart"},
-        and_fraction="|et",
+        and_fraction="et",
         o_clock="heure|heures",
         clock="{} {}|{} heure {}|{} heures {}",
         named_times={
@@ -413,7 +413,7 @@ LANGUAGES = {
         parts={4: ("kwart", "kwart")},
         parts_from_ordinals=(("(?<!twee)(de|ste)$", r"\1", r"\1"), ("(?<!twee)(de|ste)$", r"\1", r"\1n")),
         named_fractions={"1/2": "half|halve|een half|een halve", "1/4": "kwart"},
-        and_fraction="|en",
+        and_fraction="en",
         dollars={"us": "Amerikaanse {}|US {}"},
     ),
     "ru": Language(

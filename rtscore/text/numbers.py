@@ -90,6 +90,14 @@ def _signs_by_name(code: str) -> dict[str, str]:
     return {name: sign for sign, words in names.items() for name in listed(code, words)}
 
 
+@lru_cache
+def _names_of_measures(code: str) -> tuple[str, ...]:
+    """How the words after an amount may begin. Many other words begin as the shortest do."""
+    language = LANGUAGES[code]
+    names = [*language.currencies.values(), *language.scales.values(), *language.units.values(), language.percent]
+    return tuple(each for each in listed(code, "|".join(names).replace("{}", "")) if len(each) > 3)
+
+
 class _Reader:
     """Of words that have no fillers among them."""
 
@@ -112,6 +120,10 @@ class _Reader:
     def _next(self, reading: _Reading) -> str:
         return self._text(reading.last) if self._runs_on(reading.last - 1) else ""
 
+    def _ends_at_dash(self, reading: _Reading) -> bool:
+        """No amount runs on over one: `100 - 200` is not 100 200."""
+        return self.words[reading.last - 1].has_dash
+
     def _in_groups(self, reading: _Reading) -> Iterator[_Reading]:
         """Spaces part the thousands of 1 000 000."""
         yield reading
@@ -120,6 +132,7 @@ class _Reader:
                 reading.text[-1].isdigit()
                 and len(reading.text) <= MOST_DIGITS
                 and _GROUP.fullmatch(self._next(reading))
+                and not self._ends_at_dash(reading)
             ):
                 reading = _Reading(reading.first, reading.last + 1, reading.text + self._next(reading))
                 yield reading
@@ -151,10 +164,15 @@ class _Reader:
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
 
-    def _point_may_be_colon(self, following: str) -> bool:
-        """14.30 is a time where decimals have a comma, and in `4.30 pm`, but not in `14.30 %`."""
-        is_amount = _SIGN.fullmatch(following) or following in powers(self.code, False)
-        return following in _HALVES_OF_DAY or (self.language.decimal_mark == "," and not is_amount)
+    def _point_may_be_colon(self, reading: _Reading) -> bool:
+        """14.30 is a time where decimals have a comma, and in `4.30 pm`, but not in `14.30 %` or `15.00 Euro`."""
+        before, following = self._text(reading.first - 1), self._next(reading)
+        if self.language.decimal_mark == ".":
+            return following in _HALVES_OF_DAY
+        has_sign = _SIGN.fullmatch(before) or self.language.percent == before + " {}" or _SIGN.match(following)
+        has_unit = following in self.language.units or following in powers(self.code, False)
+        is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
+        return not (has_sign or has_unit or is_named)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -168,7 +186,7 @@ class _Reader:
                 yield _Reading(first, last + 1, time, word=following)
             if following == self.language.hour_mark:
                 yield _Reading(first, last + 1, time)
-            if time != text and self._point_may_be_colon(following):
+            if time != text and self._point_may_be_colon(reading):
                 yield _Reading(first, last, time)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
@@ -193,7 +211,7 @@ class _Reader:
         yield reading
         if not reading.power or not (high := amount_of(self.code, reading.text, reading.power)) or high.fraction:
             return
-        for following in self._amounts_from(reading.last):
+        for following in () if self._ends_at_dash(reading) else self._amounts_from(reading.last):
             low = amount_of(self.code, following.text, following.power)
             if not (low and low.size and high.size) or low.polarity or len({high.sign, low.sign} - {""}) > 1:
                 continue
@@ -262,8 +280,15 @@ class _Reader:
             if is_one_string(text := " ".join(map(self._text, range(at, last)))):
                 yield _Reading(at, last, text, is_grouped=True)
 
+    def _ends_mixed_number(self, at: int) -> bool:
+        """The 1/2 of `1 1/2` is not read alone, or the two would be `one half`."""
+        is_mixed = _FRACTION.fullmatch(self._text(at)) and re.fullmatch("[1-9]", self._text(at - 1))
+        return bool(is_mixed) and self._runs_on(at - 1) and not self.words[at - 1].has_dash
+
     def readings(self, at: int) -> list[_Reading]:
         """The runs that may be one number with the word `at`."""
+        if self._ends_mixed_number(at):
+            return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
         alone = _Reading(at, at + 1, self.words[at].text.lower())
         return [*amounts, *self._times_and_fractions(alone), *self._digit_groups(at)]
@@ -403,6 +428,9 @@ def _numbers(kind: type[_Reader], words: Sequence[Word], code: str, may_be_said:
 
 
 class _LenientReader(_Reader):
+    def _ends_at_dash(self, reading: _Reading) -> bool:
+        return False
+
     def _follows_between(self, low: _Reading) -> bool:
         return bool(self.language.between)
 

@@ -29,6 +29,7 @@ _NUMBER = re.compile(rf"([{SIGNS}]?[0-9](?:{DIGITS})?[{SIGNS}]?)")
 _DECADE = re.compile(r"([^0-9]*)([0-9]{1,3}0)'?s")
 _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])\.([12][0-9]{3})")
 _DOTTED = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,4}){2,3}")
+_LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
 _ORDINAL_IN_COMPOUND = re.compile(r"([0-9]{1,15})([^-0-9]+)-([^0-9]+)")
@@ -65,7 +66,8 @@ def _date(code: str, text: str) -> set[str]:
         return set()
     day, month, year = (spelt(code, whole_number(code, each)) for each in found.groups())
     ranked = (sorted(spelt(code, ordinals(code, int(each)))) for each in found.groups()[:2])
-    return joined(day, month, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
+    in_year = unless_said_for(code, joined(day, month), as_one_spelling(code, found[1], found[2]))
+    return joined(in_year, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
 
 
 def _dotted(code: str, text: str) -> set[str]:
@@ -85,13 +87,17 @@ def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
     if not is_common_fraction(above, below):
         return None if whole else (forms | _mixed(code, text), "")
     if whole:
-        forms = joined(cardinals(code, int(whole)), LANGUAGES[code].and_fraction.split("|"), forms)
+        # Without an `and` the fraction needs its own count, since `one half` is not 1 1/2.
+        ends = joined(LANGUAGES[code].and_fraction.split("|"), forms) | {each for each in forms if " " in each}
+        forms = joined(cardinals(code, int(whole)), ends)
         forms |= and_a_half(code, int(whole)) if (above, below) == (1, 2) else set()
     return forms, f"={whole or 0}+{above}/{below}"
 
 
 def _with_numbers_joined(code: str, text: str) -> Iterator[str]:
-    """5-100-1 gives 500-1, 5-101 and 501."""
+    """5-100-1 gives 500-1, 5-101 and 501, and $2-10 gives $2.10."""
+    if price := _LIKE_A_PRICE.fullmatch(text):
+        yield f"{price[1]}.{price[2]:0>2}"
     pieces = _NUMBER.split(text)
     for gap in range(2, len(pieces) - 1, 2):
         for number in as_one_spelling(code, pieces[gap - 1], pieces[gap + 1]):

@@ -19,6 +19,7 @@ GROUPS = [
     ["May", "3", "3rd", "third", "1 1/2", "one and a half", "5%", "5 percent", "+", "plus", "km", "5km", "3."],
     ["$5", "10%", "-", "–", "5-", "million-$10", "to", "between", "and", "five to ten", "five and ten", "dollars", "5"],
     ["555", "555-1234", "1234", "5551234", "five five five", "twelve thirty four", "4.30", "pm", "four thirty", "-"],
+    ["1", "1,", "1/2", "half", "one", "-", "100", "200", "100.200", "3.30", "€", "euro", "halb vier", "eins"],
     ["(uh)", "(the)", "um", "th-", "there", "{ a / b c }", "[noise]", "你好", "嗯"],
 ]
 

@@ -1,0 +1,69 @@
+"""A wrong number is never forgiven. The texts are synthetic."""
+
+import random
+from itertools import product
+
+import pytest
+from num2words import num2words
+
+from rtscore.text.languages import LANGUAGES
+from rtscore.text.spoken_numbers import spoken_forms
+from tests.text.test_numbers import wrong_ways
+from tests.text.test_ranges import UNITS, name
+
+DIFFERENT = {
+    "en": "200,300=two thousand three hundred;$2-10=two dollars ten;$1500.50=fifteen hundred fifty;1 1/2=one half;"
+    "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
+    "$1 million - $500,000=one and a half million dollars",
+    "de": "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
+    "3.10.1990=dreizehn neunzehnhundertneunzig",
+    "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
+    "fr": "3 1/4=trois quart;420 123 456=quatre-vingt cent vingt-trois quatre cent cinquante-six",
+    "es": "20.00 pesos=ocho pesos;2.30 por ciento=dos y media por ciento;2000000,5=dos millones y medio;"
+    "2.000.500.000=dos mil millones y medio",
+    "tr": "3.30 liraya=üç buçuk liraya;yüzde 3.30=yüzde üç buçuk;1 1/4=bir çeyrek;%300-5=yüzde üç yüz beş",
+    "hi": "300.5=साढ़े तीन सौ;200.25=सवा दो सौ;199.75=पौने दो सौ;3 1/4=तीन चौथाई",
+    "ru": "13.00 рублей=один рублей;100 - 200=сто тысяч двести",
+    "ar": "5-10000=خمسة عشر ألف;2000.5=ألفان ونصف",
+    "zh": "210000000=二十零零零零零零;12100000=十二十零零零零",
+}
+SAME = {
+    "en": "100.25=one hundred and a quarter;1 1/2=one one half;1, 1/2=one, half;2020 1/2=twenty twenty half",
+    "de": "2 3/4=zwei drei viertel;100 000 - 200 000=hunderttausend bis zweihunderttausend;um 15.00 mal=um drei mal",
+    "es": "3.30 por la tarde=tres y media por la tarde;3.30 de la tarde=tres y media de la tarde",
+    "tr": "%5~%10=yüzde beş ila on",
+    "ar": "1.5 مليون=مليون ونصف",
+    "hi": "350=साढ़े तीन सौ;3.75=पौने चार",
+}
+
+
+@pytest.mark.parametrize("code", DIFFERENT)
+def test_words_that_only_look_alike_are_errors(code):
+    assert not [pair for pair, errs in wrong_ways(code, DIFFERENT[code]).items() if not all(errs)]
+
+
+@pytest.mark.parametrize("code", SAME)
+def test_their_right_neighbours_are_not(code):
+    assert not [pair for pair, errs in wrong_ways(code, SAME[code]).items() if any(errs)]
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_no_two_amounts_share_a_form(code):
+    wholes = {a * 10**high + b * 10**low for a, b, high, low in product((1, 2), (0, 5), range(7), range(6))}
+    halves = {f"{10**power * 2}{LANGUAGES[code].decimal_mark}5" for power in range(7)}
+    owner = {}
+    for text in sorted({*map(str, wholes), *halves}):
+        for form in spoken_forms(code, text)[0]:
+            assert owner.setdefault(form, text) == text, form
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_two_numbers_with_a_dash_are_not_one_that_they_would_make(code):
+    chance, pairs = random.Random(code), []
+    for low, high in chance.sample(list(product((2, 5, 20, 100, 300), (5, 10, 200, 10_000))), 8):
+        for other in sorted({low + high, low * high, low * 1000 + high} - {low, high}):
+            written, spoken = chance.choice(UNITS[code][:2])
+            words = num2words(other, lang=code).replace(",", "") if LANGUAGES[code].in_num2words else name(code, other)
+            pairs.append(f"{spoken.format(words)}={written.format(f'{low}-{high}')}")
+            pairs.append(f"{words}={low} - {high}")
+    assert not [pair for pair, errs in wrong_ways(code, ";".join(pairs)).items() if not errs[0]]
