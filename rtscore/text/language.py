@@ -64,6 +64,8 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
+    # Where decimals have a comma, these show that the 14.30 after them is a time.
+    before_time: str = ""
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.

@@ -18,6 +18,7 @@ from rtscore.text.amounts import (
     listed,
     powers,
     spelt,
+    with_small_change,
 )
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
@@ -165,14 +166,16 @@ class _Reader:
             yield from [longer] if begun else self._with_sign_after(longer)
 
     def _point_may_be_colon(self, reading: _Reading) -> bool:
-        """14.30 is a time where decimals have a comma, and in `4.30 pm`, but not in `14.30 %` or `15.00 Euro`."""
+        """14.30 is a time in `4.30 pm`. Where decimals have a comma, it is unless it may count what follows it."""
         before, following = self._text(reading.first - 1), self._next(reading)
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
         has_sign = _SIGN.fullmatch(before) or self.language.percent == before + " {}" or _SIGN.match(following)
         has_unit = following in self.language.units or following in powers(self.code, False)
         is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
-        return not (has_sign or has_unit or is_named)
+        ends_phrase = not following or self._ends_at_dash(reading) or following in listed(self.code, self.language.to)
+        is_introduced = "'" in reading.text or before in listed(self.code, self.language.before_time)
+        return (ends_phrase or is_introduced) and not (has_sign or has_unit or is_named)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -221,7 +224,7 @@ class _Reader:
                 yield from self._with_lower_scales(_Reading(reading.first, following.last, text, power))
 
     def _with_sign_named(self, reading: _Reading) -> Iterator[_Reading]:
-        """The end of a range, as in `5-10 dollars`."""
+        """As in `2.50 dollars`, and the end of `5-10 dollars`."""
         yield reading
         name = self._next(reading)
         if (sign := _signs_by_name(self.code).get(name)) and not _SIGN.search(reading.text):
@@ -291,7 +294,9 @@ class _Reader:
             return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
         alone = _Reading(at, at + 1, self.words[at].text.lower())
-        return [*amounts, *self._times_and_fractions(alone), *self._digit_groups(at)]
+        decimals = (each for each in amounts if not (each.power or each.text.isdecimal()))
+        prices = [named for each in decimals for named in self._with_sign_named(each) if named.word]
+        return [*amounts, *prices, *self._times_and_fractions(alone), *self._digit_groups(at)]
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):
@@ -303,6 +308,13 @@ class _Reader:
         months = listed(self.code, self.language.months)
         near = range(reading.first - _NEAR_MONTH, reading.last + _NEAR_MONTH)
         return not months or not months.isdisjoint(map(self._text, near))
+
+    def _prices(self, reading: _Reading) -> frozenset[str]:
+        """Such as `two dollars fifty`, in which the currency's name is not last."""
+        amount = None if reading.low else amount_of(self.code, reading.text)
+        if not (amount and amount.size and amount.fraction) or amount.polarity or amount.sign == "%":
+            return frozenset()
+        return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
         if reading.is_grouped:
@@ -317,7 +329,7 @@ class _Reader:
             return forms, value
         if reading.word in _signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
-            return frozenset(each for each in forms if each.endswith(reading.word)), value
+            return frozenset(each for each in forms if each.endswith(reading.word)) | self._prices(reading), value
         return frozenset(each for each in forms if reading.word in each), ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
