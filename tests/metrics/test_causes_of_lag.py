@@ -1,4 +1,4 @@
-"""Where one lag or offset is not the truth, none is claimed."""
+"""A lag is measured where there is one. Where one lag or offset is not the truth, none is claimed."""
 
 import numpy as np
 import pandas as pd
@@ -47,3 +47,30 @@ def test_opposite_offsets_are_not_said_to_be_none():
 
 def test_a_few_estimates_are_not_said_to_scatter():
     assert "too few" in rtscore.sloc(walk()[:6], walk(offset=200)[:6]).causes["jitter"].sentence
+
+
+def meeting(times, metric, *, seated, pause, named=False):
+    """Turns of 3 to 8 s that end in a pause, by three people who sit, or by one who walks on in silence."""
+    chance = np.random.default_rng(1)
+    ends, who = chance.uniform(3, 8, 30).cumsum(), chance.integers(1, 3, 30).cumsum() % 3
+    turn = ends.searchsorted(times)
+    seats = np.array([[-1000, -1000], [1000, -800], [0, 1500]])
+    x, y = seats[who[turn]].T if seated else (1500 * np.sin(times / 4), 2500 + 1000 * np.cos(times / 2.7))
+    columns = {"x": x, "y": y, "z": 1200} if metric == "sloc" else {"azimuth": np.degrees(np.arctan2(y, x))}
+    rows = pd.DataFrame(columns | ({"speaker": np.array(list("ABC"))[who[turn]]} if named else {}))
+    return rows.where(pd.Series(ends[turn] - times > pause), axis=0)
+
+
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+@pytest.mark.parametrize("step", [0.1, 0.667])
+@pytest.mark.parametrize(
+    ("seated", "pause", "named"), [(True, 0, True), (True, 0, False), (True, 0.4, True), (False, 2, False)]
+)
+def test_a_lag_is_measured_between_estimates_and_across_pauses(seated, pause, named, step, metric):
+    dense, sparse = np.arange(0, 120, 0.05), np.arange(2, 118, step)
+    reference = meeting(dense, metric, seated=seated, pause=pause, named=named).assign(time=dense)
+    for lag in (0.8, 1.2, -0.5):
+        estimates = meeting(sparse - lag, metric, seated=seated, pause=pause).assign(time=sparse).dropna()
+        result = rtscore.run(metric, reference, estimates)
+        assert result.causes["lag"].share >= 0.8
+        assert result.cause_measures["lag"] == pytest.approx(lag, abs=0.1)

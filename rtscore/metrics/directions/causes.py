@@ -20,6 +20,7 @@ def course_of(names: list[str], timeline: Bearings, estimates: Placed, found: Fi
     placed, talker_of_turn = timeline.placed, np.zeros(len(timeline.turns.start), np.int64)
     _, first, track = np.unique(placed.track, return_index=True, return_inverse=True)
     talker_of_turn[timeline.turn] = track
-    compared = Compared(times, track[found.entries], angles_of(truth), angles_of(given), *errors.T)
+    (size, weight), turn = errors.T, (each[timeline.turn[found.entries]] for each in timeline.turns)
+    compared = Compared(times, track[found.entries], angles_of(truth), angles_of(given), size, weight, *turn)
     track_names = [names[each] for each in placed.speaker[first].tolist()]
     return Course(track_names, compared, found.missed, found.false_alarms, timeline.turns, talker_of_turn)

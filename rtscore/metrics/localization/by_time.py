@@ -36,6 +36,9 @@ class Compared(NamedTuple):
     estimate: Floats
     error: Floats
     weight: Floats
+    # The talker speaks from this time until that one.
+    since: Integers
+    until: Integers
 
 
 class Course(NamedTuple):
@@ -53,7 +56,7 @@ def _errors(course: Course) -> list[PlaceError]:
     rows = zip(*(each.tolist() for each in course.compared), strict=True)
     errors = [
         PlaceError("located", time / SECOND, time / SECOND, course.names[talker], size, tuple(truth), tuple(estimate))
-        for time, talker, truth, estimate, size, _ in rows
+        for time, talker, truth, estimate, size, *_ in rows
     ]
     errors += [PlaceError("missed", *span) for span in (np.column_stack(course.missed.union()) / SECOND).tolist()]
     return errors + [PlaceError("false_alarm", time, time) for time in (course.false_alarms / SECOND).tolist()]

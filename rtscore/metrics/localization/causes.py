@@ -22,13 +22,15 @@ from rtscore.model.arrays import changes
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Match
-from rtscore.model.times import SECOND, Floats, Integers
+from rtscore.model.times import SECOND, Floats, Integers, Intervals
 
 _LONGEST_LAG = 3 * SECOND
 # The lag is sought in these steps, each around the best of the last.
 _LAG_STEPS = [each * SECOND // 100 for each in (20, 10, 5, 3, 2, 1)]
 # A lag must take this much off the mean distance, or it is only a fit to noise.
 _LEAST_GAIN = 0.02
+# A pause hides part of a lag. So one that has estimates come from silence costs up to this much more.
+_COST_OF_SILENCE = 0.1
 # A recording's own lag must take more off, and from more estimates. The search ends at the second that has none.
 _LEAST_OWN_GAIN, _FEWEST_FOR_OWN_LAG, _MISSES = 0.2, 30, 2
 _FEWEST_TO_FIT, _MOST_TO_FIT = 10, 2000
@@ -101,6 +103,25 @@ class _Tracks:
         return np.where(changes(self.place), 10 * _LONGEST_LAG, steps).cumsum()
 
     @cached_property
+    def _spoken(self) -> Intervals:
+        """For each row, the reference's turn on that clock. It tells when the talker changed between two rows."""
+        return Intervals(*(self.clock + each - self.rows.time for each in (self.rows.since, self.rows.until)))
+
+    @cached_property
+    def _speech(self) -> Intervals:
+        return self._spoken.union()
+
+    def _speaking(self, rows: Integers, then: Integers) -> Integers:
+        """A row of whoever spoke at each time, or had stopped within a second. That is the given row if it can be."""
+        since, until = self._spoken
+        before = (self.clock.searchsorted(then, side="right") - 1).clip(0)
+        after = np.minimum(before + 1, len(self.clock) - 1)
+        other = np.where((then >= until[before]) & (then >= since[after]), after, before)
+        is_own = (since[rows] <= then) & (then < until[rows])
+        is_other = ~is_own & (then < until[other] + SECOND) & (self.place[other] == self.place[rows])
+        return np.where(is_other, other, rows)
+
+    @cached_property
     def _turns(self) -> tuple[Integers, Integers, Integers, Integers]:
         """Turns end to end: the rows in that order and their times, and for each row its turn's first and last."""
         order = np.lexsort((self.rows.talker, self.place))
@@ -108,31 +129,37 @@ class _Tracks:
         opens, step = changes(self.place[order], self.rows.talker[order]), np.diff(time)
         moved = self.space.squares(self.space.difference(truth[1:], truth[:-1]), truth[1:]) ** 0.5
         usual = np.median(step[~opens[1:]]) if not opens.all() else 0
-        opens[1:] |= (step > 2.5 * usual) | (
-            moved > np.maximum(self.space.fastest * step / SECOND, self.space.least_outlier)
-        )
+        # Talkers who have no ids change where the position jumps: too fast, or from one turn to the next.
+        may_change = (moved > self.space.fastest * step / SECOND) | changes(self.rows.since[order])[1:]
+        opens[1:] |= (step > 2.5 * usual) | (may_change & (moved > self.space.least_outlier))
         turn = np.empty(len(order), np.int64)
         turn[order] = opens.cumsum() - 1
         first = np.flatnonzero(opens)
         laid = np.append(0, np.where(opens[1:], 1, step)).cumsum()
         return order, laid, first[turn], (np.append(first[1:], len(order)) - 1)[turn]
 
+    def _between_rows(self, laid_times: Integers) -> Floats:
+        (order, laid, _, _), truth = self._turns, self.rows.truth
+        before = laid.searchsorted(laid_times, side="right") - 1
+        after = np.minimum(before + 1, len(laid) - 1)
+        fraction = (laid_times - laid[before]) / np.maximum(laid[after] - laid[before], 1)
+        start, end = truth[order[before]], truth[order[after]]
+        return np.asarray(start + self.space.difference(end, start) * fraction[:, None])
+
     def earlier(self, rows: Integers, lag: _Lag) -> Floats:
-        """Where each row's talker was that long before, within the turn."""
-        (order, laid, first, last), truth, space = self._turns, self.rows.truth, self.space
-        first, last, then = first[rows], last[rows], self.clock[rows] - lag.time
-        wanted = laid[first] + then - self.clock[order[first]]
-        within = wanted.clip(laid[first], laid[last])
-        before = laid.searchsorted(within, side="right") - 1
-        after = np.minimum(before + 1, last)
-        fraction = (within - laid[before]) / np.maximum(laid[after] - laid[before], 1)
-        own = truth[order[before]] + space.difference(truth[order[after]], truth[order[before]]) * fraction[:, None]
+        """Where each row's talker was that long before. Beyond the turn's rows, they move on as they did at its end."""
+        order, laid, first, last = self._turns
+        begins, ends, then = laid[first[rows]], laid[last[rows]], self.clock[rows] - lag.time
+        wanted = begins + then - self.clock[order[first[rows]]]
+        within = wanted.clip(begins, ends)
+        place, outside = self._between_rows(within), np.flatnonzero(wanted != within)
+        mirrored = (2 * within - wanted).clip(begins, ends)[outside]
+        place[outside] += self.space.difference(place[outside], self._between_rows(mirrored))
         if lag.crosses_turns:
-            outside = np.flatnonzero(wanted != within)
-            other = (self.clock.searchsorted(then[outside], side="right") - 1).clip(0)
-            was_speaking = np.abs(then[outside] - self.clock[other]) <= SECOND
-            own[outside[was_speaking]] = truth[other[was_speaking]]
-        return np.asarray(own)
+            other = self._speaking(rows[outside], then[outside])
+            is_other = other != rows[outside]
+            place[outside[is_other]] = self.rows.truth[other[is_other]]
+        return place
 
     def centre(self, differences: Floats) -> Floats:
         """The median, taken around one of them so that directions on both sides of 180° count as near."""
@@ -168,7 +195,10 @@ class _Tracks:
         def cost(lag: _Lag) -> float:
             earlier = self.earlier(rows, lag)
             left = self.space.difference(estimates, earlier)
-            return round(float(np.mean(self.space.squares(left - np.median(left, axis=0), earlier) ** 0.5)), 6)
+            distance = np.mean(self.space.squares(left - np.median(left, axis=0), earlier) ** 0.5)
+            silent = np.mean(self._speech.locate(self.clock[rows] - lag.time) < 0) if lag.crosses_turns else 0
+            # The least bit more, so that silence also tells perfect fits apart.
+            return round(float((distance + 0.01) * (1 + _COST_OF_SILENCE * silent)), 6)
 
         times = sorted(range(-_LONGEST_LAG, _LONGEST_LAG + 1, _LAG_STEPS[0]), key=abs)
         found = [min((_Lag(time, crosses) for time in times), key=cost) for crosses in (False, True)]

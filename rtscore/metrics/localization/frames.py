@@ -12,6 +12,7 @@ from rtscore.metrics.localization.judgement import Errors, Judgement, Stretches,
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Trace
 from rtscore.metrics.localization.steps import FRAME
+from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.times import SECOND, Floats, Integers, Intervals
@@ -97,13 +98,17 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
     alone, answered = kept & ~skipped & (frames.talkers == 1), given > 0
     located = alone & answered
     stretches = Stretches(frames.time, whole, frames.talkers, speaker, skipped, alone & ~answered, located, given)
+    covered = Intervals(frames.time - FRAME // 2, frames.time + FRAME // 2)
+    opens = changes(speaker)
+    opens[1:] |= np.diff(frames.time) > 1.5 * FRAME
+    turn = (each[opens.cumsum() - 1] for each in (covered.start[opens], covered.end[np.roll(opens, -1)]))
     return Judgement(
         Stretches._make(each[kept] for each in stretches),
-        Errors._make(each[located] for each in (frames.time, whole, speaker, frames.position, mean)),
+        Errors._make(each[located] for each in (frames.time, whole, speaker, frames.position, mean, *turn)),
         float((answered & (frames.talkers == 0)).sum()),
         frames.time[answered & (frames.talkers == 0)],
         main_speaker(speaker, np.ones_like(speaker)),
-        Intervals(frames.time - FRAME // 2, frames.time + FRAME // 2),
+        covered,
         estimates.time[(frame < 0) & in_region(pair, estimates.time)],
         Trace(frames.time[alone], speaker[alone], frames.position[alone]),
         Trace(frames.time[answered], speaker[answered], mean[answered]),

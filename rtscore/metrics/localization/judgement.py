@@ -36,6 +36,9 @@ class Errors(NamedTuple):
     speaker: Integers
     reference: Floats
     estimate: Floats
+    # The talker speaks from this time until that one.
+    since: Integers
+    until: Integers
 
 
 class Judgement(NamedTuple):

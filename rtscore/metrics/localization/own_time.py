@@ -178,6 +178,7 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
         timeline.placed.speaker[entries],
         timeline.position_at(entries, times),
         estimates.position[in_speech],
+        *(each[timeline.turn[entries]] for each in timeline.turns),
     )
     steps = paces_of(*with_ids(pair.hypothesis, estimates, timeline), while_spoken, step).steps
     false_alarms = worth_of(estimates.time, in_speech, float(length[located].sum()), steps)[in_silence].sum()

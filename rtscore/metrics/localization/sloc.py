@@ -274,9 +274,9 @@ class Localization(Pictured, PlacesInTime):
         )
 
     def course(self) -> Course:
-        stretches, (time, weight, speaker, truth, estimate) = self.judgement.stretches, self.judgement.errors
+        stretches, (time, weight, speaker, truth, estimate, *turn) = self.judgement.stretches, self.judgement.errors
         error = np.linalg.norm(estimate - truth, axis=1).round(6)
-        compared = Compared(time, speaker, truth, estimate, error, weight * FRAME / SECOND)
+        compared = Compared(time, speaker, truth, estimate, error, weight * FRAME / SECOND, *turn)
         length, alone = np.rint(stretches.length * FRAME).astype(np.int64), stretches.talkers == 1
         start = stretches.time - length // 2
         missed, turns = (Intervals(start[each], (start + length)[each]) for each in (stretches.deleted, alone))
