@@ -102,3 +102,15 @@ def test_a_narrow_collar_does_not_excuse_the_wrong_speaker():
     said = [("A", 0, 9, "good morning to all of you here"), ("B", 9, 18, "thank you very much for having me")]
     result = rtscore.tcpwer([*said, ("A", 20, 21, "quite so")], [*said, ("B", 21, 22, "quite so")], collar=0.25)
     assert shares(result) == {"speakers": 1}
+
+
+@pytest.mark.parametrize("characters", [False, True])
+def test_a_passage_is_not_broken_by_what_pairs_within_it_by_chance(characters):
+    chance = random.Random(0)
+    vocabulary = ["".join(chance.choices("etaoinshrd", k=chance.randint(3, 7))) for _ in range(12)]
+    words = chance.choices(vocabulary, k=800)
+    whole, cut = [" ".join(words)], [" ".join(word for n, word in enumerate(words) if n % 40 > 7)]
+    assert shares(rtscore.wer(whole, cut, characters=characters))["dropped_passages"] >= 0.8
+    assert shares(rtscore.wer(cut, whole, characters=characters))["invented_passages"] >= 0.8
+    thinned = [" ".join(word for word in words if chance.random() > 0.15)]
+    assert shares(rtscore.wer(whole, thinned, characters=characters))["recognition"] >= 0.8

@@ -4,7 +4,7 @@ import numpy as np
 
 from rtscore.metrics.words.blocks import Clock
 from rtscore.metrics.words.causes.sides import Side
-from rtscore.model.arrays import changes
+from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import SECOND, Flags, Integers
 
 PASSAGE = 5
@@ -21,10 +21,31 @@ def _in_long_runs(stream: Integers, chosen: Flags, excused: Flags, per_word: int
     return found
 
 
+def _paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
+    """Rows in gaps of up to a word between unpaired ones, if unpaired rows nearby have the same tokens.
+
+    The alignment could as well have paired those, and left the passage whole.
+    """
+    found, rows = np.zeros(len(side), bool), np.flatnonzero(unpaired)
+    size = np.diff(rows) - 1
+    gaps = np.flatnonzero((size > 0) & (size <= per_word))
+    within, gap = ranges(rows[gaps] + 1, size[gaps])
+    recurs, reach = np.zeros(len(within), bool), 2 * PASSAGE * per_word
+    for by in range(-reach, reach + 1):
+        other = (within + by).clip(0, len(side) - 1)
+        recurs |= (
+            unpaired[other] & (side.word[other] == side.word[within]) & (side.stream[other] == side.stream[within])
+        )
+    found[within] = (np.bincount(gap, ~recurs | side.is_wrong[within]) == 0)[gap]
+    return found
+
+
 def passages(side: Side, place: Integers, unpaired: Flags, excused: Flags, per_word: int) -> Flags:
     """Runs of `unpaired` steps: of one speaker whatever others say meanwhile, or of anybody."""
     found = _in_long_runs(place, unpaired, excused, per_word)
-    found[side.step[_in_long_runs(side.stream, unpaired[side.step], excused[side.step], per_word)]] = True
+    rows = np.flatnonzero(~_paired_by_chance(side, unpaired[side.step], per_word))
+    steps = side.step[rows]
+    found[steps[_in_long_runs(side.stream[rows], unpaired[steps], excused[steps], per_word)]] = True
     return found
 
 
