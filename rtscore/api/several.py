@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @with_help_on(*COMMON)
 def score(reference: Input, hypothesis: Input, **options: Unpack[ScoreKeywords]) -> TypedScores:
-    """Every metric that the two inputs support, by name. Each takes those of the options that it has.
+    """The main metrics that the two inputs support, by name. Each takes those of the options that it has.
 
     collar: The diarization metrics' collar.
     word_collar: The word metrics' collar.

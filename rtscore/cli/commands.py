@@ -261,7 +261,7 @@ def _entries(arguments: list[str]) -> dict[str, _Entry]:
     """If the arguments name a command, only that one, which saves most of the start-up time."""
     first = {
         "score": _Entry(
-            "Start here", "Every metric that the two inputs support.", lambda: (_score, _score_options(arguments))
+            "Start here", "The main metrics that the two inputs support.", lambda: (_score, _score_options(arguments))
         ),
         "compare": _Entry(
             "Start here",
