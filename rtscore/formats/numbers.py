@@ -69,7 +69,8 @@ def refuse_long_integer(error: ValueError, origin: str | None = None) -> None:
 def notice_marks(origin: Origin, texts: Iterable[str]) -> None:
     """Learn which decimal marks the input shows beyond doubt."""
     for text in texts:
-        if (found := _DECIMAL_MARK.fullmatch(text)) and not _EITHER.fullmatch(text) and is_number(text):
+        found = _DECIMAL_MARK.fullmatch(text)
+        if found and found[1] not in origin.decimal_marks and not _EITHER.fullmatch(text) and is_number(text):
             grouped = _GROUPED.fullmatch(text)
             if not grouped or grouped["mark"] != found[1]:
                 origin.decimal_marks.add(found[1])

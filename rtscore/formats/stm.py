@@ -104,13 +104,14 @@ def _categories(comments: list[str]) -> list[tuple[str, tuple[str, ...]]]:
 
 def _take_labels(texts: list[str], declared: set[str]) -> list[str]:
     """Move label lists out of the text. A token such as <unk>, or one that is also used as a word, stays."""
-    tags = [_LEADING_TAG.match(text) if text[:1] == "<" else None for text in texts]
-    within_text = {word for text in texts if "<" in text[1:] for word in text.split()[1:]}
+    with_tags = {row: text for row, text in enumerate(texts) if "<" in text}
+    within_text = {word for text in with_tags.values() if "<" in text[1:] for word in text.split()[1:]}
     labels = [""] * len(texts)
-    for row, tag in enumerate(tags):
+    for row, text in with_tags.items():
+        tag = _LEADING_TAG.match(text)
         is_word = tag and (_SPOKEN_TAG.fullmatch(tag[1]) or tag[0].strip() in within_text)
         if tag and (not is_word or tag[1].casefold() in declared):
-            labels[row], texts[row] = tag[1].replace(" ", ""), texts[row][tag.end() :]
+            labels[row], texts[row] = tag[1].replace(" ", ""), text[tag.end() :]
     return labels
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import unicodedata
 
+import numpy as np
 import pandas as pd
 import pytest
 from pyannote.core import Annotation, Segment
@@ -12,6 +13,7 @@ from pyannote.core import Annotation, Segment
 import rtscore
 from rtscore import InputError
 from rtscore.model import limits
+from rtscore.model.digests import row_digests
 from tests.formats.samples import EVERY, FULL, HYPOTHESIS, ONLY_TURNS, ONLY_WORDS, SEGMENTS, TURNS
 from tests.support import CASES, rttm
 
@@ -306,3 +308,9 @@ def test_a_pipe_is_read_once_however_often_its_text_is_needed():
     script = "print(*(f'see you soon {n}' for n in range(20_000)), sep='\\n')"
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as writer:
         assert rtscore.load(f"/dev/fd/{writer.stdout.fileno()}").text.tolist() == lines
+
+
+@pytest.mark.parametrize("spaced", ["a  b", " a b", "a b ", "a\tb", "a\u00a0b"])
+def test_spacing_does_not_change_a_rows_digest(spaced):
+    plain, other = (row_digests(3, [np.array([text, "", text], object)]) for text in ("a b", spaced))
+    assert plain.tolist() == other.tolist()
