@@ -213,6 +213,10 @@ def short_recordings() -> None:
         ours = cpu_of_process("rtscore", metric, said, hypothesis, *flags.split())
         work = f"`{metric} {flags}` on mixtures of two, {SOME:,} utterances (CPU)"
         against(work, ours, "plain `wer`", plain, 1 / MOST_TIMES)
+    ours = cpu_of_process("rtscore", "sclite", "-r", said, "stm", "-h", words, "ctm", "-o", "sum", "stdout")
+    against(
+        f"`rtscore sclite` on mixtures of two, {SOME:,} utterances (CPU)", ours, "plain `wer`", plain, 1 / MOST_TIMES
+    )
 
 
 def utterances() -> None:

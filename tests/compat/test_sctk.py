@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+import rtscore
 from rtscore import InputError
+from rtscore.compat.sctk import sentences
+from rtscore.metrics.words import blocks
 from tests.support import CORPORA, ctm, random_text, sctk, separate_turns, stm
 
 WORDS = ["a", "b", "B", "the", "th-", "(uh)", "uh", "e-mail", "你好", "école"]
@@ -289,3 +292,45 @@ def test_a_report_that_is_not_written_is_named(pair, tool):
 def test_what_is_not_supported_is_refused_by_name(name, flags, pair, tool):
     with pytest.raises(InputError, match=f"does not support {flags}"):
         tool(name, *pair, *flags.split())
+
+
+@pytest.mark.sctk
+@pytest.mark.parametrize("segment", ["s 0 2 ignore_time_segment_in_scoring", "inter_segment_gap 0 2"])
+def test_a_recording_without_speech_has_its_words_allotted_too(segment, tool, write):
+    said = write("a.stm", f"m1 1 s 0 2 a\nm2 1 {segment}\n")
+    heard = write("b.ctm", "m1 1 0 1 a\nm2 1 0 1 b\nm2 1 5 1 c\n")
+    arguments = "-r", said, "stm", "-h", heard, "ctm", "-o", "rsum", "stdout"
+    ours, theirs = (
+        next(row for row in rows_of(each) if row[1:2] == ["Sum"])
+        for each in (tool("sclite", *arguments).out, sctk("sclite", *arguments))
+    )
+    assert ours == theirs
+    assert rtscore.wer(said, heard, protocol="sclite").errors == int(theirs[-2])
+
+
+def short_recordings(chance, write, has_confidences):
+    """Synthetic ones, with overlap, empty and ignored segments, words between segments, and some of them unheard."""
+    said, heard, uem = "", "", ""
+    for name in (f"m{n // 2:02} {'AB'[n % 2]}" for n in range(40)):
+        for start in sorted(chance.sample(range(1, 9), chance.randint(1, 3))):
+            text = random_text(chance, 0, 3, WORDS) if chance.random() < 0.9 else "ignore_time_segment_in_scoring"
+            said += f"{name} {chance.choice('xyz')} {start} {start + chance.choice([0, 2, 2, 2])} {text}\n"
+        for start in sorted(chance.sample(range(24), chance.randint(0, 6))):
+            heard += f"{name} {start / 2} 0.4 {chance.choice(WORDS)} {chance.random() if has_confidences else ''}\n"
+        uem += f"{name} {chance.randint(0, 3)} 5\n{name} {chance.randint(5, 7)} 10\n"
+    return write("a.stm", said), write("b.ctm", heard), write("a.uem", uem)
+
+
+@pytest.mark.parametrize("has_confidences", [False, True])
+@pytest.mark.parametrize("command", ["sclite -D -o all dtl", "asclite -o rsum", "asclite -noisg -uem UEM -o rsum"])
+def test_short_recordings_are_reported_in_blocks_as_they_are_alone(command, has_confidences, tool, write, monkeypatch):
+    said, heard, uem = short_recordings(random.Random(f"{command} {has_confidences}"), write, has_confidences)
+    name, *flags = (uem if each == "UEM" else each for each in command.split())
+    arguments, sizes = ("-r", said, "stm", "-h", heard, "ctm", *flags, "stdout"), []
+    monkeypatch.setattr(
+        sentences, "block_of", lambda every, chosen: sizes.append(len(chosen)) or blocks.block_of(every, chosen)
+    )
+    together = tool(name, *arguments)
+    assert max(sizes) > 10
+    monkeypatch.setattr(blocks, "_CHARACTERS_AT_ONCE", 1)
+    assert together == tool(name, *arguments)

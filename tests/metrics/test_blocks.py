@@ -121,6 +121,7 @@ CHOICES = [
     ("wer", {"protocol": "rt05s", "glm": True}),
     ("sawer", {"protocol": "rt05s", "uem": True}),
     ("cpwer", {"normalize": "english", "glm": True}),
+    ("wer", {"protocol": "sclite", "normalize": "english"}),
 ]
 
 
@@ -190,6 +191,26 @@ def test_each_recording_has_its_own_alternatives(options, write, tmp_path, sizes
     assert sizes_of_blocks == [6]
 
 
+def test_a_recording_in_which_nothing_is_heard_needs_no_alternatives(write, tmp_path, sizes_of_blocks):
+    for n in range(2):
+        write(f"said/m{n}.nlp", "token|speaker|ts|endTs|punctuation|case|tags\n7|1||||LC|['0:CARDINAL']\n")
+    write("forms/m0.norm.json", json.dumps({"0": {"candidates": [{"verbalization": ["seven"]}], "class": "CARDINAL"}}))
+    heard = write("b.trn", "seven (m0)\n. (m1)\n")
+    result = rtscore.wer(tmp_path / "said", heard, alternatives=tmp_path / "forms")
+    assert [each.counts.errors for each in result.recordings.values()] == [0, 1]
+    assert sizes_of_blocks == [2]
+
+
+@pytest.mark.parametrize("protocol", ["sclite", "rt05s"])
+def test_a_number_is_cut_only_between_its_own_recordings_segments(protocol, write):
+    """In the first, a segment ends between `twenty` and `five`. In the second, none does."""
+    said = write("a.stm", "m1 1 s 0 2 a twenty\nm1 1 s 2 4 five b\nm2 1 s 0 1 a\nm2 1 s 1 4 25 b\n")
+    words = list(enumerate(["a", "twenty", "five", "b"]))
+    heard = write("b.ctm", "".join(f"{name} 1 {at} 1 {word}\n" for name in ("m1", "m2") for at, word in words))
+    result = rtscore.wer(said, heard, protocol=protocol, normalize="english")
+    assert (result.reference_words, result.errors) == (7, 0)
+
+
 @pytest.fixture
 def sizes_of_blocks(monkeypatch):
     sizes, block_of = [], blocks.block_of
@@ -204,6 +225,7 @@ def sizes_of_blocks(monkeypatch):
         ("wer", {"protocol": "sclite"}),
         ("wer", {"language": "en"}),
         ("wer", {"normalize": "english"}),
+        ("wer", {"protocol": "rt05s", "normalize": "english"}),
         ("wer", {"ignore_gaps": True}),
         ("orcwer", {"language": "en"}),
         ("dicpwer", {"compounds": True}),

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from rtscore.align.ragged import edges_of
 from rtscore.metrics.scoring import Scoring, Workers, few_warnings
 from rtscore.metrics.words.alignments.transcription import Transcription
-from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
 from rtscore.model.counts import Counts
 from rtscore.model.errors import LimitError
@@ -97,12 +96,28 @@ class Clock(NamedTuple):
         extents = Intervals(earliest - 2, latest + 2)
         return cls(extents, edges_of(extents.end - extents.start + 1)[:-1] - extents.start)
 
+    @property
+    def starts(self) -> Integers:
+        """Where each recording begins on it."""
+        return self.extents.start + self.shift
+
     def time(self, recording: NDArray[np.integer], time: Integers) -> Integers:
         """A time outside its recording stays outside, but never reaches another."""
         return np.asarray(time.clip(self.extents.start[recording], self.extents.end[recording]) + self.shift[recording])
 
     def intervals(self, recording: NDArray[np.integer], intervals: Intervals) -> Intervals:
         return Intervals(*(self.time(recording, each) for each in intervals))
+
+    def rows(self, side: Transcript) -> Transcript:
+        start, end = self.intervals(side.recording.codes, side.intervals)
+        return side.changed(start=start, end=end)
+
+    def region(self, block: Block) -> Intervals | None:
+        """The block's part of the UEM."""
+        if block.uem is None or block.columns.region is None:
+            return None
+        rows, recording = block.columns.region.rows()
+        return self.intervals(recording, Intervals(block.uem.start[rows], block.uem.end[rows]))
 
 
 def _manner(rows: Transcript, spans: Spans) -> Integers:
@@ -120,13 +135,7 @@ def _characters(rows: Transcript, spans: Spans) -> Integers:
     return spans.sums(np.fromiter(map(len, rows.text), np.int64, len(rows)) + 1)
 
 
-def _must_be_alone(options: WordOptions) -> bool:
-    """Under a protocol's groups, phrases are cut by the times of one recording's segments."""
-    has_phrases = options.normalize == "english" or (options.glm is not None and not options.csrfilt)
-    return has_phrases and options.groups is not Grouping.NONE
-
-
-def _in_blocks(pairing: Pairing[Transcript], each_alone: bool) -> list[list[int]]:
+def in_blocks(pairing: Pairing[Transcript]) -> list[list[int]]:
     """The matches of each block. The largest go first, so that no core is left to finish one alone."""
     if len(pairing.matches) == 1:
         return [[0]]
@@ -134,7 +143,7 @@ def _in_blocks(pairing: Pairing[Transcript], each_alone: bool) -> list[list[int]
     sizes = _characters(*sides[0]) + _characters(*sides[1])
     manner = _manner(*sides[0]) << len(Kind) + 3 | _manner(*sides[1])
     extents = extents_of(pairing)
-    manner = np.where(each_alone | (extents.end - extents.start > _LONGEST), -1 - np.arange(len(manner)), manner)
+    manner = np.where(extents.end - extents.start > _LONGEST, -1 - np.arange(len(manner)), manner)
     order, left = np.lexsort((-sizes, manner)), int(sizes.sum())
     blocks: list[list[int]] = []
     latest, room = None, 0
@@ -172,7 +181,7 @@ class Blocks:
 
     @cached_property
     def matches(self) -> list[list[int]]:
-        return _in_blocks(self.pairing, _must_be_alone(self.options))
+        return in_blocks(self.pairing)
 
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:
@@ -219,8 +228,8 @@ def score_in_blocks(blocks: Blocks, workers: Workers) -> WordScoring:
         workers = replace(workers, jobs=1)
     workers.each(blocks.scored, range(size), in_kernels=True)
     scored, order = list(map(blocks.scored, range(size))), np.concatenate(blocks.matches).argsort().tolist()
-    by_block = [counts for each in scored for counts in each.counts], [own for each in scored for own in each.warnings]
-    counts = [by_block[0][each] for each in order]
-    warnings = few_warnings(warning for each in order for warning in by_block[1][each])
+    counted, warned = [own for each in scored for own in each.counts], [own for each in scored for own in each.warnings]
+    counts = [counted[each] for each in order]
+    warnings = few_warnings(warning for each in order for warning in warned[each])
     scores = LazyList(blocks.score, len(order))
     return WordScoring(type(counts[0]).pool(counts), scores, warnings, stacked=_stacked(counts), blocks=blocks)

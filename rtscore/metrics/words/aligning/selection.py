@@ -121,11 +121,6 @@ def _by_block(side: Tokens, group_of_row: Integers) -> Integers:
     return group_of_row[side.words.row[side.block_starts()]]
 
 
-def _reference_on(clock: Clock, block: Block) -> Transcript:
-    start, end = clock.intervals(block.reference.recording.codes, block.reference.intervals)
-    return block.reference.changed(start=start, end=end)
-
-
 def _allotted(hypothesis: Tokens, end: Integers, recording: Integers) -> Integers:
     """Each token's segment. The segments are given in order, by their ends on their own recordings' clocks."""
     # sclite holds segment ends in single precision, which decides where a midpoint on a boundary goes.
@@ -147,7 +142,7 @@ def _as_sclite(selection: Selection, clock: Clock) -> Selection:
     sclite would also do so where speakers overlap, charging right words as errors. Those segments are one group.
     """
     block, hypothesis = selection.block, selection.hypothesis
-    rows = _reference_on(clock, block)
+    rows = clock.rows(block.reference)
     segments = _segments(rows, Kind.GAP)
     segments = segments[np.argsort(rows.start[segments], kind="stable")]
     start, end, speaker = rows.start[segments], rows.end[segments], rows.speaker.codes[segments]
@@ -175,7 +170,7 @@ def _as_sclite(selection: Selection, clock: Clock) -> Selection:
 
 
 def _by_chains(selection: Selection, clock: Clock, options: WordOptions) -> Selection:
-    rows, middles = _reference_on(clock, selection.block), _middles(selection.hypothesis, clock)
+    rows, middles = clock.rows(selection.block.reference), _middles(selection.hypothesis, clock)
     chains, reference, hypothesis = _chains(rows), selection.reference, selection.hypothesis
     ours, theirs = _by_block(reference, chains.of_row), chains.spans.locate(middles)
     crowded = chains.speakers > (options.overlap_limit or np.inf)
@@ -195,13 +190,6 @@ def _by_chains(selection: Selection, clock: Clock, options: WordOptions) -> Sele
     )
 
 
-def _region(block: Block, clock: Clock) -> Intervals | None:
-    if block.uem is None or block.columns.region is None:
-        return None
-    rows, recording = block.columns.region.rows()
-    return clock.intervals(recording, Intervals(block.uem.start[rows], block.uem.end[rows]))
-
-
 def _rows_of_kind(block: Block, clock: Clock, *kinds: Kind) -> Intervals:
     rows = block.reference.of_kind(*kinds)
     return clock.intervals(rows.recording.codes, rows.intervals)
@@ -210,7 +198,7 @@ def _rows_of_kind(block: Block, clock: Clock, *kinds: Kind) -> Intervals:
 def _without_times(selection: Selection, clock: Clock, options: WordOptions) -> Selection:
     """What can only be done by time must change nothing, or else be refused."""
     block = selection.block
-    region, excluded = _region(block, clock), _rows_of_kind(block, clock, Kind.NOSCORE, Kind.IGNORED)
+    region, excluded = clock.region(block), _rows_of_kind(block, clock, Kind.NOSCORE, Kind.IGNORED)
     for side, rows in zip(selection.sides, (block.reference, block.hypothesis), strict=True):
         if "times" not in rows.facts:
             untimed = rows
@@ -227,7 +215,7 @@ def _without_times(selection: Selection, clock: Clock, options: WordOptions) -> 
 
 
 def _within_chosen_time(selection: Selection, clock: Clock, excluded: Intervals, options: WordOptions) -> Selection:
-    if (region := _region(selection.block, clock)) is not None:
+    if (region := clock.region(selection.block)) is not None:
         selection = selection.within(region, clock, True)
     if len(excluded.start):
         selection = selection.within(excluded, clock, False)
@@ -261,6 +249,6 @@ def selected_words(
         corrected = replace(own, anchor=when_said(selection.reference, own))
         selection = _within_chosen_time(selection._replace(hypothesis=corrected), clock, excluded, options)
         selection = selection._replace(hypothesis=own.keeping(selection.hypothesis.kept))
-    if options.groups is Grouping.SEGMENTS and not rows.is_empty:
+    if options.groups is Grouping.SEGMENTS and (not rows.is_empty or rows.kinds & {Kind.IGNORED, Kind.GAP}):
         return _as_sclite(selection, clock)
     return selection

@@ -361,7 +361,7 @@ def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]], op
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
     sides, size = (_Side(ours, said, is_hypothesis=False), _Side(theirs, heard, is_hypothesis=True)), ours.recordings
     edges: list[list[int]] = [edges_by(side.recording, size).tolist() for side in sides]
-    searched = list(range(size))
+    searched = list(np.intersect1d(sides[0].recording, sides[1].recording).tolist())
     # The screen reads one stream on each side.
     if 1 < size == len(ours.words.rows) == len(theirs.words.rows) and ours.options.alternatives is None:
         searched = _rows_worth_searching(sides, edges, ours.options)

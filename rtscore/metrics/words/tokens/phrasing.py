@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from rtscore.align.ragged import Ragged, edges_by
+from rtscore.align.ragged import Ragged, edges_by, order_within, running_maximum
 from rtscore.metrics.words.tokens.phrases import Phrases
 from rtscore.model.arrays import changes, run_starts
 from rtscore.model.times import SECOND, Flags, Integers
@@ -67,9 +67,17 @@ def at_segments(side: Written) -> Flags:
 
 def at_gaps(side: Written, reference: Transcript) -> Flags:
     """NIST's tools share words out by time, so there a phrase ends between two stretches of reference segments."""
-    segments = reference.of_kind(Kind.SEGMENT).intervals.union(join_touching=False)
-    borders, middle = (segments.end[:-1] + segments.start[1:]) >> 1, (side.phrases.start + side.phrases.end) >> 1
-    return at_speakers(side) | changes(np.searchsorted(borders, middle, side="right")[side.piece])
+    segments = reference.of_kind(Kind.SEGMENT)
+    segments = segments.take(np.lexsort((segments.end, segments.start, segments.recording.codes)))
+    recording = segments.recording.codes.astype(np.int64)
+    reach, start = running_maximum(segments.end, recording)[:-1], segments.start[1:]
+    is_apart = (start >= reach) & (recording[1:] == recording[:-1])
+    borders, middle = (reach + start)[is_apart] >> 1, (side.phrases.start + side.phrases.end) >> 1
+    own = np.append(recording[1:][is_apart], side.rows.recording.codes[side.phrases.row])
+    # How many borders each piece has passed.
+    order, passed = order_within(np.append(borders, middle), own), np.empty(len(own), np.int64)
+    passed[order] = np.cumsum(order < len(borders))
+    return at_speakers(side) | changes(passed[len(borders) + side.piece])
 
 
 class _Reading(NamedTuple):
