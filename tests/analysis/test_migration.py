@@ -48,6 +48,7 @@ SAVED_UNDER = {
     "tcpwer edge": {"protocol": "meeteval"},
     "tcorcwer edge": {"protocol": "meeteval"},
     "wer tie": {"protocol": "sclite", "by": "speaker"},
+    "wer ignored": {"protocol": "sclite"},
     "orcwer twice": {"protocol": "meeteval", "by": "speaker"},
     "sloc cm": {"protocol": "rt05s", "unit": "mm", "array": (100, 100, 120)},
     "der brief": {},

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from rtscore.metrics.diarization.saved_labels import saved_channels
 from rtscore.metrics.metric import Column, Convention, Explains, Listing, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.alignments.summaries import SPELLING_ERRORS, summaries, without_spelling_errors
@@ -102,7 +103,11 @@ def _is_outdated(saved: Document) -> bool:
         or saved["metric"] == "orcwer"
         or any("speakers overlap" in warning for warning in saved["warnings"])
     )
-    return signature["protocol"] is None or text_is_ours or alignment_is_ours
+    # Under sclite's groups, it scored the ignored segments of a recording that had no others.
+    has_wordless = signature.get("grouping") == "sclite" and not all(
+        channel["reference_words"] for channel in saved_channels(saved)
+    )
+    return signature["protocol"] is None or text_is_ours or alignment_is_ours or has_wordless
 
 
 def word_metric(
