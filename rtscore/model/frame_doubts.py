@@ -141,7 +141,7 @@ class Doubts:
         if (sign := _sign_of_classes(arrays)) is None:
             self._hypothesis_is_speakers |= _handovers(arrays) is None
             return
-        seen = reduce(_Seen.joined, chain.from_iterable(map(_seen_in, pairings)))
+        seen = reduce(_Seen.joined, chain.from_iterable(map(_seen_in, pairings)), _Seen())
         paused, silent = seen.time[0], seen.silent[0]
         if 2 * silent > paused:
             self._hypothesis_is_speakers |= bool(silent >= _SURE_SILENCE)

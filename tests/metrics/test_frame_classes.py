@@ -186,6 +186,11 @@ def test_one_hot_rows_with_padding_show_in_their_pauses():
         rtscore.sad(Frames(np.append(classes, 0), 1), Frames([*np.eye(2)[classes], [0, 0]], 1))
 
 
+def test_a_uem_may_leave_out_every_recording_that_has_an_array(write):
+    reference, uem = {"a": [("A", 0, 2)], "b": [("A", 0, 2)]}, write("b.uem", "b 1 0 2\n")
+    assert rtscore.der(reference, {"a": Frames(np.eye(2), 1)}, uem=uem).missed == 2
+
+
 def test_tuning_refuses_targets_of_classes():
     with pytest.raises(InputError, match=f"the reference.*{ASKS}"):
         rtscore.tune("sad", Frames(np.eye(2)[[0, 1, 1, 0]], 1), Frames([0.1, 0.9, 0.8, 0.2], 1))
