@@ -36,9 +36,12 @@ from rtscore.model.transcript import Transcript
 _TIMING = re.compile(r"\s*([\d:.,]+)\s*-->\s*([\d:.,]+)(\s.*)?")
 # Where a cue is shown: WebVTT's line:10%, and SRT's X1:40.
 _KNOWN_SETTING = "(?i:vertical|line|position|size|align|region|[xy][12]):"
+# After a space, any other word is speech, as in "Line: hello".
+_KNOWN_VALUE = r"(?:-?\d\S*|start|middle|center|end|left|right|rl|lr)"
 # Right after the times, WebVTT allows any name, and its drafts had A:middle.
 _SETTINGS = re.compile(
-    rf"^(?:\s+(?:{_KNOWN_SETTING} ?\S+|[a-z-]+[:=]\S+|A:(?:start|middle|end)|D:vertical\S*|[LST]:-?\d+%?)(?!\S))+"
+    rf"^(?:\s+(?:{_KNOWN_SETTING}(?:\S+| {_KNOWN_VALUE})|[a-z-]+[:=]\S+"
+    r"|A:(?:start|middle|end)|D:vertical\S*|[LST]:-?\d+%?)(?!\S))+"
     rf"|\s{_KNOWN_SETTING}\S+"
 )
 # However it was mistyped, such a line is no speech.

@@ -90,6 +90,11 @@ def test_what_follows_a_cues_times_is_kept_whole(write):
     assert (rows.speaker.tolist(), rows.text.tolist()) == (["A", "B"], ["the bottom line: pay", "no"])
 
 
+def test_a_speaker_may_be_called_as_a_setting_is(write):
+    rows = rtscore.load(write("a.srt", "0:01 --> 0:02 Line: go\n\n0:02 --> 0:03 Bo: no\n\n0:03 --> 0:04 Line: do\n"))
+    assert (rows.speaker.tolist(), rows.text.tolist()) == (["Line", "Bo", "Line"], ["go", "no", "do"])
+
+
 @pytest.mark.parametrize(("beside", "mended", "words"), [("(2.0s)", "", 10), ("Ann", "[Ann]:", 10), ("so", "\nso", 14)])
 def test_anything_else_above_a_cues_text_is_refused_and_the_remedies_work(beside, mended, words, write):
     layout = "00:0{a}.000 --> 00:0{b}.000 %s\n{words}\n\n"
