@@ -166,16 +166,20 @@ class _Reader:
             yield from [longer] if begun else self._with_sign_after(longer)
 
     def _point_may_be_colon(self, reading: _Reading) -> bool:
-        """14.30 is a time in `4.30 pm`. Where decimals have a comma, it is unless it may count what follows it."""
-        before, following = self._text(reading.first - 1), self._next(reading)
+        """In `4.30 pm`. Where decimals have a comma, also in `um 14.30`, `14.30'da` and `9.30 - 11.30 Uhr`."""
+        following = self._next(reading)
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
-        has_sign = _SIGN.fullmatch(before) or self.language.percent == before + " {}" or _SIGN.match(following)
-        has_unit = following in self.language.units or following in powers(self.code, False)
+        end = reading.last + (following in listed(self.code, self.language.to))
+        if end > reading.last or self._ends_at_dash(reading):
+            marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
+            if _CLOCK.fullmatch(self._text(end)) and self._text(end + 1) in marks:
+                return True
+        has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
         is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
-        ends_phrase = not following or self._ends_at_dash(reading) or following in listed(self.code, self.language.to)
-        is_introduced = "'" in reading.text or before in listed(self.code, self.language.before_time)
-        return (ends_phrase or is_introduced) and not (has_sign or has_unit or is_named)
+        follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)
+        has_ending = "'" in reading.text and not self.language.percent.startswith(self._text(reading.first - 1) + " ")
+        return (follows_cue or has_ending) and not (has_unit or is_named)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -448,6 +452,9 @@ class _LenientReader(_Reader):
 
     def _begins_groups(self, at: int) -> bool:
         return True
+
+    def _point_may_be_colon(self, reading: _Reading) -> bool:
+        return self.language.decimal_mark == "," or super()._point_may_be_colon(reading)
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):

@@ -47,7 +47,7 @@ SAME = {
     "0612345678=zéro six douze trente-quatre cinquante-six soixante-dix-huit;12h30=midi et demi;"
     "1-5 mai=premier au cinq mai",
     "ru": "250-350 тыс.=двести пятьдесят триста пятьдесят тысяч;3:30=полчетвёртого;12:45=без четверти час",
-    "tr": "3:15=üçü çeyrek geçiyor;3:40=dörde yirmi var;14.30=iki buçuk;3.30'da=üç buçukta;12:30=yarım;"
+    "tr": "3:15=üçü çeyrek geçiyor;3:40=dörde yirmi var;saat 14.30=saat iki buçuk;3.30'da=üç buçukta;12:30=yarım;"
     "5 TL'ye=beş liraya;0532 123 45 67=sıfır beş yüz otuz iki yüz yirmi üç kırk beş altmış yedi;"
     "%10-20=yüzde on yirmi",
     "zh": "2019年-2020年=二零一九年到二零二零年;10%～20%=百分之十到二十;138-1234-5678=幺三八幺二三四五六七八",

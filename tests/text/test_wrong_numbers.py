@@ -16,10 +16,12 @@ DIFFERENT = {
     "200,300=two thousand three hundred;$2-10=two dollars ten;$1500.50=fifteen hundred fifty;1 1/2=one half;"
     "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
     "$1 million - $500,000=one and a half million dollars",
-    "de": "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
+    "de": "von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
+    "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
     "3.10.1990=dreizehn neunzehnhundertneunzig",
     "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
-    "fr": "3 1/4=trois quart;420 123 456=quatre-vingt cent vingt-trois quatre cent cinquante-six",
+    "fr": "de 15.00 litres=de trois litres;"
+    "3 1/4=trois quart;420 123 456=quatre-vingt cent vingt-trois quatre cent cinquante-six",
     "es": "20.00 pesos=ocho pesos;2.30 por ciento=dos y media por ciento;2000000,5=dos millones y medio;"
     "2.000.500.000=dos mil millones y medio",
     "tr": "3.30 metre=üç buçuk metre;"
