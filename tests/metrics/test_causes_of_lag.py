@@ -74,3 +74,27 @@ def test_a_lag_is_measured_between_estimates_and_across_pauses(seated, pause, na
         result = rtscore.run(metric, reference, estimates)
         assert result.causes["lag"].share >= 0.8
         assert result.cause_measures["lag"] == pytest.approx(lag, abs=0.1)
+
+
+def test_what_a_fast_talker_did_in_a_pause_makes_no_outliers_of_a_lag():
+    def fast(times):
+        path = pd.DataFrame({"x": 1500 * np.sin(times / 1.6), "y": 1000 * np.cos(times / 1.1), "z": 1200})
+        return path.where(meeting(times, "sloc", seated=False, pause=2).notna())
+
+    dense, sparse = np.arange(0, 120, 0.05), np.arange(2, 118, 0.667)
+    result = rtscore.sloc(fast(dense).assign(time=dense), fast(sparse - 0.8).assign(time=sparse).dropna())
+    assert result.causes["lag"].share >= 0.8
+
+
+def test_the_first_recording_is_judged_as_any_other():
+    times = np.arange(0, 60, 0.1)
+    reference, late = (
+        pd.DataFrame({"time": times, "x": 60 * (times - lag).clip(0), "y": 1000, "z": 1600}) for lag in (0, 1.2)
+    )
+    still = reference.assign(x=500, recording="still")
+
+    def shares(order):
+        sides = (pd.concat([each.assign(recording="moving"), still][::order]) for each in (reference, late))
+        return {name: cause.share for name, cause in rtscore.sloc(*sides).causes.items()}
+
+    assert shares(1) == pytest.approx(shares(-1))

@@ -118,7 +118,8 @@ class _Tracks:
         after = np.minimum(before + 1, len(self.clock) - 1)
         other = np.where((then >= until[before]) & (then >= since[after]), after, before)
         is_own = (since[rows] <= then) & (then < until[rows])
-        is_other = ~is_own & (then < until[other] + SECOND) & (self.place[other] == self.place[rows])
+        is_other = ~is_own & (since[other] <= then) & (then < until[other] + SECOND)
+        is_other &= self.place[other] == self.place[rows]
         return np.where(is_other, other, rows)
 
     @cached_property
@@ -275,13 +276,14 @@ def explain_positions(matches: Sequence[Match], compared: Sequence[Compared], sp
     if len(place) < _FEWEST_TO_FIT:
         offset, residual = offset * 0, rows.error**2
     limit = _outlier_limits(tracks, residual)
-    is_outlier = (residual > limit**2) & (rows.error > space.least_outlier)
     terms = {
         Why.OFFSET: space.squares(offset, earlier),
         Why.LAG: space.squares(space.difference(earlier, rows.truth), earlier),
         # The least bit more, so that an error that no term has is jitter.
         Why.JITTER: residual + 1e-12,
     }
+    # Where the talker was a lag before is partly a guess, and the farther they went the worse it is.
+    is_outlier = (residual > np.maximum(limit**2, terms[Why.LAG])) & (rows.error > space.least_outlier)
     squared, whole = rows.weight * rows.error**2, sum(terms.values())
     _enter(ledger, tracks, Why.OUTLIERS, squared * is_outlier)
     parts = {cause: squared * ~is_outlier * term / whole for cause, term in terms.items()}
