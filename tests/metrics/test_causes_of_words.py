@@ -80,6 +80,35 @@ def test_characters_are_blamed_for_the_spelling_of_their_words(said, heard, opti
     assert shares(rtscore.wer([said], [heard], **options)) == expected
 
 
+@pytest.mark.parametrize("by_word", [False, True])
+@pytest.mark.parametrize(
+    ("said", "heard", "cause"),
+    [
+        ("three thirty", "3:30", "numbers"),
+        ("uh three oh five", "3:05", "numbers"),
+        ("one half", "1/2", "numbers"),
+        ("ten a m", "10am", "numbers"),
+        ("ten to fifteen", "10-15", "numbers"),
+        ("two fifty", "$2.50", "numbers"),
+        ("a hundred and five", "105", "numbers"),
+        ("three thirty", "3:40", "recognition"),
+        ("three thirty", "3", "recognition"),
+        ("twenty five red", "25 bed", "recognition"),
+        ("25 and 25", "and twenty five", "recognition"),
+    ],
+)
+def test_numbers_are_read_as_they_were_before_the_english_normaliser(said, heard, cause, by_word):
+    def timed(number):
+        words = f"Now it's {number}, isn't it?".split()
+        each = [{"start": n / 4, "end": (n + 1) / 4, "word": word} for n, word in enumerate(words)]
+        return each if by_word else [" ".join(words)]
+
+    for sides in ((said, heard), (heard, said)):
+        result = rtscore.wer(*map(timed, sides), normalize="english")
+        assert shares(result) == {cause: 1}
+        assert ("instead of --normalize english" in result.causes[cause].sentence) == (cause == "numbers")
+
+
 def test_a_common_phrase_far_away_is_no_mistimed_word():
     said = [("A", 0, 3, "i do not know"), ("A", 50, 53, "that is the plan then")]
     assert "timing" not in shares(rtscore.tcpwer(said, [said[1], ("A", 200, 203, said[0][3])]))

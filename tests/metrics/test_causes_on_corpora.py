@@ -66,6 +66,61 @@ def test_a_fault_of_words_gets_the_blame(cause, fault, size, metric):
     assert share(rtscore.run(metric, {name: rows(own) for name, own in said.items()}, heard), cause) >= 0.8
 
 
+def _late(seconds):
+    return lambda _, said: [(who, start + seconds, end + seconds, words) for who, start, end, words in said]
+
+
+def _with_short_turns_of_others(chance, said):
+    people = sorted({each[0] for each in said})
+    return [
+        (chance.choice([each for each in people if each != who]), *turn, words)
+        if len(words) < 3 and chance.random() < 0.5
+        else (who, *turn, words)
+        for who, *turn, words in said
+    ]
+
+
+def _with_a_phrase_under_others(chance, said):
+    under = [(a, b) for _, a, b, words in said if len(words) > 12 and b - a > 4]
+    phrase = "thanks for watching and please subscribe to the channel"
+    return [*said, *(("Z", start + 0.5, start + 3.5, phrase.split()) for start, _ in chance.sample(under, 4))]
+
+
+def _without_eight_words(_, said):
+    def is_alone(who, start, end):
+        return not any(other != who and a < (start + end) / 2 < b for other, a, b, _ in said)
+
+    return [(*turn, words[:3] + words[11:] if len(words) > 14 and is_alone(*turn) else words) for *turn, words in said]
+
+
+def _in_ctm(said, path):
+    words = sorted(
+        (name, start + (n + 0.5) * (end - start) / len(words), word)
+        for name, own in said.items()
+        for _, start, end, words in own
+        for n, word in enumerate(words)
+    )
+    path.write_text("".join(f"{name} 1 {time - 0.05:.2f} 0.1 {word}\n" for name, time, word in words))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("cause", "fault", "metric", "options", "least"),
+    [
+        ("invented_passages", _with_a_phrase_under_others, "wer", {}, 0.8),
+        ("timing", _late(20), "wer", {"protocol": "rt05s"}, 0.9),
+        ("timing", _late(8), "tcpwer", {"characters": True}, 0.9),
+        ("speakers", _with_short_turns_of_others, "cpwer", {"characters": True}, 0.8),
+        ("dropped_passages", _without_eight_words, "cpwer", {"characters": True}, 0.8),
+    ],
+)
+def test_a_fault_gets_the_blame_among_letters_and_in_one_stream(cause, fault, metric, options, least, tmp_path):
+    said, chance = segments(NOTSOFAR / "ref.stm", 83), random.Random(0)
+    heard = {name: fault(chance, own) for name, own in said.items()}
+    hypothesis = _in_ctm(heard, tmp_path / "h.ctm") if metric == "wer" else {n: rows(own) for n, own in heard.items()}
+    assert share(rtscore.run(metric, {n: rows(own) for n, own in said.items()}, hypothesis, **options), cause) >= least
+
+
 @pytest.mark.parametrize("metric", ["wer", "cpwer", "tcorcwer"])
 def test_a_quiet_person_who_is_left_out_is_not_put_down_to_overlap(metric):
     said = segments(NOTSOFAR / "ref.stm", 30)

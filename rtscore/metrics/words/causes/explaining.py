@@ -27,10 +27,18 @@ from rtscore.metrics.words.alignments.beyond.terms import lost_to
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScoring, block_of
 from rtscore.metrics.words.causes.misplaced import misplaced
-from rtscore.metrics.words.causes.passages import is_near_words, is_one_sided, loops, of_unheard_people, passages
+from rtscore.metrics.words.causes.passages import (
+    dropped,
+    invented,
+    is_near_words,
+    is_one_sided,
+    loops,
+    of_unheard_people,
+)
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language, spared, spared_edits
 from rtscore.metrics.words.causes.written import written_words
+from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
 from rtscore.model.arrays import changes
@@ -83,11 +91,11 @@ def _structural(
     """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
     (ours, theirs), place, operation = sides, whole.recording, whole.words.alignment.operation
     yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, ours, theirs, free, per_word), strict=True)
-    inserted = passages(theirs, place, free & (operation == Operation.INSERTION), np.zeros(len(place), bool), per_word)
-    yield Why.INVENTED_PASSAGES, inserted | loops(theirs, len(place), per_word)
+    inserted = free & (operation == Operation.INSERTION)
+    yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | loops(theirs, len(place), per_word)
     yield Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler
     deleted = free & (operation == Operation.DELETION)
-    yield Why.DROPPED_PASSAGES, passages(ours, place, deleted, drowned, per_word)
+    yield Why.DROPPED_PASSAGES, dropped(ours, place, deleted, drowned, per_word)
     yield Why.DROPPED_PASSAGES, of_unheard_people(ours, deleted, ~in_overlap & ~is_filler, per_word)
     yield Why.DROPPED_PASSAGES, is_one_sided(theirs, place) & ~is_filler
 
@@ -215,9 +223,10 @@ def _each_alone(blocks: Blocks) -> Iterator[_Part]:
         yield _Part(Whole(words, np.zeros(len(words.alignment), np.int64), words.alignment.is_error), np.array([index]))
 
 
-def _sentences(ledger: Ledger, language: str | None, by_character: bool = False) -> dict[int, str]:
-    remedy = f": --language {language} accepts them" if language else ""
-    dropped, invented = (
+def _sentences(ledger: Ledger, language: str | None, options: WordOptions) -> dict[int, str]:
+    instead = " instead of --normalize english" if options.normalize == "english" else ""
+    remedy = f": --language {language}{instead} accepts them" if language else ""
+    left_out, made_up = (
         quantity(ledger.count(each), "passage") for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)
     )
     said = {
@@ -225,13 +234,13 @@ def _sentences(ledger: Ledger, language: str | None, by_character: bool = False)
         Why.COMPOUNDS: "Words are right, but joined or split differently: --compounds accepts them",
         Why.TIMING: "Words are right, but their times are too far off",
         Why.SPEAKERS: "Words are given to the wrong speaker",
-        Why.INVENTED_PASSAGES: f"The system makes up or loops on {invented}",
-        Why.DROPPED_PASSAGES: f"The system leaves out {dropped}",
+        Why.INVENTED_PASSAGES: f"The system makes up or loops on {made_up}",
+        Why.DROPPED_PASSAGES: f"The system leaves out {left_out}",
         Why.OVERLAP: "Words go wrong more often where people talk at once",
         Why.FILLERS: "Fillers such as uh are left out or added: --language makes them optional",
         Why.RECOGNITION: "Words are misheard, left out or added, here and there",
     }
-    if by_character:
+    if options.by_character:
         said[Why.RECOGNITION] = "Characters are wrong, left out or added, here and there"
     return {cause: f"{text} ({quantity(ledger.amount(cause), 'error')})." for cause, text in said.items()}
 
@@ -268,7 +277,7 @@ def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
             inside, is_said = _in_diarization_errors(block, place, middle), alignment.reference >= 0
             counted += len(wrong), inside[wrong].sum(), is_said.sum(), inside[is_said].sum()
     unit = "character" if options.by_character else "word"
-    sentences = _sentences(ledger, spellings.language if spellings.read else None, options.by_character)
+    sentences = _sentences(ledger, spellings.language if spellings.read else None, options)
     return ledger.explanation(sentences, *_beside(unit, *counted.tolist()))
 
 
@@ -318,4 +327,4 @@ def explain_attribution(blocks: Blocks) -> Explanation:
     for part in _parts(blocks):
         steps, times = np.flatnonzero(part.whole.is_error), part.whole.words.alignment.times(part.whole.recording)
         _enter(ledger, part, times, _Blamed(steps, np.ones(len(steps)), np.full(len(steps), Why.SPEAKERS)))
-    return ledger.explanation(_sentences(ledger, None), [], {})
+    return ledger.explanation(_sentences(ledger, None, blocks.options), [], {})

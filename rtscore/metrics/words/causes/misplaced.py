@@ -32,6 +32,11 @@ def _phrases(side: Side, free: Flags, size: int) -> tuple[Integers, Integers]:
     return first, key
 
 
+def _is_whole_row(side: Side, first: Integers, size: int) -> Flags:
+    row = np.concatenate(([-1], side.words.row[side.token], [-1]))
+    return np.asarray((row[first] != row[first + 1]) & (row[first + size] != row[first + size + 1]))
+
+
 def _nearest(keys: Integers, times: Integers, other_keys: Integers, other_times: Integers) -> Integers:
     """For each key, the nearest in time of the others that are equal to it, or -1."""
     every_key, every_time = np.append(keys, other_keys), np.append(times, other_times)
@@ -50,13 +55,22 @@ def _nearest(keys: Integers, times: Integers, other_keys: Integers, other_times:
 
 
 def _twins(
-    ours: Side, theirs: Side, free: Flags, times: list[Integers], reach: dict[int, int]
+    ours: Side, theirs: Side, free: list[Flags], times: list[Integers], reach: dict[int, int], per_word: int
 ) -> tuple[Integers, Integers]:
-    """Rows of each side that are the same word, one to one. `free` is by step. Longer phrases pair first."""
-    our_free, their_free = free[ours.step], free[theirs.step]
-    twin = np.full(len(ours), -1)
+    """Rows of each side that are the same word, one to one. Longer phrases pair first, and leave the `free` rows.
+
+    Within a phrase, a word has its twin even if the alignment paired one of the two with another word by chance.
+    """
+    our_free, their_free = free
+    twin, is_taken = np.full(len(ours), -1), np.zeros(len(theirs), bool)
     for size, farthest in reach.items():
         (first, keys), (other, other_keys) = _phrases(ours, our_free, size), _phrases(theirs, their_free, size)
+        if size < per_word:
+            # So few letters recur by chance, unless they are all of a turn.
+            is_whole = _is_whole_row(ours, first, size)
+            first, keys = first[is_whole], keys[is_whole]
+            is_wanted = np.isin(other_keys, keys)
+            other, other_keys = other[is_wanted], other_keys[is_wanted]
         if not (len(first) and len(other)):
             continue
         nearest = _nearest(keys, times[0][first], other_keys, times[1][other])
@@ -65,24 +79,41 @@ def _twins(
         kept = np.flatnonzero(apart <= farthest)
         kept = kept[np.argsort(apart[kept], kind="stable")]
         said, heard = (np.add.outer(each[kept], np.arange(size)).ravel() for each in (first, other))
-        is_open = our_free[said] & their_free[heard] & (ours.word[said] == theirs.word[heard])
+        is_open = (our_free[said] | their_free[heard]) & (twin[said] < 0) & ~is_taken[heard]
+        is_open &= ours.word[said] == theirs.word[heard]
         said, heard = said[is_open], heard[is_open]
         once = np.sort(np.unique(said, return_index=True)[1])
         once = once[np.unique(heard[once], return_index=True)[1]]
-        twin[said[once]] = heard[once]
+        twin[said[once]], is_taken[heard[once]] = heard[once], True
         our_free[said[once]] = their_free[heard[once]] = False
     return np.flatnonzero(twin >= 0), twin[twin >= 0]
 
 
-def _has_company(ours: Side, said: Integers, heard: Integers, lag: Integers, per_word: int) -> Flags:
-    """Common phrases recur by chance, but words that were really moved were moved together. `said` rises."""
-    company = np.ones(len(said), np.int64)
+def _has_company(ours: Side, said: Integers, heard: Integers, lag: Integers, counts: Flags, per_word: int) -> Flags:
+    """Common phrases recur by chance, but words that were really moved were moved together.
+
+    `said` rises, and only twins that `counts` marks are company.
+    """
+    company = counts.astype(np.int64)
     for by in range(1, min(_AROUND * per_word + 1, len(said))):
         is_beside = (said[by:] - said[:-by] <= _AROUND * per_word) & (ours.stream[said[by:]] == ours.stream[said[:-by]])
         together = is_beside & (np.abs(lag[by:] - lag[:-by]) <= _ANYWAY) & (heard[by:] > heard[:-by])
-        company[by:] += together
-        company[:-by] += together
+        company[by:] += together & counts[:-by]
+        company[:-by] += together & counts[by:]
     return company >= _COMPANY * per_word
+
+
+def _carried_along(
+    ours: Side, theirs: Side, free: list[Flags], times: list[Integers], said: Integers, lag: Integers, per_word: int
+) -> tuple[Integers, Integers]:
+    """More twins, near the `said` that moved by `lag`. A word alone will do if it moved as far."""
+    rows = np.flatnonzero(free[0])
+    nearest = _nearest(ours.place[rows], times[0][rows], ours.place[said], times[0][said])
+    is_near = (nearest >= 0) & (np.abs(times[0][said[nearest]] - times[0][rows]) <= _ANYWAY)
+    near, expected = np.zeros(len(ours), bool), times[0].copy()
+    near[rows[is_near]] = True
+    expected[rows[is_near]] += lag[nearest[is_near]]
+    return _twins(ours, theirs, [near, free[1]], [expected, times[1]], {1: _REACH[1]}, 1)
 
 
 def _partners(side: Side, other: Side, steps: int) -> Integers:
@@ -133,11 +164,21 @@ def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int
         # That will do to choose among twins.
         times = [_progress(ours), _progress(theirs)]
         reach = {size: FOREVER for size in _REACH if size >= _SHORTEST_UNTIMED}
-    said, heard = _twins(ours, theirs, free, times, {size * per_word: far for size, far in reach.items()})
-    apart = np.abs(lag := times[1][heard] - times[0][said])
+    reach = {size * per_word: far for size, far in reach.items()}
     if is_timed:
-        is_moved = (apart <= _ANYWAY) | _has_company(ours, said, heard, lag, per_word)
-        said, heard, apart = said[is_moved], heard[is_moved], apart[is_moved]
+        reach |= dict.fromkeys(range(per_word - 1, 1, -1), _REACH[1])
+    said, heard = _twins(ours, theirs, [free[ours.step], free[theirs.step]], times, reach, per_word)
+    if is_timed:
+        is_far = np.abs(lag := times[1][heard] - times[0][said]) > _ANYWAY
+        both_wrong = free[ours.step[said]] & free[theirs.step[heard]]
+        is_moved = ~is_far | _has_company(ours, said, heard, lag, both_wrong, per_word)
+        said, heard, lag, is_far = said[is_moved], heard[is_moved], lag[is_moved], is_far[is_moved]
+        if is_far.any():
+            left = [free[ours.step], free[theirs.step]]
+            left[0][said] = left[1][heard] = False
+            more = _carried_along(ours, theirs, left, times, said[is_far], lag[is_far], per_word)
+            said, heard = np.append(said, more[0]), np.append(heard, more[1])
+    apart = np.abs(times[1][heard] - times[0][said])
     is_other = _has_other_speaker(whole, ours, theirs, said, heard)
     is_late = ~is_other & has_groups
     if has_collar:

@@ -10,6 +10,8 @@ from rtscore.model.times import SECOND, Flags, Integers
 PASSAGE = 5
 # A loop says the same few words at least this often, and has at least twice `PASSAGE` words.
 _LONGEST_PERIOD, _REPEATS = 8, 3
+# The words of running speech are seldom farther apart than this.
+_PACE = 6 * SECOND // 10
 
 
 def _in_long_runs(stream: Integers, chosen: Flags, excused: Flags, per_word: int) -> Flags:
@@ -40,13 +42,30 @@ def _paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     return found
 
 
-def passages(side: Side, place: Integers, unpaired: Flags, excused: Flags, per_word: int) -> Flags:
-    """Runs of `unpaired` steps: of one speaker whatever others say meanwhile, or of anybody."""
+def _said_meanwhile(side: Side, unpaired: Flags) -> Flags:
+    """Where people share a stream: right rows between `unpaired` steps that follow each other at the pace of speech."""
+    found, rows = np.zeros(len(side), bool), np.flatnonzero(unpaired[side.step])
+    if side.is_timed and "speakers" not in side.words.rows.facts:
+        gaps = np.flatnonzero(np.diff(side.words.midpoints(side.token[rows])) <= _PACE)
+        found[ranges(rows[gaps] + 1, np.diff(rows)[gaps] - 1)[0]] = True
+    return found & ~side.is_wrong
+
+
+def _passages(side: Side, place: Integers, unpaired: Flags, excused: Flags, skipped: Flags, per_word: int) -> Flags:
+    """Runs of `unpaired` steps: of one speaker whatever others say meanwhile, or of anybody. `skipped` is by row."""
     found = _in_long_runs(place, unpaired, excused, per_word)
-    rows = np.flatnonzero(~_paired_by_chance(side, unpaired[side.step], per_word))
+    rows = np.flatnonzero(~skipped & ~_paired_by_chance(side, unpaired[side.step], per_word))
     steps = side.step[rows]
     found[steps[_in_long_runs(side.stream[rows], unpaired[steps], excused[steps], per_word)]] = True
     return found
+
+
+def invented(side: Side, place: Integers, inserted: Flags, per_word: int) -> Flags:
+    return _passages(side, place, inserted, np.zeros(len(place), bool), _said_meanwhile(side, inserted), per_word)
+
+
+def dropped(side: Side, place: Integers, deleted: Flags, drowned: Flags, per_word: int) -> Flags:
+    return _passages(side, place, deleted, drowned, np.zeros(len(side), bool), per_word)
 
 
 def is_one_sided(other: Side, place: Integers) -> Flags:

@@ -10,7 +10,7 @@ from rtscore.model.alignment import WORD_SHIFT, Alignment, Codes, Operation, Wor
 from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import Flags, Integers
 
-_LETTERS_IN_A_WORD = 5
+_LETTERS_IN_A_WORD = 4
 
 
 @dataclass(frozen=True)

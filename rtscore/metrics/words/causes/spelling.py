@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from rtscore.metrics.words.alignments.transcription import Transcription
-from rtscore.metrics.words.causes.written import Written
+from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.alignment import Alignment, Codes, Operation
 from rtscore.model.arrays import changes
 from rtscore.model.times import Flags, Integers
@@ -47,7 +47,7 @@ class _Match(NamedTuple):
 def _traits(text: str) -> tuple[int, bool, bool]:
     """A number such that those of a compound's parts add up to its own, and whether it has a digit, and a hyphen."""
     weight = sum(map(_WEIGHT_OF_BYTE.__getitem__, text.replace("-", "").encode(errors="ignore")))
-    return weight, _has_digit(text), "-" in text
+    return weight, has_digit(text), "-" in text
 
 
 class _Spelt:
@@ -130,7 +130,7 @@ def _number_at(ours: _Spelt, row: int, theirs: _Spelt, usable: Flags, language: 
 
 def _is_in_words(match: _Match | None, theirs: _Spelt) -> bool:
     """Digits against digits tell nothing about the language."""
-    return match is not None and not _has_digit(theirs.texts[match.theirs[0]])
+    return match is not None and not has_digit(theirs.texts[match.theirs[0]])
 
 
 @dataclass
@@ -172,13 +172,17 @@ class Spellings:
                 continue
             if match := _number_at(ours, row, theirs, theirs.free, self.language):
                 _account_for(match, ours, theirs)
-            if not all(_has_digit(theirs.texts[each]) for each in free):
+            if not all(has_digit(theirs.texts[each]) for each in free):
                 self.tried, self.read = self.tried + 1, self.read + _is_in_words(match, theirs)
                 self._note(ours, row, theirs, free)
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
         steps = len(words.alignment)
+        if words.options.normalize == "english":
+            from rtscore.metrics.words.causes.restoring import with_numbers_restored
+
+            reference, hypothesis = with_numbers_restored(reference, hypothesis, steps)
         sides = _Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)
         self._numbers(*sides)
         self._numbers(*sides[::-1])
@@ -201,10 +205,6 @@ def in_best_language(find: Callable[[Spellings], Found]) -> Found:
 def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
     ours.free[match.ours.start : match.ours.stop] = False
     theirs.free[match.theirs.start : match.theirs.stop] = False
-
-
-def _has_digit(text: str) -> bool:
-    return not text.isalpha() and any(map(str.isdigit, text))
 
 
 def _may_begin_compounds(ours: _Spelt, theirs: _Spelt) -> Integers:

@@ -41,6 +41,10 @@ class Written:
         return self.side.step[(chosen & self.is_wrong)[self.of_row]]
 
 
+def has_digit(text: str) -> bool:
+    return not text.isalpha() and any(map(str.isdigit, text))
+
+
 def _as_scored(side: Side) -> Written:
     text = side.words.as_labels(side.token)
     return Written(side, text, rows := np.arange(len(side)), rows, side.is_wrong, side.step)
