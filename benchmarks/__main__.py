@@ -17,14 +17,12 @@ from benchmarks.explaining import explaining
 from benchmarks.frames import frames
 from benchmarks.inputs import CORPORA, DATA, DOVERLAP, NOTSOFAR
 from benchmarks.languages import equivalences
-from benchmarks.measuring import Run, against, alone, once, process, total
+from benchmarks.measuring import CLOSE_RUNS, Run, against, alone, once, process, total
 from benchmarks.pilot import pilot
 from benchmarks.utterances import utterances
 
 RT04S = CORPORA / "rt04s/ref.stm", CORPORA / "rt04s/hyp.ctm"
 ASCLITE = "-noisg -F -D -overlap-limit 10 -adaptive-cost -time-prune 100 -word-time-align 100 -memory-compression 256"
-# For both sides, where a ratio is so near its target that three runs could not tell.
-CLOSE_RUNS = 7
 
 
 def proof(run: Run) -> str:

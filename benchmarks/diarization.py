@@ -13,7 +13,7 @@ from typing import Any
 import rtscore
 from benchmarks import inputs
 from benchmarks.inputs import CORPORA, DATA, DOVERLAP
-from benchmarks.measuring import Run, against, call, process, total
+from benchmarks.measuring import CLOSE_RUNS, Run, against, call, process, total
 
 Turns = list[tuple[str, float, float]]
 
@@ -106,7 +106,7 @@ def _commands() -> None:
         ("AMI (9 h)", DOVERLAP, 1),
         ("AMI 100 times", [inputs.repeated(each, 100) for each in DOVERLAP], 5),
     ):
-        ours, theirs = process("rtscore", "der", *files), process("spyder", *files)
+        ours, theirs = (process(*each, *files, times=CLOSE_RUNS) for each in (["rtscore", "der"], ["spyder"]))
         assert total(ours)[0] == float(re.findall(r"([\d.]+)%", theirs.output)[-1])
         against(f"`der`, {work}", ours, "spyder", theirs, target)
 

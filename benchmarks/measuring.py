@@ -18,6 +18,9 @@ LONG_SECONDS = 20
 # Both sides may cache their bytecode, as they would for a user.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
+# For both sides, where a ratio is so near its target that three runs could not tell.
+CLOSE_RUNS = 7
+
 
 class Run(NamedTuple):
     seconds: float
