@@ -1,6 +1,7 @@
 """Times in a layout that no reader knows, which would be scored as words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ _TIME = re.compile(r"(?<![\d:;.,])(?:\d{1,3}(?:[:;][0-5]\d)+(?!\d)|\d+[.,]\d+(?=
 _NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}|\d+[.,]\d+")
 # As in "wake me at 6:30 please" and "we read John 3:16."
 _IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
-_FEWEST_THAT_MAY_BE_SAID = 5
+_FEWEST_THAT_MAY_BE_SAID, _MOST_LISTED = 5, 9
 UNREAD_TIMES = (
     "from here on there are rising times, which would be scored as words. Export it as subtitles or as a table with a "
     "header, or remove the times"
@@ -38,10 +39,12 @@ def cannot_be_speech(times: Sequence[str]) -> bool:
 
 
 def _first_of_a_series(lines: Sequence[tuple[int, str]]) -> int | None:
-    """Clocks that rise from one that nobody says, however few lines have them, or however many one line has."""
+    """Clocks that rise from one that nobody says, however few lines have them, or more in a line than anybody lists."""
     found = [(number, time) for number, text in lines for time in _TIME.findall(text) if ":" in time]
-    is_series = len(found) > 2 and _NOT_SAID.fullmatch(found[0][1]) and _mostly_rise([time for _, time in found])
-    return found[0][0] if is_series else None
+    if len(found) < 3 or not _mostly_rise([time for _, time in found]):
+        return None
+    most_in_a_line = max(Counter(number for number, _ in found).values())
+    return found[0][0] if _NOT_SAID.fullmatch(found[0][1]) or most_in_a_line > _MOST_LISTED else None
 
 
 def first_among_lines(lines: Sequence[tuple[int, str]]) -> int | None:

@@ -166,3 +166,12 @@ def test_a_label_track_with_a_further_column_is_refused_and_the_remedy_works(wri
 def test_times_within_one_line_or_on_few_lines_are_refused(text, write):
     with pytest.raises(rtscore.InputError, match=r"a.txt:1: .* rising times"):
         rtscore.load(write("a.txt", text))
+
+
+def test_an_excerpt_on_one_line_is_refused_though_each_of_its_times_could_be_said(write):
+    with pytest.raises(rtscore.InputError, match="rising times"):
+        rtscore.load(write("a.txt", " ".join(f"12:{10 + 4 * n} and so on" for n in range(12)) + "\n"))
+    assert (
+        rtscore.load(write("b.txt", "trains leave at " + " and ".join(f"{n}:15" for n in range(6, 12)))).reading.words
+        == 14
+    )
