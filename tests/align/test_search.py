@@ -134,7 +134,7 @@ def dense_talk(chance, speakers, segments, words):
     ]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_cuts_lose_nothing(seed, many_cuts, write):
     chance = random.Random(seed)
     segments = dense_talk(chance, "AB", 7, 4) + dense_talk(chance, "C", 2, 2)

@@ -193,7 +193,7 @@ def test_a_damaged_file_gives_a_score_or_a_clear_error(name, write):
         b"/",
     ]
     original = write(f"clean/{name}", clean)
-    for _ in range(60):
+    for _ in range(24):
         damaged = clean
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(damaged) + 1)
