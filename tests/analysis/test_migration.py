@@ -15,7 +15,7 @@ TASKS = {
     "wer": ("wer", WORDS, {}, False),
     "wer with a collar": ("wer", WORDS, {"collar": 2}, False),
     "cpwer as written": ("cpwer", WORDS, {"normalize": "none"}, False),
-    "sclite": ("wer", WORDS, {"protocol": "sclite"}, True),
+    "sclite": ("wer", WORDS, {"protocol": "sclite"}, False),
     "sclite in English": ("wer", WORDS, {"protocol": "sclite", "normalize": "english"}, False),
     "meeteval": ("tcpwer", WORDS, {"protocol": "meeteval"}, False),
     "sloc": ("sloc", POSITIONS, {}, False),
@@ -42,9 +42,8 @@ def test_a_first_release_result(task, write):
 
 
 MOVED = CASES / "moved-since-0.1.0"
-# By metric and files, the options under which 0.1.0 saved a result. Only the first one's numbers are as they were.
+# By metric and files, the options under which 0.1.0 saved a result.
 SAVED_UNDER = {
-    "cpwer twice": {"protocol": "meeteval", "by": "speaker"},
     "tcpwer edge": {"protocol": "meeteval"},
     "tcorcwer edge": {"protocol": "meeteval"},
     "wer tie": {"protocol": "sclite", "by": "speaker"},
@@ -61,13 +60,13 @@ def numbers_of(result):
 
 
 @pytest.mark.parametrize(("task", "options"), SAVED_UNDER.items())
-def test_only_numbers_that_have_not_moved_are_ranked(task, options, write):
+def test_numbers_that_have_moved_are_not_ranked(task, options, write):
     metric, files = task.split()
     old = rtscore.load_result(write("old.json", json.dumps(json.loads((MOVED / "results.json").read_text())[task])))
     hypothesis, reference = sorted(MOVED.glob(f"{files}-*"))
     new = getattr(rtscore, metric)(reference, hypothesis, **options)
-    is_ranked = rtscore.compare(metric, old, new).ranking is not None
-    assert is_ranked == (numbers_of(old) == numbers_of(new)) == (metric == "cpwer")
+    assert numbers_of(old) != numbers_of(new)
+    assert rtscore.compare(metric, old, new).ranking is None
 
 
 SILENCE = CASES / "silence-saved-by-0.1.0"

@@ -7,7 +7,7 @@ from rtscore.model.facets import NOBODY
 from rtscore.model.lazy import Document
 
 
-def saved_channels(saved: Document) -> Iterator[Document]:
+def _saved_channels(saved: Document) -> Iterator[Document]:
     for scored in saved["recordings"].values():
         yield from scored.get("channels", {"": scored}).values()
 
@@ -18,14 +18,14 @@ def _named(channel: Document) -> set[str]:
 
 
 def names_silence(saved: Document) -> bool:
-    return any(any(map(is_silence, _named(channel))) for channel in saved_channels(saved))
+    return any(any(map(is_silence, _named(channel))) for channel in _saved_channels(saved))
 
 
 def may_hide_silence(saved: Document) -> bool:
     """A label that never met the reference's speech is not named, and its time is nobody's false alarm."""
     return any(
         channel["speakers"].get(NOBODY, {}).get("false_alarm", 0)
-        for channel in saved_channels(saved)
+        for channel in _saved_channels(saved)
         if "speakers" in channel and channel["hypothesis_speakers"] > len(_named(channel))
     )
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from rtscore.metrics.diarization.saved_labels import saved_channels
 from rtscore.metrics.metric import Column, Convention, Explains, Listing, Metric, Offers
 from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.alignments.summaries import SPELLING_ERRORS, summaries, without_spelling_errors
@@ -93,21 +92,8 @@ def _headings(label: str, result: Result) -> dict[str, str]:
 
 
 def _is_outdated(saved: Document) -> bool:
-    """Only a protocol's own handling of text is as it was in 0.1.0, and only the alignments that its tool dictates."""
-    signature = saved["signature"]
-    has_phrases = signature["glm"] is not None and not signature["csrfilt"]
-    text_is_ours = signature["normalize"] in ("basic", "english") or has_phrases
-    # The edge of a collar has moved, and so has the choice among equal alignments wherever it is ours.
-    alignment_is_ours = (
-        signature.get("collar") is not None
-        or saved["metric"] == "orcwer"
-        or any("speakers overlap" in warning for warning in saved["warnings"])
-    )
-    # Under sclite's groups, it scored the ignored segments of a recording that had no others.
-    has_wordless = signature.get("grouping") == "sclite" and not all(
-        channel["reference_words"] for channel in saved_channels(saved)
-    )
-    return signature["protocol"] is None or text_is_ours or alignment_is_ours or has_wordless
+    """Even under a protocol, 0.1.0 read some files differently, and its results do not say which files they had."""
+    return True
 
 
 def word_metric(
