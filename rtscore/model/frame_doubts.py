@@ -92,17 +92,18 @@ def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
         return
     for match in pairing.matches:
         turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
+        speech, speakers = turns.intervals.union(), len(turns.speaker.used())
         for frames in _undeclared(table.take(match.hypothesis)):
             stride = -(-frames.shape[0] // _FRAMES_LOOKED_AT)
             sample, step = np.arange(0, frames.shape[0], stride), stride * (frames.options.step or 0)
             middles = (frames.times(sample) + frames.times(sample + 1)) // 2
             is_scored = scored.holds(middles)
-            is_on, is_speech = _is_on(frames)[:, sample[is_scored]], turns.intervals.union().holds(middles[is_scored])
+            is_on, is_speech = _is_on(frames)[:, sample[is_scored]], speech.holds(middles[is_scored])
             time, silent, first, last = (
                 step * np.bincount(is_speech, each, 2) for each in (None, ~is_on.any(axis=0), is_on[0], is_on[-1])
             )
             pauses = np.count_nonzero(np.diff(is_speech, prepend=True) & ~is_speech)
-            yield _Seen(int(pauses), time, silent, first, last, len(frames.speakers) > len(turns.speaker.used()))
+            yield _Seen(int(pauses), time, silent, first, last, len(frames.speakers) > speakers)
 
 
 def _undeclared(side: Table) -> list[Frames]:
