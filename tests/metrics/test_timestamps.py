@@ -201,3 +201,29 @@ def test_short_mixtures_choose_among_equal_mappings_as_each_does_alone():
     heard = {"early": [("x", 0, 1, "yes please")], "late": [("x", 5, 6, "yes please")]}
     batch = rtscore.cpwer(dict.fromkeys(heard, spoken), heard)
     assert {name: each.counts.substitutions for name, each in batch.recordings.items()} == {"early": 0, "late": 2}
+
+
+@pytest.mark.parametrize("metric", [rtscore.wer, rtscore.cpwer, rtscore.orcwer, rtscore.dicpwer])
+@pytest.mark.parametrize(("words", "lag"), [(4, 60), (4, -60), (30, 1), (30, 3), (30, -3), (30, 60), (30, 900)])
+def test_a_word_goes_to_whoever_said_it_on_a_clock_that_is_off(metric, words, lag):
+    chance, reference, heard, lost = random.Random(words + lag), [], [], {"A": 0, "B": 0, "C": 0}
+    for turn in range(2 if metric is rtscore.cpwer or words < 9 else 9):
+        start = 100 + 16 * turn
+        own = ("C", start, start + 10, " ".join(f"w{turn}x{n}" for n in range(words)))
+        echoes = [("A", start + 10.2, start + 10.6, f"yes{turn}"), ("B", start + 13, start + 13.5, f"yes{turn}")]
+        if metric is not rtscore.cpwer or not turn:
+            chance.shuffle(echoes)
+        else:
+            echoes.sort(key=lambda each: each[0] != heard[1][0])
+        reference += [own, *echoes]
+        heard += [own, echoes[0]]
+        lost[echoes[1][0]] += 1
+    hypothesis = [("c" if who == "C" else "x", *rest) for who, *rest in moved(heard, lambda time: time + lag)]
+    slices = metric(reference, hypothesis, by="speaker").slices["speaker"]
+    assert {who: part.errors for who, part in slices.items()} == lost
+
+
+@pytest.mark.parametrize("start", [1.2, 4.3])
+def test_a_label_between_two_speakers_who_said_its_word_maps_to_the_nearer(start):
+    result = rtscore.cpwer([("A", 0, 1, "yes"), ("B", 5, 6, "yes")], [("x", start, start + 0.5, "yes")], by="speaker")
+    assert result.slices["speaker"]["A"].errors == (start > 3)

@@ -7,12 +7,11 @@ edit cost, and mapped streams are aligned. An unmapped speaker's words are all d
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from rtscore.align.graph import Graphs, Task
 from rtscore.align.paths import all_deleted, all_inserted
-from rtscore.metrics.mapping import Weights
-from rtscore.metrics.words.aligning.mapping import best_mapping, sole_mappings
+from rtscore.metrics.words.aligning.mapping import best_mapping, nearness, sole_mappings
 from rtscore.metrics.words.aligning.savings import savings_of
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.aligning.streams import align
@@ -22,22 +21,6 @@ from rtscore.metrics.words.declaration import is_free_of_time, word_metric
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.short_speakers import count_speakers, score_short_speakers
 from rtscore.model.facts import Fact
-
-
-def _shared_time(block: Block, recording: int, our_names: list[str], their_names: list[str]) -> Weights:
-    """How long each two speakers talk together, by their places in the lists."""
-    # Equal mappings are rare, so these load on use.
-    from rtscore.metrics.diarization.options import TurnRules
-    from rtscore.metrics.diarization.sweep import Sweep
-
-    sweep = Sweep(block.pair(recording), TurnRules())
-    rows, columns = ({name: index for index, name in enumerate(names)} for names in (our_names, their_names))
-    ours, theirs = sweep.reference.names, sweep.hypothesis.names
-    return {
-        (rows[ours[row]], columns[theirs[column]]): time
-        for (row, column), time in sweep.shared_time(sweep.elapsed_evaluated).items()
-        if ours[row] in rows and theirs[column] in columns
-    }
 
 
 def _mappings(
@@ -50,10 +33,16 @@ def _mappings(
     is_timed = "times" in block.reference.facts & block.hypothesis.facts
     savings = savings_of(references, hypotheses, recordings, options)
     mappings = sole_mappings(savings, ours, theirs)
+    # Equal mappings are rare, so the lag is measured on use.
+    lag = cache(selection.lag)
+
+    def tie_break(recording: int, row: int, column: int) -> int:
+        return nearness(selection, lag(), ours.of_recordings[recording][row], theirs.of_recordings[recording][column])
+
     for recording in sorted(set(range(len(recordings))) - mappings.keys()):
         rows, columns = (slice(each.start, each.stop) for each in recordings[recording])
-        shared_time = partial(_shared_time, block, recording, ours.names[rows], theirs.names[columns])
-        best = best_mapping(savings[recording], said[rows], heard[columns], options, shared_time if is_timed else None)
+        by_time = partial(tie_break, recording) if is_timed else None
+        best = best_mapping(savings[recording], said[rows], heard[columns], options, by_time)
         mappings[recording] = {rows.start + row: columns.start + column for row, column in sorted(best.items())}
     return [mappings[recording] for recording in range(len(recordings))]
 

@@ -36,6 +36,7 @@ def _refuse_too_long(selection: Selection) -> None:
 def by_best_speaker(selection: Selection, options: WordOptions) -> Scored:
     if options.collar in (None, math.inf):
         _refuse_too_long(selection)
+    selection = selection.punctual()
     paths, assignments = share_out(selection.hypothesis, selection.reference, options, of_reference=False)
     return conclude(selection, paths, options, assignments=assignments)
 

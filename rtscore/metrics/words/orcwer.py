@@ -26,6 +26,7 @@ _QUICK_WORDS = 2000
 
 
 def by_stream(selection: Selection, options: WordOptions) -> Scored:
+    selection = selection.punctual()
     paths, assignments = share_out(selection.reference, selection.hypothesis, options, of_reference=True)
     return conclude(selection, paths, options, assignments=assignments)
 

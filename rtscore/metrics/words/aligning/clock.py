@@ -86,38 +86,43 @@ def on_reference_clock(reference: Tokens, hypothesis: Tokens) -> Placing:
 
 
 def _shared_phrases(reference: Tokens, hypothesis: Tokens) -> tuple[Integers, Integers]:
-    """Each side's middle token of the runs of three words that both say once in a recording, as the reference goes."""
-    middles, keys = [], []
+    """Each side's tokens, in three rows, of the runs that both say once in a recording, as the reference goes."""
+    phrases, keys = [], []
     for side in (reference, hypothesis):
         tokens, recording = (streams := _shortest_reading(side, side.in_order_of_onset)).values, streams.owner
         at, words = np.flatnonzero(recording[:-2] == recording[2:]), side.nodes["word"][tokens].astype(np.int64)
-        middles.append(tokens[at + 1])
+        phrases.append(tokens[at + np.arange(3)[:, None]])
         keys.append([recording[at] << 32 | words[at], words[at + 1] << 32 | words[at + 2]])
     columns = np.concatenate(keys, axis=1)
     order = np.lexsort(columns)
     runs = np.flatnonzero(changes(*columns[:, order]))
     twice = runs[np.diff(runs, append=len(order)) == 2]
-    ours, theirs = order[twice], order[twice + 1] - len(middles[0])
-    shared = np.flatnonzero((ours < len(middles[0])) & (theirs >= 0))
+    ours, theirs = order[twice], order[twice + 1] - phrases[0].shape[1]
+    shared = np.flatnonzero((ours < phrases[0].shape[1]) & (theirs >= 0))
     shared = shared[ours[shared].argsort()]
-    return middles[0][ours[shared]], middles[1][theirs[shared]]
+    return phrases[0][:, ours[shared]], phrases[1][:, theirs[shared]]
 
 
-def _lag_of(reference: Tokens, hypothesis: Tokens) -> Integers:
-    """How late each hypothesis token is, by the phrases around it that both sides say once. 0 where they are on time.
+def _gaps(reference: Tokens, ours: Integers, hypothesis: Tokens, theirs: Integers, lag: Integers | int) -> Integers:
+    """Between the segments of pairs of tokens, less the lag. It is negative where they overlap."""
+    return np.maximum(
+        hypothesis.segment_start[theirs] - lag - reference.segment_end[ours],
+        reference.segment_start[ours] - hypothesis.segment_end[theirs] + lag,
+    )
+
+
+def _lag_of(reference: Tokens, hypothesis: Tokens, ours: Integers, theirs: Integers) -> Integers:
+    """How late each hypothesis token is, by the middle tokens of the shared phrases around it.
 
     A plain alignment would not do here: it scatters an excerpt's words over a hypothesis of the whole recording.
     """
-    (ours, theirs), size = _shared_phrases(reference, hypothesis), reference.recordings
+    size = reference.recordings
     lag, recording = hypothesis.anchor[theirs] - reference.anchor[ours], reference.recording[ours]
     shared = Ragged(lag, edges_by(recording, size))
     chosen, overall = np.flatnonzero(shared.sizes >= _PHRASES), shared.medians().astype(np.int64)
     # A lag that holds throughout shows however small it is. One that holds in places must clear the segments.
     overall[np.abs(overall) <= LEAST_LAG] = 0
-    gap = np.maximum(
-        hypothesis.segment_start[theirs] - overall[recording] - reference.segment_end[ours],
-        reference.segment_start[ours] - hypothesis.segment_end[theirs] + overall[recording],
-    )
+    gap = _gaps(reference, ours, hypothesis, theirs, overall[recording])
     found, tokens = np.zeros(len(hypothesis.words), np.int64), edges_by(hypothesis.recording, size)
     for each in chosen[((overall != 0) | (shared.counts(gap > MARGIN) > 0))[chosen]].tolist():
         own, heard = (slice(*edges[each : each + 2]) for edges in (shared.edges, tokens))
@@ -139,21 +144,49 @@ def _lag_at(asked: Integers, times: Integers, lag: Integers, gap: Integers, over
     return np.asarray(np.interp(asked, times[genuine], lags))
 
 
+def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
+    """For each token. It is 0 in a recording unless it brings the shared phrases plainly nearer to their segments.
+
+    No total depends on it, so a few phrases will do if none of them touches the segment that it was said in.
+    """
+    ours, theirs = _shared_phrases(reference, hypothesis)
+    # A phrase that joins two turns may have been pieced together from their echoes.
+    is_whole = np.ptp(hypothesis.anchor[theirs] - reference.anchor[ours], axis=0) < SECOND
+    ours, theirs = ours[1, is_whole], theirs[1, is_whole]
+    heard, recording = hypothesis.anchor[theirs], reference.recording[ours]
+    shared = Ragged(heard - reference.anchor[ours], edges_by(recording, reference.recordings))
+    are_off = (shared.sizes < _PHRASES) & (shared.counts(_gaps(reference, ours, hypothesis, theirs, 0) <= 0) == 0)
+    lag = _lag_of(reference, hypothesis, ours, theirs)
+    lag += np.where(are_off, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
+
+    def misfit(times: Integers) -> Floats:
+        outside = np.maximum(reference.segment_start[ours] - times, times - reference.segment_end[ours])
+        return np.asarray(np.bincount(recording, outside.clip(0, _COINCIDENCE), reference.recordings), np.float64)
+
+    return np.asarray(lag * (2 * misfit(heard - lag[theirs]) < misfit(heard))[hypothesis.recording])
+
+
+def less_lag(reference: Tokens, hypothesis: Tokens, lag: Integers) -> Tokens:
+    """The hypothesis, with the times that settle ties put back by the lag."""
+    if not lag.any():
+        return hypothesis
+    spans = Intervals(hypothesis.segment_start - lag, hypothesis.segment_end - lag)
+    return hypothesis.with_fields(lag != 0, **hypothesis.placing(hypothesis.anchor - lag, spans, reference.origins))
+
+
 def when_said(reference: Tokens, hypothesis: Tokens) -> Integers:
     """Each hypothesis token's middle on the reference's clock, for choosing words by time.
 
     A right word goes with the word that it matches, if that lies near its own time less its lag. So a choice does not
     part the two. Any other word goes by that time.
     """
-    lag = _lag_of(reference, hypothesis)
+    ours, theirs = _shared_phrases(reference, hypothesis)
+    lag = _lag_of(reference, hypothesis, ours[1], theirs[1])
     stream, partners = _best_plain_alignment(reference, hypothesis)
     tokens = stream.values
     is_right = (partners >= 0) & (reference.nodes["word"][partners] == hypothesis.nodes["word"][tokens])
     tokens, partners = tokens[is_right], partners[is_right]
-    gap = np.maximum(
-        (hypothesis.segment_start - lag)[tokens] - reference.segment_end[partners],
-        reference.segment_start[partners] - (hypothesis.segment_end - lag)[tokens],
-    )
+    gap = _gaps(reference, partners, hypothesis, tokens, lag[tokens])
     middle = hypothesis.anchor - lag
     middle[tokens[gap <= MARGIN]] = reference.anchor[partners[gap <= MARGIN]]
     # A set of alternatives stays together.

@@ -8,15 +8,18 @@ from rtscore.align.matching import best_matching
 from rtscore.align.ragged import Ragged
 from rtscore.metrics.assignment import cheapest_assignment
 from rtscore.metrics.diarization import partners
-from rtscore.metrics.mapping import Weights
 from rtscore.metrics.mapping import best_mapping as with_tie_break
+from rtscore.metrics.words.aligning.selection import Selection
 from rtscore.metrics.words.conventions import Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Speakers
-from rtscore.model.times import Integers
+from rtscore.model.times import FOREVER, SECOND, Integers, Intervals
 
 # Past this many pairs of speakers, SciPy repays the time that it takes to import.
 _MANY_PAIRS = 20_000
+# In `nearness`, one word outweighs the gaps of all pairs together.
+_FAR = 3600 * SECOND
+_A_WORD = _FAR * _MANY_PAIRS
 
 
 def _as_meeteval(savings: Integers, said: Sequence[int], heard: Sequence[int]) -> dict[int, int]:
@@ -60,14 +63,25 @@ def sole_mappings(savings: Sequence[Integers], ours: Speakers, theirs: Speakers)
     }
 
 
+def nearness(selection: Selection, lag: Integers, speaker: int, label: int) -> int:
+    """How many of a label's words fall in a speaker's turns, and then how near the nearest is. Both are the block's."""
+    reference, hypothesis = selection.sides
+    said, heard = reference.speakers.streams[speaker], hypothesis.speakers.streams[label]
+    turns = Intervals(reference.segment_start[said], reference.segment_end[said]).union()
+    times = hypothesis.anchor[heard] - lag[heard]
+    after = turns.end.searchsorted(times)
+    gaps = np.minimum(np.append(turns.start, FOREVER)[after] - times, times - np.append(turns.end, -FOREVER)[after - 1])
+    return int(np.count_nonzero(gaps <= 0)) * _A_WORD + _FAR - int(gaps.min().clip(0, _FAR))
+
+
 def best_mapping(
     savings: Integers,
     said: Sequence[int],
     heard: Sequence[int],
     options: WordOptions,
-    shared_time: Callable[[], Weights] | None = None,
+    tie_break: Callable[[int, int], int] | None = None,
 ) -> dict[int, int]:
-    """`said` and `heard` are how many words each speaker has. `shared_time` chooses among equal mappings."""
+    """`said` and `heard` are how many words each speaker has. `tie_break` weighs the pairs of equal mappings."""
     if np.count_nonzero(savings) > _MANY_PAIRS:
         pairs = zip(*(each.tolist() for each in cheapest_assignment(-savings)), strict=True)
         return {row: column for row, column in pairs if savings[row, column]}
@@ -76,7 +90,7 @@ def best_mapping(
     if options.ties is Ties.MEETEVAL:
         if max(savings.shape) <= 100 and may_have_equals(mapping, savings):
             return _as_meeteval(savings, said, heard)
-    elif shared_time and may_have_equals(mapping, savings):
+    elif tie_break and may_have_equals(mapping, savings):
         saved = {(row, column): weight for row, column, weight in weights}
-        return with_tie_break(saved, {pair: time for pair, time in shared_time().items() if pair in saved})
+        return with_tie_break(saved, {pair: tie_break(*pair) for pair in saved})
     return mapping

@@ -9,9 +9,9 @@ import numpy as np
 
 from rtscore.align.graph import Streams, Task
 from rtscore.align.ragged import Ragged, edges_by
-from rtscore.metrics.words.aligning.clock import when_said
+from rtscore.metrics.words.aligning.clock import lag_for_ties, less_lag, when_said
 from rtscore.metrics.words.blocks import Block, Clock
-from rtscore.metrics.words.conventions import Grouping
+from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import Tokens, tokenise
 from rtscore.model.arrays import numbered, run_starts
@@ -55,6 +55,16 @@ class Selection(NamedTuple):
         """Only the words whose midpoints are inside the spans, or only those outside. The spans are on the clock."""
         reference, hypothesis = (side.keeping(spans.holds(_middles(side, clock)) == inside) for side in self.sides)
         return self._replace(reference=reference, hypothesis=hypothesis)
+
+    def lag(self) -> Integers:
+        """Of each hypothesis token. A collar or a protocol takes times as they are written."""
+        options, is_timed = self.reference.options, all("times" in side.words.rows.facts for side in self.sides)
+        if is_timed and options.collar is None and options.ties is Ties.FEWEST_SUBSTITUTIONS:
+            return lag_for_ties(*self.sides)
+        return np.zeros(len(self.hypothesis.words), np.int64)
+
+    def punctual(self) -> "Selection":
+        return self._replace(hypothesis=less_lag(*self.sides, self.lag()))
 
     def groups(self) -> tuple[Streams, Streams, list[Task], Integers]:
         """Speakers' streams, hypothesis streams, which of them are aligned together, and where each recording's begin.

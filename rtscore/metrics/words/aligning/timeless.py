@@ -15,7 +15,7 @@ import numpy as np
 from rtscore.align.graph import Graphs, Path, Streams, Task
 from rtscore.align.ragged import Ragged, edges_of, running_maximum
 from rtscore.metrics.words.aligning import timing
-from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, on_reference_clock
+from rtscore.metrics.words.aligning.clock import LEAST_LAG, MARGIN, Placing, lag_for_ties, less_lag, on_reference_clock
 from rtscore.metrics.words.aligning.selection import Selection
 from rtscore.metrics.words.aligning.streams import align, align_in_order
 from rtscore.metrics.words.alignments.assembly import operations
@@ -65,14 +65,14 @@ def _stretches(tokens: Streams) -> Integers:
     return np.asarray(edges_of(count)[tokens.owner] + np.maximum(place // (size + 1), (place - longer) // size))
 
 
-def _with_lag(own: Intervals, hypothesis: Tokens, clock: Placing) -> Intervals:
-    """Each span, stretched to where it would be if the words around it were not late or early."""
+def _seeming_lag(hypothesis: Tokens, clock: Placing) -> Integers:
+    """How late the words around each are, by the plain alignment. That may have chosen the wrong one of two echoes."""
     tokens, stretch = hypothesis.in_time_order.values, _stretches(hypothesis.in_time_order)
     lags = Ragged((hypothesis.anchor - clock.middle)[tokens], edges_of(np.bincount(stretch)))
-    lag: Integers = np.zeros(len(own.start), np.int64)
+    lag: Integers = np.zeros(len(hypothesis.words), np.int64)
     lag[tokens] = lags.medians()[stretch]
     lag[np.abs(lag) <= 2 * LEAST_LAG] = 0
-    return Intervals(own.start - lag.clip(min=0), own.end - lag.clip(max=0))
+    return lag
 
 
 def _graphs(reference: Tokens, hypothesis: Tokens) -> tuple[Graphs, Graphs]:
@@ -127,50 +127,69 @@ class _Candidates:
 
 
 class _Spans(NamedTuple):
-    # For each word: by its own times, and covering both clocks.
+    # For each word: how late it is; its span by its own times, and less that lag; and one that covers both clocks.
+    lag: Integers
     own: Intervals
+    punctual: Intervals
     both: Intervals
-    # For each recording: whether its own times say anything, and whether one search can cover both clocks.
+    # For each recording: whether its own times say anything, whether one search can cover both clocks, and whether
+    # that search takes in the times as they are written too.
     is_timed: Flags
     is_covered: Flags
+    covers_own: Flags
 
 
-def _spans(hypothesis: Tokens, clock: Placing) -> _Spans:
-    own, tokens = _own_spans(hypothesis, clock), hypothesis.in_time_order
-    is_timed = (tokens.counts(~_is_coarse(hypothesis)[tokens.values]) > 0) & ("times" in hypothesis.words.rows.facts)
-    both = _covering(_with_lag(own, hypothesis, clock), clock.span) if is_timed.any() else own
-    widening = np.bincount(tokens.owner, ((both.end - own.end) + (own.start - both.start))[tokens.values], len(tokens))
-    is_cheap = widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL)
-    return _Spans(own, both, is_timed, is_timed & is_cheap)
+def _spans(reference: Tokens, hypothesis: Tokens, clock: Placing) -> _Spans:
+    own, tokens, recording = _own_spans(hypothesis, clock), hypothesis.in_time_order, hypothesis.recording
+    is_coarse = _is_coarse(hypothesis)
+    is_timed = (tokens.counts(~is_coarse[tokens.values]) > 0) & ("times" in hypothesis.words.rows.facts)
+    lag = seeming = _seeming_lag(hypothesis, clock) * is_timed[recording]
+    if seeming.any():
+        lag = lag_for_ties(reference, hypothesis) * (tokens.counts(seeming[tokens.values] != 0) > 0)[recording]
+    punctual = Intervals(*(each - lag * ~is_coarse for each in (own.start, own.end)))
+
+    def is_cheap(spans: Intervals) -> Flags:
+        wider = (spans.end - spans.start) - (own.end - own.start)
+        widening = np.bincount(tokens.owner, wider[tokens.values], len(tokens))
+        return np.asarray(is_timed & (widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL)))
+
+    wide = _covering(Intervals(own.start - seeming.clip(min=0), own.end - seeming.clip(max=0)), clock.span)
+    narrow, covers_own = _covering(punctual, clock.span), is_cheap(wide)
+    both = Intervals(
+        np.where(covers_own[recording], wide.start, narrow.start), np.where(covers_own[recording], wide.end, narrow.end)
+    )
+    return _Spans(lag, own, punctual, both, is_timed, is_cheap(both), covers_own)
 
 
 def _searched(selection: Selection, tasks: list[Task], candidates: _Candidates) -> Selection:
-    """Within reach of either clock."""
+    """Within reach of either clock. Among equals, a word goes to whoever said it at its time less its lag."""
     from rtscore.align.search import could_cost
 
     reference, hypothesis = selection.sides
     clock, costs = on_reference_clock(reference, hypothesis), COSTS[candidates.options.costs]
-    own, both, is_timed, is_covered = _spans(hypothesis, clock)
+    lag, own, punctual, both, is_timed, is_covered, covers_own = _spans(reference, hypothesis, clock)
+    hypothesis = less_lag(reference, hypothesis, lag)
+    ours, theirs = reference, hypothesis
     if covered := [task for task in tasks if is_covered[task.sequence]]:
         candidates.add(_graphs(*timing.within_spans(reference, hypothesis, both)), covered)
-    if not (apart := [task for task in tasks if not is_covered[task.sequence]]):
-        return selection
-
-    is_apart = np.zeros(reference.recordings, bool)
-    is_apart[[task.sequence for task in apart]] = True
-    ours = reference.with_fields(is_apart[reference.recording], **reference.own_placing(reference.origins))
-    placing = hypothesis.placing(clock.middle, clock.span, reference.origins)
-    theirs = hypothesis.with_fields(is_apart[hypothesis.recording], **placing)
-    candidates.add(_graphs(*timing.within_spans(ours, theirs, _with_margin(clock.span))), apart)
-    if timed := [task for task in apart if is_timed[task.sequence]]:
-        speakers, streams = _graphs(*timing.within_spans(reference, hypothesis, own))
-        hopeful = [
-            Task(each, said)
-            for each, said in timed
-            if could_cost(streams[each], speakers.take(np.array(said)), costs, candidates.least_cost(each))
-        ]
-        # First, so that among equals a word goes to whoever said it at its own time.
-        candidates.add((speakers, streams), hopeful, first=True)
+    if apart := [task for task in tasks if not is_covered[task.sequence]]:
+        is_apart = np.zeros(reference.recordings, bool)
+        is_apart[[task.sequence for task in apart]] = True
+        ours = reference.with_fields(is_apart[reference.recording], **reference.own_placing(reference.origins))
+        placing = hypothesis.placing(clock.middle, clock.span, reference.origins)
+        theirs = hypothesis.with_fields(is_apart[hypothesis.recording], **placing)
+        candidates.add(_graphs(*timing.within_spans(ours, theirs, _with_margin(clock.span))), apart)
+    is_late = np.bincount(hypothesis.recording, lag != 0, reference.recordings) > 0
+    # The times as written are tried too, so that the result is never worse than with a collar.
+    for spans, is_untried, first in ((punctual, ~is_covered, True), (own, is_late & ~covers_own, False)):
+        if untried := [task for task in tasks if is_timed[task.sequence] and is_untried[task.sequence]]:
+            speakers, streams = _graphs(*timing.within_spans(reference, hypothesis, spans))
+            hopeful = [
+                Task(each, said)
+                for each, said in untried
+                if could_cost(streams[each], speakers.take(np.array(said)), costs, candidates.least_cost(each))
+            ]
+            candidates.add((speakers, streams), hopeful, first)
     return selection._replace(reference=ours, hypothesis=theirs)
 
 
