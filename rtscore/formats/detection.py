@@ -61,7 +61,7 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
-    from rtscore.formats.unread_times import UNREAD_TIMES, first_among_lines
+    from rtscore.formats.unread_times import UNREAD_TIMES, first_in_text
     from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
 
     if source.head.startswith(("@", "*")) and _CHAT.search(source.head):
@@ -86,7 +86,7 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
     if not (plain_text or are_digits) and (looks_keyed(source.head) or source.path.name == "text"):
         remedy = f"Pass {option} kaldi if it does, or {option} lines if all are words and the lines pair by number"
         raise source.error(1, f"each line may begin with an utterance id. {remedy}")
-    if not plain_text and (line := first_among_lines(list(enumerate(source.head.split("\n", 200)[:200], 1)))):
+    if not plain_text and (line := first_in_text(source)):
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
     source.note(ASSUMED_PLAIN)
     return _named("lines", source)

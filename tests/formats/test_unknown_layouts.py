@@ -1,6 +1,7 @@
 """A transcript in any layout gives its words, or is refused. Its times and labels are never scored."""
 
 import itertools
+import random
 
 import pytest
 
@@ -132,12 +133,12 @@ def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(wr
 
 @pytest.mark.parametrize(("text", "header"), [("so we {n}:05 go on", ""), ("go on 12:1{n}", "[12:0{n}] {name}:")])
 def test_running_times_among_the_words_are_refused(text, header, write):
-    with pytest.raises(rtscore.InputError, match="rising times"):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", dialogue([text.format(n=n) for n in range(6)], header)))
 
 
 def test_times_on_lines_of_their_own_are_refused_however_long_the_turns(write):
-    with pytest.raises(rtscore.InputError, match="rising times"):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", written("00:00:0{a}:00 - 00:00:0{b}:00\n" + "{words}\n" * 6)))
 
 
@@ -164,14 +165,48 @@ def test_a_label_track_with_a_further_column_is_refused_and_the_remedy_works(wri
     ],
 )
 def test_times_within_one_line_or_on_few_lines_are_refused(text, write):
-    with pytest.raises(rtscore.InputError, match=r"a.txt:1: .* rising times"):
+    with pytest.raises(rtscore.InputError, match=r"a.txt:1: .* time stamps"):
         rtscore.load(write("a.txt", text))
 
 
 def test_an_excerpt_on_one_line_is_refused_though_each_of_its_times_could_be_said(write):
-    with pytest.raises(rtscore.InputError, match="rising times"):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", " ".join(f"12:{10 + 4 * n} and so on" for n in range(12)) + "\n"))
     assert (
         rtscore.load(write("b.txt", "trains leave at " + " and ".join(f"{n}:15" for n in range(6, 12)))).reading.words
         == 14
     )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_stamps_outside_sentences_are_never_words(seed, write):
+    """However few there are, wherever the excerpt begins, and in a transcript as in plain text."""
+    chance = random.Random(seed)
+    style, begins = chance.choice(["{}:{:02}", "({}:{:02})", "00:{:02}:{:02}"]), chance.choice([0, 200, 723])
+    stamps = [style.format(*divmod(begins + 4 * n, 60)) for n in range(chance.choice([2, 3, 12]))]
+    sentences = [
+        "Shall we start?",
+        *(f"{stamp} {chance.choice(['Yes, go on.', 'Ça va!', '好的。'])}" for stamp in stamps),
+    ]
+    lines = [" ".join(sentences), *["That is all."] * chance.randint(2, 9)]
+    path = write("a.txt", dialogue(lines, chance.choice(["", "{name}:"])))
+    try:
+        texts = rtscore.load(path).text.tolist()
+    except rtscore.InputError as refusal:
+        assert "time stamps" in str(refusal)
+    else:
+        assert not any(character.isdigit() for text in texts for character in text)
+
+
+@pytest.mark.parametrize("stamp", ["00:05:00", "#00:05:00-2#", "(0:45)"])
+def test_one_stamp_that_nobody_says_is_refused_however_late(stamp, write):
+    path = write("a.txt", "and so on\n" * 300 + f"so we {stamp} go on\n")
+    with pytest.raises(rtscore.InputError, match=r"a.txt:301: .* time stamps.* pass --ref-format lines"):
+        rtscore.wer(path, path)
+    assert rtscore.wer(path, path, ref_format="lines", hyp_format="lines").reference_words == 905
+
+
+def test_ten_clocks_in_a_turn_are_refused_though_the_next_turn_has_a_later_one(write):
+    texts = [" ".join(f"12:{10 + n} go on" for n in range(12)), "12:30 yes please", "fine", "good"]
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", dialogue(texts)))
