@@ -91,14 +91,6 @@ def _signs_by_name(code: str) -> dict[str, str]:
     return {name: sign for sign, words in names.items() for name in listed(code, words)}
 
 
-@lru_cache
-def _names_of_measures(code: str) -> tuple[str, ...]:
-    """How the words after an amount may begin. Many other words begin as the shortest do."""
-    language = LANGUAGES[code]
-    names = [*language.currencies.values(), *language.scales.values(), *language.units.values(), language.percent]
-    return tuple(each for each in listed(code, "|".join(names).replace("{}", "")) if len(each) > 3)
-
-
 class _Reader:
     """Of words that have no fillers among them."""
 
@@ -166,7 +158,10 @@ class _Reader:
             yield from [longer] if begun else self._with_sign_after(longer)
 
     def _point_may_be_colon(self, reading: _Reading) -> bool:
-        """In `4.30 pm`. Where decimals have a comma, also in `um 14.30`, `14.30'da` and `9.30 - 11.30 Uhr`."""
+        """In `4.30 pm`. Where decimals have a comma, also in `um 14.30`, `14.30'da` and `9.30 - 11.30 Uhr`.
+
+        A word such as `um` shows it only where no other follows, since that may be a unit: `um 15.00 Franken`.
+        """
         following = self._next(reading)
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
@@ -175,11 +170,13 @@ class _Reader:
             marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
             if _CLOCK.fullmatch(self._text(end)) and self._text(end + 1) in marks:
                 return True
-        has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
-        is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
-        follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)
-        has_ending = "'" in reading.text and not self.language.percent.startswith(self._text(reading.first - 1) + " ")
-        return (follows_cue or has_ending) and not (has_unit or is_named)
+        if "'" in reading.text:
+            return not self.language.percent.startswith(self._text(reading.first - 1) + " ")
+        names_part_of_day = following + self._text(reading.last + 1) in listed(self.code, self.language.after_time)
+        return self._follows_word_for_times(reading) and (names_part_of_day or not following)
+
+    def _follows_word_for_times(self, reading: _Reading) -> bool:
+        return self._text(reading.first - 1) in listed(self.code, self.language.before_time)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -195,6 +192,9 @@ class _Reader:
                 yield _Reading(first, last + 1, time)
             if time != text and self._point_may_be_colon(reading):
                 yield _Reading(first, last, time)
+            elif time != text and self._follows_word_for_times(reading):
+                marks = sorted(listed(self.code, self.language.o_clock))
+                yield from (_Reading(first, last, time, word=mark) for mark in marks)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
             if _MINUTE.fullmatch(minute := self._next(hour)):
