@@ -95,6 +95,8 @@ class _OwnKeywords(TypedDict, total=False):
     array: Point | None
     speech: Input | None
     ref_axes: str | None
+    array_axes: str | None
+    repeats: str | None
     hyp_offset: float | None
     hyp_axes: str | None
     hyp_rotation: Point | float | None

@@ -6,10 +6,10 @@ from rtscore.analysis.options import COMMON
 from rtscore.api.keywords import CommonKeywords, Input, Point
 from rtscore.api.results import DoaResult, SeldResult, SlocResult, TrackResult
 from rtscore.api.running import scored, with_help_on
-from rtscore.metrics.localization.options import FrameOptions
+from rtscore.metrics.localization.options import ArrayOptions, FrameOptions
 
 
-@with_help_on(FrameOptions, *COMMON)
+@with_help_on(ArrayOptions, *COMMON)
 def sloc(
     reference: Input,
     hypothesis: Input,
@@ -20,8 +20,10 @@ def sloc(
     skip_noise: bool = False,
     radius: float = 500.0,
     array: Point | None = None,
+    array_axes: str | None = None,
     speech: Input | None = None,
     ref_axes: str | None = None,
+    repeats: str | None = None,
     hyp_offset: float = 0.0,
     hyp_axes: str | None = None,
     hyp_rotation: Point | float | None = None,
@@ -35,7 +37,6 @@ def sloc(
     lecturer: The lecturer's id (whoever speaks most).
     skip_noise: Leave out speech with noise.
     radius: Report the share of speech that is located within this many millimetres.
-    array: Report azimuth and elevation error about this point, in the reference's unit.
     """
     return scored("sloc", SlocResult, locals())
 
@@ -52,6 +53,7 @@ def track(
     ospa_order: float = 1.0,
     speech: Input | None = None,
     ref_axes: str | None = None,
+    repeats: str | None = None,
     hyp_offset: float = 0.0,
     hyp_axes: str | None = None,
     hyp_rotation: Point | float | None = None,
@@ -69,13 +71,14 @@ def track(
     return scored("track", TrackResult, locals())
 
 
-@with_help_on(FrameOptions, *COMMON)
+@with_help_on(ArrayOptions, *COMMON)
 def doa(
     reference: Input,
     hypothesis: Input,
     *,
     tolerance: float | None = None,
     array: Point | None = None,
+    array_axes: str | None = None,
     array_track: Input | None = None,
     array_rotation: Point | float | None = None,
     azimuth_only: bool = False,
@@ -86,6 +89,7 @@ def doa(
     unit: str | None = None,
     speech: Input | None = None,
     ref_axes: str | None = None,
+    repeats: str | None = None,
     hyp_offset: float = 0.0,
     hyp_axes: str | None = None,
     hyp_rotation: Point | float | None = None,
@@ -96,7 +100,6 @@ def doa(
     """Direction of arrival at an array, for one talker or several.
 
     tolerance: Report the share of speech that is located within this many degrees (20, or the protocol's gate).
-    array: See positions from this point, in the reference's unit and axes.
     array_track: See positions from an array that moves so: a TUM trajectory, or a table of positions.
     array_rotation: How the array is turned in the room, or on its tracked body: yaw, pitch and roll in degrees.
     azimuth_only: Ignore elevation, as where a side gives none.

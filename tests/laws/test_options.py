@@ -70,6 +70,7 @@ TESTED_ELSEWHERE = {
     **dict.fromkeys(("ref_time_unit", "hyp_time_unit", "speech_labels"), "the tests of reading hold it to its facts"),
     **dict.fromkeys(("step", "columns"), "frames cannot be scored without them, which the tests of frames hold"),
     **dict.fromkeys(("alternatives", "alternatives_are_branches", "bare_tokens"), "they need Rev's files"),
+    **dict.fromkeys(("array_axes", "repeats"), "they settle a refusal, which the tests of misread pilots hold"),
     "jobs": "it must change nothing",
 }
 # These describe one system's output, so they are recorded beside the signature.

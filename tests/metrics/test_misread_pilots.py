@@ -1,5 +1,7 @@
 """Pilots that could be read in two ways get the right number, or a refusal whose remedy gives it. All are synthetic."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -113,21 +115,29 @@ def test_a_doubt_of_an_array_that_changes_no_azimuth_is_none(array):
     assert rtscore.doa(EXACT, hypothesis, array=array).angle_error == pytest.approx(3)
 
 
-@pytest.mark.parametrize(("typed", "meant"), [(ARRAY, "3000,1000,-500"), ("3,0.5,1m", "3000,1000,-500mm")])
-def test_an_array_in_the_exchanged_axes_is_refused(typed, meant):
-    sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, *seen(OUTPUT)])
-    with pytest.raises(InputError, match=f"axes of the reference's file: --array {meant}$"):
-        rtscore.doa(*sides, ref_axes="x,-z,y", array=typed)
-    found = rtscore.doa(*sides, ref_axes="x,-z,y", array=meant)
-    assert (found.angle_error, found.warnings) == (pytest.approx(0, abs=0.01), ())
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+@pytest.mark.parametrize("seed", range(6))
+def test_an_array_beside_exchanged_axes_must_say_its_own(metric, seed):
+    x, y, z = np.random.default_rng(seed).integers(500, 2500, 3).tolist()
+    expected = rtscore.run(metric, REFERENCE, ESTIMATES, array=f"{x},{y},{z}mm").total.as_dict()
+    score = partial(rtscore.run, metric, REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], ESTIMATES, ref_axes="x,-z,y")
+    with pytest.raises(InputError, match="--array-axes file or --array-axes exchanged"):
+        score(array=f"{x},{y},{z}mm")
+    for axes, array in {"exchanged": f"{x},{y},{z}mm", "file": f"{x},{z},{-y}mm"}.items():
+        found = score(array=array, array_axes=axes)
+        assert (found.total.as_dict(), found.signature["array_axes"]) == (expected, axes)
+    assert score(array=(x, 0, 0)).signature["array_axes"] is None
+    with pytest.raises(InputError, match="acts only with both"):
+        score(array_axes="file")
 
 
-def test_a_fitted_rotation_does_not_hide_an_array_in_the_exchanged_axes():
-    x, y, _ = (walk(OUTPUT) - [500, 2500, 1200]).T
-    sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x)) + 40])
-    with pytest.raises(InputError, match="--array 500,1200,-2500mm"):
-        rtscore.doa(*sides, ref_axes="x,-z,y", array="500,2500,1200mm", fit="transform")
-    assert rtscore.doa(*sides, ref_axes="x,-z,y", array="500,1200,-2500mm", fit="transform").angle_error < 0.02
+@pytest.mark.parametrize("metric", ["sloc", "doa"])
+def test_an_array_must_name_its_unit_where_a_header_and_the_options_differ(metric, tmp_path):
+    reference = table(tmp_path / "r.csv", "time,x (cm),y (cm),z (cm)", *(REFERENCE / [1, 10, 10, 10]).T)
+    with pytest.raises(InputError, match="may be in either"):
+        rtscore.run(metric, reference, ESTIMATES, array=(300, 200, 150))
+    found, expected = (rtscore.run(metric, each, ESTIMATES, array="300,200,150mm") for each in (reference, REFERENCE))
+    assert found.value == pytest.approx(expected.value)
 
 
 def with_strays(rows, seed, values):
@@ -258,8 +268,8 @@ def test_still_talkers_and_typed_references_are_not_frozen():
     assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
 
 
-def lost_seconds(points, times=TRACKED):
-    return rtscore.sloc(np.column_stack([times, points]), EXACT).total.lost_seconds
+def lost_seconds(points, times=TRACKED, repeats=None):
+    return rtscore.sloc(np.column_stack([times, points]), EXACT, repeats=repeats).total.lost_seconds
 
 
 def shaken(points, noise):
@@ -269,12 +279,15 @@ def shaken(points, noise):
 @pytest.mark.parametrize(("noise", "decimals"), [(0.05, 6), (0.2, 1), (1, 0), (10, 0)])
 @pytest.mark.parametrize("pace", [1, 0.02, 0])
 @pytest.mark.parametrize(("until", "gap", "lost"), [(33, 0, 3), (40, 0, 10), (33, 2, 3), (38, 2, 6)])
-def test_a_freeze_needs_no_jump(noise, decimals, pace, until, gap, lost):
+def test_repeats_without_a_jump_are_what_the_user_says(noise, decimals, pace, until, gap, lost):
     """It begins at 30 s. The track goes on from the same place, or ends, and may have empty rows from 33 s."""
     points = shaken(walk(pace * (TRACKED - (TRACKED - 30).clip(0, until - 30))), noise).round(decimals)
     points[30 * 50 : until * 50] = points[30 * 50 - 1]
     points[33 * 50 : (33 + gap) * 50] = np.nan
-    assert lost_seconds(points) == pytest.approx(lost, abs=0.07)
+    with pytest.raises(InputError, match="--repeats lost if the tracker froze, or --repeats still"):
+        lost_seconds(points)
+    assert lost_seconds(points, repeats="lost") == pytest.approx(lost, abs=0.07)
+    assert lost_seconds(points, repeats="still") == 0
 
 
 # A talker slows down, sits from 14 s to 30 s, and walks on.
@@ -322,7 +335,7 @@ def test_a_track_that_is_written_faster_than_its_uneven_measurements_is_scored()
 def test_a_freeze_in_filtered_noise_is_lost(decay):
     points = walk(0 * TRACKED) + lfilter([1 - decay], [1, -decay], shaken(np.zeros((len(TRACKED), 3)), 1), axis=0)
     points[IS_FROZEN] = points[IS_FROZEN.argmax() - 1]
-    assert lost_seconds(points) == pytest.approx(3, abs=0.03)
+    assert lost_seconds(points, repeats="lost") == pytest.approx(3, abs=0.03)
 
 
 def test_a_seated_talker_who_gives_way_to_a_tracked_one_is_not_frozen():

@@ -11,7 +11,7 @@ from rtscore.metrics.directions.conventions import angle_between, convention_of,
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
 from rtscore.metrics.localization import coordinates
-from rtscore.metrics.localization.array_unit import axes_remedy, unit_remedy
+from rtscore.metrics.localization.array_unit import unit_remedy
 from rtscore.metrics.localization.calibration import turned_onto
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.timeline import Placed
@@ -23,7 +23,6 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 200, 5
-_IN_NEW_AXES = "--array read in the axes that --ref-axes makes"
 # Readings of the array that turn the talkers by fewer degrees than this are the same.
 _NEGLIGIBLE = 0.1
 
@@ -52,9 +51,6 @@ def _other_arrays(
             if MILLIMETRES[name] != unit and np.abs(positions).max() < 50_000:
                 fault = f"the array's coordinates in {name}, as with different units. {unit_remedy(options.array)}"
                 yield fault, replace(array, positions=positions)
-    if options.array is not None and options.ref_axes:
-        fault = f"{_IN_NEW_AXES}. {axes_remedy(options.array, options.ref_axes)}"
-        yield fault, replace(array, positions=array.positions @ array.axes)
     if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
         fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
@@ -133,10 +129,9 @@ def other_convention(
         for fault, truth in sample.otherwise.items()
         if angle_between(truth, sample.truth).max() > _NEGLIGIBLE
     }
-    rival = min((each for fault, each in otherwise.items() if _IN_NEW_AXES not in fault), default=np.inf)
-    if doubt and not _is_plainly_less(now, rival):
-        raise doubt
     then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))
+    if doubt and not _is_plainly_less(now, then):
+        raise doubt
     if len(first) < _FEWEST_ESTIMATES or (now < 15 and not _is_plainly_less(then, now)):
         return ()
     turn = turning(options.hyp_rotation).T

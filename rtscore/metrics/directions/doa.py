@@ -182,7 +182,7 @@ def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputErro
     for pair in map(pairing.pair, range(len(pairing.matches))):
         array = array_of(pair, options, setting.array)
         room = pair.reference if setting.reference.in_room else pair.hypothesis
-        if array and (doubt := doubt_of_unit(array.positions, setting.array_unit, room, options.array, options)):
+        if array and (doubt := doubt_of_unit(array.positions, setting.array_unit, room, options)):
             return doubt
     return None
 

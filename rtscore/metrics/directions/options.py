@@ -5,15 +5,7 @@ from functools import partial
 
 from rtscore.metrics.directions.conventions import CHOICES, checked_convention
 from rtscore.metrics.localization.array_unit import names_unit
-from rtscore.metrics.localization.options import (
-    USUAL_ACTIVITY,
-    FrameOptions,
-    Place,
-    Triple,
-    load_input,
-    place,
-    rotation,
-)
+from rtscore.metrics.localization.options import USUAL_ACTIVITY, ArrayOptions, Triple, load_input, rotation
 from rtscore.model.facts import Fact
 from rtscore.model.options import option
 from rtscore.model.positions import Positions
@@ -24,19 +16,13 @@ _CONVENTION = "PRESET|WORDS"
 
 
 @dataclass(frozen=True, eq=False)
-class DoaOptions(FrameOptions):
+class DoaOptions(ArrayOptions):
     tolerance: float = option(
         20.0,
         "Report the share of speech located this well.",
         metavar="DEGREES",
         maximum=180,
         name_in_score="angle_tolerance",
-    )
-    array: Place | None = option(
-        None,
-        "See positions from this point, in the reference's axes, and in its unit or as in 3,2,0m.",
-        metavar="X,Y,Z",
-        parse=place,
     )
     array_track: Table | None = option(
         None,

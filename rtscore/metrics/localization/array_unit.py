@@ -1,4 +1,4 @@
-"""The unit of the array's position. It is the reference's unless it is named, and a doubt about that is refused."""
+"""The unit and the axes of the array's position. A doubt about either is refused."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
 from rtscore.metrics.localization.coordinates import BULK, exchange, sample_of
-from rtscore.metrics.localization.options import FrameOptions, Place
+from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, Place
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.errors import InputError
 from rtscore.model.positions import Positions
@@ -31,9 +31,16 @@ def in_millimetres(array: Place, reference: Positions, options: FrameOptions) ->
     return x, y, z, "mm"
 
 
-def array_position(array: Place, options: FrameOptions) -> Floats:
-    """Of one in millimetres. --array is in the axes of the reference's file."""
-    return exchange(options.ref_axes) @ np.array(array[:3], np.float64)
+def array_position(array: Place, options: ArrayOptions) -> Floats:
+    """Of one in millimetres, in the axes that are scored."""
+    given = np.array(array[:3], np.float64)
+    exchanged = exchange(options.ref_axes) @ given
+    if options.array_axes is None and (exchanged != given).any():
+        raise InputError(
+            "--array may be in the axes of the reference's file, or in those that --ref-axes makes. Say which, with "
+            "--array-axes file or --array-axes exchanged"
+        )
+    return given if options.array_axes == "exchanged" else exchanged
 
 
 def _typed(array: Place) -> str:
@@ -45,13 +52,6 @@ def with_array(scoring: Scoring, array: Place | None) -> Scoring:
     if array is None:
         return scoring
     return replace(scoring, overall={**scoring.overall, "options_as_taken": {"array": f"{_typed(array)}mm"}})
-
-
-def axes_remedy(array: Place, axes: str) -> str:
-    """For an --array that was typed in the axes that --ref-axes makes."""
-    x, y, z = np.array(array[:3], np.float64) @ exchange(axes) + 0
-    unit = "mm" if names_unit(array) else ""
-    return f"Give it in the axes of the reference's file: --array {_typed((x, y, z))}{unit}"
 
 
 def unit_remedy(array: Place | None) -> str:
@@ -85,13 +85,16 @@ def _may_be_in_another_unit(array: Floats, talkers: Floats, unit: int) -> bool:
     return False
 
 
-def doubt_of_unit(
-    places: Floats, unit: int, room: Positions, array: Place | None, options: FrameOptions
-) -> InputError | None:
+def doubt_of_unit(places: Floats, unit: int, room: Positions, options: ArrayOptions) -> InputError | None:
     """`places` has a row for each that the array takes, in millimetres. Its `unit` was assumed."""
     place, talkers = np.median(places, axis=0), sample_of(room, options)
+    # Only metres are so far from the other units that the array's place tells them apart.
+    told = MILLIMETRES[options.unit or "mm"]
+    if options.array and place.any() and unit not in (told, MILLIMETRES["m"]):
+        message = f"its header names another unit than {options.unit or 'mm'}, so --array may be in either"
+        return InputError(f"{message}. {unit_remedy(options.array)}", room.origin)
     if not (len(talkers) and _may_be_in_another_unit(place, talkers, unit)):
         return None
     ours, theirs = (", ".join(f"{each:.6g}" for each in point) for point in (place, np.median(talkers, 0).round()))
     message = f"the array is at ({ours}) mm and the talkers around ({theirs}) mm, as with different units"
-    return InputError(f"{message}. {unit_remedy(array)}", room.origin)
+    return InputError(f"{message}. {unit_remedy(options.array)}", room.origin)

@@ -7,6 +7,7 @@ from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.options import FrameOptions, PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
+from rtscore.model.errors import InputError
 from rtscore.model.positions import ANGLES, Positions
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
@@ -22,6 +23,10 @@ _LONGEST_STEP = SECOND // 4
 # Shaking this small is taken for noise even if a filter has smoothed it.
 _TREMOR_MM = 2
 _ROWS_LOOKED_AT = 20_000
+_HELD = (
+    "from here a track that otherwise shakes repeats its position exactly. Pass --repeats lost if the tracker froze, "
+    "or --repeats still if nothing moved"
+)
 
 
 def are_above_the_floor(heights: Floats) -> bool:
@@ -93,8 +98,8 @@ def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integ
 
 
 def _frozen(times: Integers, points: Floats, written: Floats, is_one_body: bool) -> Flags:
-    """Of one track's positions, in order: exact repeats in a track that otherwise shakes."""
-    moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros(len(times), bool)
+    """Of a track that shakes, in order. Two rows: exact repeats that end in a jump, and long ones that do not."""
+    moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros((2, len(times)), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
     # Rows that share their times are several talkers.
     if not len(first) or not (step := np.median(np.diff(times))) or not _jitters(times, written, moves > 0):
@@ -103,15 +108,14 @@ def _frozen(times: Integers, points: Floats, written: Floats, is_one_body: bool)
     moves, spacings = np.append(moves, np.nan), np.append(np.diff(times), np.inf)
     is_sudden = moves > np.maximum(JUMP_MM_PER_SECOND * spacings / SECOND, _SUDDEN * np.median(moves[moves > 0]))
     follows = (spacings > 0) & (spacings <= ADJACENT * step)
-    is_frozen = (follows & is_sudden)[last] & ~is_sudden[first - 1] & (last - first >= _FEWEST_REPEATS)
-    if step <= _LONGEST_STEP:
-        is_frozen |= _cannot_be_rests(points, moves, first, last)
+    jumps = (follows & is_sudden)[last] & ~is_sudden[first - 1] & (last - first >= _FEWEST_REPEATS)
+    is_frozen = jumps | (step <= _LONGEST_STEP and _cannot_be_rests(points, moves, first, last))
     if not is_one_body:
         # Repeats that a gap or a jump parts from the rows on both sides may be another talker's, who is seated.
         is_joined = follows & ~is_sudden
         is_frozen &= is_joined[first - 1] | is_joined[last]
-    for start, end in zip(first[is_frozen].tolist(), last[is_frozen].tolist(), strict=True):
-        found[start + 1 : end + 1] = True
+    for run in np.flatnonzero(is_frozen).tolist():
+        found[0 if jumps[run] else 1, first[run] + 1 : last[run] + 1] = True
     return found
 
 
@@ -127,7 +131,10 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
             # Rounding shows only in the numbers as they were written.
             angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
             is_one_body = rows.gives("qw") or bool(rows.speaker[own[0]])
-            is_lost[own] |= _frozen(rows.time[own], points, np.column_stack(angles) if angles else points, is_one_body)
+            jumped, held = _frozen(rows.time[own], points, np.column_stack(angles) if angles else points, is_one_body)
+            if held.any() and options.repeats is None:
+                raise InputError(_HELD, *rows.place(int(own[held.argmax()])))
+            is_lost[own] |= jumped | (held & (options.repeats == "lost"))
     if not is_lost.any():
         return rows
     return rows.changed(

@@ -9,6 +9,7 @@ from numbers import Real
 
 from rtscore.formats.headers import MILLIMETRES
 from rtscore.model import limits
+from rtscore.model.errors import InputError
 from rtscore.model.facts import Fact
 from rtscore.model.options import Options, option
 from rtscore.model.table import Table
@@ -82,6 +83,11 @@ class FrameOptions(Options):
     ref_axes: str | None = option(
         None, "The reference's axes that become x, y and z: x,-z,y if y is up.", metavar="x,-z,y", parse=_axes
     )
+    repeats: str | None = option(
+        None,
+        "What it means if a measured track repeats a position exactly, and then does not jump.",
+        choices=("lost", "still"),
+    )
     hyp_offset: float = option(
         0.0,
         "Add this to the hypothesis's times.",
@@ -112,6 +118,25 @@ class FrameOptions(Options):
         "Fit the offset or the transform to the very data that are scored, which flatters them. See calibrate.",
         choices=("offset", "transform", "both"),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayOptions(FrameOptions):
+    array: Place | None = option(
+        None,
+        "Measure angles as seen from this point, in the reference's unit or as in 3,2,0m.",
+        metavar="X,Y,Z",
+        parse=place,
+    )
+    array_axes: str | None = option(
+        None,
+        "Whether --array is in the axes of the reference's file, or in those that --ref-axes makes.",
+        choices=("file", "exchanged"),
+    )
+
+    def __post_init__(self) -> None:
+        if self.array_axes and not (self.array and self.ref_axes):
+            raise InputError("--array-axes acts only with both --array and --ref-axes. Leave it out")
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ from rtscore.metrics.localization.judgement import (
     uncovered_seconds,
     weighted_percentile,
 )
-from rtscore.metrics.localization.options import Place, PositionOptions, place
+from rtscore.metrics.localization.options import ArrayOptions, PositionOptions
 from rtscore.metrics.localization.pictures import Picture, Pictured, drawn_errors, marks_at
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.localization.steps import FRAME
@@ -65,16 +65,10 @@ _FINE = Answered(lambda c: ratio(c.fine, c.speech_frames), "the speech", ("pcor"
 
 
 @dataclass(frozen=True, eq=False)
-class SlocOptions(PositionOptions):
+class SlocOptions(ArrayOptions, PositionOptions):
     lecturer: str | None = option(None, "The lecturer's id (whoever speaks most).", metavar="ID")
     skip_noise: bool = option(False, "Leave out speech with noise.")
     radius: float = option(500.0, "Report the share of speech located this well.", metavar="MM")
-    array: Place | None = option(
-        None,
-        "Report azimuth and elevation error about this point, in the reference's unit or as in 3,2,0m.",
-        metavar="X,Y,Z",
-        parse=place,
-    )
     # Whether estimates are averaged within RT-05S's frames, instead of being judged each at its own time.
     framed: bool = False
 
@@ -324,9 +318,7 @@ def _with_array_in_millimetres(reference: Positions, options: SlocOptions) -> Sl
     if options.array is None or names_unit(options.array):
         return options
     array = in_millimetres(options.array, reference, options)
-    if doubt := doubt_of_unit(
-        array_position(array, options)[None], unit_of(reference, options), reference, options.array, options
-    ):
+    if doubt := doubt_of_unit(array_position(array, options)[None], unit_of(reference, options), reference, options):
         raise doubt
     return replace(options, array=array)
 
