@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import (
     Prefix,
@@ -17,7 +18,6 @@ from rtscore.formats.speaker_prefixes import (
     has_labelled_line,
     is_capitalised,
     is_label,
-    is_nearly_all,
     leading_label,
     parted_at_labels,
     prefix_after_time,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.headers import meaning_of, words_of
 from rtscore.formats.source import Origin
 from rtscore.model.errors import InputError, UndecidedError, quoted
@@ -17,7 +18,6 @@ from rtscore.model.transcript import Transcript
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 # As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
 _END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt|url|clip|sample|segment|example|idx|index)")
-NEARLY_ALL = 0.8
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
 
@@ -77,11 +77,11 @@ def of_utterances(origin: Origin, candidates: Mapping[str, Sequence[str]], meani
     """
     if "text" in meanings and "start" not in meanings and "time" not in meanings:
         for header, ids in sorted(candidates.items(), key=lambda each: only_count(each[1])):
-            are_distinct = len(set(ids) - {""}) > NEARLY_ALL * len(ids)
+            are_distinct = is_nearly_all(len(set(ids) - {""}), len(ids))
             if len(ids) > 1 and are_distinct and not ("speaker" in meanings and only_count(ids)):
                 return header
     for header, ids in candidates.items():
-        if 1 < len(set(ids) - {""}) <= NEARLY_ALL * len(ids):
+        if (distinct := len(set(ids) - {""})) > 1 and not is_nearly_all(distinct, len(ids)):
             raise origin.error(None, f"several rows share each value of the column {quoted(header)}. {_NAME_IT}")
     return None
 
@@ -113,7 +113,7 @@ def require_conversations(reference: Transcript, hypothesis: Transcript) -> None
     if not (keyed := [side for side in sides if side.ids in (Ids.UTTERANCES, Ids.ROWS)]):
         return
     speakers = _speakers_in(reference.recording, reference)
-    if (speakers == 1).sum() > NEARLY_ALL * (speakers > 0).sum() and any(map(_vary_in_speaker, sides)):
+    if is_nearly_all((speakers == 1).sum(), (speakers > 0).sum()) and any(map(_vary_in_speaker, sides)):
         raise UndecidedError(
             "its ids name utterances, each a recording in which any speaker's label would be right. Give a table "
             "whose column 'recording' names the conversation, or holds these ids if each utterance does stand alone",

@@ -7,8 +7,9 @@ from itertools import product, repeat
 
 import numpy as np
 
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.headers import words_of
-from rtscore.formats.row_ids import NEARLY_ALL, may_name_rows
+from rtscore.formats.row_ids import may_name_rows
 from rtscore.model.errors import UndecidedError, quoted
 from rtscore.model.pairing import Pairing
 from rtscore.model.transcript import Transcript
@@ -22,7 +23,7 @@ def ids_of_rows(columns: Mapping[str, Sequence[str]], recordings: Sequence[str])
     """For `Transcript.unread_ids`. A column may name rows by its header, or if nearly each has its own value."""
 
     def are_own(cells: Sequence[str]) -> bool:
-        are_distinct = len(set(zip(recordings, cells, strict=True))) > NEARLY_ALL * len(cells)
+        are_distinct = is_nearly_all(len(set(zip(recordings, cells, strict=True))), len(cells))
         return are_distinct and not any(map(_FRACTION.fullmatch, cells))
 
     if len(set(recordings)) == len(recordings):

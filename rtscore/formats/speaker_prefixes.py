@@ -165,10 +165,6 @@ def are_speakers(names: Sequence[str], places: int) -> bool:
     return 2 * len(names) > places and (is_capitalised(names[0]) or len(names) >= _MONOLOGUE)
 
 
-def is_nearly_all(part: int, whole: int) -> bool:
-    return 5 * part > 4 * whole
-
-
 def _doubt_names(origin: Origin, how_often: str, names: Sequence[tuple[int, str]]) -> None:
     message = (
         f"what stands {how_often} before a colon ({first_few(list(dict.fromkeys(name for _, name in names)))}) may be "

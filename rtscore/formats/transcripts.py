@@ -11,6 +11,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from rtscore.formats.characters import composed
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.format import Format
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
@@ -24,7 +25,6 @@ from rtscore.formats.speaker_prefixes import (
     has_labelled_line,
     is_capitalised,
     is_label,
-    is_nearly_all,
     may_be_speakers,
     prefix_of,
     speaker_called,

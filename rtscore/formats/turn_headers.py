@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rtscore.formats.characters import with_plain_spaces
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.speaker_prefixes import (
     Prefix,
     are_unmarked_names,
     could_be_a_name,
     is_label,
-    is_nearly_all,
     is_whole_name,
     leading_label,
     parted_at_labels,

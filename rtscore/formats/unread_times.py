@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.source import Source
-from rtscore.formats.speaker_prefixes import is_nearly_all
 
 # A clock, perhaps with a video's frames, or a start in seconds with its end.
 _TIME = re.compile(r"(?<![\d:;.,])(?:\d{1,3}(?:[:;][0-5]\d)+(?!\d)|\d+[.,]\d+(?=\s\d+[.,]\d))")

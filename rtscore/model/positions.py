@@ -17,6 +17,8 @@ from rtscore.model.times import SECOND, Flags, Floats, Integers
 EVENT_FRAME = SECOND // 10
 ANGLES = ("azimuth", "elevation", "colatitude")
 QUATERNION = ("qx", "qy", "qz", "qw")
+# The percentage of rows that a check goes by, so that a few strays cannot sway it.
+BULK = 95
 # These join a digest only where they say something, so that plain positions keep theirs.
 _FURTHER = (*ANGLES, "in_degrees", "from_array", "activity", *QUATERNION)
 # The class of a row that only says that its recording exists, as an empty file of a reference does.
@@ -81,7 +83,7 @@ class Positions(_Points):
             return False
         squares = self.x**2 + self.y**2 + np.nan_to_num(self.z) ** 2
         squares = squares[squares > 0]
-        return bool(len(squares) and np.mean(np.abs(squares - 1) < 0.05) >= 0.95)
+        return bool(len(squares) and 100 * np.mean(np.abs(squares - 1) < 0.05) >= BULK)
 
     def as_directions(self) -> "Positions":
         return self.changed(from_array=constant(True, len(self), bool))

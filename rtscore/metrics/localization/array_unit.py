@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
-from rtscore.metrics.localization.coordinates import BULK, exchange, sample_of
+from rtscore.metrics.localization.coordinates import exchange, sample_of
 from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, Place
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.errors import InputError
-from rtscore.model.positions import Positions
+from rtscore.model.positions import BULK, Positions
 from rtscore.model.times import Floats
 
 # How far an array may be from the talkers, in millimetres: along the floor, and above or below them.

@@ -10,7 +10,7 @@ from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, P
 from rtscore.model.arrays import is_constant
 from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.pairing import Pair, Pairing
-from rtscore.model.positions import Positions
+from rtscore.model.positions import BULK, Positions
 from rtscore.model.reading import RECORDINGS
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
@@ -18,8 +18,6 @@ _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
 # From a seated child to a speaker on a stage.
 _LOWEST_MOUTH_CM, _HIGHEST_MOUTH_CM = 80, 250
 _SAMPLE = 100_000
-# The percentage of rows that a check goes by, so that a few strays cannot sway it.
-BULK = 95
 
 
 def millimetres(rows: Positions, options: PositionOptions, chosen: Integers | slice = slice(None)) -> Floats:

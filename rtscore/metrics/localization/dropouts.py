@@ -8,7 +8,7 @@ from rtscore.metrics.localization.options import FrameOptions, PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
 from rtscore.model.errors import InputError
-from rtscore.model.positions import ANGLES, Positions
+from rtscore.model.positions import ANGLES, BULK, Positions
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
 NEAR_ORIGIN_MM = 200
@@ -30,7 +30,7 @@ _HELD = (
 
 
 def are_above_the_floor(heights: Floats) -> bool:
-    return bool(len(heights) and 100 * np.mean(heights >= NEAR_ORIGIN_MM) >= coordinates.BULK)
+    return bool(len(heights) and 100 * np.mean(heights >= NEAR_ORIGIN_MM) >= BULK)
 
 
 def _tracks(rows: Positions) -> list[Integers]:

@@ -1,0 +1,5 @@
+"""How much of a file must agree before a reader goes by it."""
+
+
+def is_nearly_all(part: int, whole: int) -> bool:
+    return 5 * part > 4 * whole
