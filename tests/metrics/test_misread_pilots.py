@@ -127,8 +127,28 @@ def test_an_array_beside_exchanged_axes_must_say_its_own(metric, seed):
         found = score(array=array, array_axes=axes)
         assert (found.total.as_dict(), found.signature["array_axes"]) == (expected, axes)
     assert score(array=(x, 0, 0)).signature["array_axes"] is None
-    with pytest.raises(InputError, match="acts only with both"):
+    with pytest.raises(InputError, match="acts only with --array"):
         score(array_axes="file")
+
+
+@pytest.mark.parametrize("fit", [None, "transform"])
+@pytest.mark.parametrize(("said", "meant"), [("file", "exchanged"), ("exchanged", "file")])
+def test_an_array_whose_other_axes_plainly_fit_is_refused(said, meant, fit):
+    x, y, _ = (walk(OUTPUT) - [500, 2500, 1200]).T
+    sides = REFERENCE[:, [0, 1, 3, 2]] * [1, 1, 1, -1], np.column_stack([OUTPUT, np.degrees(np.arctan2(y, x))])
+    array = {"exchanged": "500,2500,1200mm", "file": "500,1200,-2500mm"}[meant]
+    with pytest.raises(InputError, match=f"with --array-axes {meant}$"):
+        rtscore.doa(*sides, ref_axes="x,-z,y", array=array, array_axes=said, fit=fit)
+    assert rtscore.doa(*sides, ref_axes="x,-z,y", array=array, array_axes=meant, fit=fit).angle_error < 0.02
+
+
+def test_an_array_goes_with_the_hypothesis_if_only_that_has_positions():
+    sides = np.column_stack([TRACKED, *seen(TRACKED)]), EXACT[:, [0, 1, 3, 2]] * [1, 1, 1, -1]
+    score = partial(rtscore.doa, *sides, hyp_axes="x,-z,y")
+    with pytest.raises(InputError, match="--array-axes file or"):
+        score(array="3,1,-0.5m")
+    assert score(array="3,1,-0.5m", array_axes="file").angle_error < 0.02
+    assert score(array="3,0.5,1m", array_axes="exchanged").angle_error < 0.02
 
 
 @pytest.mark.parametrize("metric", ["sloc", "doa"])
@@ -260,10 +280,26 @@ def test_the_frozen_track_of_an_array_is_lost():
     assert (found.total.lost_seconds, found.angle_error) == pytest.approx((3, 0), abs=0.03)
 
 
+@pytest.mark.parametrize(("noise", "decimals"), [(0, 6), (0, 1), (0.1, 0), (0.3, -1)])
+def test_a_smooth_or_rounded_walk_that_is_held_and_then_jumps_is_in_doubt(noise, decimals):
+    with pytest.raises(InputError, match="--repeats lost"):
+        rtscore.sloc(frozen(noise, decimals), EXACT)
+    lost, still = (rtscore.sloc(frozen(noise, decimals), EXACT, repeats=each) for each in ("lost", "still"))
+    assert (lost.total.lost_seconds, still.total.lost_seconds) == pytest.approx((3, 0), abs=0.05)
+    assert lost.rmse < 10 < 100 < still.rmse
+
+
+def test_repeats_in_silence_raise_no_doubt(tmp_path):
+    assert rtscore.sloc(frozen(0), EXACT, speech=[(0, 9), (14, 40)]).rmse < 1
+    reference = table(tmp_path / "r.csv", "time,x,y,z,speaking", *frozen(0).T, TRACKED > 14)
+    assert rtscore.sloc(reference, EXACT).rmse < 1
+
+
 def test_still_talkers_and_typed_references_are_not_frozen():
     other_talker = np.where(IS_FROZEN[:, None], REFERENCE * [1, 0, 0, 0] + [0, 900, 900, 1200], frozen(0.3))
     held = np.column_stack([TRACKED, frozen(0.3)[::25, 1:].repeat(25, axis=0)])
-    for reference in (frozen(0), frozen(0, 1), frozen(0, 0), other_talker, held):
+    seats = np.column_stack([TRACKED, walk(TRACKED // 3 * 3)])
+    for reference in (seats, other_talker, held):
         assert rtscore.sloc(reference, reference).total.lost_seconds == 0
     assert rtscore.sloc(REFERENCE, frozen(0.3)).rmse > 100
 

@@ -23,6 +23,7 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 200, 5
+_OTHER_AXES = "--array-axes"
 # Readings of the array that turn the talkers by fewer degrees than this are the same.
 _NEGLIGIBLE = 0.1
 
@@ -51,6 +52,9 @@ def _other_arrays(
             if MILLIMETRES[name] != unit and np.abs(positions).max() < 50_000:
                 fault = f"the array's coordinates in {name}, as with different units. {unit_remedy(options.array)}"
                 yield fault, replace(array, positions=positions)
+    if options.array_axes:
+        other, back = ("exchanged", array.axes) if options.array_axes == "file" else ("file", array.axes.T)
+        yield f"{_OTHER_AXES} {other}", replace(array, positions=array.positions @ back)
     if turns is not None and options.array_track is not None and QW_ASSUMED_LAST in options.array_track.remarks.notes:
         fault = "the array's quaternions read with qw first. Head the columns qw, qx, qy and qz in their order"
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
@@ -129,9 +133,10 @@ def other_convention(
         for fault, truth in sample.otherwise.items()
         if angle_between(truth, sample.truth).max() > _NEGLIGIBLE
     }
-    then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))
-    if doubt and not _is_plainly_less(now, then):
+    rival = min((each for fault, each in otherwise.items() if not fault.startswith(_OTHER_AXES)), default=np.inf)
+    if doubt and not _is_plainly_less(now, rival):
         raise doubt
+    then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))
     if len(first) < _FEWEST_ESTIMATES or (now < 15 and not _is_plainly_less(then, now)):
         return ()
     turn = turning(options.hyp_rotation).T

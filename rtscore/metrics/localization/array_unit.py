@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
-from rtscore.metrics.localization.coordinates import exchange, sample_of
+from rtscore.metrics.localization.coordinates import sample_of
 from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, Place
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.errors import InputError
@@ -31,16 +31,17 @@ def in_millimetres(array: Place, reference: Positions, options: FrameOptions) ->
     return x, y, z, "mm"
 
 
-def array_position(array: Place, options: ArrayOptions) -> Floats:
-    """Of one in millimetres, in the axes that are scored."""
+def array_position(array: Place, turn: Floats, options: ArrayOptions) -> Floats:
+    """Of one in millimetres, in the axes that are scored. `turn` takes the file of positions to those."""
     given = np.array(array[:3], np.float64)
-    exchanged = exchange(options.ref_axes) @ given
-    if options.array_axes is None and (exchanged != given).any():
+    if options.array_axes is None and not np.allclose(turn @ given, given):
         raise InputError(
-            "--array may be in the axes of the reference's file, or in those that --ref-axes makes. Say which, with "
+            "--array may be in the axes of the file of positions, or in those that it is turned to. Say which, with "
             "--array-axes file or --array-axes exchanged"
         )
-    return given if options.array_axes == "exchanged" else exchanged
+    if options.array_axes and np.array_equal(turn, np.eye(3)):
+        raise InputError("the positions keep their axes, so --array-axes cannot act. Leave it out")
+    return given if options.array_axes == "exchanged" else turn @ given
 
 
 def _typed(array: Place) -> str:
@@ -91,7 +92,8 @@ def doubt_of_unit(places: Floats, unit: int, room: Positions, options: ArrayOpti
     # Only metres are so far from the other units that the array's place tells them apart.
     told = MILLIMETRES[options.unit or "mm"]
     if options.array and place.any() and unit not in (told, MILLIMETRES["m"]):
-        message = f"its header names another unit than {options.unit or 'mm'}, so --array may be in either"
+        named = "cm" if unit == MILLIMETRES["cm"] else "mm"
+        message = f"its header names {named} and --unit is {options.unit or 'mm'}, so --array may be in either"
         return InputError(f"{message}. {unit_remedy(options.array)}", room.origin)
     if not (len(talkers) and _may_be_in_another_unit(place, talkers, unit)):
         return None

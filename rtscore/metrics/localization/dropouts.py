@@ -4,12 +4,13 @@ import numpy as np
 
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.grouping import groups_of
-from rtscore.metrics.localization.options import FrameOptions, PositionOptions
+from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
 from rtscore.model.errors import InputError
 from rtscore.model.positions import ANGLES, BULK, Positions
-from rtscore.model.times import SECOND, Flags, Floats, Integers
+from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
+from rtscore.model.transcript import Transcript
 
 NEAR_ORIGIN_MM = 200
 # Fewer rows than this were typed, and not tracked.
@@ -24,7 +25,7 @@ _LONGEST_STEP = SECOND // 4
 _TREMOR_MM = 2
 _ROWS_LOOKED_AT = 20_000
 _HELD = (
-    "from here a track that otherwise shakes repeats its position exactly. Pass --repeats lost if the tracker froze, "
+    "from here a track that otherwise moves repeats its position exactly. Pass --repeats lost if the tracker froze, "
     "or --repeats still if nothing moved"
 )
 
@@ -97,26 +98,51 @@ def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integ
     return np.asarray(~came_to_rest & (last - first >= _MANY_REPEATS))
 
 
-def _frozen(times: Integers, points: Floats, written: Floats, is_one_body: bool) -> Flags:
-    """Of a track that shakes, in order. Two rows: exact repeats that end in a jump, and long ones that do not."""
+def _interrupt_a_walk(times: Integers, points: Floats, first: Integers, last: Integers) -> Flags:
+    """Whether each run of repeats is too long for rounding, and has moves just before it and just after its end."""
+    before = times.searchsorted(times[first] - _LONGEST_STEP)
+    resumed = np.minimum(last + 1, len(times) - 1)
+    after = times.searchsorted(times[resumed] + _LONGEST_STEP, side="right") - 1
+    is_long = times[last] - times[first] >= 2 * _LONGEST_STEP
+    moves_on = (points[after] != points[resumed]).any(axis=1)
+    return np.asarray(is_long & moves_on & (points[before] != points[first]).any(axis=1))
+
+
+def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: bool) -> Flags:
+    """Of one track, in order. Two rows: the exact repeats that show a freeze, and those that may be a rest."""
     moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros((2, len(times)), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
     # Rows that share their times are several talkers.
-    if not len(first) or not (step := np.median(np.diff(times))) or not _jitters(times, written, moves > 0):
+    if not len(first) or not (step := np.median(np.diff(times))):
+        return found
+    # Rounding shows only in the numbers as they were written.
+    shakes = _jitters(times, np.column_stack(angles) if angles else points, moves > 0)
+    if not (shakes or (moves.any() and not angles)):
         return found
     # There is no move after the last row, nor before the first.
     moves, spacings = np.append(moves, np.nan), np.append(np.diff(times), np.inf)
     is_sudden = moves > np.maximum(JUMP_MM_PER_SECOND * spacings / SECOND, _SUDDEN * np.median(moves[moves > 0]))
     follows = (spacings > 0) & (spacings <= ADJACENT * step)
     jumps = (follows & is_sudden)[last] & ~is_sudden[first - 1] & (last - first >= _FEWEST_REPEATS)
-    is_frozen = jumps | (step <= _LONGEST_STEP and _cannot_be_rests(points, moves, first, last))
+    if shakes:
+        is_frozen = jumps | (step <= _LONGEST_STEP and _cannot_be_rests(points, moves, first, last))
+    else:
+        is_frozen = jumps & _interrupt_a_walk(times, points, first, last)
     if not is_one_body:
         # Repeats that a gap or a jump parts from the rows on both sides may be another talker's, who is seated.
         is_joined = follows & ~is_sudden
         is_frozen &= is_joined[first - 1] | is_joined[last]
     for run in np.flatnonzero(is_frozen).tolist():
-        found[0 if jumps[run] else 1, first[run] + 1 : last[run] + 1] = True
+        found[0 if shakes and jumps[run] else 1, first[run] + 1 : last[run] + 1] = True
     return found
+
+
+def _in_speech(rows: Positions, chosen: Integers, options: FrameOptions) -> Integers:
+    """Those of the rows at which anybody may be speaking. Where a silent talker stands is not scored."""
+    if isinstance(options.speech, Transcript):
+        turns = options.speech.turns
+        return chosen[Intervals(turns.start, turns.end).holds(rows.time[chosen])]
+    return chosen[~(rows.activity[chosen] < USUAL_ACTIVITY)]
 
 
 def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
@@ -128,12 +154,11 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
         if np.count_nonzero(np.diff(rows.x[own]) == 0) >= _FEWEST_REPEATS:
             points = coordinates.millimetres(rows, plain, own)
             points[:, 2] = np.nan_to_num(points[:, 2])
-            # Rounding shows only in the numbers as they were written.
             angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
             is_one_body = rows.gives("qw") or bool(rows.speaker[own[0]])
-            jumped, held = _frozen(rows.time[own], points, np.column_stack(angles) if angles else points, is_one_body)
-            if held.any() and options.repeats is None:
-                raise InputError(_HELD, *rows.place(int(own[held.argmax()])))
+            jumped, held = _frozen(rows.time[own], points, angles, is_one_body)
+            if options.repeats is None and len(doubtful := _in_speech(rows, own[held], options)):
+                raise InputError(_HELD, *rows.place(int(doubtful[0])))
             is_lost[own] |= jumped | (held & (options.repeats == "lost"))
     if not is_lost.any():
         return rows

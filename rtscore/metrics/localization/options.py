@@ -85,7 +85,7 @@ class FrameOptions(Options):
     )
     repeats: str | None = option(
         None,
-        "What it means if a measured track repeats a position exactly, and then does not jump.",
+        "Whether a track's exact repeats are lost tracking or a still talker, where that is in doubt.",
         choices=("lost", "still"),
     )
     hyp_offset: float = option(
@@ -130,13 +130,13 @@ class ArrayOptions(FrameOptions):
     )
     array_axes: str | None = option(
         None,
-        "Whether --array is in the axes of the reference's file, or in those that --ref-axes makes.",
+        "Whether --array is in the axes of the file of positions, or in those that --ref-axes or --hyp-axes make.",
         choices=("file", "exchanged"),
     )
 
     def __post_init__(self) -> None:
-        if self.array_axes and not (self.array and self.ref_axes):
-            raise InputError("--array-axes acts only with both --array and --ref-axes. Leave it out")
+        if self.array_axes and not self.array:
+            raise InputError("--array-axes acts only with --array. Leave it out")
 
 
 @dataclass(frozen=True, eq=False)

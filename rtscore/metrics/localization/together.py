@@ -50,13 +50,17 @@ def upright(reference: Positions, options: FrameOptions) -> Positions:
     return _transformed(reference, exchange(options.ref_axes)) if options.ref_axes else reference
 
 
+def turn_of_hypothesis(options: FrameOptions) -> Floats:
+    return turning(options.hyp_rotation) @ exchange(options.hyp_axes)
+
+
 def moved(hypothesis: Positions, options: FrameOptions) -> Positions:
     if options.hyp_offset:
         hypothesis = hypothesis.changed(time=hypothesis.time + microseconds(options.hyp_offset))
     if not (options.hyp_axes or options.hyp_rotation or options.hyp_translation):
         return hypothesis
     shift = np.divide(options.hyp_translation or (0, 0, 0), coordinates.scale_of(hypothesis, options))
-    return _transformed(hypothesis, turning(options.hyp_rotation) @ exchange(options.hyp_axes), shift)
+    return _transformed(hypothesis, turn_of_hypothesis(options), shift)
 
 
 def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple[Pairing[Positions], Fitted]:
