@@ -66,8 +66,6 @@ class Language:
     between: str = ""
     # Where decimals have a comma, these show that the 14.30 after them is a time.
     before_time: str = ""
-    # Two words that may then follow it and are no unit, as in `las 3.30 de la tarde`.
-    after_time: str = ""
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.

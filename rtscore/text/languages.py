@@ -253,7 +253,6 @@ LANGUAGES = {
         to="a|al|hasta",
         and_or="y|o",
         before_time="las",
-        after_time="de la|por la",
         between="entre",
         number_sign="número",
         ordinal_endings={r"\.?(º|°|[rdtmvn]?o)": "o|er", r"\.?(ª|[rdtmvn]?a)": "a", r"\.?er": "er"},

@@ -227,3 +227,27 @@ def test_a_word_goes_to_whoever_said_it_on_a_clock_that_is_off(metric, words, la
 def test_a_label_between_two_speakers_who_said_its_word_maps_to_the_nearer(start):
     result = rtscore.cpwer([("A", 0, 1, "yes"), ("B", 5, 6, "yes")], [("x", start, start + 0.5, "yes")], by="speaker")
     assert result.slices["speaker"]["A"].errors == (start > 3)
+
+
+@pytest.mark.parametrize("metric", [rtscore.cpwer, rtscore.tcpwer])
+@pytest.mark.parametrize("heard", ["A", "B"])
+def test_of_two_who_say_a_word_at_once_a_label_maps_to_the_one_with_its_times(metric, heard):
+    turns = {"A": (1, 2, "yeah"), "B": (1.2, 2.2, "yeah")}
+    result = metric([(who, *turn) for who, turn in turns.items()], [("x", *turns[heard])], by="speaker")
+    assert result.slices["speaker"][heard].errors == 0
+
+
+@pytest.mark.parametrize("rate", [0.99, 1.003, 1.01, 48 / 44.1])
+def test_a_word_goes_to_whoever_said_it_on_a_clock_that_drifts(rate):
+    heard = [("C", n, n + 4, " ".join(f"w{n}{each}" for each in "abcdefgh")) for n in range(0, 600, 10)]
+    heard += [("A", n + 5, n + 5.4, "yeah") for n in range(0, 600, 10)]
+    reference = heard + [("B", n + 6, n + 6.4, "yeah") for n in range(0, 600, 10)]
+    result = rtscore.wer(reference, [("x", *rest) for _, *rest in moved(heard, rate.__mul__)], by="speaker")
+    assert {who: part.errors for who, part in result.slices["speaker"].items()} == {"A": 0, "B": 60, "C": 0}
+
+
+def test_words_that_share_a_long_segment_evenly_show_no_lag():
+    said = [("B", 0.7, 1.2, "thank you"), ("A", 0.7, 1.6, "thanks very much"), ("C", 1.2, 6, "a b c d e f g h okay")]
+    heard = [("x", 0.7, 6, " ".join(text for *_, text in said))]
+    result = rtscore.wer([*said, ("B", 4.6, 5.1, "okay")], heard, by="speaker")
+    assert result.slices["speaker"]["B"].errors == 1

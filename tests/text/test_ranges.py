@@ -31,7 +31,7 @@ SAME = {
     "$10 - -$20=ten to minus twenty dollars;-10%--5%=minus ten to minus five percent;"
     "between 5-10=between five and ten;$5-6 million=five six million dollars;9 a.m. - 5 p.m.=nine a m to five p m;"
     "9:00-5:30=9:00 to 5:30;May 3-5=May third through fifth;Q1-Q3=q one to q three;"
-    "(415) 555-0132=four one five five five five oh one three two;555-0134=5550134;415.555.0132=(415) 555-0132;"
+    "(415) 555-0132=four one five five five five oh one three two;555-1234=5551234;415.555.0132=(415) 555-0132;"
     "1-800-555-0199=one eight hundred five five five oh one ninety nine;0800=oh eight hundred;"
     "1-2-3-4=one two three four;+44 20 7946 0018=plus four four two oh seven nine four six double oh one eight;"
     "1.2.3=one dot two dot three;4:10=ten past four;4:50=ten to five;16:30=four thirty;12:00=noon;"

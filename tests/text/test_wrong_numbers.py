@@ -15,16 +15,16 @@ DIFFERENT = {
     "en": "2.50 dollars=two euros fifty;2.50 dollars=two dollars fifteen;2.50 yen=two point five yuan;"
     "200,300=two thousand three hundred;$2-10=two dollars ten;$1500.50=fifteen hundred fifty;1 1/2=one half;"
     "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
-    "250-1250=2501250;$1 million - $500,000=one and a half million dollars",
-    "de": "um 15.00 Franken=um drei Franken;um 15.00 mal=um drei mal;von 15.00 Franken=von drei Franken;"
-    "es kostet 3.30=es kostet halb vier;"
+    "250-1250=2501250;987-1031=9871031;$1 million - $500,000=one and a half million dollars",
+    "de": "um 15.00 Franken=um drei Franken;um 15.30 Franken=um drei dreißig Franken;"
+    "von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
     "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
     "3.10.1990=dreizehn neunzehnhundertneunzig",
     "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
     "fr": "de 15.00 litres=de trois litres;"
     "3 1/4=trois quart;420 123 456=quatre-vingt cent vingt-trois quatre cent cinquante-six",
     "es": "20.00 pesos=ocho pesos;2.30 por ciento=dos y media por ciento;2000000,5=dos millones y medio;"
-    "las 3.30 libras=las tres y media libras;2.000.500.000=dos mil millones y medio",
+    "2.000.500.000=dos mil millones y medio",
     "tr": "3.30 metre=üç buçuk metre;"
     "3.30 liraya=üç buçuk liraya;yüzde 3.30=yüzde üç buçuk;1 1/4=bir çeyrek;%300-5=yüzde üç yüz beş",
     "hi": "300.5=साढ़े तीन सौ;200.25=सवा दो सौ;199.75=पौने दो सौ;3 1/4=तीन चौथाई",
@@ -36,9 +36,9 @@ SAME = {
     "en": "2.50 dollars=two dollars fifty;"
     "100.25=one hundred and a quarter;1 1/2=one one half;1, 1/2=one, half;2020 1/2=twenty twenty half",
     "de": "2 3/4=zwei drei viertel;100 000 - 200 000=hunderttausend bis zweihunderttausend;"
-    "um 15.00 beginnt es=um drei Uhr beginnt es;um 14.30=um halb drei",
+    "um 15.00 beginnt es=um drei Uhr beginnt es;um 15.00=um drei;um 14.30 im Büro=um halb drei im Büro",
     "es": "las 3.30 por la tarde=las tres y media por la tarde;las 3.30 de la tarde=las tres y media de la tarde",
-    "nl": "5,50 euro=vijf euro vijftig",
+    "nl": "5,50 euro=vijf euro vijftig;om 14.30 begint het=om half drie begint het",
     "zh": "3.5元=三块五",
     "tr": "%5~%10=yüzde beş ila on",
     "ar": "1.5 مليون=مليون ونصف",

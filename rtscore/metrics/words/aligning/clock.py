@@ -144,6 +144,17 @@ def _lag_at(asked: Integers, times: Integers, lag: Integers, gap: Integers, over
     return np.asarray(np.interp(asked, times[genuine], lags))
 
 
+def _drift(hypothesis: Tokens, lags: Streams, times: Integers) -> Integers:
+    """For each token, the lag on the line through the medians of its recording's first and last half of the phrases."""
+    halves = np.insert(lags.edges, np.arange(1, len(lags.edges)), lags.edges[:-1] + lags.sizes // 2)
+    (early, late), (first, last) = (
+        Ragged(each, halves).medians().reshape(-1, 2).T[:, hypothesis.recording] for each in (lags.values, times)
+    )
+    is_known = (lags.sizes >= _PHRASES)[hypothesis.recording] & (last > first)
+    rate = (late - early) / np.where(is_known, last - first, 1)
+    return np.where(is_known, early + rate * (hypothesis.anchor - first), 0).astype(np.int64)
+
+
 def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     """For each token. It is 0 in a recording unless it brings the shared phrases plainly nearer to their segments.
 
@@ -153,17 +164,26 @@ def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     # A phrase that joins two turns may have been pieced together from their echoes.
     is_whole = np.ptp(hypothesis.anchor[theirs] - reference.anchor[ours], axis=0) < SECOND
     ours, theirs = ours[1, is_whole], theirs[1, is_whole]
-    heard, recording = hypothesis.anchor[theirs], reference.recording[ours]
-    shared = Ragged(heard - reference.anchor[ours], edges_by(recording, reference.recordings))
+    said, heard, recording = reference.anchor[ours], hypothesis.anchor[theirs], reference.recording[ours]
+    shared = Ragged(heard - said, edges_by(recording, reference.recordings))
     are_off = (shared.sizes < _PHRASES) & (shared.counts(_gaps(reference, ours, hypothesis, theirs, 0) <= 0) == 0)
-    lag = _lag_of(reference, hypothesis, ours, theirs)
-    lag += np.where(are_off, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
+    of_few = np.where(are_off, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
+    our_start, our_end = reference.segment_start[ours], reference.segment_end[ours]
+    their_start, their_end = hypothesis.segment_start[theirs], hypothesis.segment_end[theirs]
 
-    def misfit(times: Integers) -> Floats:
-        outside = np.maximum(reference.segment_start[ours] - times, times - reference.segment_end[ours])
+    def misfit(lag: Integers) -> Floats:
+        """How far the word of the shorter segment, whose time is the surer, lies outside the longer."""
+        outside = np.where(
+            our_end - our_start >= their_end - their_start,
+            np.maximum(our_start - (heard - lag), (heard - lag) - our_end),
+            np.maximum(their_start - (said + lag), (said + lag) - their_end),
+        )
         return np.asarray(np.bincount(recording, outside.clip(0, _COINCIDENCE), reference.recordings), np.float64)
 
-    return np.asarray(lag * (2 * misfit(heard - lag[theirs]) < misfit(heard))[hypothesis.recording])
+    best: Integers = np.zeros(len(hypothesis.words), np.int64)
+    for lag in (_lag_of(reference, hypothesis, ours, theirs) + of_few, _drift(hypothesis, shared, heard)):
+        best = np.where((2 * misfit(lag[theirs]) < misfit(best[theirs]))[hypothesis.recording], lag, best)
+    return best
 
 
 def less_lag(reference: Tokens, hypothesis: Tokens, lag: Integers) -> Tokens:

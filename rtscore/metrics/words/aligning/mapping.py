@@ -17,9 +17,9 @@ from rtscore.model.times import FOREVER, SECOND, Integers, Intervals
 
 # Past this many pairs of speakers, SciPy repays the time that it takes to import.
 _MANY_PAIRS = 20_000
-# In `nearness`, one word outweighs the gaps of all pairs together.
-_FAR = 3600 * SECOND
-_A_WORD = _FAR * _MANY_PAIRS
+# In `nearness`, a gap counts up to the first. Any time together outweighs the gaps of all pairs.
+_FAR = 60 * SECOND
+_ALL_GAPS = _FAR * 1000
 
 
 def _as_meeteval(savings: Integers, said: Sequence[int], heard: Sequence[int]) -> dict[int, int]:
@@ -64,14 +64,18 @@ def sole_mappings(savings: Sequence[Integers], ours: Speakers, theirs: Speakers)
 
 
 def nearness(selection: Selection, lag: Integers, speaker: int, label: int) -> int:
-    """How many of a label's words fall in a speaker's turns, and then how near the nearest is. Both are the block's."""
+    """How long a speaker and a label of the block talk together, and then how near they come."""
     reference, hypothesis = selection.sides
     said, heard = reference.speakers.streams[speaker], hypothesis.speakers.streams[label]
-    turns = Intervals(reference.segment_start[said], reference.segment_end[said]).union()
-    times = hypothesis.anchor[heard] - lag[heard]
-    after = turns.end.searchsorted(times)
-    gaps = np.minimum(np.append(turns.start, FOREVER)[after] - times, times - np.append(turns.end, -FOREVER)[after - 1])
-    return int(np.count_nonzero(gaps <= 0)) * _A_WORD + _FAR - int(gaps.min().clip(0, _FAR))
+    ours = Intervals(reference.segment_start[said], reference.segment_end[said]).union()
+    theirs = Intervals(hypothesis.segment_start[heard] - lag[heard], hypothesis.segment_end[heard] - lag[heard]).union()
+    either = Intervals(*map(np.append, ours, theirs)).union()
+    said_time, heard_time, any_time = (int((each.end - each.start).sum()) for each in (ours, theirs, either))
+    after = ours.end.searchsorted(theirs.start)
+    gaps = np.minimum(
+        np.append(ours.start, FOREVER)[after] - theirs.end, theirs.start - np.append(ours.end, -FOREVER)[after - 1]
+    )
+    return (said_time + heard_time - any_time) * _ALL_GAPS + _FAR - int(gaps.min().clip(0, _FAR))
 
 
 def best_mapping(
