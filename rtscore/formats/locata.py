@@ -33,9 +33,9 @@ def _header(source: Source) -> tuple[int, str] | None:
 
 
 def recognises(source: Source) -> bool:
-    first = set(re.findall(r"\w+", source.head.partition("\n")[0].lower()))
+    first = re.findall(r"\w+", source.head.partition("\n")[0].lower())
     is_named = source.path.name == LOCATA_TIMES or LOCATA_TRACK.fullmatch(source.path.name) is not None
-    return first >= set(_CLOCK) or (is_named and _header(source) is not None)
+    return set(first[: len(_CLOCK)]) == set(_CLOCK) or (is_named and _header(source) is not None)
 
 
 def _table(source: Source, needed: tuple[str, ...], optional: tuple[str, ...] = ()) -> tuple[Integers, Floats]:

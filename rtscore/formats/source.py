@@ -154,6 +154,7 @@ class Source(Origin):
         self.is_standard_input = str(path) == "-"
         super().__init__("standard input" if self.is_standard_input else str(path), problems, role, time_unit)
         self._encoding = _encoding_named(encoding)
+        self.format_was_named = False
         self._sheet: str | None = None
         self._findings: dict[object, object] = {}
         # All that a pipe holds, since it can be read only once.

@@ -28,7 +28,7 @@ _MARKED_WITHIN = re.compile(rf"(?:[\[(] ?\d[\d:.,\s>–-]{{2,40}}[])] ?)?(?<![a-
 _MAY_BE_LABELLED = re.compile(rf"\n[^\S\n]*+(?:[-*•>] +|\*\*)*+((?:[\[(<]|{_ROLE}).*)", re.IGNORECASE)
 # A letter, other than the unit of a time.
 _WORD = re.compile(r"(?<![\dm])[^\W\d_]")
-_UNMARKED = re.compile(rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}})[])])\s+(?=\S)", re.IGNORECASE)
+_UNMARKED = re.compile(rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}})[])])\s+(?:\|\s+)?(?=\S)", re.IGNORECASE)
 # Prose may begin with "Speaker 2", "Speaker-A" or "Speaker?".
 _ID = re.compile(r"\S*[\d_]\S*")
 _EMPHASIS = re.compile(r"(\*\*|__|\*)(?=\S)([^*]{1,90}?)(?<=\S)\1")

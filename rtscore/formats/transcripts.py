@@ -33,7 +33,7 @@ from rtscore.formats.speaker_prefixes import (
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
-from rtscore.formats.unread_times import UNREAD_TIMES, first_among_turns
+from rtscore.formats.unread_times import UNREAD_TIMES, stamps_among, stamps_in_text
 from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
@@ -228,6 +228,13 @@ def _doubt_names_after_times(source: Source, lines: Sequence[Line]) -> None:
         )
 
 
+def _doubt_stamps(source: Source, turns: Sequence[Spoken]) -> None:
+    stamps = stamps_among([(turn.place, turn.text or "") for turn in turns], are_turns=True)
+    if stamps and (stamps.are_certain or not source.format_was_named):
+        remedy = "a table keeps them" if stamps.are_certain else f"{source.option('format')} transcript keeps them"
+        source.doubt(stamps.line, f"{UNREAD_TIMES}. If they were said, {remedy} as words", Fact.WORDS)
+
+
 def _is_whisperxs(lines: Sequence[Line]) -> bool:
     """WhisperX writes no title and no blank line. A line without a label is speech to which it gave no speaker."""
     are_labelled = all(_WHISPERX_LABEL.match(line.text) for line in lines if line.has_header)
@@ -277,8 +284,7 @@ def read(source: Source) -> Transcript:
         source.left_out("times within turns", stamps)
     segments = [segment for segment, _ in turns if segment.text or segment.speaker or segment.span]
     doubt_names_within(source, [*opening, *segments])
-    if line_number := first_among_turns([(segment.place, segment.text or "") for segment in segments]):
-        source.doubt(line_number, f"{UNREAD_TIMES}. If they were said, a table keeps them as words", Fact.WORDS)
+    _doubt_stamps(source, segments)
     if not all(segment.span for segment in segments):
         for segment in segments:
             segment.end = None
@@ -290,6 +296,9 @@ def read(source: Source) -> Transcript:
 
 def read_document(source: Source) -> Transcript:
     """The whole text is one recording, however its lines are broken."""
+    if (stamps := stamps_in_text(source)) and stamps.are_certain:
+        remedy = f"If they were said, put each side on one line and pass {source.option('format')} lines"
+        raise source.error(stamps.line, f"{UNREAD_TIMES}. {remedy}")
     text = source.text()
     if has_whispers_spaces(f"\n{text}"):
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]

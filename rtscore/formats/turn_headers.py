@@ -31,7 +31,9 @@ _IN_UNITS = re.compile(r"(?:(\d{1,2})h)?(\d{1,3})m(\d{1,2})s(?:(\d{1,3})ms)?")
 _SECONDS = r"\d{1,6}\.\d{1,6}s"
 _TIME = rf"{CLOCK}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
-_BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]"
+# Markdown may link a time to its place in a video.
+_LINK = r"(?:\(https?://[^\s()]*\))?"
+_BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
 _BARE_START = rf"{CLOCK}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
 _BARE = rf"(?P<bare_start>{_BARE_START})(?:{_TO}(?P<bare_end>{CLOCK}|{_SECONDS}))?(?=\s|:\s|:?$)"
 _STAMP = rf"(?P<stamp>{_BRACKETED}|{_BARE})"

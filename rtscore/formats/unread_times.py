@@ -1,28 +1,40 @@
-"""Times in a layout that no reader knows, which would be scored as words."""
+"""Time stamps in a layout that no reader knows, which would be scored as words.
+
+Prose has times and numbers too. Stamps differ from those in that they rise, and stand outside sentences.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.source import Source
 
-# A clock, perhaps with a video's frames, or a start in seconds with its end.
-_TIME = re.compile(r"(?<![\d:;.,])(?:\d{1,3}(?:[:;][0-5]\d)+(?!\d)|\d+[.,]\d+(?=\s\d+[.,]\d))")
+# Texts, each with the number of its line.
+_Lines = Sequence[tuple[int, str]]
+
+# Perhaps with a video's frames.
+_CLOCK = re.compile(r"(?<![\d:;.,])\d{1,3}(?:[:;][0-5]\d)+(?!\d)")
 # People say 10:30, and not 00:30 or 10:30:15.
-_NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}|\d+[.,]\d+")
+_NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}")
 # As in "wake me at 6:30 please" and "we read John 3:16."
 _IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
-# A clock that is no part of a sentence: in parentheses, or between one sentence and the next.
+# In parentheses, or between one sentence and the next.
 _SET_APART = re.compile(
-    r"\((\d+(?::[0-5]\d)+)\)|(?:^|[.?!] |[。？！] ?)(\d+(?::[0-5]\d)+) (?![AP]\.?M\b)(?=([^\W\d_]))"
+    r"\((\d+(?::[0-5]\d)+)(?:\)| ?[-–])|(?:^|[.?!] |[。？！] ?)(\d+(?::[0-5]\d)+) (?![AP]\.?M\b|Uhr)(?=([^\W\d_]))"
 )
-# One of these is enough: (0:03), and 00:00:03 outside a tag. It begins at the colon, which is quick to seek.
+# One of these is enough: (0:03), and 00:00:03 outside brackets. It begins at the colon, which is quick to seek.
 _STAMP = re.compile(
     r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d(?![\d.,]*[]>])"
 )
-_FEWEST_THAT_MAY_BE_SAID, _MOST_LISTED = 5, 9
+# 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
+_SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+[.,]\d+|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
+_MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
+# The time of [inaudible 00:01:12] goes with its tag.
+_TAG = re.compile(r"\[[^\W\d]{2}[^][]{0,118}\]")
+_FEWEST_THAT_MAY_BE_SAID, _FEWEST_SECONDS, _MOST_LISTED = 5, 4, 9
 _LINES_OF_HEAD = 200
 UNREAD_TIMES = (
     "from here on there are time stamps, which would be scored as words. Export it as subtitles or as a table with a "
@@ -30,72 +42,110 @@ UNREAD_TIMES = (
 )
 
 
-def _times(lines: Sequence[tuple[int, str]]) -> list[tuple[int, re.Match[str]]]:
-    """The first of each line. Those within sentences count only if the very first is none that people say."""
-    found = [(number, time) for number, text in lines if (time := _TIME.search(text))]
-    if found and _NOT_SAID.fullmatch(found[0][1][0]):
-        return found
-    return [(number, time) for number, each in found if (time := _TIME.search(_IN_A_SENTENCE.sub("_", each.string)))]
+class Stamps(NamedTuple):
+    line: int
+    # Whether nobody says or writes them so. The others are speech if the user names a format.
+    are_certain: bool
+
+
+def _fields(time: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", time)))
 
 
 def _mostly_rise(times: Sequence[str]) -> bool:
-    fields = [list(map(int, re.findall(r"\d+", time))) for time in times]
-    return len(times) > 1 and 3 * sum(before < after for before, after in pairwise(fields)) >= 2 * (len(times) - 1)
+    rises = sum(before < after for before, after in pairwise(map(_fields, times)))
+    return len(times) > 1 and 3 * rises >= 2 * (len(times) - 1)
 
 
 def cannot_be_speech(times: Sequence[str]) -> bool:
-    """Whether times, one from each turn, are more than a conversation has."""
+    """Whether clocks, one from each turn, are more than a conversation has."""
     return bool(_NOT_SAID.fullmatch(times[0])) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
 
 
-def _first_of_a_series(lines: Sequence[tuple[int, str]]) -> int | None:
-    """Clocks that rise, on however few lines: from one that nobody says, outside sentences, or too many for a list."""
-    clocks = [(number, time) for number, text in lines for time in _TIME.findall(text) if ":" in time]
-    if len(clocks) < 2:
-        return None
-    set_apart = [
+def _are_many(count: int, lines: _Lines) -> bool:
+    """A turn may take a few lines."""
+    return 4 * count >= len(lines)
+
+
+def _clock_by_clock(lines: _Lines, are_turns: bool) -> Iterator[Stamps]:
+    """A clock to a line or a turn. Those within sentences count only if the very first is none that people say."""
+    found = [(number, time) for number, text in lines if (time := _CLOCK.search(text))]
+    is_unsaid = bool(found and _NOT_SAID.fullmatch(found[0][1][0]))
+    if not is_unsaid:
+        found = [(at, time) for at, each in found if (time := _CLOCK.search(_IN_A_SENTENCE.sub("_", each.string)))]
+    if not _mostly_rise(times := [time[0] for _, time in found]):
+        return
+    if are_turns and not is_unsaid:
+        come_first = all(time.start() == 0 for _, time in found)
+        are_stamps = is_nearly_all(len(times), len(lines)) and (come_first or cannot_be_speech(times))
+    else:
+        stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
+        are_stamps = (stand_alone or _are_many(len(times), lines)) and cannot_be_speech(times)
+    if are_stamps:
+        yield Stamps(found[0][0], is_unsaid and times[0].startswith("0"))
+
+
+def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
+    """On however few lines: from one that nobody says or that begins the text, set apart, or too many for a list."""
+    found = [(number, time) for number, text in lines for time in _CLOCK.finditer(text)]
+    if len(found) < 2:
+        return
+    (line, first), most_in_a_line = found[0], max(Counter(number for number, _ in found).values())
+    is_unsaid, comes_first = bool(_NOT_SAID.fullmatch(first[0])), first.start() == 0
+    is_series = (is_unsaid and (comes_first or len(found) > 2)) or (comes_first and most_in_a_line > 2)
+    if (is_series or most_in_a_line > _MOST_LISTED) and _mostly_rise([time[0] for _, time in found]):
+        yield Stamps(line, is_unsaid and comes_first)
+    apart = [
         (number, bracketed or bare)
         for number, text in lines
         for bracketed, bare, next_letter in _SET_APART.findall(text)
         if not next_letter.islower()
     ]
-    is_crowded = max(Counter(number for number, _ in clocks).values()) > _MOST_LISTED
-    for series in (clocks if is_crowded or _NOT_SAID.fullmatch(clocks[0][1]) else [], set_apart):
-        if _mostly_rise([time for _, time in series]):
-            return series[0][0]
-    return None
+    if _mostly_rise([time for _, time in apart]) and (len(apart) > 2 or apart[0][0] == apart[1][0]):
+        yield Stamps(apart[0][0], are_certain=False)
 
 
-def _first_among_lines(lines: Sequence[tuple[int, str]]) -> int | None:
-    """A turn may take a few lines, or any number if its time has one to itself."""
-    found = _times(lines)
-    times = [time[0] for _, time in found]
-    stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
-    are_many = stand_alone or 4 * len(times) >= sum(bool(text.strip()) for _, text in lines)
-    return found[0][0] if are_many and _mostly_rise(times) and cannot_be_speech(times) else None
+def _in_seconds(time: str) -> float:
+    minutes, _, seconds = time.rstrip("s").replace(",", ".").rpartition("m")
+    return 60 * int(minutes or 0) + float(seconds)
 
 
-def first_in_text(source: Source) -> int | None:
-    """The line on which they begin. In a long list of sentences a few may rise by chance, so only its head is asked."""
-    lines = list(enumerate(source.head.split("\n", _LINES_OF_HEAD)[:_LINES_OF_HEAD], 1))
-    if line := _first_among_lines(lines) or _first_of_a_series(lines):
-        return line
-    return source.all_lines.count("\n", 0, stamp.start()) if (stamp := _STAMP.search(source.all_lines)) else None
+def _stands_apart(time: re.Match[str]) -> bool:
+    """At the start of a line or of parentheses, or right before another."""
+    before, after = time.string[max(time.start() - 9, 0) : time.start()], time.string[time.end() : time.end() + 20]
+    return bool(re.search(r"\($|^\W*$", before) or re.match(r"\s\d+[.,]\d", after))
 
 
-def _first_of_turns(turns: Sequence[tuple[int, str]]) -> int | None:
-    """Times that people say are speech, unless nearly every turn has one."""
-    found = _times(turns)
-    if not _mostly_rise(times := [time[0] for _, time in found]):
+def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
+    """Numbers in many lines that hardly ever fall. It takes fewer if they have an s, or stand apart."""
+    every = [(number, time) for number, text in lines for time in _SECONDS.finditer(text)]
+    # A duration may follow each start, and where people overlap an end may come after the next start.
+    first_of_each = list(dict(reversed(every)).items())[::-1]
+    for found in (every, first_of_each):
+        values = [_in_seconds(time[0]) for _, time in found]
+        rises = sum(before <= after for before, after in pairwise(values))
+        if len(values) > 1 and values[0] < values[-1] and is_nearly_all(rises, len(values) - 1):
+            have_units = all(time[0].endswith("s") for _, time in found)
+            are_apart = all(_stands_apart(time) for _, time in found)
+            is_long = len(found) > _MOST_LISTED or (len(found) >= _FEWEST_SECONDS and found[0][0] != found[-1][0])
+            if (have_units or are_apart or is_long) and _are_many(len(found), lines):
+                yield Stamps(found[0][0], have_units or (are_apart and len(every) >= 2 * len(lines)))
+
+
+def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
+    """Certain ones come before others."""
+    if not any(_MAY_HAVE_A_TIME.search(text) for _, text in lines):
         return None
-    if _NOT_SAID.fullmatch(times[0]):
-        return _first_among_lines(turns)
-    come_first = all(time.start() == 0 for _, time in found)
-    are_all = is_nearly_all(len(times), len(turns))
-    return found[0][0] if are_all and (come_first or cannot_be_speech(times)) else None
+    lines = [(number, _TAG.sub("_", text)) for number, text in lines if are_turns or text.strip()]
+    found = [*_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)]
+    found += [Stamps(number, are_certain=True) for number, text in lines if _STAMP.search(text)][:1]
+    return max(found, key=lambda each: each.are_certain, default=None)
 
 
-def first_among_turns(turns: Sequence[tuple[int, str]]) -> int | None:
-    """The line on which they begin."""
-    stamped = (number for number, text in turns if _STAMP.search(text))
-    return _first_of_turns(turns) or _first_of_a_series(turns) or next(stamped, None)
+def stamps_in_text(source: Source) -> Stamps | None:
+    """In a long list of sentences a few times may rise by chance, so a series is sought only in its head."""
+    found = stamps_among(list(enumerate(source.head.split("\n", _LINES_OF_HEAD)[:_LINES_OF_HEAD], 1)), are_turns=False)
+    if not (found and found.are_certain) and _STAMP.search(source.all_lines):
+        late = (number for number, text in source.lines() if _STAMP.search(_TAG.sub("_", text)))
+        return next((Stamps(number, are_certain=True) for number in late), found)
+    return found

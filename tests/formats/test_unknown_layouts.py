@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -115,6 +116,10 @@ def dialogue(texts, header="{name}:"):
         (["10:30 suits me", "9:45 is better", "11:00 then", "8:15 is out"], "{name}:"),
         (["can we do 9:30", "no", "then 10:00", "rather 10:30", "fine", "lunch at 12:15", "back at 13:30"], "{name}:"),
         ([f"the train at {hour}:15 is late" for hour in range(9, 15)], "[00:0{n}] {name}:"),
+        (["when?", "10:30 Eastern.", "too early", "11:15 I suppose.", "good", "bye"], "{name}:"),
+        (["the [inaudible 00:01:12] by Monday", "yes [crosstalk 00:02:40]", "a [noise 00:03:00]", "bye"], "{name}:"),
+        (["it starts at 00:00 and ends by 02:30", "good"], ""),
+        (["we grew 2.5% and then 3.5%", "that is $4.50 or $5.50", "version 6.1.2", "7.25 in all"], ""),
         ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
         ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
     ],
@@ -126,9 +131,9 @@ def test_talk_about_times_is_speech(texts, header, write):
 def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(write):
     texts = [f"10:{minute} suits me" for minute in range(30, 35)]
     assert rtscore.load(write("a.txt", dialogue(texts))).text.tolist() == ["suits me"] * 5
-    with pytest.raises(rtscore.InputError, match="a table keeps them"):
-        rtscore.load(write("a.txt", dialogue(texts[:3])))
-    assert rtscore.load(write("a.csv", "speaker,text\n" + dialogue(texts[:3], "{name},"))).reading.words == 9
+    with pytest.raises(rtscore.InputError, match="format transcript keeps them"):
+        rtscore.load(path := write("a.txt", dialogue(texts[:3])))
+    assert rtscore.load(path, format="transcript").text.tolist() == texts[:3]
 
 
 @pytest.mark.parametrize(("text", "header"), [("so we {n}:05 go on", ""), ("go on 12:1{n}", "[12:0{n}] {name}:")])
@@ -210,3 +215,41 @@ def test_ten_clocks_in_a_turn_are_refused_though_the_next_turn_has_a_later_one(w
     texts = [" ".join(f"12:{10 + n} go on" for n in range(12)), "12:30 yes please", "fine", "good"]
     with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", dialogue(texts)))
+
+
+IN_SECONDS = [
+    *(
+        "{a:.2f} - {b:.2f} {words}",
+        "({a:.2f}s - {b:.2f}s) {words}",
+        "{words} ({a:.2f}s - {b:.2f}s)",
+        "{a:.1f}s {words}",
+    ),
+    *("From {a:.2f} to {b:.2f}: {words}", "{words} (start: {a:.2f}, end: {b:.2f})", "{words} | {a:.2f} | {b:.2f}"),
+    *("Start: {a:.2f}\nEnd: {b:.2f}\nText: {words}\n", "({a}m {b}s) {words}", "{words} (00.0{a})"),
+    "[00:0{a}](https://example.org/v?t={a}) {words}",
+]
+
+
+@pytest.mark.parametrize("layout", IN_SECONDS)
+@pytest.mark.parametrize("header", ["", "Speaker {who}: ", "Speaker {who}\n"])
+def test_seconds_in_any_layout_are_read_or_refused(layout, header, write):
+    path = write("a.txt", written(f"{header}{layout}\n"))
+    with suppress(rtscore.InputError):
+        assert not any(map(str.isdigit, "".join(rtscore.load(path).text)))
+
+
+@pytest.mark.parametrize("formats", [{"ref_format": "lines"}, {"ref_format": "document", "hyp_format": "document"}])
+@pytest.mark.parametrize("layout", ["{words} 00:00:0{a}\n", "{words} {a:.2f}s\n"])
+def test_certain_stamps_are_refused_in_a_document_and_beside_a_side_of_lines(formats, layout, write):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.wer(write("a.txt", written("{words}\n")), write("b.txt", written(layout)), **formats)
+
+
+def test_a_bar_after_a_label_is_no_word(write):
+    path = write("a.txt", written("[{a:.2f}s -> {b:.2f}s] SPEAKER_0{who} | {words}\n"))
+    assert rtscore.cpwer(REFERENCE, path).errors == 0
+
+
+def test_prose_that_names_the_units_of_time_is_no_table(write):
+    text = "Wait a second, give me a minute, for this year we lose an hour a day every month."
+    assert rtscore.load(write("a.txt", text)).text.tolist() == [text]
