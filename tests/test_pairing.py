@@ -105,3 +105,17 @@ def test_validate_lists_every_problem(write):
         ("warning", None),
     ]
     assert rtscore.validate(reference, reference).problems == []
+
+
+@pytest.mark.parametrize(("unit", "rate"), [("cs", 100), ("ms", 1000), ("8000Hz", 8000)])
+@pytest.mark.parametrize("role", ["ref", "hyp"])
+@pytest.mark.parametrize("uem", [None, {"m": [(0, 12)]}])
+def test_a_few_turns_in_a_smaller_unit_are_refused_beside_seconds(unit, rate, role, uem, write):
+    turns = [(0, 2.5, "A"), (3, 7.25, "B"), (8, 12, "A")]
+    seconds = write("a/m.lab", "".join(f"{start} {end} {who}\n" for start, end, who in turns))
+    counted = write("b/m.lab", "".join(f"{start * rate:.0f} {end * rate:.0f} {who}\n" for start, end, who in turns))
+    sides = (counted, seconds) if role == "ref" else (seconds, counted)
+    with pytest.raises(rtscore.InputError, match=f"--{role}-time-unit"):
+        rtscore.der(*sides, uem=uem)
+    assert rtscore.der(*sides, uem=uem, **{f"{role}_time_unit": unit}).error_rate == 0
+    assert rtscore.der(*sides, **{f"{role}_time_unit": "s"}).error_rate > 0.9

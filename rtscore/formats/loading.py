@@ -224,6 +224,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple(origin.notes),
         tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
         tuple(dict.fromkeys(origin.lone_names)),
+        origin.has_stated_unit,
     )
 
 

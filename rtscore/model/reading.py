@@ -71,6 +71,8 @@ class Remarks(NamedTuple):
     faults: tuple[Fault, ...] = ()
     # Prefixes that were read as speakers, though none of them recurs.
     lone_names: tuple[str, ...] = ()
+    # Whether the input or the user named the unit of its times.
+    has_stated_unit: bool = False
     # Of frames of targets: how many columns were taken for speakers, and whether exactly one is on throughout.
     undeclared_columns: int = 0
     is_one_hot: bool = False

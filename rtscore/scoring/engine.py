@@ -17,7 +17,13 @@ from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.pairing import Coverage, Matches, Pairing, pair_up
 from rtscore.model.result import Result, Score, StackedScores
 from rtscore.model.table import Table
-from rtscore.scoring.inputs import input_warnings, require_facts, require_sound_facts, require_spoken_order
+from rtscore.scoring.inputs import (
+    input_warnings,
+    refuse_smaller_unit,
+    require_facts,
+    require_sound_facts,
+    require_spoken_order,
+)
 from rtscore.scoring.job import Job
 
 
@@ -73,6 +79,8 @@ def decided(job: Job, hypothesis: Table) -> Table:
 def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table], list[str]]:
     """With the warnings about the inputs."""
     require_suitable(job, reference, hypothesis)
+    if Fact.TIMES in job.metric.needs:
+        refuse_smaller_unit(reference, hypothesis)
     if job.metric.reads_recordings:
         pairing = pair_up(reference, decided(job, hypothesis), job.scope.uem, job.scope.merge_channels)
     else:

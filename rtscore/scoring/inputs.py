@@ -22,7 +22,7 @@ from rtscore.model.frame_table import FrameTable
 from rtscore.model.pairing import Pairing, is_silent
 from rtscore.model.reading import ENDS, SPEECH, WHOLE_WORDS, Ids
 from rtscore.model.table import Table
-from rtscore.model.times import SECOND
+from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.scoring.job import Job
 
@@ -177,6 +177,27 @@ def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:
         require_same_order(cast(Pairing[Transcript], pairing), by_speaker=Fact.SPEAKERS in metric.needs)
 
 
+def _dwarfs(length: Integers, other: Integers) -> Flags:
+    """As a side in centiseconds, or in any smaller unit, does one in seconds."""
+    return np.asarray(length > 90 * other + 100 * SECOND)
+
+
+def refuse_smaller_unit(reference: Table, hypothesis: Table) -> None:
+    """A file of a few whole numbers may be in seconds, and only the other side can show that it is not."""
+    if not (type(reference) is type(hypothesis) is Transcript and min(len(reference), len(hypothesis)) > 1):
+        return
+    for side, other, option in ((reference, hypothesis, "--ref-time-unit"), (hypothesis, reference, "--hyp-time-unit")):
+        if side.remarks.has_stated_unit or not side.file[0] or side.end[0] % SECOND:
+            continue
+        ours, theirs = (each.end.max() - each.start.min() for each in (side, other))
+        if _dwarfs(ours, theirs) and not ((side.start % SECOND).any() or (side.end % SECOND).any()):
+            raise InputError(
+                f"these times are whole numbers, and as seconds span {ours // SECOND:,} against the other side's "
+                f"{theirs / SECOND:g}. Name their unit with {option}: ms, cs, a sample rate such as 16000Hz, or s",
+                side.origin,
+            )
+
+
 def input_warnings(pairing: Pairing[Table], needs_speakers: bool) -> list[str]:
     reference, hypothesis = pairing.reference, pairing.hypothesis
     warnings = [*reference.warnings, *hypothesis.warnings]
@@ -221,7 +242,7 @@ def _clock_warnings(pairing: Pairing[Transcript]) -> list[str]:
     ours, theirs = our_end - our_start, their_end - their_start
     # One short row beside a long side is a system that said little. Short sides of more rows suggest another unit.
     is_one_row = matches.hypothesis.lengths[on_both] == 1
-    other_unit = (theirs > 90 * ours + 100 * SECOND) | ((ours > 90 * theirs + 100 * SECOND) & ~is_one_row)
+    other_unit = _dwarfs(theirs, ours) | (_dwarfs(ours, theirs) & ~is_one_row)
     plainly = (ours > 0) & (theirs > 0) & ((apart > 10 * SECOND) | other_unit)
     if not plainly.any():
         return []
