@@ -102,6 +102,8 @@ class Transcript(Table):
     line_paired: bool = False
     # The index of a pandas Series, by which its lines pair with another's.
     line_ids: tuple[str, ...] = ()
+    # Whether these rows were cut from an input that has confidences. They may have none themselves.
+    is_among_confidences: bool = False
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -117,6 +119,10 @@ class Transcript(Table):
     def kinds(self) -> frozenset[int]:
         # Kinds are single bytes, and a constant column has no stride.
         return frozenset(self.kind[: None if self.kind.strides[0] else 1].tobytes())
+
+    @cached_property
+    def has_confidences(self) -> bool:
+        return not np.isnan(self.confidence).all()
 
     def of_kind(self, *kinds: Kind) -> Self:
         if self.kinds.issubset(kinds):

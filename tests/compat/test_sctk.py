@@ -308,6 +308,24 @@ def test_a_recording_without_speech_has_its_words_allotted_too(segment, tool, wr
     assert rtscore.wer(said, heard, protocol="sclite").errors == int(theirs[-2])
 
 
+@pytest.mark.sctk
+@pytest.mark.parametrize("heard", ["", "m1 1 1 1 d\n", "m1 1 1 1 x\nm1 1 2 1 d\n"])
+def test_a_recording_without_confidences_has_its_part_in_nce(heard, tool, write):
+    said = write("a.stm", "m1 1 s 0 5 (uh) d\nm2 1 s 0 5 a b c\n")
+    heard = write("b.ctm", f"{heard}m2 1 1 1 a 0.9\nm2 1 2 1 x 0.3\n")
+    arguments = "-r", said, "stm", "-h", heard, "ctm", "-D", "-o", "rsum", "stdout"
+    theirs = rows_of(sctk("sclite", *arguments), 5)
+    assert rows_of(tool("sclite", *arguments).out, 5) == theirs
+    assert f"{rtscore.wer(said, heard, protocol='sclite').total.value('nce'):.3f}" == theirs[2][-1]
+
+
+@pytest.mark.sctk
+def test_a_ctms_alternatives_are_no_text_beyond_ascii(tool, write):
+    heard = "m 1 * * <ALT_BEGIN>\nm 1 2 1 cut\nm 1 * * <ALT>\nm 1 2 1 dog\nm 1 * * <ALT_END>\n"
+    arguments = "-r", write("r", "m 1 s 0 5 cat\n"), "stm", "-h", write("h", heard), "ctm", "-c", "-o", "rsum", "stdout"
+    assert rows_of(tool("sclite", *arguments).out) == rows_of(sctk("sclite", *arguments))
+
+
 def short_recordings(chance, write, has_confidences):
     """Synthetic ones, with overlap, empty and ignored segments, words between segments, and some of them unheard."""
     said, heard, uem = "", "", ""

@@ -80,6 +80,19 @@ def test_so_are_the_measures_beyond_wer(write, together_and_alone):
     assert together == alone
 
 
+@pytest.mark.parametrize("protocol", [None, "sclite"])
+def test_so_are_confidences_that_only_some_recordings_have(protocol, write, together_and_alone):
+    (said, heard), chance = mixtures(protocol, PLAIN), random.Random(0)
+    words = "".join(
+        f"{name} 1 {start + at / 2} 0.4 {word} {chance.choice([0.3, 0.9, 'NA']) if name < 'm3' else ''}\n"
+        for name, _, start, _, text in heard
+        for at, word in enumerate(text.split())
+    )
+    sides = [write("a.stm", as_stm(said)), write("b.ctm", words)]
+    together, alone = together_and_alone("wer", sides, protocol=protocol)
+    assert together == alone
+
+
 def test_a_tag_does_not_run_on_into_the_next_recording(write):
     words = write("a.ctm", "m1 1 0 1 a\nm1 1 1 1 [b\nm2 1 0 1 c]\nm2 1 1 1 d\n")
     assert rtscore.wer(words, words).reference_words == 4

@@ -20,7 +20,7 @@ from rtscore.metrics.words.options import WordOptions
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pairing, pair_up
 from rtscore.model.table import Table
-from rtscore.model.transcript import Kind, Transcript
+from rtscore.model.transcript import STRUCTURE, Kind, Transcript
 from rtscore.scoring import engine
 from rtscore.scoring.inputs import input_warnings, require_something
 from rtscore.scoring.job import Job
@@ -73,7 +73,7 @@ def _cut_beyond_ascii(word: str, heeds_parentheses: bool) -> str:
 
 def _for_characters(rows: Transcript, flags: Flags) -> Transcript:
     texts: list[str] = rows.text.tolist()
-    if "-e" not in flags and not all(map(str.isascii, texts)):
+    if "-e" not in flags and not all(text.isascii() or text in STRUCTURE for text in texts):
         message = "has text beyond ASCII, whose characters sclite's -c does not count unless told how. Add -e utf-8"
         raise InputError(message, rows.origin)
     if "DH" in flags.words["-c"]:

@@ -13,8 +13,7 @@ from rtscore.compat.sctk.flags import Flags
 from rtscore.compat.verbatim import revealed
 from rtscore.formats.stm import GAP_SPEAKER
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
-from rtscore.metrics.words.alignments.assembly import conclude, count_steps, has_word_facts
-from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.alignments.assembly import conclude, count_steps
 from rtscore.metrics.words.blocks import Block, Clock, block_of, in_blocks
 from rtscore.metrics.words.counts import NOT_COUNTED, WordCounts, counts_of
 from rtscore.metrics.words.options import WordOptions
@@ -160,7 +159,7 @@ def _of_block(block: Block, options: WordOptions, flags: Flags, has_gaps: bool) 
     """Also how many words between segments were left out."""
     selection, clock = selected_words(block, options, by_speaker=False), Clock.of(block)
     scored, rows = conclude(selection, interleaved(selection, options), options), clock.rows(block.reference)
-    alignment, gaps = scored.whole.words.alignment, _gaps(block, clock, rows)
+    words, alignment, gaps = scored.whole.words, scored.whole.words.alignment, _gaps(block, clock, rows)
     if flags.tool == "asclite" and len(rows):
         sentence = _rows_as_asclite(alignment, clock, rows)
     else:
@@ -176,19 +175,12 @@ def _of_block(block: Block, options: WordOptions, flags: Flags, has_gaps: bool) 
     order = np.argsort(sentence, kind="stable")
     steps = list(Ragged(order, edges_by(sentence[order], len(is_counted))))
     tallies = count_steps(alignment, sentence, len(is_counted), options).T.tolist()
-    has_measures, first_steps = has_word_facts(block.hypothesis), edges_by(scored.whole.recording, len(block.matches))
 
     totals = cast(Sequence[WordCounts], scored.counts)
     found = [_Recording(total, warnings, []) for total, warnings in zip(totals, scored.warnings, strict=True)]
     for row in np.flatnonzero(is_counted).tolist():
         own = recording[row]
-        if has_measures:
-            # Confidences are judged one recording at a time.
-            words = scored.details(own)
-            assert isinstance(words, Transcription)
-            counts = words.count(steps[row] - first_steps[own])
-        else:
-            counts = counts_of((NOT_COUNTED, 0, *tallies[row][:-1]))
+        counts = words.count(steps[row]) if words.tallies else counts_of((NOT_COUNTED, 0, *tallies[row][:-1]))
         place = {"Labels": f"<{labels[row]}>"} if labels[row] else {}
         place |= {"File": block.columns.recordings[own], "Channel": block.columns.channels[own]}
         about = tuple(f"{key}: {_folded(value, flags)}" for key, value in place.items())

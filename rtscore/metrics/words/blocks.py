@@ -67,7 +67,7 @@ ScoreBlock = Callable[[Block, WordOptions], Scored]
 def _rows_of(side: Transcript, spans: Spans) -> tuple[Transcript, Spans]:
     """The rows of some matches with their recordings numbered, and where each one's now lie."""
     rows, owner = spans.rows()
-    side = side.take(spans.at(0) if len(spans.start) == 1 else rows)
+    side = side.take(spans.at(0) if len(spans.start) == 1 else rows).changed(is_among_confidences=side.has_confidences)
     edges = edges_of(spans.lengths)
     names = side.recording.take(edges[:-1].clip(max=len(rows) - 1)).tolist() if len(rows) else [""] * len(spans.start)
     return side.changed(recording=Labels(owner.astype(np.int32), names)), Spans(edges[:-1], edges[1:])
@@ -126,6 +126,8 @@ def _manner(rows: Transcript, spans: Spans) -> Integers:
     # Rules go another way through a recording of one row.
     manner = 2 * manner + (spans.lengths == 1)
     manner = 2 * manner + (spans.sums(rows.speaker.lookup(bool, bool) & (rows.kind <= Kind.WORD)) > 0)
+    for is_given in (~np.isnan(rows.confidence), rows.emitted != UNTIMED):
+        manner = 2 * manner + (spans.sums(is_given) > 0)
     for kind in rows.kinds:
         manner = 2 * manner + (spans.sums(rows.kind == kind) > 0)
     return np.asarray(manner)
@@ -141,7 +143,7 @@ def in_blocks(pairing: Pairing[Transcript]) -> list[list[int]]:
         return [[0]]
     sides = (pairing.reference, pairing.columns.reference), (pairing.hypothesis, pairing.columns.hypothesis)
     sizes = _characters(*sides[0]) + _characters(*sides[1])
-    manner = _manner(*sides[0]) << len(Kind) + 3 | _manner(*sides[1])
+    manner = _manner(*sides[0]) << len(Kind) + 5 | _manner(*sides[1])
     extents = extents_of(pairing)
     manner = np.where(extents.end - extents.start > _LONGEST, -1 - np.arange(len(manner)), manner)
     order, left = np.lexsort((-sizes, manner)), int(sizes.sum())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -166,7 +166,7 @@ def count_text(reference: Tokens, hypothesis: Tokens, alignment: Alignment) -> l
 
 def has_word_facts(hypothesis: Transcript) -> bool:
     """Confidences and emission times are judged on an alignment."""
-    return bool(not np.isnan(hypothesis.confidence).all() or (hypothesis.emitted != UNTIMED).any())
+    return hypothesis.has_confidences or hypothesis.is_among_confidences or bool((hypothesis.emitted != UNTIMED).any())
 
 
 class _Edges(NamedTuple):
@@ -253,11 +253,14 @@ def conclude(
     counts = list(map(counts_of, tallies, speakers or repeat(None), steps[-1].tolist()))
 
     details: Callable[[int], Transcription] = aligned.transcription
-    if options.asks_beyond_wer or has_word_facts(selection.block.hypothesis):
+    if options.asks_beyond_wer:
         # These keep what they work out for their measures.
         transcriptions = list(map(aligned.transcription, range(size)))
         counts = [replace(each, **words.measures()) for each, words in zip(counts, transcriptions, strict=True)]
         details = transcriptions.__getitem__
+    elif has_word_facts(selection.block.hypothesis):
+        own_steps = starmap(np.arange, pairwise(aligned.edges.tolist()))
+        counts = [replace(each, **whole.words.measures(own)) for each, own in zip(counts, own_steps, strict=True)]
     for index, (own, skipped) in enumerate(zip(paths, selection.skipped_words, strict=True)):
         if (gaps := gaps_of(own)) or skipped:
             counts[index] = replace(counts[index], unproven_groups=len(gaps), cost_gap=sum(gaps), skipped_words=skipped)

@@ -19,8 +19,7 @@ from rtscore.model.counts import Counts
 from rtscore.model.facets import OVERLAP
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Match, Pairing
-from rtscore.model.result import Score
-from rtscore.model.times import Integers
+from rtscore.model.result import Details, Score
 from rtscore.model.transcript import Transcript
 
 _LISTED = 50
@@ -66,18 +65,18 @@ def _by_overlap_in(blocks: Blocks) -> Document:
     """Any division of the steps will do, but the measures beyond WER are made for one recording at a time."""
     if not (blocks.options.asks_beyond_wer or has_word_facts(blocks.pairing.hypothesis)):
         return by_overlap(whole.words for whole, _ in blocks.wholes())
-    talkers: dict[int, Integers] = {}
+    splits: dict[int, dict[tuple[str, ...], Counts]] = {}
     for whole, matches in blocks.wholes():
-        talkers.update(
-            zip(matches, Ragged(whole.words.talkers(), edges_by(whole.recording, len(matches))), strict=True)
-        )
-
-    def split(index: int) -> dict[tuple[str, ...], Counts]:
-        words, own = blocks.score(index).details, talkers[index]
-        assert isinstance(words, Transcription)
-        return {(str(each),): words.count(np.flatnonzero(own == each)) for each in set(own.tolist())}
-
-    return _pooled(map(split, range(len(talkers))))
+        edges = edges_by(whole.recording, len(matches))
+        for index, first, talkers in zip(matches, edges[:-1], Ragged(whole.words.talkers(), edges), strict=True):
+            words: Details | None = whole.words
+            if blocks.options.asks_beyond_wer:
+                words, first = blocks.score(index).details, 0
+            assert isinstance(words, Transcription)
+            splits[index] = {
+                (str(each),): words.count(first + np.flatnonzero(talkers == each)) for each in set(talkers.tolist())
+            }
+    return _pooled(splits[index] for index in sorted(splits))
 
 
 def _severe_errors(scores: Sequence[Score], matches: Sequence[Match], options: WordOptions) -> list[Document]:

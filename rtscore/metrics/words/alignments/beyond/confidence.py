@@ -89,7 +89,8 @@ class ConfidenceCounts(Counts):
 
 def confidence_tally(alignment: Alignment, options: WordOptions) -> Tally | None:
     words = alignment.hypothesis_words
-    if np.isnan(words.rows.confidence).all():
+    # Where a missing confidence has a value, a recording without any is judged like the others.
+    if not (words.rows.has_confidences or (words.rows.is_among_confidences and options.missing_confidence is not None)):
         return None
     confidence = np.append(words.rows.confidence[words.row], np.nan)[alignment.hypothesis]
     if options.missing_confidence is not None:
