@@ -10,7 +10,7 @@ from rtscore.formats.spans import checked_times, read_spans
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
 from rtscore.model.labels import Labels
-from rtscore.model.times import UNTIMED, Flags
+from rtscore.model.times import UNTIMED, Flags, Floats
 from rtscore.model.transcript import CLOSE, OPEN, OR, STRUCTURE, Kind, Transcript
 
 MARKS = {"<ALT_BEGIN>": OPEN, "<ALT>": OR, "<ALT_END>": CLOSE}
@@ -49,23 +49,25 @@ def read(source: Source) -> Transcript:
 def _read_batch(records: Records) -> Transcript:
     records = records.with_widths(5, 8, "CTM, which has 5 to 8")
     source, lines = records.source, records.lines
-    word = Labels.of(records[4])
+    word = records.labels(4)
     is_mark = word.lookup(lambda text: text.upper() in MARKS, bool)
-    times = [np.where(is_mark, "0", np.array(records[index], object)).tolist() for index in (2, 3)]
-    start, end = read_spans(source, lines, times[0], times[1], durations=True, hint=SHIFTED)
-    (confidence,) = read_numbers(source, lines, {"confidence": records[5]}, optional=True, hint=SHIFTED)
+    begin, duration = (records.numbers_with_zeros(index, is_mark) for index in (2, 3))
+    start, end = read_spans(source, lines, begin, duration, durations=True, hint=SHIFTED)
+    confidence: Floats | float = np.nan
+    if records.widths.max(initial=0) > 5:
+        (confidence,) = read_numbers(source, lines, {"confidence": records.numbers(5)}, optional=True, hint=SHIFTED)
     return Transcript.build(
         len(records),
         kind=Kind.WORD,
-        recording=records[0],
-        channel=records[1],
+        recording=records.labels(0),
+        channel=records.labels(1),
         start=np.where(is_mark, UNTIMED, start),
         end=np.where(is_mark, UNTIMED, end),
         text=word.lookup(lambda text: MARKS.get(text.upper(), text), object),
         confidence=confidence,
         markup=True,
-        word_type=Labels.of(records[6]).renamed(lambda name: "" if name.lower() in MISSING else name.lower()),
-        speaker=Labels.of(records[7]).renamed(lambda name: "" if name.lower() in {*MISSING, "unknown"} else name),
+        word_type=records.labels(6).renamed(lambda name: "" if name.lower() in MISSING else name.lower()),
+        speaker=records.labels(7).renamed(lambda name: "" if name.lower() in {*MISSING, "unknown"} else name),
         line=lines,
     )
 

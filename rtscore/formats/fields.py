@@ -40,8 +40,8 @@ class Records:
         return self.columns[index] if index < len(self.columns) else [""] * len(self)
 
     def labels(self, index: int) -> Labels:
-        if isinstance(self.columns, FieldBytes) and index < len(self.columns):
-            return self.columns.labels(index)
+        if isinstance(self.columns, FieldBytes):
+            return self.columns.labels(index) if index < len(self.columns) else Labels.constant("", len(self))
         return Labels.of(self[index])
 
     def numbers(self, index: int) -> Cells:
@@ -52,6 +52,10 @@ class Records:
             numbers = self.columns.numbers(index)
             return self[index] if numbers is None else numbers
         return self[index]
+
+    def numbers_with_zeros(self, index: int, is_zero: Flags) -> Cells:
+        """For a field in which some lines have no number."""
+        return np.where(is_zero, "0", np.array(self[index], object)).tolist() if is_zero.any() else self.numbers(index)
 
     def keep(self, kept: Flags) -> "Records":
         if kept.all():

@@ -74,10 +74,7 @@ def _spans(records: Records, kind: NDArray[np.int8]) -> tuple[Integers, Integers
     is_untimed = is_instant = kind == Kind.NOTE
     if (is_other := kind == Kind.OTHER).any():
         is_instant = is_untimed | (is_other & ~records.labels(4).lookup(lambda text: is_number(text.rstrip("*")), bool))
-    start, duration = (
-        np.where(is_zero, "0", np.array(records[index], object)).tolist() if is_zero.any() else records.numbers(index)
-        for index, is_zero in ((3, is_untimed), (4, is_instant))
-    )
+    start, duration = records.numbers_with_zeros(3, is_untimed), records.numbers_with_zeros(4, is_instant)
     return read_spans(records.source, records.lines, start, duration, durations=True, hint=SHIFTED)
 
 

@@ -64,7 +64,7 @@ def _marked_texts(rows: Transcript, order: Integers, options: WordOptions, role:
     texts: list[str] = (rows.text if is_as_read else rows.text[order]).tolist()
     if options.bare_tokens:
         texts = [bare or text for bare, text in zip(rows.bare_text[order].tolist(), texts, strict=True)]
-    if options.markup and rows.markup.any():
+    if options.markup and rows.markup.any() and markup.has_markup("".join(texts)):
         for index, text in enumerate(texts):
             if markup.has_markup(text) and rows.markup[row := order[index]]:
                 texts[index] = _recognised(rows, row, text, options, role, braces=rows.kind[row] != Kind.WORD)
