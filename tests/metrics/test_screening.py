@@ -7,6 +7,7 @@ import pytest
 import rtscore
 from rtscore.align import loading
 from rtscore.metrics.words import utterances
+from rtscore.metrics.words.tokens import equivalences
 from tests.metrics.test_utterances import alone
 from tests.support import random_text
 
@@ -56,6 +57,40 @@ def test_each_has_the_counts_of_its_alignment(options, least_for_kernels, monkey
     for name, score in result.recordings.items():
         number = int(name[2:])
         assert score.counts == alone(score).counts, (said[number], heard[number])
+
+
+def mixtures(chance, speakers, groups):
+    """Synthetic segments that overlap, so that merging speakers by time gives other neighbours."""
+    return "".join(
+        f"m{n} 1 {chance.choice(speakers)} {start} {start + 2} {random_text(chance, 0, 3, group)}\n"
+        for n, group in enumerate(groups)
+        for start in chance.sample([0, 0.5, 1, 7], 3)
+    )
+
+
+@pytest.mark.parametrize("is_timed", [True, False])
+@pytest.mark.parametrize("options", [{"language": "en"}, {"language": "de"}, {"compounds": True}], ids=str)
+def test_mixtures_are_screened_without_losing_a_match(options, is_timed, write, monkeypatch):
+    chance = random.Random(f"{options} {is_timed}")
+    groups = [chance.sample(group, 5) for group in chance.choices(GROUPS[:-1], k=100)]
+    said, heard = write("a.stm", mixtures(chance, "AB", groups)), mixtures(chance, "xy", groups)
+    rows = (line.split(" ", 5) for line in heard.splitlines())
+    heard = (
+        write("b.stm", heard) if is_timed else [{"session_id": a, "speaker": b, "words": c} for a, _, b, *_, c in rows]
+    )
+    found, find = [], equivalences._find
+
+    def spy(sides, words, recording, options):
+        before = len(sides[0].found)
+        find(sides, words, recording, options)
+        found.append(len(sides[0].found) - before)
+
+    monkeypatch.setattr(equivalences, "_find", spy)
+    screened, searches, matches = rtscore.wer(said, heard, **options).total, len(found), sum(found)
+    found.clear()
+    monkeypatch.setattr(equivalences, "_LONGEST_SCREENED", 0)
+    assert (screened, matches) == (rtscore.wer(said, heard, **options).total, sum(found))
+    assert matches and searches < len(found)
 
 
 def test_only_those_that_may_match_are_aligned(monkeypatch):

@@ -32,7 +32,7 @@ from rtscore.metrics.words.tokens.screening import (
 from rtscore.metrics.words.tokens.tokenising import Tokens
 from rtscore.model import limits
 from rtscore.model.errors import LimitError
-from rtscore.model.times import SECOND, Integers
+from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
 
@@ -44,6 +44,10 @@ _ONE_BREATH = 3 * SECOND // 2
 _SILENCE = 3 * SECOND
 # Enough to rule out most forms of a number.
 _LETTERS_OF_BEGINNING = 80
+# Recordings of more words than this, on average, nearly all have something to search for.
+_LONGEST_SCREENED = 200
+# To the screen it is a word, but one that is in no number or compound.
+_PARTING = " "
 # Words that would make another number if they were joined: 1 2, 1. 5 or 1 ,000.
 _ENDS_IN_NUMBER, _BEGINS_WITH_NUMBER = re.compile(r"\d\W*$").search, re.compile(r"\W*\d").match
 
@@ -177,6 +181,20 @@ class _Side:
         if self.is_hypothesis and has_speakers and len(self.tokens.speakers.of_recordings[recording]) > 1:
             texts.append(self._text(words[np.argsort(self._place_in_time[words])], parts_speakers=False))
         return texts
+
+    def end_to_end(self) -> Utterances:
+        """Each recording's `texts` as one, by the words' places. -1 parts two speakers, or two texts."""
+        rows, words = self.tokens.words.rows, np.arange(len(self.words))
+        stream = rows.speaker.codes[self.row] * (self.is_timed or not self.is_hypothesis)
+        if self.is_hypothesis and self.is_timed:
+            has_speakers = np.bincount(self.tokens.speakers.recording, minlength=self.tokens.recordings) > 1
+            merged = np.argsort(self._place_in_time)
+            words = np.append(words, merged[has_speakers[self.recording[merged]]])
+            order = np.argsort(self.recording[words], kind="stable")
+            words, stream = words[order], np.append(stream, np.full(len(words) - len(stream), -1))[order]
+        recording, cuts = self.recording[words], np.flatnonzero(np.diff(stream)) + 1
+        edges = edges_by(np.insert(recording, cuts, recording[cuts]), self.tokens.recordings)
+        return Utterances(np.insert(words, cuts, -1), edges)
 
     def refuse_long_chains(self, other: "_Side") -> None:
         """No alignment can be split within a chain of runs that overlap."""
@@ -347,25 +365,24 @@ def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], recordin
                 side.found |= dict.fromkeys((text.tokens(first, last), word) for text, first, last in runs)
 
 
-def _rows_worth_searching(sides: tuple[_Side, _Side], edges: list[list[int]], options: WordOptions) -> list[int]:
-    places: dict[str, int] = {}
-    numbered = []
-    for side, edge in zip(sides, edges, strict=True):
-        words = np.array([places.setdefault(word.text, len(places)) for word in side.words], np.int64)
-        whole = Utterances(words, np.array(edge))
-        numbered.append(Side(whole, whole.without(np.flatnonzero([word.is_filler for word in side.words]))))
-    every = np.ones(len(edges[0]) - 1, bool)
-    return list(compress(count(), may_have_equivalences((numbered[0], numbered[1]), list(places), every, options)))
+def _worth_searching(sides: tuple[_Side, _Side], has_words: Flags, options: WordOptions) -> Flags:
+    places, numbered = {_PARTING: 0}, []
+    for side in sides:
+        words, edges = side.end_to_end()
+        numbers = np.array([*(places.setdefault(word.text, len(places)) for word in side.words), 0], np.int64)
+        is_filler = np.array([*(word.is_filler for word in side.words), False])
+        whole = Utterances(numbers[words], edges)
+        numbered.append(Side(whole, whole.without(np.flatnonzero(is_filler[words]))))
+    return may_have_equivalences((numbered[0], numbered[1]), list(places), has_words, options)
 
 
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
     sides, size = (_Side(ours, said, is_hypothesis=False), _Side(theirs, heard, is_hypothesis=True)), ours.recordings
     edges: list[list[int]] = [edges_by(side.recording, size).tolist() for side in sides]
-    searched = list(np.intersect1d(sides[0].recording, sides[1].recording).tolist())
-    # The screen reads one stream on each side.
-    if 1 < size == len(ours.words.rows) == len(theirs.words.rows) and ours.options.alternatives is None:
-        searched = _rows_worth_searching(sides, edges, ours.options)
-    for at in searched:
+    is_searched = (np.diff(edges) > 0).all(axis=0)
+    if size > 1 and len(ours.words) < _LONGEST_SCREENED * size and ours.options.alternatives is None:
+        is_searched = _worth_searching(sides, is_searched, ours.options)
+    for at in np.flatnonzero(is_searched).tolist():
         _find(sides, (np.arange(*edges[0][at : at + 2]), np.arange(*edges[1][at : at + 2])), at, ours.options)
     sides[0].refuse_long_chains(sides[1])
     sides[1].refuse_long_chains(sides[0])
