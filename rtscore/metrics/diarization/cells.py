@@ -127,9 +127,7 @@ def layered(onsets: Integers, offsets: Integers) -> tuple[Integers, Integers, In
     """Each sorted onset opens the layer above those that are open, and each offset closes the top one."""
     rank = np.arange(len(onsets))
     opens, closes = rank - np.searchsorted(offsets, onsets), np.searchsorted(onsets, offsets) - rank - 1
-    closing = np.empty_like(offsets)
-    closing[sorting_order(opens)] = offsets[sorting_order(closes)]
-    return onsets, closing, opens
+    return onsets, offsets[sorting_order(closes)[ranks(sorting_order(opens))]], opens
 
 
 def turns_of(times: Integers, codes: Integers, first: Integers, last: Integers, count_self_overlap: bool) -> Turns:

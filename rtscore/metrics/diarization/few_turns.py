@@ -130,7 +130,7 @@ def _counted(
 
     Or, if `partner` is empty and no mapping is the only best: a width, with two square tables of shared time.
     """
-    times, evaluated, scored, reference, hypothesis, meetings = _swept(values, size, *rules)
+    times, evaluated, scored, reference, hypothesis, meetings = _compiled_sweep(values, size, *rules)
     elapsed = running_total(evaluated)
     if identify:
         namesake = np.full(len(values), -1)
@@ -167,9 +167,11 @@ def _counted(
     return 0, counts
 
 
-_STEPS += [_lexical_order, _precedes, _swept]
+_STEPS += [_lexical_order, _precedes]
 for _step in {*_STEPS, *_STAND_INS}:
-    overload(_step, strict=False)(lambda *types, _step=_step: _STAND_INS.get(_step, _step))
+    overload(_step, jit_options={"no_cfunc_wrapper": True}, strict=False)(
+        lambda *types, _step=_step: _STAND_INS.get(_step, _step)
+    )
 
 _SOURCES = [sys.modules[__name__], cells, changes, der, partners, regions, arrays, times]
 _compiled, _compiled_sweep = kernel(_counted, _SOURCES), kernel(_swept, _SOURCES)
