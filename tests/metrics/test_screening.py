@@ -72,7 +72,7 @@ def mixtures(chance, speakers, groups):
 @pytest.mark.parametrize("options", [{"language": "en"}, {"language": "de"}, {"compounds": True}], ids=str)
 def test_mixtures_are_screened_without_losing_a_match(options, is_timed, write, monkeypatch):
     chance = random.Random(f"{options} {is_timed}")
-    groups = [chance.sample(group, 5) for group in chance.choices(GROUPS[:-1], k=100)]
+    groups = [chance.sample(group, 5) for group in chance.choices(GROUPS[:-1], k=80)] + [["to", "day", "today"]] * 20
     said, heard = write("a.stm", mixtures(chance, "AB", groups)), mixtures(chance, "xy", groups)
     rows = (line.split(" ", 5) for line in heard.splitlines())
     heard = (
