@@ -36,6 +36,14 @@ def sctk(*arguments, stdin=None):
     return done.stdout
 
 
+def written(folder, name, content):
+    """Write text or bytes under a name, and give the path."""
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
 def rttm(turns, recording="m"):
     """From (speaker, start, end)."""
     return "".join(f"SPEAKER {recording} 1 {a:.3f} {b - a:.3f} <NA> <NA> {who} <NA> <NA>\n" for who, a, b in turns)

@@ -1,6 +1,7 @@
 """The bounded search against plain dynamic programming over the whole lattice, and against brute force."""
 
 import itertools
+import math
 import random
 from functools import cache
 
@@ -23,20 +24,30 @@ def lattice_cost(streams, hypothesis, collar, costs=(1, 1, 0)):
         said, heard = ours[0].strip("()"), theirs[0]
         return 0 if said == heard or (said.endswith("-") and heard.startswith(said[:-1])) else substitution
 
-    layer = {(0,) * len(streams): 0}
+    # The lattice's points are numbered, so that a word of a stream moves on by that stream's stride.
+    sizes = [len(each) + 1 for each in streams]
+    strides = [math.prod(sizes[k + 1 :]) for k in range(len(sizes))]
+    moves = [
+        (at, at + stride, stream[place], cost_to_skip(stream[place]))
+        for at, places in enumerate(itertools.product(*map(range, sizes)))
+        for stream, place, stride in zip(streams, places, strides, strict=True)
+        if place < len(stream)
+    ]
+    following = [0] + [math.inf] * (math.prod(sizes) - 1)
     for word in [*hypothesis, None]:
-        following = {}
-        for at in itertools.product(*(range(len(each) + 1) for each in streams)):
-            cost = layer[at]
-            if word:
-                following[at] = min(following.get(at, 1e9), cost + skip)
-            for k in (k for k, stream in enumerate(streams) if at[k] < len(stream)):
-                ours, moved = streams[k][at[k]], (*at[:k], at[k] + 1, *at[k + 1 :])
-                layer[moved] = min(layer.get(moved, 1e9), cost + cost_to_skip(ours))
-                if word and max(ours[1] - word[2], word[1] - ours[2]) <= collar + 1e-9:
-                    following[moved] = min(following.get(moved, 1e9), cost + cost_to_pair(ours, word))
-        layer = following or layer
-    return layer[tuple(map(len, streams))]
+        layer = following
+        for at, moved, _, cost in moves:
+            if layer[at] + cost < layer[moved]:
+                layer[moved] = layer[at] + cost
+        if word:
+            near = (
+                ours for ours in itertools.chain(*streams) if max(ours[1] - word[2], word[1] - ours[2]) <= collar + 1e-9
+            )
+            pairs, following = {ours: cost_to_pair(ours, word) for ours in near}, [cost + skip for cost in layer]
+            for at, moved, ours, _ in moves:
+                if ours in pairs:
+                    following[moved] = min(following[moved], layer[at] + pairs[ours])
+    return layer[-1]
 
 
 def streams_of(segments):

@@ -5,7 +5,8 @@ import json
 import math
 import random
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -17,9 +18,9 @@ from rtscore.formats.options import ReadingOptions
 from rtscore.metrics.diarization.options import Extent
 from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.scoring.job import job_options
-from tests.laws.worlds import every_metric, every_protocol, kind_of
+from tests.laws.worlds import World, every_metric, every_protocol, kind_of
 from tests.metrics.test_diarization import annotation
-from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run, stm
+from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run, stm, written
 
 # A value for every option and convention. One that is missing here fails its test.
 VALUES = {
@@ -203,6 +204,38 @@ def scored_with(metric, files, options, convention=None):
     return study.run(study.load_reference(files[0]), files[1])
 
 
+@dataclass
+class Case:
+    """Two files, and the options that they need."""
+
+    metric: object
+    files: tuple
+    options: dict
+    _plain: dict = field(default_factory=dict)
+
+    def plain(self, options, convention=None):
+        """What each of the metric's options is compared with, so it is scored once."""
+        if (key := repr((options, convention))) not in self._plain:
+            self._plain[key] = scored_with(self.metric, self.files, options, convention)
+        return self._plain[key]
+
+
+@pytest.fixture(scope="module")
+def cases_of(tmp_path_factory):
+    @cache
+    def cases_of(name):
+        """The metric's usual inputs, and then the awkward ones."""
+        metric, write = METRICS[name], partial(written, tmp_path_factory.mktemp(name))
+        world = World(metric, random.Random(0), write)
+        cases = [Case(metric, (world.file(world.rows, "ref"), world.file(world.damaged(0.4))), {})]
+        for n, (*sides, options) in enumerate(AWKWARD[kind_of(metric)]()):
+            files = tuple(write(f"{n}/{file}", content) for file, content in sides)
+            cases.append(Case(metric, files, {"glm": write(*FILES["glm"])} if "glm" in options else options))
+        return cases
+
+    return cases_of
+
+
 @pytest.mark.parametrize(
     ("metric", "name"),
     [
@@ -212,19 +245,12 @@ def scored_with(metric, files, options, convention=None):
         if name not in TESTED_ELSEWHERE
     ],
 )
-def test_every_option_and_convention_acts_and_is_recorded(world, name, write):
-    def inputs():
-        yield (world.file(world.rows, "ref"), world.file(world.damaged(0.4))), {}
-        for reference, hypothesis, options in AWKWARD.get(kind_of(metric), tuple)():
-            if "glm" in options:
-                options = {"glm": write(*FILES["glm"])}
-            yield (write(*reference), write(*hypothesis)), options
-
-    metric, value = world.metric, {name: write(*FILES[name]) if name in FILES else VALUES[name]}
-    alongside = ALONGSIDE.get(name, {})
-    for files, options in inputs():
+def test_every_option_and_convention_acts_and_is_recorded(metric, name, cases_of, write):
+    value, alongside = {name: write(*FILES[name]) if name in FILES else VALUES[name]}, ALONGSIDE.get(name, {})
+    for case in cases_of(metric.name):
+        files, options = case.files, case.options
         try:
-            plain = scored_with(metric, files, options, alongside)
+            plain = case.plain(options, alongside)
             if name in job_options(metric):
                 changed = scored_with(metric, files, options | value)
             else:
@@ -253,22 +279,17 @@ def test_every_option_and_convention_acts_and_is_recorded(world, name, write):
         if kind_of(metric) != "words" and name not in (*metric.refused_under.get(protocol, ()), *TESTED_ELSEWHERE)
     ],
 )
-def test_options_act_under_a_protocol_too(world, protocol, name, write):
+def test_options_act_under_a_protocol_too(metric, protocol, name, cases_of, write):
     """The word metrics' protocols differ only in conventions, which their options do not pass through."""
-    metric = world.metric
-    pairs = [
-        ((write(f"{n}/{a[0]}", a[1]), write(f"{n}/{b[0]}", b[1])))
-        for n, (a, b, _) in enumerate(AWKWARD[kind_of(metric)]())
-    ]
-    pairs.append((world.file(world.rows, "ref"), world.file(world.damaged(0.4))))
     value = {"skip_overlap": protocol != "rt05s" or metric.name == "sad", "dimensions": 3 if protocol == "clear" else 2}
     value |= {name: write(*FILES[name])} if name in FILES else {}
-    for files, given in zip(pairs, [*(each[2] for each in AWKWARD[kind_of(metric)]()), {}], strict=True):
+    usual, *awkward = cases_of(metric.name)
+    for case in (*awkward, usual):
         # Positions have no direction without an array.
-        options = {"protocol": protocol} | (given if kind_of(metric) == "directions" else {})
+        options = {"protocol": protocol} | (case.options if kind_of(metric) == "directions" else {})
         with suppress(InputError):
-            plain = scored_with(metric, files, options | ({"threshold": 0} if name == "threshold" else {}))
-            changed = scored_with(metric, files, options | {name: (VALUES | value)[name]})
+            plain = case.plain(options | ({"threshold": 0} if name == "threshold" else {}))
+            changed = scored_with(metric, case.files, options | {name: (VALUES | value)[name]})
             if changed.total.as_dict() != plain.total.as_dict():
                 return
     pytest.fail("it changes nothing on any of these inputs")
