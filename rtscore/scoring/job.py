@@ -73,9 +73,9 @@ def _as_signed(value: object) -> object:
         return value.value
     if isinstance(value, tuple):
         return list(value)
-    if isinstance(value, _Digested):
-        return value.digest
-    return "inf" if value == math.inf else value
+    if isinstance(value, int | float | str | None):
+        return "inf" if value == math.inf else value
+    return value.digest if isinstance(value, _Digested) else value
 
 
 def signed_conventions(options: Options) -> Document:

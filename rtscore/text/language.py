@@ -117,7 +117,8 @@ class Language:
         return frozenset(map(self.fold, self.fillers.split()))
 
     def before_normalising(self, token: str) -> str:
-        token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
+        if not token.isalpha():
+            token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
         if "-" in token or "~" in token:
             token = _DASH_AND_MINUS.sub(r"\1–", _HYPHEN_FOR_DASH.sub(r"\1–", token))
             # In %5~%10, `basic` would take the tilde for one that draws out a syllable.

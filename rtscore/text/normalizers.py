@@ -99,7 +99,7 @@ NORMALIZERS: dict[str, Normalizer] = {
 @lru_cache(maxsize=1 << 16)
 def is_unspaced(word: str) -> bool:
     """Whether this is one character of a script that is written without spaces."""
-    return _CHARACTER.fullmatch(word) is not None
+    return not word.isascii() and _CHARACTER.fullmatch(word) is not None
 
 
 def characters_of(word: str, keep_latin: bool) -> list[str]:
