@@ -1,10 +1,13 @@
 """Paths, makers of small synthetic inputs, and a runner for the command."""
 
+import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
+from rtscore import cli
 from rtscore.metrics.registry import every_metric
 
 ROOT = Path(__file__).parent.parent
@@ -24,6 +27,14 @@ def run(*arguments, cwd=None, stdin=None):
     return done
 
 
+def run_here(*arguments):
+    """As `run`, but in this process, which has loaded its libraries already."""
+    with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
+        status = cli.status_of(list(map(str, arguments)))
+    assert "error: unexpected" not in stderr.getvalue(), stderr.getvalue()
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
 def run_json(*arguments, **more):
     done = run(*arguments, "--json", **more)
     assert done.returncode == 0, done.stderr
@@ -39,7 +50,8 @@ def sctk(*arguments, stdin=None):
 def written(folder, name, content):
     """Write text or bytes under a name, and give the path."""
     path = folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.parent != folder:
+        path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
 

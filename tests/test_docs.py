@@ -15,10 +15,14 @@ from pathlib import Path
 import pytest
 
 from docs import generate
-from tests.support import CORPORA, FIXTURES, ROOT
+from tests.support import CORPORA, FIXTURES, ROOT, run_here
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?(?: needs=(\w+))?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+# A call whose arguments mean nothing to the shell, perhaps with its output piped or saved, and its exit code unused.
+PLAIN = re.compile(r"rtscore (?P<name>\w[\w-]*) (?P<arguments>[\w ./,:-]+)(?P<output> [|>] (?!.*\$\?).*)?")
+CALLS = [PLAIN.fullmatch(line[2:]) for page in PAGES for line in page.read_text().splitlines() if line[:2] == "$ "]
+FIRST_EXAMPLES = {call["name"]: call[0] for call in reversed(CALLS) if call}
 
 
 def examples():
@@ -30,15 +34,21 @@ def examples():
             )
 
 
+def in_a_shell(command, stdin=None):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    streams = {"input": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(command, shell=True, env=environment, text=True, **streams).stdout
+
+
 def printed_by(command):
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "COLUMNS": "100",
-    }
-    done = subprocess.run(
-        command, shell=True, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    return re.sub(r"Compiling the kernels.*\n", "", done.stdout).rstrip()
+    """Each command's first example starts a process. Later ones, if plain, spare loading the libraries again."""
+    plain = PLAIN.fullmatch(command)
+    if plain and command != FIRST_EXAMPLES[plain["name"]]:
+        done = run_here(plain["name"], *plain["arguments"].split())
+        printed = done.stderr + in_a_shell(f"cat {plain['output'] or ''}", done.stdout)
+    else:
+        printed = in_a_shell(command)
+    return re.sub(r"Compiling the kernels.*\n", "", printed).rstrip()
 
 
 @pytest.mark.parametrize(("page", "need"), list(examples()))
@@ -46,6 +56,7 @@ def test_examples(page, need, tmp_path, monkeypatch):
     shutil.copytree(FIXTURES, tmp_path / "fixtures")
     (tmp_path / "corpora").symlink_to(CORPORA)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
     names = {"rtscore": __import__("rtscore")}
     for kind, title, needed, body in BLOCK.findall(page.read_text()):
         if title:

@@ -50,6 +50,24 @@ def _fault(error: Exception) -> str:
     )
 
 
+def status_of(arguments: list[str]) -> int:
+    """Runs the command, and gives its exit code."""
+    from rtscore.model.errors import InputError
+
+    try:
+        if sys.stdout is None:
+            raise InputError("standard output is closed, so the result would be lost. Send it to a file instead")
+        status = _run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        status = _complain(str(error))
+    except MemoryError:
+        status = _complain("there is not enough memory. Free some, score fewer recordings at once, or pass --jobs 1")
+    except Exception as error:
+        status = _complain(_fault(error))
+    return status
+
+
 def main() -> None:
     # The default action ends the process at once, even inside a kernel. Files are written whole or not at all.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -63,20 +81,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-    from rtscore.model.errors import InputError
-
-    try:
-        if sys.stdout is None:
-            raise InputError("standard output is closed, so the result would be lost. Send it to a file instead")
-        status = _run(sys.argv[1:])
-        sys.stdout.flush()
-    except InputError as error:
-        status = _complain(str(error))
-    except MemoryError:
-        status = _complain("there is not enough memory. Free some, score fewer recordings at once, or pass --jobs 1")
-    except Exception as error:
-        status = _complain(_fault(error))
+    status = status_of(sys.argv[1:])
     with suppress(OSError):
         sys.stderr.flush()
     # Everything is written. Taking the interpreter apart object by object would be a tenth of a short run.

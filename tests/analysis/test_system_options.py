@@ -4,7 +4,7 @@ import pytest
 
 import rtscore
 from rtscore import InputError
-from tests.support import rttm, run, run_json
+from tests.support import rttm, run_here, run_json
 from tests.verdicts import table
 
 
@@ -21,7 +21,7 @@ def test_in_compare(files):
     printed = run_json("compare", "der", *files, "--system-option", "b:hyp-time-unit=ms")
     assert printed["systems"]["b"]["system_options"] == {"hyp_time_unit": "ms"}
     assert "system_options" not in printed["systems"]["a"]
-    assert "b: hyp-time-unit ms." in run("compare", "der", *files, "--system-option", "b:hyp-time-unit=ms").stdout
+    assert "b: hyp-time-unit ms." in run_here("compare", "der", *files, "--system-option", "b:hyp-time-unit=ms").stdout
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import rtscore
-from tests.support import FIXTURES, run
+from tests.support import FIXTURES, run_here
 
 PLAN = """metadata = "meetings.csv"
 
@@ -64,7 +64,7 @@ def test_gates(lines, passes, plan):
 
 
 def test_a_failed_gate_exits_1_and_says_where_and_by_how_much(plan):
-    done = run("evaluate", plan(gate("max = 0.1")))
+    done = run_here("evaluate", plan(gate("max = 0.1")))
     assert done.returncode == 1
     assert (
         f"gate 1 failed: who, v2, total: error_rate is {V2.error_rate:.4g}, over max 0.1 by {V2.error_rate - 0.1:.4g}"
@@ -120,14 +120,14 @@ hypothesis = "broken.rttm"
 
 def test_a_campaign_ranks_primary_systems_and_survives_a_bad_submission(plan, write):
     write("broken.rttm", "SPEAKER meeting01 1 0 -1 <NA> <NA> A\n")
-    done = run("evaluate", plan(CAMPAIGN), "--json")
+    done = run_here("evaluate", plan(CAMPAIGN), "--json")
     assert (done.returncode, "broken.rttm:1" in done.stderr) == (2, True)
     ranking = [(each["system"], each["rank"]) for each in json.loads(done.stdout)["ranking"]]
     assert ranking == [("v2", 1), ("v1", 2), ("oracle", None), ("broken", None), ("headsets", 1)]
 
 
 def test_anonymising_hides_names_everywhere(plan, tmp_path):
-    done = run(
+    done = run_here(
         "evaluate",
         plan(CAMPAIGN + gate('baseline = "v1"', "max_increase = -1")),
         "--anonymise",

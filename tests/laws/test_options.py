@@ -20,7 +20,7 @@ from rtscore.metrics.words.conventions import Grouping, Ties
 from rtscore.scoring.job import job_options
 from tests.laws.worlds import World, every_metric, every_protocol, kind_of
 from tests.metrics.test_diarization import annotation
-from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run, stm, written
+from tests.support import METRICS, PROTOCOLS, ctm, random_segments, rttm, run_here, stm, written
 
 # A value for every option and convention. One that is missing here fails its test.
 VALUES = {
@@ -307,7 +307,7 @@ def test_another_metrics_option_is_refused(world):
 def test_output_options_change_nothing(world, tmp_path):
     files = world.file(world.rows, "ref"), world.file(world.damaged(0.3))
     outputs = ["--html", tmp_path / "a.html", "--table", tmp_path / "a.md"]
-    printed = json.loads(run(world.metric.name, *files, "--json", *outputs).stdout)
+    printed = json.loads(run_here(world.metric.name, *files, "--json", *outputs).stdout)
     assert printed == json.loads(json.dumps(getattr(rtscore, world.metric.name)(*files).as_dict()))
 
 
