@@ -379,7 +379,7 @@ def _worth_searching(sides: tuple[_Side, _Side], has_words: Flags, options: Word
 def with_equivalences(ours: Tokens, said: Phrases, theirs: Tokens, heard: Phrases) -> tuple[Tokens, Tokens]:
     sides, size = (_Side(ours, said, is_hypothesis=False), _Side(theirs, heard, is_hypothesis=True)), ours.recordings
     edges: list[list[int]] = [edges_by(side.recording, size).tolist() for side in sides]
-    is_searched = (np.diff(edges) > 0).all(axis=0)
+    is_searched = (np.diff(edges[0]) > 0) & (np.diff(edges[1]) > 0)
     if size > 1 and len(ours.words) < _LONGEST_SCREENED * size and ours.options.alternatives is None:
         is_searched = _worth_searching(sides, is_searched, ours.options)
     for at in np.flatnonzero(is_searched).tolist():
