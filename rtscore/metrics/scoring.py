@@ -90,14 +90,11 @@ class Workers:
         """Work that is done `in_kernels` releases the interpreter, so by default it gets every core."""
         if not (self.may_start_threads and (in_kernels or (self.jobs or 1) > 1)):
             return list(progress.get()(map(work, batches), self.metric, len(batches)))
-        from concurrent.futures import ThreadPoolExecutor
+        from multiprocessing.pool import ThreadPool
 
-        # Even one job gets a thread, which is not waited for, so that Ctrl-C is heard while a kernel runs.
-        pool = ThreadPoolExecutor(self.jobs or os.cpu_count() or 1)
-        try:
-            return list(progress.get()(pool.map(work, batches), self.metric, len(batches)))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        # Even one job gets a thread, so that Ctrl-C is heard while a kernel runs.
+        with ThreadPool(min(self.jobs or os.cpu_count() or 1, len(batches))) as pool:
+            return list(progress.get()(pool.imap(work, batches), self.metric, len(batches)))
 
     def score_each(
         self, score: Callable[[Pair[TableType], Chosen], Counts | Score], pairing: Pairing[TableType], options: Chosen
