@@ -4,6 +4,7 @@ import math
 import os
 import random
 
+import numpy as np
 import pytest
 
 import rtscore
@@ -23,23 +24,26 @@ def rows(segments):
     return [{"speaker": who, "start": a, "end": b, "text": " ".join(words)} for who, a, b, words in segments]
 
 
-def is_rightly_blamed(cause, turns, heard, **options):
-    """On its cause, or on another fault that makes the same hypothesis.
+def agreements(turns, heard, **options):
+    """With the faults that are blamed, make the same hypothesis again. How far do the shares agree with what each adds?
 
-    Other faults strike short turns and overlap too, so there they may share the blame. The rest must get its due.
+    That is 1 if they are the same, and for one fault it is its cause's share. A person may also lose their label to
+    somebody's second one, which adds no error to that split.
     """
+    result = rtscore.der(turns, heard, **options)
+    for causes in ([*result.causes], {*result.causes, "merged_speakers"}):
+        for steps in look_alikes.makings(turns, heard, causes):
+            rates = [rtscore.der(turns, each, **options).error_rate / result.error_rate for _, each in steps]
+            added = np.diff(rates, prepend=0)
+            yield sum(map(min, added, (share(result, cause) for cause, _ in steps)))
+
+
+def is_rightly_blamed(cause, turns, heard, **options):
+    """On its cause, or on other faults that make the same hypothesis."""
     result = rtscore.der(turns, heard, **options)
     if not result.error_rate or share(result, cause) >= 0.8:
         return True
-    alike = look_alikes.causes(turns, heard)
-    if any(share(result, other) >= 0.8 for other in alike):
-        return True
-    plain = look_alikes.plain_part(turns, heard)
-    rest, of_rest = rtscore.der(*plain, **options), {cause, *look_alikes.causes(*plain)}
-    part = min(rest.error_rate * rest.scored / (result.error_rate * result.scored), 1)
-    sharers = {*alike, *of_rest, "short_turns", "overlap", "split_speakers"}
-    has_its_due = any(share(result, each) >= 0.8 * part for each in of_rest)
-    return has_its_due and sum(share(result, each) for each in sharers) >= 0.8
+    return any(each >= 0.8 for each in agreements(turns, heard, **options))
 
 
 @pytest.mark.parametrize(("count", "collar"), [(150, 0), (150, 0.02), (30, 0), (6, 0)])
@@ -49,6 +53,54 @@ def test_a_fault_of_diarization_gets_the_blame(cause, fault, sizes, count, colla
         for size in sizes:
             turns = faults.meeting(chance := random.Random(seed), count)
             assert is_rightly_blamed(cause, turns, fault(chance, turns, size), collar=collar), (seed, size)
+
+
+def in_six_turns(fault, size, seed):
+    turns = faults.meeting(chance := random.Random(seed), 6)
+    return turns, faults.TURN_FAULTS[fault][1](chance, turns, size)
+
+
+@pytest.mark.parametrize(
+    ("fault", "size", "seed"),
+    [
+        pytest.param(5, 0.5, 13, id="short turns alone make no split"),
+        pytest.param(5, 1, 130, id="nor does a label that has lost its own person"),
+        pytest.param(7, 0.8, 7, id="somebody of short turns is merged with somebody who looks split"),
+        pytest.param(7, 0.8, 195, id="a short turn that a merge leaves behind"),
+        pytest.param(16, 0.5, 68, id="a swapped turn under its new label's own speech"),
+        pytest.param(15, 1, 47, id="steps with three different lengths"),
+        pytest.param(15, 1, 23, id="steps that are all even"),
+    ],
+)
+def test_few_turns_can_show_a_fault(fault, size, seed):
+    assert share(rtscore.der(*in_six_turns(fault, size, seed)), faults.TURN_FAULTS[fault][0]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "size", "seed", "others"),
+    [
+        pytest.param(16, 0.5, 1, {"merged_speakers"}, id="a swap with somebody who spoke only over the other"),
+        pytest.param(7, 0.8, 49, {"split_speakers"}, id="a merge with somebody very quiet"),
+        pytest.param(7, 1, 12, {"overlap", "short_turns"}, id="a merge of somebody who has no long turn alone"),
+        pytest.param(12, -1, 25, {"overlap", "short_turns"}, id="the loss of such a person"),
+        pytest.param(17, 2, 72, {"overlap", "confused_speakers"}, id="a turn given to whoever talks over it"),
+        pytest.param(0, 0.5, 68, {"overlap", "boundaries"}, id="edges that move out of a brief overlap"),
+        pytest.param(0, 0.5, 163, {"short_turns", "false_speech", "boundaries"}, id="an only turn that moves off"),
+    ],
+)
+def test_other_faults_make_the_same_hypothesis_and_add_the_shares_that_are_shown(fault, size, seed, others):
+    turns, heard = in_six_turns(fault, size, seed)
+    assert set(rtscore.der(turns, heard).causes) == others
+    assert any(each == pytest.approx(1, abs=0.001) for each in agreements(turns, heard))
+
+
+@pytest.mark.parametrize("fault", [0, 4, 6, 7, 8, 16])
+def test_in_a_long_meeting_no_other_fault_makes_the_same_hypothesis(fault):
+    (cause, make, sizes), turns = faults.TURN_FAULTS[fault], faults.meeting(chance := random.Random(0), 30)
+    heard = make(chance, turns, sizes[-1])
+    # Dropped short turns are dropped speech too.
+    others = set(look_alikes.FAULTS) - {cause, "missed_speech" if cause == "short_turns" else ""}
+    assert not any(any(look_alikes.makings(turns, heard, [each])) for each in others)
 
 
 @pytest.mark.parametrize(

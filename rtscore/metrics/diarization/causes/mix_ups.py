@@ -105,22 +105,35 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     wronged, reported, in_all, alone = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[errors.cell[rows]])
     host = _rivals(wronged, reported, alone + _TIE_BREAK * in_all, right_alone + _TIE_BREAK * our_right, their_right)
     guest = _rivals(reported, wronged, in_all, their_right, our_right)
-    # Short turns alone, which often go to whoever spoke before, make no merge.
-    in_long = rows[~said.is_short[errors.run[rows]]]
-    is_merged = host.has_most & (np.bincount(ours[in_long], minlength=people) > 0)
-    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
-    goes_to_host[errors.run[with_host]] = True
-    could_go = goes_to_host | ((said.neighbours == 0) & (host.speaker[said.speaker] >= 0))
-    rows = np.flatnonzero(may_be_hidden := (theirs < 0) & could_go[errors.run])
-    may_be_hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
-    hidden = may_be_hidden & goes_to_host[errors.run]
-    merged, keeps_most = (with_host | hidden) & is_merged[ours], our_right > sums_by(wronged, in_all, people)
+    keeps_most = our_right > sums_by(wronged, in_all, people)
     # A label that has most of its own person, and not only in short turns, is nobody's second one.
     is_own = keeps_most & (np.bincount(right.reference[shared_alone >= SHORT_TURN], minlength=people) > 0)
     is_second = guest.has_most & (guest.time > 2 * their_right) & ~is_own[owner]
-    split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
+    under_second = confused & is_second[theirs] & (guest.speaker[theirs] == ours)
+
+    # Short turns often go to whoever spoke before. Alone they make no split, unless there are labels to spare,
+    # and no merge, unless it is with somebody who is split.
+    in_long = rows[~said.is_short[errors.run[rows]]]
+    has_spare = sweep.speakers_by_recording(sweep.hypothesis) > sweep.speakers_by_recording(sweep.reference)
+    could_split = np.append(has_spare[sweep.hypothesis.recording], False)
+    could_split[theirs[in_long]] = True
+    split, could_merge = under_second & could_split[theirs], np.zeros(people, bool)
+    could_merge[ours[in_long]] = True
+    is_merged = host.has_most & (could_merge | np.isin(owner[host.speaker], ours[split]))
+
+    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
+    goes_to_host[errors.run[with_host | swapped]] = True
+    host_of_run = host.speaker[said.speaker]
+    host_of_run[errors.run[swapped]] = theirs[swapped]
+    could_go = goes_to_host | ((said.neighbours == 0) & (host_of_run >= 0))
+    rows = np.flatnonzero(may_be_hidden := (theirs < 0) & could_go[errors.run])
+    may_be_hidden[rows] = _speaks(sweep.hypothesis, host_of_run[errors.run[rows]], errors.cell[rows])
+    hidden = may_be_hidden & goes_to_host[errors.run]
+    merged = (with_host | hidden) & is_merged[ours]
 
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
     taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
-    is_absorbed = sums_by(ours[split], time[split], people) < np.where(keeps_most, _LOPSIDED * taken, taken)
-    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden, may_be_hidden)
+    under_second &= ~merged
+    split_off = sums_by(ours[under_second], time[under_second], people)
+    is_absorbed = split_off < np.where(keeps_most, _LOPSIDED * taken, taken)
+    return MixUps(swapped, merged, under_second & is_absorbed[ours], split & ~merged, hidden, may_be_hidden)

@@ -11,7 +11,7 @@ from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
 from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import FOREVER, Flags, Integers
 
-# It takes so many edges of turns to show what is usual, and so many lengths to show that times are on a grid.
+# It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
 _FEWEST_EDGES, _FEWEST_ON_GRID = 2, 4
 _LITTLE = 0.1
 _LOW_BITS = (1 << 32) - 1
@@ -175,14 +175,18 @@ def _usual_cut(sweep: Sweep, cells: Cells, said: Runs, noticed: Flags) -> Intege
 
 
 def _time_step(sweep: Sweep) -> Integers:
-    """By recording, the step of up to 1 s of which all the hypothesis's lengths are multiples, or 0."""
-    onsets, offsets = sweep.times[sweep.hypothesis.first], sweep.times[sweep.hypothesis.last]
-    first = onsets.searchsorted(sweep.begins)
-    step = np.gcd.reduceat(np.append(offsets - onsets, 0), first)
-    recording = np.arange(len(first)).repeat(np.diff(first, append=len(onsets)))
-    lengths = np.sort(recording << 32 | (offsets - onsets) & _LOW_BITS)
-    different = np.bincount(lengths[changes(lengths)] >> 32, minlength=len(first))
-    return np.where((different >= _FEWEST_ON_GRID) & (step <= BOUNDARY), step, 0)
+    """By recording, the step of up to 1 s of which all the hypothesis's lengths are multiples, or 0.
+
+    That shows nothing unless several of the reference's lengths are not.
+    """
+    ours, theirs = (sweep.times[side.last] - sweep.times[side.first] for side in (sweep.reference, sweep.hypothesis))
+    first = sweep.times[sweep.hypothesis.first].searchsorted(sweep.begins)
+    step, turns = np.gcd.reduceat(np.append(theirs, 0), first), np.diff(first, append=len(theirs))
+    step = np.where(step > BOUNDARY, np.gcd(step, BOUNDARY), step)
+    recording = sweep.reference.recording[sweep.reference.speaker]
+    lengths = np.sort((recording << 32 | ours & _LOW_BITS)[ours % step.clip(1)[recording] > 0])
+    different = sweep.count_by_recording(lengths[changes(lengths)] >> 32)
+    return np.where(np.minimum(turns, different) >= _FEWEST_ON_GRID, step, 0)
 
 
 def is_imprecise(sweep: Sweep, cells: Cells, said: Runs, noticed: Flags) -> Flags:
