@@ -5,6 +5,7 @@ import random
 import pytest
 
 import rtscore
+from tests.metrics import faults
 
 
 def shares(result):
@@ -143,3 +144,60 @@ def test_a_passage_is_not_broken_by_what_pairs_within_it_by_chance(characters):
     assert shares(rtscore.wer(cut, whole, characters=characters))["invented_passages"] >= 0.8
     thinned = [" ".join(word for word in words if chance.random() > 0.15)]
     assert shares(rtscore.wer(whole, thinned, characters=characters))["recognition"] >= 0.8
+
+
+SPELT_TWO_WAYS = [
+    ("twelve", "12"),
+    ("two thousand nineteen", "2019"),
+    ("seventy five thousand", "75,000"),
+    ("six point four percent", "6.4%"),
+    ("nine forty five", "9:45"),
+    ("ten to fifteen", "10-15"),
+    ("one point five million dollars", "$1.5 million"),
+    ("the twenty first", "the 21st"),
+]
+
+
+@pytest.mark.parametrize("characters", [False, True])
+@pytest.mark.parametrize("normalize", ["basic", "english"])
+def test_numbers_side_by_side_take_the_blame_for_the_words_between_them(normalize, characters):
+    chance, said, heard = random.Random(0), [], []
+    for _ in range(60):
+        one, other = (chance.sample(each, 2) for each in chance.sample(SPELT_TWO_WAYS, 2))
+        before, between, after = chance.choices(["", "one", "and", "a", "it's"], k=3)
+        for side, first, second in zip((said, heard), one, other, strict=True):
+            side.append(f"well {before} {first} {between} {second} {after} then")
+    assert shares(rtscore.wer(said, heard, normalize=normalize, characters=characters))["numbers"] > 0.98
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "normalize", "expected"),
+    [
+        ("this one twelve", "this one 12", "english", {"numbers": 1}),
+        ("this one twelve", "this 12", "english", {"recognition": 1}),
+        ("25 red red", "twenty five red", "basic", {"numbers": 0.5, "recognition": 0.5}),
+        ("nevertheless the end", "never the less the end", "basic", {"compounds": 1}),
+        ("the nevertheless", "the never the less", "basic", {"compounds": 1}),
+    ],
+)
+def test_a_spelling_is_blamed_for_a_neighbour_only_if_both_sides_have_it(said, heard, normalize, expected):
+    for one, other in ((said, heard), (heard, said)):
+        assert shares(rtscore.wer([one], [other], normalize=normalize)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("characters", [False, True])
+@pytest.mark.parametrize("moved", [1, 2])
+def test_without_times_the_order_of_turns_shows_a_few_words_of_the_wrong_speaker(moved, characters):
+    words = [each[3] for each in faults.transcript(random.Random(0)) if len(each[3]) > 5]
+    late = [before[-moved:] + own[:-moved] for before, own in zip([[], *words], words, strict=False)]
+    late[-1] += words[-1][-moved:]
+
+    def turns(texts):
+        return [{"speaker": "ABC"[number % 3], "text": " ".join(each)} for number, each in enumerate(texts)]
+
+    assert shares(rtscore.cpwer(turns(words), turns(late), characters=characters))["speakers"] >= 0.8
+
+
+def test_a_run_of_errors_that_reaches_a_little_out_of_overlap_is_overlap():
+    said = [("A", 0, 10, "a b c d e f g h i j"), ("B", 7, 17, "k l m n o p q r s t")]
+    assert shares(rtscore.cpwer(said, [said[0], ("B", 11, 17, "o p q r s t")])) == {"overlap": 1}

@@ -100,6 +100,15 @@ def _structural(
     yield Why.DROPPED_PASSAGES, is_one_sided(theirs, place) & ~is_filler
 
 
+def _by_majority(in_overlap: Flags, ours: Side, free: Flags) -> Flags:
+    """Times within a segment are estimates, so a run of a speaker's `free` steps lies where most of it does."""
+    rows, judged = np.flatnonzero(free[ours.step]), in_overlap.copy()
+    steps, run = ours.step[rows], changes(rows - np.arange(len(rows)), ours.stream[rows]).cumsum()
+    lead = np.bincount(run, np.where(in_overlap[steps], 1, -1))[run]
+    judged[steps] = np.where(lead == 0, in_overlap[steps], lead > 0)
+    return judged
+
+
 def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> tuple[Integers, Floats]:
     """Each step's cause, and how much of it belongs to `overlap` instead. Untimed utterances have no `block`."""
     words, place, text = part.whole.words, part.whole.recording, part.text
@@ -127,6 +136,7 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
             blame(why, steps & (per_word == tokens))
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
+    in_overlap = _by_majority(in_overlap, sides[0], free)
     is_left, moved = (alignment.reference >= 0) & (cause == Why.RECOGNITION), np.zeros(len(place))
     if len(shared := np.flatnonzero(free & in_overlap)):
         inside, outside = (

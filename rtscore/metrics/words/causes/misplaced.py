@@ -12,7 +12,8 @@ from rtscore.model.times import FOREVER, SECOND, Flags, Integers, microseconds
 
 # By the number of words in a phrase, how far away its twin may be. Short phrases recur by chance.
 _REACH = {4: FOREVER, 3: 30 * SECOND, 2: 10 * SECOND, 1: 2 * SECOND}
-_SHORTEST_UNTIMED = 3
+# Without times, a word is taken to last so long. The file may not be in spoken order, so three words reach anywhere.
+_WORD, _UNTIMED_REACH = 4 * SECOND // 10, _REACH | {3: FOREVER}
 # A word that is farther than this from its twin needs company: so many words of its speaker, itself among them,
 # that stand within so many words of it and are as far from their twins, give or take the same time.
 _ANYWAY, _COMPANY, _AROUND = 3 * SECOND, 5, 8
@@ -143,11 +144,24 @@ def _has_other_speaker(whole: Whole, ours: Side, theirs: Side, said: Integers, h
     return np.asarray(strays & has_streams)
 
 
-def _progress(side: Side) -> Integers:
-    """How far through its recording's rows each word is, as if those took a second."""
-    recording, row = side.words.rows.recording.codes, side.words.row[side.token]
-    first, last = (recording.searchsorted(recording, each)[row] for each in ("left", "right"))
-    return np.asarray((row - first) * SECOND // (last - first))
+def _in_order_of_rows(side: Side) -> tuple[Integers, Integers]:
+    """The side's words as they stand in the file, whoever says them, and how many of its recording precede each."""
+    order = np.lexsort((side.token, side.words.row[side.token], side.place))
+    return order, np.arange(len(side)) - side.place[order].searchsorted(side.place[order])
+
+
+def _estimated_times(ours: Side, theirs: Side, steps: int, per_word: int) -> list[Integers]:
+    """Our words follow each other at a steady pace, and theirs go on so from the last of them that are right."""
+    (our_order, our_count), (order, count) = _in_order_of_rows(ours), _in_order_of_rows(theirs)
+    said, heard = np.zeros((2, steps), np.int64)
+    said[ours.step[our_order]] = our_count
+    step, is_right = theirs.step[order], ~theirs.is_wrong[order]
+    ahead = said[step] - count
+    # A word alone may be right by chance, far from its place.
+    is_sure = is_right & np.roll(is_right, per_word) & (ahead == np.roll(ahead, per_word)) & (count >= per_word)
+    last = np.maximum.accumulate(np.arange(len(order)) * (is_sure | (count == 0)))
+    heard[step] = count + np.where(is_sure, ahead, 0)[last]
+    return [each * _WORD // per_word for each in (said[ours.step], heard[theirs.step])]
 
 
 def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
@@ -161,12 +175,9 @@ def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int
     if is_timed:
         times, reach = [side.words.midpoints(side.token) for side in (ours, theirs)], _REACH
     else:
-        # That will do to choose among twins.
-        times = [_progress(ours), _progress(theirs)]
-        reach = {size: FOREVER for size in _REACH if size >= _SHORTEST_UNTIMED}
+        times, reach = _estimated_times(ours, theirs, len(free), per_word), _UNTIMED_REACH
     reach = {size * per_word: far for size, far in reach.items()}
-    if is_timed:
-        reach |= dict.fromkeys(range(per_word - 1, 1, -1), _REACH[1])
+    reach |= dict.fromkeys(range(per_word - 1, 1, -1), _REACH[1])
     said, heard = _twins(ours, theirs, [free[ours.step], free[theirs.step]], times, reach, per_word)
     if is_timed:
         is_far = np.abs(lag := times[1][heard] - times[0][said]) > _ANYWAY

@@ -23,7 +23,7 @@ def _in_long_runs(stream: Integers, chosen: Flags, excused: Flags, per_word: int
     return found
 
 
-def _paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
+def paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     """Rows in gaps of up to a word between unpaired ones, if unpaired rows nearby have the same tokens.
 
     The alignment could as well have paired those, and left the passage whole.
@@ -54,7 +54,7 @@ def _said_meanwhile(side: Side, unpaired: Flags) -> Flags:
 def _passages(side: Side, place: Integers, unpaired: Flags, excused: Flags, skipped: Flags, per_word: int) -> Flags:
     """Runs of `unpaired` steps: of one speaker whatever others say meanwhile, or of anybody. `skipped` is by row."""
     found = _in_long_runs(place, unpaired, excused, per_word)
-    rows = np.flatnonzero(~skipped & ~_paired_by_chance(side, unpaired[side.step], per_word))
+    rows = np.flatnonzero(~skipped & ~paired_by_chance(side, unpaired[side.step], per_word))
     steps = side.step[rows]
     found[steps[_in_long_runs(side.stream[rows], unpaired[steps], excused[steps], per_word)]] = True
     return found

@@ -53,9 +53,9 @@ def _traits(text: str) -> tuple[int, bool, bool]:
 class _Spelt:
     """One side's words without their hyphens, and which of them have been accounted for."""
 
-    def __init__(self, words: Written, steps: int, traits: TokenCache[tuple[int, bool, bool]]) -> None:
+    def __init__(self, words: Written, traits: TokenCache[tuple[int, bool, bool]]) -> None:
         self.words, self.free = words, words.is_wrong.copy()
-        row_of_step = np.full(steps, -1)
+        row_of_step = np.full(words.step.max(initial=-1) + 1, -1)
         row_of_step[words.step] = np.arange(len(words))
         # Single values are read faster through these views.
         self.stream, self.step, self.place = words.stream.data, words.step.data, words.place.data
@@ -98,6 +98,13 @@ class _Spelt:
                 return
             spelt += self.spellings[row]
             yield range(first, row + 1), spelt
+
+    def free_beside(self, row: int, by: int) -> Iterator[int]:
+        """The free rows that go on from this one without a break, forwards or backwards."""
+        for each in range(row + by, row + by * (_NEAR + 1), by):
+            if not (0 <= each < len(self.step) and self.is_free[each] and self.stream[each] == self.stream[row]):
+                return
+            yield each
 
     def around(self, row: int) -> list[int]:
         """The rows that a number with this word may take in."""
@@ -178,12 +185,11 @@ class Spellings:
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
-        steps = len(words.alignment)
         if words.options.normalize == "english":
             from rtscore.metrics.words.causes.restoring import with_numbers_restored
 
-            reference, hypothesis = with_numbers_restored(reference, hypothesis, steps)
-        sides = _Spelt(reference, steps, self._traits), _Spelt(hypothesis, steps, self._traits)
+            reference, hypothesis = with_numbers_restored(reference, hypothesis, len(words.alignment))
+        sides = _Spelt(reference, self._traits), _Spelt(hypothesis, self._traits)
         self._numbers(*sides)
         self._numbers(*sides[::-1])
         in_numbers = [each.words.steps_of(~each.free) for each in sides]
@@ -203,6 +209,13 @@ def in_best_language(find: Callable[[Spellings], Found]) -> Found:
 
 
 def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
+    """Also for the same words beside it on both sides, which the spelling pushed out of line or ran into the number."""
+    for end, by in ((0, -1), (-1, 1)):
+        beside = ours.free_beside(match.ours[end], by), theirs.free_beside(match.theirs[end], by)
+        for one, other in zip(*beside, strict=False):
+            if ours.texts[one] != theirs.texts[other]:
+                break
+            ours.is_free[one] = theirs.is_free[other] = False
     ours.free[match.ours.start : match.ours.stop] = False
     theirs.free[match.theirs.start : match.theirs.stop] = False
 

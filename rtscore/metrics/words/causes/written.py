@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.causes.passages import paired_by_chance
 from rtscore.metrics.words.causes.sides import Side
 from rtscore.model.arrays import changes
 from rtscore.model.table import Labels
@@ -46,8 +47,9 @@ def has_digit(text: str) -> bool:
 
 
 def _as_scored(side: Side) -> Written:
-    text = side.words.as_labels(side.token)
-    return Written(side, text, rows := np.arange(len(side)), rows, side.is_wrong, side.step)
+    """A word that is right by chance may be part of a compound: `never the less the` against `nevertheless the`."""
+    text, is_wrong = side.words.as_labels(side.token), side.is_wrong | paired_by_chance(side, side.is_wrong, 1)
+    return Written(side, text, rows := np.arange(len(side)), rows, is_wrong, side.step)
 
 
 def written_words(words: Transcription, sides: tuple[Side, Side]) -> tuple[Written, Written]:
