@@ -69,6 +69,7 @@ def in_six_turns(fault, size, seed):
         pytest.param(7, 0.8, 195, id="a short turn that a merge leaves behind"),
         pytest.param(16, 0.5, 68, id="a swapped turn under its new label's own speech"),
         pytest.param(15, 1, 47, id="steps with three different lengths"),
+        pytest.param(15, 0.5, 20178, id="steps that line up like a slight drift"),
         pytest.param(15, 1, 23, id="steps that are all even"),
     ],
 )
@@ -80,6 +81,7 @@ def test_few_turns_can_show_a_fault(fault, size, seed):
     ("fault", "size", "seed", "others"),
     [
         pytest.param(16, 0.5, 1, {"merged_speakers"}, id="a swap with somebody who spoke only over the other"),
+        pytest.param(16, 0.5, 20189, {"merged_speakers"}, id="a swap after one of the two has finished"),
         pytest.param(7, 0.8, 49, {"split_speakers"}, id="a merge with somebody very quiet"),
         pytest.param(7, 1, 12, {"overlap", "short_turns"}, id="a merge of somebody who has no long turn alone"),
         pytest.param(12, -1, 25, {"overlap", "short_turns"}, id="the loss of such a person"),

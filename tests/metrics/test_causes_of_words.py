@@ -201,3 +201,8 @@ def test_without_times_the_order_of_turns_shows_a_few_words_of_the_wrong_speaker
 def test_a_run_of_errors_that_reaches_a_little_out_of_overlap_is_overlap():
     said = [("A", 0, 10, "a b c d e f g h i j"), ("B", 7, 17, "k l m n o p q r s t")]
     assert shares(rtscore.cpwer(said, [said[0], ("B", 11, 17, "o p q r s t")])) == {"overlap": 1}
+
+
+def test_a_single_right_letter_does_not_break_a_passage():
+    result = rtscore.wer(["we start x now"], ["we start subtitles by extra volunteers now"], characters=True)
+    assert shares(result) == {"invented_passages": 1}

@@ -19,6 +19,8 @@ _WRONG_TIME = 7 * SECOND
 _VOTERS, _LEAST_LEAD = 100, 6
 # A drift is sought from so many turns in a row, and must bring so many times more edges together than a shift does.
 _FEWEST_DRIFTING, _IN_A_ROW, _LEAST_BETTER = 5, 64, 1.2
+# Imprecise edges of a few turns can line up with a smaller one by chance.
+_LEAST_DRIFT = BOUNDARY // 3
 # None is sought where this share of the edges is close without it.
 _MOST = 0.85
 # A little more than 48 kHz over 8 kHz.
@@ -129,8 +131,10 @@ def _clocks(ours: Integers, theirs: Integers) -> list[Clock]:
     anyway = _LEAST_BETTER * _edges_met(ours, theirs, shifted) + _LEAST_LEAD
     if met < anyway or met < _enough(theirs.size, ours.shape[1], int(np.ptp(ours)), 2 * _NEAR):
         return shifts
-    # Clocks that begin farther apart than they drift have a shift too.
     at_first, at_last = (drifting.shift + (drifting.rate - 1) * float(each) for each in (ours[0, 0], ours[1, -1]))
+    if max(abs(at_first), abs(at_last)) < _LEAST_DRIFT:
+        return shifts
+    # Clocks that begin farther apart than they drift have a shift too.
     if min(abs(drifting.shift), abs(at_first)) > abs(at_last - at_first):
         return [Clock(round(at_first)), drifting]
     return [drifting]

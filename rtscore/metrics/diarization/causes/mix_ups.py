@@ -133,7 +133,8 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
 
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
     taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
-    under_second &= ~merged
+    is_crossed = confused & is_merged[owner][theirs] & (host.speaker[owner][theirs] == label[ours])
+    under_second = (under_second | is_crossed) & ~merged
     split_off = sums_by(ours[under_second], time[under_second], people)
     is_absorbed = split_off < np.where(keeps_most, _LOPSIDED * taken, taken)
     return MixUps(swapped, merged, under_second & is_absorbed[ours], split & ~merged, hidden, may_be_hidden)

@@ -32,7 +32,8 @@ def paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     size = np.diff(rows) - 1
     gaps = np.flatnonzero((size > 0) & (size <= per_word))
     within, gap = ranges(rows[gaps] + 1, size[gaps])
-    recurs, reach = np.zeros(len(within), bool), 2 * PASSAGE * per_word
+    # A single letter is all but sure to recur, if only in somebody else's words.
+    recurs, reach = (2 * size[gaps] < per_word)[gap], 2 * PASSAGE * per_word
     for by in range(-reach, reach + 1):
         other = (within + by).clip(0, len(side) - 1)
         recurs |= (
