@@ -58,14 +58,16 @@ def _overlap(turns, changes):
             yield turn, clear_of(turn, of(turns, heard[0]) if heard else turns)
 
 
-def _kind_of_giving(who, label, turns, given):
+def _kinds_of_giving(who, label, turns, given):
     own = of(turns, who)
     along = [each for each in own if given.get(each) == label]
     if label == "new" and along != own:
-        return "split_speakers"
-    if any(given.get(each, each[0]) == label for each in without(turns, set(own))):
-        return "merged_speakers" if 2 * _alone(along, turns) > _alone(own, turns) else "confused_speakers"
-    return None
+        yield "split_speakers"
+    elif any(given.get(each, each[0]) == label for each in without(turns, set(own))):
+        yield "merged_speakers" if 2 * _alone(along, turns) > _alone(own, turns) else "confused_speakers"
+    # A swap.
+    if any(given.get(each) == who for each in of(turns, label)) and along != own:
+        yield "confused_speakers"
 
 
 def _given_away(kind):
@@ -74,7 +76,7 @@ def _given_away(kind):
     def fault(turns, changes):
         given = {turn: heard[0] for turn, heard in changes.items() if _relabelled(turn, heard)}
         pairs = {(turn[0], label) for turn, label in given.items()}
-        chosen = {each for each in pairs if _kind_of_giving(*each, turns, given) == kind}
+        chosen = {each for each in pairs if kind in _kinds_of_giving(*each, turns, given)}
         for turn, label in given.items():
             if (turn[0], label) in chosen:
                 back = [each for each in of(turns, label) if given.get(each) == turn[0]]

@@ -68,6 +68,8 @@ def in_six_turns(fault, size, seed):
         pytest.param(7, 0.8, 7, id="somebody of short turns is merged with somebody who looks split"),
         pytest.param(7, 0.8, 195, id="a short turn that a merge leaves behind"),
         pytest.param(16, 0.5, 68, id="a swapped turn under its new label's own speech"),
+        pytest.param(16, 0.5, 40042, id="a swap with somebody who had spoken only in overlap"),
+        pytest.param(16, 0.5, 60159, id="the same, though the two also talk at once"),
         pytest.param(15, 1, 47, id="steps with three different lengths"),
         pytest.param(15, 0.5, 20178, id="steps that line up like a slight drift"),
         pytest.param(15, 1, 23, id="steps that are all even"),
@@ -80,7 +82,7 @@ def test_few_turns_can_show_a_fault(fault, size, seed):
 @pytest.mark.parametrize(
     ("fault", "size", "seed", "others"),
     [
-        pytest.param(16, 0.5, 1, {"merged_speakers"}, id="a swap with somebody who spoke only over the other"),
+        pytest.param(16, 0.5, 80, {"merged_speakers"}, id="a swap in which one speaks only over the other"),
         pytest.param(16, 0.5, 20189, {"merged_speakers"}, id="a swap after one of the two has finished"),
         pytest.param(7, 0.8, 49, {"split_speakers"}, id="a merge with somebody very quiet"),
         pytest.param(7, 1, 12, {"overlap", "short_turns"}, id="a merge of somebody who has no long turn alone"),

@@ -67,6 +67,13 @@ def _are_swapped(errors: Errors, lender: Integers, is_long: Flags, finds: Intege
     return np.asarray((has[0] & has[1] & has[2])[group])
 
 
+def _lengths(sweep: Sweep) -> Integers:
+    """Of the two turns in each right meeting, together."""
+    sides = zip((sweep.reference, sweep.hypothesis), sweep.mapped_meetings.turns, strict=True)
+    ours, theirs = (sweep.times[side.last[turn]] - sweep.times[side.first[turn]] for side, turn in sides)
+    return np.maximum(ours + theirs, 1)
+
+
 class MixUps(NamedTuple):
     """By error. A person's host is the wrong label that has most of their speech."""
 
@@ -92,12 +99,14 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     our_right, their_right = sums_by(right.reference, shared, people), sums_by(right.hypothesis, shared, labels)
     # In overlap a label is right about people by chance, so only their time alone shows that they have it.
     right_alone = sums_by(right.reference, shared_alone, people)
+    # For a swap it will also do if their turns and the label's coincide by two thirds on average.
+    has_label = (right_alone > 0) | (sums_by(right.reference, 3 * shared / _lengths(sweep) - 1, people) > 0)
     found, is_found = np.flatnonzero(shared_alone), np.zeros(len(sweep.reference.first) + 1, bool)
     finds, is_found[right.turns[0][found]] = np.sort(right.reference[found] << 32 | right.first[found]), True
 
     confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(ours), bool)
     is_at_edge = said.is_late & is_found[said.turn]
-    rows = np.flatnonzero(confused & (time > 0) & (right_alone[owner] > 0)[theirs] & ~is_at_edge[errors.run])
+    rows = np.flatnonzero(confused & (time > 0) & has_label[owner][theirs] & ~is_at_edge[errors.run])
     swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], ~said.is_short[errors.run[rows]], finds)
     confused &= ~swapped
 
