@@ -64,7 +64,8 @@ def _kinds_of_giving(who, label, turns, given):
     if label == "new" and along != own:
         yield "split_speakers"
     elif any(given.get(each, each[0]) == label for each in without(turns, set(own))):
-        yield "merged_speakers" if 2 * _alone(along, turns) > _alone(own, turns) else "confused_speakers"
+        is_most = along == own or 2 * _alone(along, turns) > _alone(own, turns)
+        yield "merged_speakers" if is_most else "confused_speakers"
     # A swap.
     if any(given.get(each) == who for each in of(turns, label)) and along != own:
         yield "confused_speakers"

@@ -70,6 +70,7 @@ def in_six_turns(fault, size, seed):
         pytest.param(16, 0.5, 68, id="a swapped turn under its new label's own speech"),
         pytest.param(16, 0.5, 40042, id="a swap with somebody who had spoken only in overlap"),
         pytest.param(16, 0.5, 60159, id="the same, though the two also talk at once"),
+        pytest.param(6, 0.5, 80155, id="a second label that is mapped to somebody who talks under it"),
         pytest.param(15, 1, 47, id="steps with three different lengths"),
         pytest.param(15, 0.5, 20178, id="steps that line up like a slight drift"),
         pytest.param(15, 1, 23, id="steps that are all even"),

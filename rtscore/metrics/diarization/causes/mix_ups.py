@@ -67,11 +67,11 @@ def _are_swapped(errors: Errors, lender: Integers, is_long: Flags, finds: Intege
     return np.asarray((has[0] & has[1] & has[2])[group])
 
 
-def _lengths(sweep: Sweep) -> Integers:
-    """Of the two turns in each right meeting, together."""
+def _coincide(sweep: Sweep, shared: Integers) -> Flags:
+    """Whether the time that is `shared` in each right meeting is over nine tenths of both its turns."""
     sides = zip((sweep.reference, sweep.hypothesis), sweep.mapped_meetings.turns, strict=True)
     ours, theirs = (sweep.times[side.last[turn]] - sweep.times[side.first[turn]] for side, turn in sides)
-    return np.maximum(ours + theirs, 1)
+    return np.asarray(shared > 0.9 * np.maximum(ours, theirs))
 
 
 class MixUps(NamedTuple):
@@ -99,8 +99,8 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     our_right, their_right = sums_by(right.reference, shared, people), sums_by(right.hypothesis, shared, labels)
     # In overlap a label is right about people by chance, so only their time alone shows that they have it.
     right_alone = sums_by(right.reference, shared_alone, people)
-    # For a swap it will also do if their turns and the label's coincide by two thirds on average.
-    has_label = (right_alone > 0) | (sums_by(right.reference, 3 * shared / _lengths(sweep) - 1, people) > 0)
+    # Or else turns that are all but the same as the label's, if those are over a third of the turns that meet.
+    has_label = (right_alone > 0) | (sums_by(right.reference, 3 * _coincide(sweep, shared) - 1, people) > 0)
     found, is_found = np.flatnonzero(shared_alone), np.zeros(len(sweep.reference.first) + 1, bool)
     finds, is_found[right.turns[0][found]] = np.sort(right.reference[found] << 32 | right.first[found]), True
 
@@ -129,6 +129,8 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     split, could_merge = under_second & could_split[theirs], np.zeros(people, bool)
     could_merge[ours[in_long]] = True
     is_merged = host.has_most & (could_merge | np.isin(owner[host.speaker], ours[split]))
+    # A spare label that is mapped to somebody by chance is not theirs.
+    is_merged[:-1] &= has_label[owner[host.speaker[:-1]]] | ~has_spare[sweep.reference.recording]
 
     with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
     goes_to_host[errors.run[with_host | swapped]] = True
