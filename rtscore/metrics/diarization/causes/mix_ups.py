@@ -67,6 +67,13 @@ def _are_swapped(errors: Errors, lender: Integers, is_long: Flags, finds: Intege
     return np.asarray((has[0] & has[1] & has[2])[group])
 
 
+def _coincide(sweep: Sweep, shared: Integers) -> Flags:
+    """Whether the time that is `shared` in each right meeting is over nine tenths of both its turns."""
+    sides = zip((sweep.reference, sweep.hypothesis), sweep.mapped_meetings.turns, strict=True)
+    ours, theirs = (sweep.times[side.last[turn]] - sweep.times[side.first[turn]] for side, turn in sides)
+    return np.asarray(shared > 0.9 * np.maximum(ours, theirs))
+
+
 class MixUps(NamedTuple):
     """By error. A person's host is the wrong label that has most of their speech."""
 
@@ -92,12 +99,14 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     our_right, their_right = sums_by(right.reference, shared, people), sums_by(right.hypothesis, shared, labels)
     # In overlap a label is right about people by chance, so only their time alone shows that they have it.
     right_alone = sums_by(right.reference, shared_alone, people)
+    # Or else turns that are all but the same as the label's, if those are over a third of the turns that meet.
+    has_label = (right_alone > 0) | (sums_by(right.reference, 3 * _coincide(sweep, shared) - 1, people) > 0)
     found, is_found = np.flatnonzero(shared_alone), np.zeros(len(sweep.reference.first) + 1, bool)
     finds, is_found[right.turns[0][found]] = np.sort(right.reference[found] << 32 | right.first[found]), True
 
     confused, swapped = (ours >= 0) & (theirs >= 0), np.zeros(len(ours), bool)
     is_at_edge = said.is_late & is_found[said.turn]
-    rows = np.flatnonzero(confused & (time > 0) & (right_alone[owner] > 0)[theirs] & ~is_at_edge[errors.run])
+    rows = np.flatnonzero(confused & (time > 0) & has_label[owner][theirs] & ~is_at_edge[errors.run])
     swapped[rows] = _are_swapped(errors.take(rows), owner[theirs[rows]], ~said.is_short[errors.run[rows]], finds)
     confused &= ~swapped
 
@@ -105,22 +114,38 @@ def mix_ups(sweep: Sweep, cells: Cells, said: Runs, errors: Errors) -> MixUps:
     wronged, reported, in_all, alone = _by_pair(ours[rows], theirs[rows], time[rows], is_alone[errors.cell[rows]])
     host = _rivals(wronged, reported, alone + _TIE_BREAK * in_all, right_alone + _TIE_BREAK * our_right, their_right)
     guest = _rivals(reported, wronged, in_all, their_right, our_right)
-    # Short turns alone, which often go to whoever spoke before, make no merge.
-    in_long = rows[~said.is_short[errors.run[rows]]]
-    is_merged = host.has_most & (np.bincount(ours[in_long], minlength=people) > 0)
-    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
-    goes_to_host[errors.run[with_host]] = True
-    could_go = goes_to_host | ((said.neighbours == 0) & (host.speaker[said.speaker] >= 0))
-    rows = np.flatnonzero(may_be_hidden := (theirs < 0) & could_go[errors.run])
-    may_be_hidden[rows] = _speaks(sweep.hypothesis, host.speaker[ours[rows]], errors.cell[rows])
-    hidden = may_be_hidden & goes_to_host[errors.run]
-    merged, keeps_most = (with_host | hidden) & is_merged[ours], our_right > sums_by(wronged, in_all, people)
+    keeps_most = our_right > sums_by(wronged, in_all, people)
     # A label that has most of its own person, and not only in short turns, is nobody's second one.
     is_own = keeps_most & (np.bincount(right.reference[shared_alone >= SHORT_TURN], minlength=people) > 0)
     is_second = guest.has_most & (guest.time > 2 * their_right) & ~is_own[owner]
-    split = confused & is_second[theirs] & (guest.speaker[theirs] == ours) & ~merged
+    under_second = confused & is_second[theirs] & (guest.speaker[theirs] == ours)
+
+    # Short turns often go to whoever spoke before. Alone they make no split, unless there are labels to spare,
+    # and no merge, unless it is with somebody who is split.
+    in_long = rows[~said.is_short[errors.run[rows]]]
+    has_spare = sweep.speakers_by_recording(sweep.hypothesis) > sweep.speakers_by_recording(sweep.reference)
+    could_split = np.append(has_spare[sweep.hypothesis.recording], False)
+    could_split[theirs[in_long]] = True
+    split, could_merge = under_second & could_split[theirs], np.zeros(people, bool)
+    could_merge[ours[in_long]] = True
+    is_merged = host.has_most & (could_merge | np.isin(owner[host.speaker], ours[split]))
+    # A spare label that is mapped to somebody by chance is not theirs.
+    is_merged[:-1] &= has_label[owner[host.speaker[:-1]]] | ~has_spare[sweep.reference.recording]
+
+    with_host, goes_to_host = confused & (host.speaker[ours] == theirs), is_merged[said.speaker]
+    goes_to_host[errors.run[with_host | swapped]] = True
+    host_of_run = host.speaker[said.speaker]
+    host_of_run[errors.run[swapped]] = theirs[swapped]
+    could_go = goes_to_host | ((said.neighbours == 0) & (host_of_run >= 0))
+    rows = np.flatnonzero(may_be_hidden := (theirs < 0) & could_go[errors.run])
+    may_be_hidden[rows] = _speaks(sweep.hypothesis, host_of_run[errors.run[rows]], errors.cell[rows])
+    hidden = may_be_hidden & goes_to_host[errors.run]
+    merged = (with_host | hidden) & is_merged[ours]
 
     # Where most of A goes to B's label, that label may be mapped to A, and then A's own looks like a second one.
     taken = sums_by(host.speaker[ours[merged]], time[merged], labels)[label]
-    is_absorbed = sums_by(ours[split], time[split], people) < np.where(keeps_most, _LOPSIDED * taken, taken)
-    return MixUps(swapped, merged, split & is_absorbed[ours], split, hidden, may_be_hidden)
+    is_crossed = confused & is_merged[owner][theirs] & (host.speaker[owner][theirs] == label[ours])
+    under_second = (under_second | is_crossed) & ~merged
+    split_off = sums_by(ours[under_second], time[under_second], people)
+    is_absorbed = split_off < np.where(keeps_most, _LOPSIDED * taken, taken)
+    return MixUps(swapped, merged, under_second & is_absorbed[ours], split & ~merged, hidden, may_be_hidden)

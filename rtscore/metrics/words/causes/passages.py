@@ -23,7 +23,7 @@ def _in_long_runs(stream: Integers, chosen: Flags, excused: Flags, per_word: int
     return found
 
 
-def _paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
+def paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     """Rows in gaps of up to a word between unpaired ones, if unpaired rows nearby have the same tokens.
 
     The alignment could as well have paired those, and left the passage whole.
@@ -32,7 +32,8 @@ def _paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     size = np.diff(rows) - 1
     gaps = np.flatnonzero((size > 0) & (size <= per_word))
     within, gap = ranges(rows[gaps] + 1, size[gaps])
-    recurs, reach = np.zeros(len(within), bool), 2 * PASSAGE * per_word
+    # A single letter is all but sure to recur, if only in somebody else's words.
+    recurs, reach = (2 * size[gaps] < per_word)[gap], 2 * PASSAGE * per_word
     for by in range(-reach, reach + 1):
         other = (within + by).clip(0, len(side) - 1)
         recurs |= (
@@ -54,7 +55,7 @@ def _said_meanwhile(side: Side, unpaired: Flags) -> Flags:
 def _passages(side: Side, place: Integers, unpaired: Flags, excused: Flags, skipped: Flags, per_word: int) -> Flags:
     """Runs of `unpaired` steps: of one speaker whatever others say meanwhile, or of anybody. `skipped` is by row."""
     found = _in_long_runs(place, unpaired, excused, per_word)
-    rows = np.flatnonzero(~skipped & ~_paired_by_chance(side, unpaired[side.step], per_word))
+    rows = np.flatnonzero(~skipped & ~paired_by_chance(side, unpaired[side.step], per_word))
     steps = side.step[rows]
     found[steps[_in_long_runs(side.stream[rows], unpaired[steps], excused[steps], per_word)]] = True
     return found
