@@ -206,3 +206,33 @@ def test_a_run_of_errors_that_reaches_a_little_out_of_overlap_is_overlap():
 def test_a_single_right_letter_does_not_break_a_passage():
     result = rtscore.wer(["we start x now"], ["we start subtitles by extra volunteers now"], characters=True)
     assert shares(result) == {"invented_passages": 1}
+
+
+def misheard_in_mixtures(seed, mixtures, alone, in_overlap):
+    """Ten words of each mixture are spoken alone and ten in overlap. The rates are of substitutions."""
+    chance, reference, hypothesis = random.Random(seed), {}, {}
+    for name in map(str, range(mixtures)):
+        turns = [("A", 0, 4, 10, alone), ("A", 5, 7, 5, in_overlap), ("B", 5, 7, 5, in_overlap)]
+        reference[name], hypothesis[name] = [], []
+        for who, start, end, count, rate in turns:
+            words = [f"{who}{chr(97 + start)}{chr(97 + n)}" for n in range(count)]
+            reference[name].append((who, start, end, " ".join(words)))
+            heard = [word + "x" * (chance.random() < rate) for word in words]
+            hypothesis[name].append((who, start, end, " ".join(heard)))
+    causes = rtscore.cpwer(reference, hypothesis).causes
+    return causes["overlap"].share if "overlap" in causes else 0
+
+
+def test_overlap_is_not_blamed_for_errors_that_fall_in_it_by_chance():
+    assert sum(misheard_in_mixtures(seed, 12, 0.1, 0.1) > 0.2 for seed in range(20)) <= 1
+    # Of four errors in a mixture, two are beyond the rate of the words that are spoken alone.
+    assert misheard_in_mixtures(0, 200, 0.1, 0.3) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"), [("one one", "one 1"), ("five five five one two one two ninety nine cents", "555-1212 $0.99")]
+)
+def test_numbers_that_the_english_normaliser_runs_together(said, heard):
+    assert list(rtscore.wer([f"we have {said} today"], [f"we have {heard} today"], normalize="english").causes) == [
+        "numbers"
+    ]

@@ -5,7 +5,7 @@
     speakers              the hypothesis has the word, from another speaker
     invented_passages     five or more insertions in a row, a loop, or words where nothing was said
     dropped_passages      five or more deletions in a row, unless under transcribed speech; a whole person or recording
-    overlap               of the rest, what overlapped words have beyond the error rate of the others
+    overlap               of the rest, what overlapped words have beyond the error rate of the others, if not by chance
     fillers               only a filler such as `uh` is wrong
     recognition           what is left
 
@@ -109,8 +109,17 @@ def _by_majority(in_overlap: Flags, ours: Side, free: Flags) -> Flags:
     return judged
 
 
-def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> tuple[Integers, Floats]:
-    """Each step's cause, and how much of it belongs to `overlap` instead. Untimed utterances have no `block`."""
+class _Judged(NamedTuple):
+    # Each step's cause, and how much of it belongs to `overlap` instead.
+    cause: Integers
+    moved: Floats
+    # Of the errors that are left: those outside overlap, those in it beyond its share of the words, and the variance
+    # of that excess if errors fell at random.
+    evidence: Floats
+
+
+def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> _Judged:
+    """Untimed utterances have no `block`."""
     words, place, text = part.whole.words, part.whole.recording, part.text
     alignment, cause = words.alignment, np.full(len(place), Why.RECOGNITION, np.int64)
     sides, free, operation = sides_of(alignment, place), alignment.is_error, alignment.operation
@@ -138,14 +147,15 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
     in_overlap = _by_majority(in_overlap, sides[0], free)
     is_left, moved = (alignment.reference >= 0) & (cause == Why.RECOGNITION), np.zeros(len(place))
-    if len(shared := np.flatnonzero(free & in_overlap)):
-        inside, outside = (
-            (np.bincount(place, free & each) / np.bincount(place, is_left & each).clip(min=1))[place[shared]]
-            for each in (in_overlap, ~in_overlap)
-        )
-        moved[shared] = (1 - outside / inside).clip(min=0)
+    inside, outside, overlapped, alone = (
+        np.bincount(place, steps & where) for steps in (free, is_left) for where in (in_overlap, ~in_overlap)
+    )
+    shared = np.flatnonzero(free & in_overlap)
+    rate_inside, rate_outside = (each[place[shared]] for each in (inside / overlapped.clip(1), outside / alone.clip(1)))
+    moved[shared] = (1 - rate_outside / rate_inside).clip(min=0)
     cause[free & is_filler] = Why.FILLERS
-    return cause, moved
+    errors, share = inside + outside, overlapped / (overlapped + alone).clip(1)
+    return _Judged(cause, moved, np.sum([outside, inside - errors * share, errors * share * (1 - share)], axis=1))
 
 
 def _quoted(alignment: Alignment, steps: Integers, by_character: bool) -> str:
@@ -169,6 +179,12 @@ class _Blamed(NamedTuple):
     step: Integers
     amount: Floats
     cause: Integers
+
+
+def _blamed(wrong: Integers, cause: Integers, moved: Floats) -> _Blamed:
+    kept, shared = wrong[moved[wrong] < 1], np.flatnonzero(moved)
+    steps, amount = np.append(kept, shared), np.append(1 - moved[kept], moved[shared])
+    return _Blamed(steps, amount, np.append(cause[kept], np.full(len(shared), Why.OVERLAP)))
 
 
 def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> None:
@@ -273,19 +289,21 @@ def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
     pairing, options = scoring.blocks.pairing, scoring.blocks.options
     ledger = Ledger([each.name.lower() for each in Why], pairing.matches)
     has_turns, counted = _has_turns(pairing.reference) and _has_turns(pairing.hypothesis), np.zeros(4, np.int64)
+    judged: list[tuple[_Part, Intervals, Integers, _Judged]] = []
     for part in _utterances(scoring, needs_times=True) or _parts(scoring.blocks):
         alignment, place = part.whole.words.alignment, part.whole.recording
         times, block = alignment.times(place), None if part.is_one_text else block_of(pairing, part.matches.tolist())
         wrong, middle = np.flatnonzero(part.whole.is_error), (times.start + times.end) >> 1
         if len(wrong):
-            cause, moved = _judged(part, block, middle, spellings)
-            kept, shared = wrong[moved[wrong] < 1], np.flatnonzero(moved)
-            steps, amount = np.append(kept, shared), np.append(1 - moved[kept], moved[shared])
-            causes = np.append(cause[kept], np.full(len(shared), Why.OVERLAP))
-            _enter(ledger, part, times, _Blamed(steps, amount, causes))
+            judged.append((part, times, wrong, _judged(part, block, middle, spellings)))
         if has_turns and block is not None:
             inside, is_said = _in_diarization_errors(block, place, middle), alignment.reference >= 0
             counted += len(wrong), inside[wrong].sum(), is_said.sum(), inside[is_said].sum()
+    # Over all recordings together, since a short one alone could never rule chance out.
+    outside, excess, variance = sum((each.evidence for *_, each in judged), np.zeros(3))
+    is_chance = outside > 0 and excess < 2 * variance**0.5
+    for part, times, wrong, (cause, moved, _) in judged:
+        _enter(ledger, part, times, _blamed(wrong, cause, np.zeros_like(moved) if is_chance else moved))
     unit = "character" if options.by_character else "word"
     sentences = _sentences(ledger, spellings.language if spellings.read else None, options)
     return ledger.explanation(sentences, *_beside(unit, *counted.tolist()))

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -112,12 +112,11 @@ class _Spelt:
         return [each for each in rows if self.stream[each] == self.stream[row]]
 
 
-def _number_at(ours: _Spelt, row: int, theirs: _Spelt, usable: Flags, language: str) -> _Match | None:
-    """The longest run of the other side, with a `usable` word, that says the number which has this word."""
+def _number_at(ours: _Spelt, row: int, theirs: _Spelt, near: list[int], usable: Flags, language: str) -> _Match | None:
+    """The longest run of the other side, from a `near` row and with a `usable` one, that says this word's number."""
     from rtscore.text.numbers import numbers_in
 
     rows, fold, found = ours.around(row), LANGUAGES[language].fold, []
-    near = theirs.near(ours.step[row], ours.place[row])
     for number in numbers_in([Word(ours.texts[each], ours.texts[each], 1) for each in rows], language):
         if row not in (own := range(rows[number.first], rows[number.last - 1] + 1)):
             continue
@@ -128,7 +127,11 @@ def _number_at(ours: _Spelt, row: int, theirs: _Spelt, usable: Flags, language: 
                 runs = theirs.runs_from(start, _LONGEST_NUMBER)
                 found += [_Match(own, run) for run, spelt in runs if fold(spelt.lower()) in number.forms]
     found = [each for each in found if any(usable[row] for row in each.theirs)]
-    best = max(found, key=lambda each: len(each.ours) + len(each.theirs), default=None)
+    best = max(
+        found,
+        key=lambda each: (len(each.ours) + len(each.theirs), len(list(_same_beside(each, ours, theirs)))),
+        default=None,
+    )
     # The same words are wrong for some other reason, such as their speaker.
     if best is None or [ours.texts[each] for each in best.ours] == [theirs.texts[each] for each in best.theirs]:
         return None
@@ -149,7 +152,7 @@ class Spellings:
     tried: int = 0
     read: int = 0
     # Some of those, chosen by a hash of their wording, so that the order of recordings does not matter.
-    _sample: dict[int, tuple[_Spelt, int, _Spelt]] = field(default_factory=dict)
+    _sample: dict[int, tuple[_Spelt, int, _Spelt, list[int]]] = field(default_factory=dict)
     _traits: TokenCache[tuple[int, bool, bool]] = field(default_factory=lambda: TokenCache(_traits))
 
     def best_language(self) -> str:
@@ -157,31 +160,34 @@ class Spellings:
 
         def read_in(language: str) -> int:
             return sum(
-                _is_in_words(_number_at(ours, row, theirs, theirs.words.is_wrong, language), theirs)
-                for ours, row, theirs in self._sample.values()
+                _is_in_words(_number_at(ours, row, theirs, near, theirs.words.is_wrong, language), theirs)
+                for ours, row, theirs, near in self._sample.values()
             )
 
         if 2 * self.read > self.tried:
             return self.language
         return max(dict.fromkeys([self.language, *LANGUAGES]), key=read_in)
 
-    def _note(self, ours: _Spelt, row: int, theirs: _Spelt, near: list[int]) -> None:
-        wording = [ours.texts[each] for each in (row, *ours.around(row))], [theirs.texts[each] for each in near]
-        self._sample[zlib.crc32(ascii(wording).encode())] = ours, row, theirs
+    def _note(self, ours: _Spelt, row: int, theirs: _Spelt, near: list[int], free: list[int]) -> None:
+        wording = [ours.texts[each] for each in (row, *ours.around(row))], [theirs.texts[each] for each in free]
+        self._sample[zlib.crc32(ascii(wording).encode())] = ours, row, theirs, near
         if len(self._sample) > _SAMPLE:
             del self._sample[max(self._sample)]
 
     def _numbers(self, ours: _Spelt, theirs: _Spelt) -> None:
-        rows, text = ours.free_rows()
+        (rows, text), last = ours.free_rows(), None
         for row in rows[ours.has_digit[text] > 0].tolist():
             near = theirs.near(ours.step[row], ours.place[row]) if ours.is_free[row] else []
+            if near and last and last.ours.stop == row:
+                # A long number in words pushes the next one far out of line.
+                near = list(dict.fromkeys([*theirs.near(theirs.step[last.theirs[-1]], ours.place[row]), *near]))
             if not (free := [each for each in near if theirs.is_free[each]]):
                 continue
-            if match := _number_at(ours, row, theirs, theirs.free, self.language):
-                _account_for(match, ours, theirs)
+            if match := _number_at(ours, row, theirs, near, theirs.free, self.language):
+                _account_for(last := match, ours, theirs)
             if not all(has_digit(theirs.texts[each]) for each in free):
                 self.tried, self.read = self.tried + 1, self.read + _is_in_words(match, theirs)
-                self._note(ours, row, theirs, free)
+                self._note(ours, row, theirs, near, free)
 
     def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
         """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
@@ -208,14 +214,16 @@ def in_best_language(find: Callable[[Spellings], Found]) -> Found:
     return found if language == english.language else find(Spellings(language))
 
 
-def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
-    """Also for the same words beside it on both sides, which the spelling pushed out of line or ran into the number."""
+def _same_beside(match: _Match, ours: _Spelt, theirs: _Spelt) -> Iterator[tuple[int, int]]:
+    """The same words beside it on both sides, which the spelling pushed out of line or ran into the number."""
     for end, by in ((0, -1), (-1, 1)):
-        beside = ours.free_beside(match.ours[end], by), theirs.free_beside(match.theirs[end], by)
-        for one, other in zip(*beside, strict=False):
-            if ours.texts[one] != theirs.texts[other]:
-                break
-            ours.is_free[one] = theirs.is_free[other] = False
+        beside = zip(ours.free_beside(match.ours[end], by), theirs.free_beside(match.theirs[end], by), strict=False)
+        yield from takewhile(lambda pair: ours.texts[pair[0]] == theirs.texts[pair[1]], beside)
+
+
+def _account_for(match: _Match, ours: _Spelt, theirs: _Spelt) -> None:
+    for one, other in list(_same_beside(match, ours, theirs)):
+        ours.is_free[one] = theirs.is_free[other] = False
     ours.free[match.ours.start : match.ours.stop] = False
     theirs.free[match.theirs.start : match.theirs.stop] = False
 
