@@ -111,7 +111,7 @@ def test_validate_lists_every_problem(write):
 @pytest.mark.parametrize("role", ["ref", "hyp"])
 @pytest.mark.parametrize("uem", [None, {"m": [(0, 12)]}])
 def test_a_few_turns_in_a_smaller_unit_are_refused_beside_seconds(unit, rate, role, uem, write):
-    turns = [(0, 2.5, "A"), (3, 7.25, "B"), (8, 12, "A")]
+    turns = [(0, 2.5, "A"), (3, 4.25, "B"), (5, 8, "A")]
     seconds = write("a/m.lab", "".join(f"{start} {end} {who}\n" for start, end, who in turns))
     counted = write("b/m.lab", "".join(f"{start * rate:.0f} {end * rate:.0f} {who}\n" for start, end, who in turns))
     sides = (counted, seconds) if role == "ref" else (seconds, counted)

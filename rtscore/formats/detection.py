@@ -61,7 +61,7 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
-    from rtscore.formats.unread_times import UNREAD_TIMES, stamps_in_text
+    from rtscore.formats.unread_times import UNREAD_TIMES, line_of_stamps
     from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
 
     if source.head.startswith(("@", "*")) and _CHAT.search(source.head):
@@ -86,8 +86,8 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
     if not (plain_text or are_digits) and (looks_keyed(source.head) or source.path.name == "text"):
         remedy = f"Pass {option} kaldi if it does, or {option} lines if all are words and the lines pair by number"
         raise source.error(1, f"each line may begin with an utterance id. {remedy}")
-    if (stamps := stamps_in_text(source)) and (stamps.are_certain or not plain_text):
-        raise source.error(stamps.line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
+    if line := line_of_stamps(source, is_said_to_be_plain=bool(plain_text)):
+        raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
     source.note(ASSUMED_PLAIN)
     return _named("lines", source)
 

@@ -33,7 +33,7 @@ from rtscore.formats.speaker_prefixes import (
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
-from rtscore.formats.unread_times import UNREAD_TIMES, stamps_among, stamps_in_text
+from rtscore.formats.unread_times import UNREAD_TIMES, Stamps, line_of_stamps, stamps_among
 from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
@@ -228,11 +228,16 @@ def _doubt_names_after_times(source: Source, lines: Sequence[Line]) -> None:
         )
 
 
-def _doubt_stamps(source: Source, turns: Sequence[Spoken]) -> None:
+def _doubt_stamps(source: Source, turns: Sequence[Spoken], unread: Sequence[Line]) -> None:
+    """`unread` are the times on lines of their own that head no turn."""
     stamps = stamps_among([(turn.place, turn.text or "") for turn in turns], are_turns=True)
-    if stamps and (stamps.are_certain or not source.format_was_named):
-        remedy = "a table keeps them" if stamps.are_certain else f"{source.option('format')} transcript keeps them"
-        source.doubt(stamps.line, f"{UNREAD_TIMES}. If they were said, {remedy} as words", Fact.WORDS)
+    if not (stamps := Stamps(unread[0].number, are_certain=True) if len(unread) > 1 else stamps):
+        return
+    # Where the format has to be named anyway, naming it says nothing about the times.
+    may_be_kept = not stamps.are_certain and recognises(source)
+    if not (may_be_kept and source.format_was_named):
+        remedy = f"{source.option('format')} transcript" if may_be_kept else "a table"
+        source.doubt(stamps.line, f"{UNREAD_TIMES}. If they were said, {remedy} keeps them as words", Fact.WORDS)
 
 
 def _is_whisperxs(lines: Sequence[Line]) -> bool:
@@ -284,7 +289,8 @@ def read(source: Source) -> Transcript:
         source.left_out("times within turns", stamps)
     segments = [segment for segment, _ in turns if segment.text or segment.speaker or segment.span]
     doubt_names_within(source, [*opening, *segments])
-    _doubt_stamps(source, segments)
+    as_words = (line for line, checked in zip(body, lines, strict=True) if line.start and not checked.start)
+    _doubt_stamps(source, segments, [line for line in as_words if not (line.name or line.words.strip())])
     if not all(segment.span for segment in segments):
         for segment in segments:
             segment.end = None
@@ -296,9 +302,9 @@ def read(source: Source) -> Transcript:
 
 def read_document(source: Source) -> Transcript:
     """The whole text is one recording, however its lines are broken."""
-    if (stamps := stamps_in_text(source)) and stamps.are_certain:
+    if line := line_of_stamps(source, is_said_to_be_plain=True):
         remedy = f"If they were said, put each side on one line and pass {source.option('format')} lines"
-        raise source.error(stamps.line, f"{UNREAD_TIMES}. {remedy}")
+        raise source.error(line, f"{UNREAD_TIMES}. {remedy}")
     text = source.text()
     if has_whispers_spaces(f"\n{text}"):
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]

@@ -32,7 +32,7 @@ _SECONDS = r"\d{1,6}\.\d{1,6}s"
 _TIME = rf"{CLOCK}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
 # Markdown may link a time to its place in a video.
-_LINK = r"(?:\(https?://[^\s()]*\))?"
+_LINK = r"(?:(?<=\])\([^\s()]*(?:/|\.\w)[^()]{0,300}\))?"
 _BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
 _BARE_START = rf"{CLOCK}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
 _BARE = rf"(?P<bare_start>{_BARE_START})(?:{_TO}(?P<bare_end>{CLOCK}|{_SECONDS}))?(?=\s|:\s|:?$)"

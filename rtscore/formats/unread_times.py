@@ -5,7 +5,7 @@ Prose has times and numbers too. Stamps differ from those in that they rise, and
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,15 +25,19 @@ _IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!
 _SET_APART = re.compile(
     r"\((\d+(?::[0-5]\d)+)(?:\)| ?[-–])|(?:^|[.?!] |[。？！] ?)(\d+(?::[0-5]\d)+) (?![AP]\.?M\b|Uhr)(?=([^\W\d_]))"
 )
-# One of these is enough: (0:03), and 00:00:03 outside brackets. It begins at the colon, which is quick to seek.
-_STAMP = re.compile(
-    r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d(?![\d.,]*[]>])"
-)
+# One of these is enough: (0:03) and 00:00:03. It begins at the colon, which is quick to seek.
+_STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
-_SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+[.,]\d+|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
+_SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,\d\d?|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
+# Around such a number: words of a sentence; or the start of a line or of parentheses, or the next number.
+_WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
+_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
 _MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
-# The time of [inaudible 00:01:12] goes with its tag.
-_TAG = re.compile(r"\[[^\W\d]{2}[^][]{0,118}\]")
+# The time of [inaudible 00:01:12] goes with its tag. At the start of a line, that may be a turn's header.
+_TAG = re.compile(r"(?<!^)\[(?=[^][]{0,118}[^\W\d]{2})[^][]{1,120}\]")
+# Normalisers drop these, whatever they hold.
+_ANY_TAG = re.compile(r"\[[^][\n]{1,120}\]|<[^<>\s]{1,120}>")
 _FEWEST_THAT_MAY_BE_SAID, _FEWEST_SECONDS, _MOST_LISTED = 5, 4, 9
 _LINES_OF_HEAD = 200
 UNREAD_TIMES = (
@@ -82,7 +86,7 @@ def _clock_by_clock(lines: _Lines, are_turns: bool) -> Iterator[Stamps]:
         stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
         are_stamps = (stand_alone or _are_many(len(times), lines)) and cannot_be_speech(times)
     if are_stamps:
-        yield Stamps(found[0][0], is_unsaid and times[0].startswith("0"))
+        yield Stamps(found[0][0], are_certain=True)
 
 
 def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
@@ -92,9 +96,10 @@ def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
         return
     (line, first), most_in_a_line = found[0], max(Counter(number for number, _ in found).values())
     is_unsaid, comes_first = bool(_NOT_SAID.fullmatch(first[0])), first.start() == 0
-    is_series = (is_unsaid and (comes_first or len(found) > 2)) or (comes_first and most_in_a_line > 2)
-    if (is_series or most_in_a_line > _MOST_LISTED) and _mostly_rise([time[0] for _, time in found]):
-        yield Stamps(line, is_unsaid and comes_first)
+    are_certain = (is_unsaid and (comes_first or len(found) > 2)) or most_in_a_line > _MOST_LISTED
+    is_series = are_certain or (comes_first and most_in_a_line >= _FEWEST_THAT_MAY_BE_SAID)
+    if is_series and _mostly_rise([time[0] for _, time in found]):
+        yield Stamps(line, are_certain)
     apart = [
         (number, bracketed or bare)
         for number, text in lines
@@ -110,26 +115,36 @@ def _in_seconds(time: str) -> float:
     return 60 * int(minutes or 0) + float(seconds)
 
 
-def _stands_apart(time: re.Match[str]) -> bool:
-    """At the start of a line or of parentheses, or right before another."""
-    before, after = time.string[max(time.start() - 9, 0) : time.start()], time.string[time.end() : time.end() + 20]
-    return bool(re.search(r"\($|^\W*$", before) or re.match(r"\s\d+[.,]\d", after))
+def _around(time: re.Match[str]) -> str:
+    """With # in its place."""
+    return f"{time.string[max(time.start() - 9, 0) : time.start()]}#{time.string[time.end() : time.end() + 20]}"
+
+
+def _hardly_fall(times: Sequence[tuple[int, re.Match[str]]]) -> bool:
+    values = [_in_seconds(time[0]) for _, time in times]
+    rises = sum(before <= after for before, after in pairwise(values))
+    return len(values) > 1 and values[0] < values[-1] and is_nearly_all(rises, len(values) - 1)
 
 
 def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
-    """Numbers in many lines that hardly ever fall. It takes fewer if they have an s, or stand apart."""
+    """Numbers that rise through many lines, or on lines of their own. Two will do if they have an s or stand apart."""
     every = [(number, time) for number, text in lines for time in _SECONDS.finditer(text)]
-    # A duration may follow each start, and where people overlap an end may come after the next start.
-    first_of_each = list(dict(reversed(every)).items())[::-1]
-    for found in (every, first_of_each):
-        values = [_in_seconds(time[0]) for _, time in found]
-        rises = sum(before <= after for before, after in pairwise(values))
-        if len(values) > 1 and values[0] < values[-1] and is_nearly_all(rises, len(values) - 1):
-            have_units = all(time[0].endswith("s") for _, time in found)
-            are_apart = all(_stands_apart(time) for _, time in found)
-            is_long = len(found) > _MOST_LISTED or (len(found) >= _FEWEST_SECONDS and found[0][0] != found[-1][0])
-            if (have_units or are_apart or is_long) and _are_many(len(found), lines):
-                yield Stamps(found[0][0], have_units or (are_apart and len(every) >= 2 * len(lines)))
+    outside = [(number, time) for number, time in every if not _WITHIN_A_SENTENCE.search(_around(time))]
+    marked = [(number, time) for number, time in outside if time[0][-1] == "s" or _APART.search(_around(time))]
+    for times, fewest in ((marked, 2), (outside, _FEWEST_SECONDS), (every, _MOST_LISTED + 1)):
+        # A duration may follow each start, and where people overlap an end may come after the next start.
+        first_of_each = list(dict(reversed(times)).items())[::-1]
+        for found in (each for each in (times, first_of_each) if len(each) >= fewest and _hardly_fall(each)):
+            stand_alone = not any(_LETTERS.search(time.string) for _, time in first_of_each)
+            if stand_alone or _are_many(len(found), lines):
+                has_units = times is marked and all(time[0][-1] == "s" for _, time in found)
+                are_pairs = times is not every and len(outside) >= 2 * len(first_of_each) > 2
+                yield Stamps(found[0][0], has_units or are_pairs)
+
+
+def _lone_stamp(lines: Iterable[tuple[int, str]]) -> Stamps | None:
+    stamped = (number for number, text in lines if _STAMP.search(text) and _STAMP.search(_ANY_TAG.sub("_", text)))
+    return next((Stamps(number, are_certain=True) for number in stamped), None)
 
 
 def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
@@ -137,15 +152,14 @@ def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
     if not any(_MAY_HAVE_A_TIME.search(text) for _, text in lines):
         return None
     lines = [(number, _TAG.sub("_", text)) for number, text in lines if are_turns or text.strip()]
-    found = [*_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)]
-    found += [Stamps(number, are_certain=True) for number, text in lines if _STAMP.search(text)][:1]
-    return max(found, key=lambda each: each.are_certain, default=None)
+    series = *_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)
+    return max(filter(None, [*series, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
 
 
-def stamps_in_text(source: Source) -> Stamps | None:
+def line_of_stamps(source: Source, is_said_to_be_plain: bool) -> int | None:
     """In a long list of sentences a few times may rise by chance, so a series is sought only in its head."""
-    found = stamps_among(list(enumerate(source.head.split("\n", _LINES_OF_HEAD)[:_LINES_OF_HEAD], 1)), are_turns=False)
-    if not (found and found.are_certain) and _STAMP.search(source.all_lines):
-        late = (number for number, text in source.lines() if _STAMP.search(_TAG.sub("_", text)))
-        return next((Stamps(number, are_certain=True) for number in late), found)
-    return found
+    head = _ANY_TAG.sub("_", source.head) if is_said_to_be_plain else source.head
+    stamps = stamps_among(list(enumerate(head.split("\n", _LINES_OF_HEAD)[:_LINES_OF_HEAD], 1)), are_turns=False)
+    if not stamps or (is_said_to_be_plain and not stamps.are_certain):
+        stamps = _lone_stamp(source.lines()) if _STAMP.search(source.all_lines) else None
+    return stamps.line if stamps else None

@@ -179,7 +179,7 @@ def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:
 
 def _dwarfs(length: Integers, other: Integers) -> Flags:
     """As a side in centiseconds, or in any smaller unit, does one in seconds."""
-    return np.asarray(length > 90 * other + 100 * SECOND)
+    return np.asarray(length > np.maximum(90 * other, 100 * SECOND))
 
 
 def refuse_smaller_unit(reference: Table, hypothesis: Table) -> None:

@@ -120,6 +120,11 @@ def dialogue(texts, header="{name}:"):
         (["the [inaudible 00:01:12] by Monday", "yes [crosstalk 00:02:40]", "a [noise 00:03:00]", "bye"], "{name}:"),
         (["it starts at 00:00 and ends by 02:30", "good"], ""),
         (["we grew 2.5% and then 3.5%", "that is $4.50 or $5.50", "version 6.1.2", "7.25 in all"], ""),
+        (["it rose from 1.25 to 1.40 and so on.", "we expect 1.55 to 1.70."], ""),
+        (["the old one took 1.5s and the new one takes 2.5s.", "good", "yes", "bye"], "{name}:"),
+        (["we had 1,200", "then 1,500", "then 2,300", "now 4,000"], ""),
+        (["10:30 works for me, or 11:00, or 11:30."], ""),
+        (["so [00:01:12 inaudible] then", "yes", "good", "bye"], "{name}:"),
         ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
         ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
     ],
@@ -131,9 +136,16 @@ def test_talk_about_times_is_speech(texts, header, write):
 def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(write):
     texts = [f"10:{minute} suits me" for minute in range(30, 35)]
     assert rtscore.load(write("a.txt", dialogue(texts))).text.tolist() == ["suits me"] * 5
+    with pytest.raises(rtscore.InputError, match="a table keeps them"):
+        rtscore.load(write("a.txt", dialogue(texts[:3])), format="transcript")
+    assert rtscore.load(write("a.csv", "speaker,text\n" + dialogue(texts[:3], "{name},"))).reading.words == 9
+
+
+def test_naming_the_format_keeps_a_few_times_between_sentences(write):
+    texts = ["When?", "9:30 Eastern.", "No.", "Well. 10:15 I suppose.", "No.", "Then? 11:00 Monday.", "Good.", "Bye."]
     with pytest.raises(rtscore.InputError, match="format transcript keeps them"):
-        rtscore.load(path := write("a.txt", dialogue(texts[:3])))
-    assert rtscore.load(path, format="transcript").text.tolist() == texts[:3]
+        rtscore.load(path := write("a.txt", dialogue(texts)))
+    assert rtscore.load(path, format="transcript").text.tolist() == texts
 
 
 @pytest.mark.parametrize(("text", "header"), [("so we {n}:05 go on", ""), ("go on 12:1{n}", "[12:0{n}] {name}:")])
@@ -226,7 +238,8 @@ IN_SECONDS = [
     ),
     *("From {a:.2f} to {b:.2f}: {words}", "{words} (start: {a:.2f}, end: {b:.2f})", "{words} | {a:.2f} | {b:.2f}"),
     *("Start: {a:.2f}\nEnd: {b:.2f}\nText: {words}\n", "({a}m {b}s) {words}", "{words} (00.0{a})"),
-    "[00:0{a}](https://example.org/v?t={a}) {words}",
+    *("[00:0{a}](https://example.org/v?t={a}) {words}", "[00:0{a}](talk.mp3#t={a}) {words}"),
+    *("{a:.2f} {b:.2f}" + "\n{words}" * 9, "{words} by 13.4 percent. {a:.2f} {b:.2f}"),
 ]
 
 
@@ -253,3 +266,21 @@ def test_a_bar_after_a_label_is_no_word(write):
 def test_prose_that_names_the_units_of_time_is_no_table(write):
     text = "Wait a second, give me a minute, for this year we lose an hour a day every month."
     assert rtscore.load(write("a.txt", text)).text.tolist() == [text]
+
+
+@pytest.mark.parametrize("header", ["10:00:0{a} - 10:00:0{b}\n", "12:3{a} - 12:3{b}\n", "From {a:.2f} to {b:.2f}\n"])
+def test_a_stamp_in_every_turn_is_no_word_though_the_format_is_named(header, write):
+    with suppress(rtscore.InputError):
+        rows = rtscore.load(write("a.txt", written(header + "Speaker {who}: {words}\n")), format="transcript")
+        assert not any(map(str.isdigit, "".join(rows.text)))
+
+
+@pytest.mark.parametrize("stamp", ["[00:00:0{a}.000 --> 00:00:0{b}.000]", "[{a:.2f}s -> {b:.2f}s]", "<|{a:.2f}|>"])
+def test_stamps_in_brackets_are_tags_in_a_document(stamp, write):
+    sides = write("a.txt", written("{words} ")), write("b.txt", written(stamp + " {words}\n"))
+    assert rtscore.wer(*sides, ref_format="document", hyp_format="document").errors == 0
+
+
+def test_a_name_and_a_time_in_brackets_before_each_line_are_no_tag(write):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", written("[Ann 00:00:0{a}] {words}\n")))

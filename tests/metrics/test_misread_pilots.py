@@ -142,6 +142,13 @@ def test_an_array_whose_other_axes_plainly_fit_is_refused(said, meant, fit):
     assert rtscore.doa(*sides, ref_axes="x,-z,y", array=array, array_axes=meant, fit=fit).angle_error < 0.02
 
 
+def test_an_array_in_the_hypothesis_s_file_moves_with_it():
+    sides = np.column_stack([TRACKED, *seen(TRACKED)]), EXACT - [0, *ARRAY]
+    score = partial(rtscore.doa, *sides, hyp_translation=ARRAY)
+    assert score(array=(0, 0, 0), array_axes="file").angle_error < 0.02
+    assert score(array="3,0.5,1m", array_axes="exchanged").angle_error < 0.02
+
+
 def test_an_array_goes_with_the_hypothesis_if_only_that_has_positions():
     sides = np.column_stack([TRACKED, *seen(TRACKED)]), EXACT[:, [0, 1, 3, 2]] * [1, 1, 1, -1]
     score = partial(rtscore.doa, *sides, hyp_axes="x,-z,y")
@@ -289,7 +296,23 @@ def test_a_smooth_or_rounded_walk_that_is_held_and_then_jumps_is_in_doubt(noise,
     assert lost.rmse < 10 < 100 < still.rmse
 
 
+def test_a_smooth_track_is_lost_at_a_low_rate_and_at_its_end_if_the_user_says_so():
+    ended = frozen(0)[TRACKED < 13]
+    assert rtscore.sloc(ended, EXACT).total.lost_seconds == 0
+    assert rtscore.sloc(ended, EXACT, repeats="lost").total.lost_seconds == pytest.approx(3, abs=0.05)
+    fast = np.column_stack([times := np.arange(0, 20, 1 / 3), 1000 + 800 * times, 2000 + 0 * times, 1500 + 0 * times])
+    held = np.where(
+        (times[:, None] > 9.9) & (times[:, None] < 12.9), fast * [1, 0, 1, 1] + [0, fast[29, 1], 0, 0], fast
+    )
+    assert rtscore.sloc(held, fast, repeats="lost").rmse < 50 < rtscore.sloc(held, fast).rmse
+
+
 def test_repeats_in_silence_raise_no_doubt(tmp_path):
+    tracks = [(name, *row) for name, rows in {"A": frozen(0), "B": REFERENCE}.items() for row in rows.tolist()]
+    two = table(tmp_path / "two.csv", "speaker,time,x,y,z", *zip(*tracks, strict=True))
+    assert rtscore.sloc(two, EXACT, speech=[("A", 0, 9), ("B", 9, 20)]).rmse < 1
+    array = frozen(0) - [0, 0, 3000, 0]
+    assert rtscore.doa(REFERENCE, EXACT, array_track=array, speech=[(0, 9), (14, 40)]).angle_error < 0.1
     assert rtscore.sloc(frozen(0), EXACT, speech=[(0, 9), (14, 40)]).rmse < 1
     reference = table(tmp_path / "r.csv", "time,x,y,z,speaking", *frozen(0).T, TRACKED > 14)
     assert rtscore.sloc(reference, EXACT).rmse < 1

@@ -199,8 +199,8 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         refuse_one_for_several(table, pairing.coverage.scored)
     room = (reference if reference.in_room else hypothesis).rows
     taken = None if options.array is None else in_millimetres(options.array, room, options)
-    turn = coordinates.exchange(options.ref_axes) if reference.in_room else together.turn_of_hypothesis(options)
-    array = None if taken is None else array_position(taken, turn, options)
+    is_with_hypothesis = not reference.in_room and together.moves_hypothesis(options)
+    array = None if taken is None else array_position(taken, options, is_with_hypothesis)
     unit = unit_of(options.array_track if isinstance(options.array_track, Positions) else room, options)
     setting, fitted = _Setting(options, reference, hypothesis, array, unit), calibration.Fitted()
     pairing = replace(

@@ -61,7 +61,7 @@ def array_of(pair: Pair[Positions], options: DoaOptions, fixed: Floats | None) -
             "--array-track takes times with x, y and z, as in a TUM trajectory", options.array_track.origin
         )
     options.array_track.require(ORIENTATION)
-    plain = PositionOptions(unit=options.unit, repeats=options.repeats)
+    plain = PositionOptions(unit=options.unit, repeats=options.repeats, speech=options.speech)
     rows = without_zeros(without_dropouts(rows_for(pair, options.array_track), plain), plain)
     rows = rows.take(~np.isnan(rows.z))
     times, first = np.unique(rows.time, return_index=True)

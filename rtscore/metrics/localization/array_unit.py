@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
-from rtscore.metrics.localization.coordinates import sample_of
+from rtscore.metrics.localization.coordinates import exchange, sample_of
 from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, Place
+from rtscore.metrics.localization.together import movement_of_hypothesis
 from rtscore.metrics.scoring import Scoring
 from rtscore.model.errors import InputError
 from rtscore.model.positions import BULK, Positions
@@ -31,17 +32,18 @@ def in_millimetres(array: Place, reference: Positions, options: FrameOptions) ->
     return x, y, z, "mm"
 
 
-def array_position(array: Place, turn: Floats, options: ArrayOptions) -> Floats:
-    """Of one in millimetres, in the axes that are scored. `turn` takes the file of positions to those."""
+def array_position(array: Place, options: ArrayOptions, is_with_hypothesis: bool = False) -> Floats:
+    """Of one in millimetres, in the axes that are scored. It is given with the reference, or with the hypothesis."""
+    turn, shift = movement_of_hypothesis(options) if is_with_hypothesis else (exchange(options.ref_axes), np.zeros(3))
     given = np.array(array[:3], np.float64)
-    if options.array_axes is None and not np.allclose(turn @ given, given):
+    if options.array_axes is None and not np.allclose(turn @ given + shift, given):
         raise InputError(
-            "--array may be in the axes of the file of positions, or in those that it is turned to. Say which, with "
+            "--array may be in the axes of the file, or in those that the options take the file to. Say which, with "
             "--array-axes file or --array-axes exchanged"
         )
-    if options.array_axes and np.array_equal(turn, np.eye(3)):
+    if options.array_axes and np.array_equal(turn, np.eye(3)) and not shift.any():
         raise InputError("the positions keep their axes, so --array-axes cannot act. Leave it out")
-    return given if options.array_axes == "exchanged" else turn @ given
+    return given if options.array_axes == "exchanged" else turn @ given + shift
 
 
 def _typed(array: Place) -> str:

@@ -99,17 +99,19 @@ def _cannot_be_rests(points: Floats, moves: Floats, first: Integers, last: Integ
 
 
 def _interrupt_a_walk(times: Integers, points: Floats, first: Integers, last: Integers) -> Flags:
-    """Whether each run of repeats is too long for rounding, and has moves just before it and just after its end."""
+    """Whether each run of repeats has moves just before it and just after its end."""
     before = times.searchsorted(times[first] - _LONGEST_STEP)
     resumed = np.minimum(last + 1, len(times) - 1)
     after = times.searchsorted(times[resumed] + _LONGEST_STEP, side="right") - 1
-    is_long = times[last] - times[first] >= 2 * _LONGEST_STEP
     moves_on = (points[after] != points[resumed]).any(axis=1)
-    return np.asarray(is_long & moves_on & (points[before] != points[first]).any(axis=1))
+    return np.asarray(moves_on & (points[before] != points[first]).any(axis=1))
 
 
-def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: bool) -> Flags:
-    """Of one track, in order. Two rows: the exact repeats that show a freeze, and those that may be a rest."""
+def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: bool, is_told: bool) -> Flags:
+    """Of one track, in order. Two rows: the exact repeats that show a freeze, and those that may be a rest.
+
+    More are taken for the second kind if it `is_told` that the tracker froze.
+    """
     moves, found = np.linalg.norm(np.diff(points, axis=0), axis=1), np.zeros((2, len(times)), bool)
     first, last = np.flatnonzero(np.diff(moves == 0, prepend=False, append=False)).reshape(-1, 2).T
     # Rows that share their times are several talkers.
@@ -127,7 +129,9 @@ def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: 
     if shakes:
         is_frozen = jumps | (step <= _LONGEST_STEP and _cannot_be_rests(points, moves, first, last))
     else:
-        is_frozen = jumps & _interrupt_a_walk(times, points, first, last)
+        is_long = (times[last] - times[first] >= 2 * _LONGEST_STEP) & (first > 0) & ~is_sudden[first - 1]
+        ends_unseen = (jumps | (last == len(times) - 1)) & is_told
+        is_frozen = is_long & (ends_unseen | (jumps & _interrupt_a_walk(times, points, first, last)))
     if not is_one_body:
         # Repeats that a gap or a jump parts from the rows on both sides may be another talker's, who is seated.
         is_joined = follows & ~is_sudden
@@ -138,9 +142,11 @@ def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: 
 
 
 def _in_speech(rows: Positions, chosen: Integers, options: FrameOptions) -> Integers:
-    """Those of the rows at which anybody may be speaking. Where a silent talker stands is not scored."""
-    if isinstance(options.speech, Transcript):
-        turns = options.speech.turns
+    """Those of a track's rows at which its talker, or else anybody, speaks. Where a silent one stands is not scored."""
+    if len(chosen) and isinstance(options.speech, Transcript):
+        turns, talker = options.speech.turns, rows.speaker[chosen[0]].casefold()
+        is_own = turns.speaker.lookup(lambda name: name.casefold() == talker, bool)
+        turns = turns.take(is_own) if talker and is_own.any() else turns
         return chosen[Intervals(turns.start, turns.end).holds(rows.time[chosen])]
     return chosen[~(rows.activity[chosen] < USUAL_ACTIVITY)]
 
@@ -156,7 +162,7 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
             points[:, 2] = np.nan_to_num(points[:, 2])
             angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
             is_one_body = rows.gives("qw") or bool(rows.speaker[own[0]])
-            jumped, held = _frozen(rows.time[own], points, angles, is_one_body)
+            jumped, held = _frozen(rows.time[own], points, angles, is_one_body, options.repeats == "lost")
             if options.repeats is None and len(doubtful := _in_speech(rows, own[held], options)):
                 raise InputError(_HELD, *rows.place(int(doubtful[0])))
             is_lost[own] |= jumped | (held & (options.repeats == "lost"))

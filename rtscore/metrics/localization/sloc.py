@@ -36,7 +36,7 @@ from rtscore.metrics.localization.judgement import (
     uncovered_seconds,
     weighted_percentile,
 )
-from rtscore.metrics.localization.options import ArrayOptions, Place, PositionOptions
+from rtscore.metrics.localization.options import ArrayOptions, PositionOptions
 from rtscore.metrics.localization.pictures import Picture, Pictured, drawn_errors, marks_at
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.localization.steps import FRAME
@@ -314,15 +314,11 @@ def _check(pairing: Pairing[Positions], options: SlocOptions) -> None:
         own_time.refuse_nothing_but_overlap(pairing, options)
 
 
-def _array(array: Place, options: SlocOptions) -> Floats:
-    return array_position(array, coordinates.exchange(options.ref_axes), options)
-
-
 def _with_array_in_millimetres(reference: Positions, options: SlocOptions) -> SlocOptions:
     if options.array is None or names_unit(options.array):
         return options
     array = in_millimetres(options.array, reference, options)
-    if doubt := doubt_of_unit(_array(array, options)[None], unit_of(reference, options), reference, options):
+    if doubt := doubt_of_unit(array_position(array, options)[None], unit_of(reference, options), reference, options):
         raise doubt
     return replace(options, array=array)
 
@@ -339,7 +335,7 @@ def score(pair: Pair[Positions], options: SlocOptions) -> Score:
         lost_seconds,
         names,
         options.lecturer or [*names, None][judgement.main_speaker],
-        None if options.array is None else _array(options.array, options),
+        None if options.array is None else array_position(options.array, options),
         options,
     )
     roles = {

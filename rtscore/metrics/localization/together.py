@@ -50,17 +50,23 @@ def upright(reference: Positions, options: FrameOptions) -> Positions:
     return _transformed(reference, exchange(options.ref_axes)) if options.ref_axes else reference
 
 
-def turn_of_hypothesis(options: FrameOptions) -> Floats:
-    return turning(options.hyp_rotation) @ exchange(options.hyp_axes)
+def moves_hypothesis(options: FrameOptions) -> bool:
+    return bool(options.hyp_axes or options.hyp_rotation or options.hyp_translation)
+
+
+def movement_of_hypothesis(options: FrameOptions) -> tuple[Floats, Floats]:
+    """Its turn, and then its shift in millimetres."""
+    turn = turning(options.hyp_rotation) @ exchange(options.hyp_axes)
+    return turn, np.array(options.hyp_translation or (0, 0, 0), np.float64)
 
 
 def moved(hypothesis: Positions, options: FrameOptions) -> Positions:
     if options.hyp_offset:
         hypothesis = hypothesis.changed(time=hypothesis.time + microseconds(options.hyp_offset))
-    if not (options.hyp_axes or options.hyp_rotation or options.hyp_translation):
+    if not moves_hypothesis(options):
         return hypothesis
-    shift = np.divide(options.hyp_translation or (0, 0, 0), coordinates.scale_of(hypothesis, options))
-    return _transformed(hypothesis, turn_of_hypothesis(options), shift)
+    turn, shift = movement_of_hypothesis(options)
+    return _transformed(hypothesis, turn, shift / coordinates.scale_of(hypothesis, options))
 
 
 def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple[Pairing[Positions], Fitted]:
