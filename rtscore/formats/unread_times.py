@@ -29,9 +29,9 @@ _SET_APART = re.compile(
 _STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
 _SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,\d\d?|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
-# Around such a number: words of a sentence; or the start of a line or of parentheses, or the next number.
+# Around such a number: words of a sentence; or the start of a line or of parentheses, or the other end of a span.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
-_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d")
+_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
 # The time of [inaudible 00:01:12] goes with its tag. At the start of a line, that may be a turn's header.
@@ -138,7 +138,7 @@ def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
             stand_alone = not any(_LETTERS.search(time.string) for _, time in first_of_each)
             if stand_alone or _are_many(len(found), lines):
                 has_units = times is marked and all(time[0][-1] == "s" for _, time in found)
-                are_pairs = times is not every and len(outside) >= 2 * len(first_of_each) > 2
+                are_pairs = times is not every and len(every) >= 2 * len(first_of_each) > 2
                 yield Stamps(found[0][0], has_units or are_pairs)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from rtscore.text.amounts import digit_by_digit, joined, listed, spelt, whole_number
+from rtscore.text.amounts import digit_by_digit, joined, listed, whole_number
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
 
@@ -54,9 +54,3 @@ def time_of_day(code: str, hour: str, minute: str, is_bare: bool) -> set[str]:
         if pattern != "{} {}":
             forms.add(pattern.format(hour, minute))
     return forms
-
-
-def as_other_amount(code: str, hour: str, minute: str) -> frozenset[str]:
-    """The forms of a time that are also those of a smaller sum: `drei` for 15.00, and `drei dreißig` for 15.30."""
-    hours = (form for each in hours_meant(int(hour)) - {int(hour)} for form in cardinals(code, each))
-    return spelt(code, joined(hours, [""] if minute == "00" else whole_number(code, minute)))

@@ -15,8 +15,8 @@ _LENGTHS = ("334", "1334", "333", "3222", "3322", "13322", "344", "4444")
 # A point may be a decimal mark if it stands alone, or beside a dash.
 GROUPS = re.compile(r"\+?[0-9]+(?:(?:[-/][0-9]+)*|(?:\.[0-9]+){2,})")
 _LOCAL = re.compile(r"[0-9]{3}-(?:[0-9]{4}(?<!00)|0[0-9]{3}|[0-9]{2}-[0-9]{2})")
-# Years, as in 987-1031.
-_LONGEST_ERA = 400
+# Such as 250-1250. It is said as a telephone number may be, but is not the same as other digits.
+_ROUND_RANGE = re.compile("[1-9][0-9]0-[1-9][0-9]{2}0")
 _HYPHENATED = re.compile(rf"[0-9](?:-[0-9]){{3,{_MOST_DIGITS}}}")
 # Thousands, or an address such as 192.168.10.110, whose points are said.
 _DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,3}")
@@ -55,14 +55,6 @@ def _group(code: str, digits: str, may_be_said: MayBeSaid) -> set[str]:
     return forms | _as_number(code, digits) if len(digits) <= 4 else forms
 
 
-def _may_be_a_range(text: str) -> bool:
-    """As 250-1250 may. It is said as a telephone number may be, but is not the same as other digits."""
-    if not (found := re.fullmatch("([1-9][0-9]{2})-([1-9][0-9]{3})", text)):
-        return False
-    low, high = map(int, found.groups())
-    return low % 5 == high % 5 == 0 or high - low <= _LONGEST_ERA
-
-
 def grouped_digits(code: str, text: str, may_be_said: MayBeSaid) -> tuple[frozenset[str], str]:
     """The forms and value of a text that `is_one_string`."""
     groups, plus = re.findall("[0-9]+", text), "+" if text[0] == "+" else ""
@@ -71,5 +63,5 @@ def grouped_digits(code: str, text: str, may_be_said: MayBeSaid) -> tuple[frozen
     forms = set() if is_amount else in_a_row([_group(code, each, may_be_said) for each in groups], may_be_said)
     if plus:
         forms = in_a_row([listed(code, LANGUAGES[code].plus), forms], may_be_said)
-    value = f"=digits {text if _may_be_a_range(text) else plus + ''.join(groups)}"
+    value = f"=digits {text if _ROUND_RANGE.fullmatch(text) else plus + ''.join(groups)}"
     return frozenset(forms | {value}), value

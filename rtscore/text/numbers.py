@@ -20,7 +20,6 @@ from rtscore.text.amounts import (
     spelt,
     with_small_change,
 )
-from rtscore.text.clock_times import as_other_amount
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
@@ -40,6 +39,8 @@ _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
 _WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
 _MOST_GROUPS = 19
+# Of countries that write 15.00 in a language whose decimals usually have a comma.
+_MONEY_WITH_POINTS = "franken|francs|pesos|soles"
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
 # How many words of a number that is spelt out are read, where it stands beside digits.
@@ -83,8 +84,6 @@ class _Reading(NamedTuple):
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
-    # Whether it is a time that may also be an amount of whatever follows it: `um 15.00 Franken`.
-    may_be_amount: bool = False
 
 
 @lru_cache
@@ -98,7 +97,13 @@ def _signs_by_name(code: str) -> dict[str, str]:
 def _names_of_measures(code: str) -> tuple[str, ...]:
     """How the words after an amount may begin. Many other words begin as the shortest do."""
     language = LANGUAGES[code]
-    names = [*language.currencies.values(), *language.scales.values(), *language.units.values(), language.percent]
+    names = [
+        _MONEY_WITH_POINTS,
+        *language.currencies.values(),
+        *language.scales.values(),
+        *language.units.values(),
+        language.percent,
+    ]
     return tuple(each for each in listed(code, "|".join(names).replace("{}", "")) if len(each) > 3)
 
 
@@ -168,21 +173,20 @@ class _Reader:
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
 
-    @property
-    def _marks_of_time(self) -> frozenset[str]:
-        return listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
-
     def _point_may_be_colon(self, reading: _Reading) -> bool:
         """In `4.30 pm`. Where decimals have a comma, also in `um 14.30`, `14.30'da` and `9.30 - 11.30 Uhr`."""
         following = self._next(reading)
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
         end = reading.last + (following in listed(self.code, self.language.to))
-        is_range = end > reading.last or self._ends_at_dash(reading)
-        if is_range and _CLOCK.fullmatch(self._text(end)) and self._text(end + 1) in self._marks_of_time:
-            return True
+        if end > reading.last or self._ends_at_dash(reading):
+            marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
+            if _CLOCK.fullmatch(self._text(end)) and self._text(end + 1) in marks:
+                return True
         has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
         is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
+        # In German, any noun may be what is counted: um 15.00 Punkte.
+        is_named = is_named or (following and self.code == "de" and self.words[reading.last].written.istitle())
         follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)
         has_ending = "'" in reading.text and not self.language.percent.startswith(self._text(reading.first - 1) + " ")
         return (follows_cue or has_ending) and not (has_unit or is_named)
@@ -200,8 +204,7 @@ class _Reader:
             if following == self.language.hour_mark:
                 yield _Reading(first, last + 1, time)
             if time != text and self._point_may_be_colon(reading):
-                is_marked = self.language.decimal_mark == "." or following in self._marks_of_time
-                yield _Reading(first, last, time, may_be_amount=bool(following) and not is_marked)
+                yield _Reading(first, last, time)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
             if _MINUTE.fullmatch(minute := self._next(hour)):
@@ -336,8 +339,6 @@ class _Reader:
             forms, value = forms_of_range(self.code, reading.low, reading.joint, high, are_ordinals, self.may_be_said)
         else:
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
-        if reading.may_be_amount:
-            forms -= as_other_amount(self.code, *reading.text.partition("'")[0].split(":"))
         if not reading.word:
             return forms, value
         if reading.word in _signs_by_name(self.code):

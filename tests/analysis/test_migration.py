@@ -49,7 +49,7 @@ SAVED_UNDER = {
     "wer tie": {"protocol": "sclite", "by": "speaker"},
     "wer ignored": {"protocol": "sclite"},
     "orcwer twice": {"protocol": "meeteval", "by": "speaker"},
-    "sloc cm": {"protocol": "rt05s", "unit": "mm", "array": (100, 100, 120)},
+    "sloc cm": {"protocol": "rt05s", "unit": "mm", "array": "100,100,120cm"},
     "der brief": {},
 }
 

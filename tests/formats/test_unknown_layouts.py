@@ -65,7 +65,7 @@ def test_times_that_were_said_are_words(write):
     path = write("c.txt", "it took 1:02:03\nand then 1:04:05\n")
     with pytest.raises(rtscore.InputError, match=r"c.txt:1: .* pass --ref-format lines"):
         rtscore.wer(path, path)
-    assert rtscore.wer(path, path, ref_format="lines").reference_words == 6
+    assert rtscore.wer(path, path, ref_format="lines", hyp_format="lines").reference_words == 6
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,7 @@ def test_short_mixtures_choose_among_equal_mappings_as_each_does_alone():
 
 
 @pytest.mark.parametrize("metric", [rtscore.wer, rtscore.cpwer, rtscore.orcwer, rtscore.dicpwer])
-@pytest.mark.parametrize(("words", "lag"), [(4, 60), (4, -60), (30, 1), (30, 3), (30, -3), (30, 60), (30, 900)])
+@pytest.mark.parametrize(("words", "lag"), [(4, 60), (4, -60), (7, 3), (30, 1), (30, 3), (30, -3), (30, 60), (30, 900)])
 def test_a_word_goes_to_whoever_said_it_on_a_clock_that_is_off(metric, words, lag):
     chance, reference, heard, lost = random.Random(words + lag), [], [], {"A": 0, "B": 0, "C": 0}
     for turn in range(2 if metric is rtscore.cpwer or words < 9 else 9):
@@ -251,3 +251,13 @@ def test_words_that_share_a_long_segment_evenly_show_no_lag():
     heard = [("x", 0.7, 6, " ".join(text for *_, text in said))]
     result = rtscore.wer([*said, ("B", 4.6, 5.1, "okay")], heard, by="speaker")
     assert result.slices["speaker"]["B"].errors == 1
+
+
+@pytest.mark.corpora
+def test_on_real_meetings_a_lag_neither_gains_words_nor_moves_speakers():
+    sides = [rtscore.load(CORPORA / "notsofar1" / name) for name in ("ref.stm", "hyp.stm")]
+    chosen = set(sides[0].recording.names[::24])
+    reference, heard = (side.take(side.recording.lookup(chosen.__contains__, bool)) for side in sides)
+    nearly, late = (replace(heard, start=heard.start + lag, end=heard.end + lag) for lag in (SECOND // 5, 3 * SECOND))
+    assert rtscore.wer(reference, late).errors == pytest.approx(rtscore.wer(reference, heard).errors, rel=0.004)
+    assert rtscore.wder(reference, nearly).value == pytest.approx(rtscore.wder(reference, heard).value, rel=0.02)

@@ -15,9 +15,9 @@ DIFFERENT = {
     "en": "2.50 dollars=two euros fifty;2.50 dollars=two dollars fifteen;2.50 yen=two point five yuan;"
     "200,300=two thousand three hundred;$2-10=two dollars ten;$1500.50=fifteen hundred fifty;1 1/2=one half;"
     "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
-    "250-1250=2501250;987-1031=9871031;$1 million - $500,000=one and a half million dollars",
-    "de": "um 15.00 Franken=um drei Franken;um 15.30 Franken=um drei dreißig Franken;"
-    "von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
+    "250-1250=2501250;$1 million - $500,000=one and a half million dollars",
+    "de": "um 15.00 Franken=um drei Franken;um 15.30 franken=um drei dreißig franken;"
+    "um 15.00 Punkte=um drei Punkte;von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
     "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
     "3.10.1990=dreizehn neunzehnhundertneunzig",
     "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
@@ -36,8 +36,10 @@ SAME = {
     "en": "2.50 dollars=two dollars fifty;"
     "100.25=one hundred and a quarter;1 1/2=one one half;1, 1/2=one, half;2020 1/2=twenty twenty half",
     "de": "2 3/4=zwei drei viertel;100 000 - 200 000=hunderttausend bis zweihunderttausend;"
-    "um 15.00 beginnt es=um drei Uhr beginnt es;um 15.00=um drei;um 14.30 im Büro=um halb drei im Büro",
+    "um 15.00 beginnt es=um drei Uhr beginnt es;um 15.00 mal=um drei mal;"
+    "von 14.00 bis 15.00 Uhr=von zwei bis drei Uhr;um 14.30 im Büro=um halb drei im Büro",
     "es": "las 3.30 por la tarde=las tres y media por la tarde;las 3.30 de la tarde=las tres y media de la tarde",
+    "ru": "в 19.00 вечера=в семь вечера",
     "nl": "5,50 euro=vijf euro vijftig;om 14.30 begint het=om half drie begint het",
     "zh": "3.5元=三块五",
     "tr": "%5~%10=yüzde beş ila on",

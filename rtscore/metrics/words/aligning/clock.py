@@ -18,6 +18,8 @@ from rtscore.model.times import SECOND, Floats, Integers, Intervals
 MARGIN = 2 * SECOND
 # A lag is the median over this many phrases in a row. One that is this far from it was said at another time.
 _PHRASES, _COINCIDENCE = 15, 10 * SECOND
+# So many phrases may come nearer to their segments under a wrong lag.
+_BY_CHANCE = 4
 # Words share their segment's time evenly, which can pass for a lag as small as this.
 LEAST_LAG = SECOND // 4
 
@@ -150,15 +152,15 @@ def _drift(hypothesis: Tokens, lags: Streams, times: Integers) -> Integers:
     (early, late), (first, last) = (
         Ragged(each, halves).medians().reshape(-1, 2).T[:, hypothesis.recording] for each in (lags.values, times)
     )
-    is_known = (lags.sizes >= _PHRASES)[hypothesis.recording] & (last > first)
+    is_known = (lags.sizes > 1)[hypothesis.recording] & (last > first)
     rate = (late - early) / np.where(is_known, last - first, 1)
     return np.where(is_known, early + rate * (hypothesis.anchor - first), 0).astype(np.int64)
 
 
 def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
-    """For each token. It is 0 in a recording unless it brings the shared phrases plainly nearer to their segments.
+    """For each token. It is 0 in a recording unless it brings most shared phrases that it moves nearer their segments.
 
-    No total depends on it, so a few phrases will do if none of them touches the segment that it was said in.
+    No total depends on it, so a few phrases will do.
     """
     ours, theirs = _shared_phrases(reference, hypothesis)
     # A phrase that joins two turns may have been pieced together from their echoes.
@@ -166,23 +168,25 @@ def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     ours, theirs = ours[1, is_whole], theirs[1, is_whole]
     said, heard, recording = reference.anchor[ours], hypothesis.anchor[theirs], reference.recording[ours]
     shared = Ragged(heard - said, edges_by(recording, reference.recordings))
-    are_off = (shared.sizes < _PHRASES) & (shared.counts(_gaps(reference, ours, hypothesis, theirs, 0) <= 0) == 0)
-    of_few = np.where(are_off, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
+    of_few = np.where(shared.sizes < _PHRASES, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
     our_start, our_end = reference.segment_start[ours], reference.segment_end[ours]
     their_start, their_end = hypothesis.segment_start[theirs], hypothesis.segment_end[theirs]
 
-    def misfit(lag: Integers) -> Floats:
+    def misfit(lag: Integers) -> Integers:
         """How far the word of the shorter segment, whose time is the surer, lies outside the longer."""
         outside = np.where(
             our_end - our_start >= their_end - their_start,
             np.maximum(our_start - (heard - lag), (heard - lag) - our_end),
             np.maximum(their_start - (said + lag), (said + lag) - their_end),
         )
-        return np.asarray(np.bincount(recording, outside.clip(0, _COINCIDENCE), reference.recordings), np.float64)
+        return np.asarray(outside.clip(min=0))
 
     best: Integers = np.zeros(len(hypothesis.words), np.int64)
-    for lag in (_lag_of(reference, hypothesis, ours, theirs) + of_few, _drift(hypothesis, shared, heard)):
-        best = np.where((2 * misfit(lag[theirs]) < misfit(best[theirs]))[hypothesis.recording], lag, best)
+    steady, drifting = _lag_of(reference, hypothesis, ours, theirs) + of_few, _drift(hypothesis, shared, heard)
+    for lag, margin in ((steady, 0), (drifting, _BY_CHANCE)):
+        change = misfit(lag[theirs]) - misfit(best[theirs])
+        is_better = shared.counts(change < 0) > 3 * shared.counts(change > 0) + margin
+        best = np.where(is_better[hypothesis.recording], lag, best)
     return best
 
 

@@ -143,9 +143,7 @@ def _spans(reference: Tokens, hypothesis: Tokens, clock: Placing) -> _Spans:
     own, tokens, recording = _own_spans(hypothesis, clock), hypothesis.in_time_order, hypothesis.recording
     is_coarse = _is_coarse(hypothesis)
     is_timed = (tokens.counts(~is_coarse[tokens.values]) > 0) & ("times" in hypothesis.words.rows.facts)
-    lag = seeming = _seeming_lag(hypothesis, clock) * is_timed[recording]
-    if seeming.any():
-        lag = lag_for_ties(reference, hypothesis) * (tokens.counts(seeming[tokens.values] != 0) > 0)[recording]
+    seeming, lag = _seeming_lag(hypothesis, clock), lag_for_ties(reference, hypothesis) * is_timed[recording]
     punctual = Intervals(*(each - lag * ~is_coarse for each in (own.start, own.end)))
 
     def is_cheap(spans: Intervals) -> Flags:
@@ -154,7 +152,9 @@ def _spans(reference: Tokens, hypothesis: Tokens, clock: Placing) -> _Spans:
         return np.asarray(is_timed & (widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL)))
 
     wide = _covering(Intervals(own.start - seeming.clip(min=0), own.end - seeming.clip(max=0)), clock.span)
-    narrow, covers_own = _covering(punctual, clock.span), is_cheap(wide)
+    # Room for both its own time and its true one would reward a hypothesis for being late.
+    covers_own = is_cheap(wide) & (tokens.counts(np.abs(lag[tokens.values]) > MARGIN // 2) == 0)
+    narrow = _covering(punctual, clock.span)
     both = Intervals(
         np.where(covers_own[recording], wide.start, narrow.start), np.where(covers_own[recording], wide.end, narrow.end)
     )
