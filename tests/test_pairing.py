@@ -119,3 +119,9 @@ def test_a_few_turns_in_a_smaller_unit_are_refused_beside_seconds(unit, rate, ro
         rtscore.der(*sides, uem=uem)
     assert rtscore.der(*sides, uem=uem, **{f"{role}_time_unit": unit}).error_rate == 0
     assert rtscore.der(*sides, **{f"{role}_time_unit": "s"}).error_rate > 0.9
+
+
+def test_an_rttm_of_whole_seconds_may_be_scored_against_an_excerpt(write):
+    rows = "".join(f"SPEAKER m 1 {start} 30 <NA> <NA> A <NA> <NA>\n" for start in range(0, 1800, 30))
+    found = rtscore.der(write("m.rttm", rows), {"m": [("x", 0, 3), ("x", 4, 7)]}, uem={"m": [(0, 8)]})
+    assert found.error_rate == 0.25

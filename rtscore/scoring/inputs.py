@@ -26,6 +26,8 @@ from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.scoring.job import Job
 
+_ALWAYS_IN_SECONDS = frozenset(("rttm", "stm", "ctm"))
+
 
 def is_meant_to_be_silent(reference: Table, has_uem: bool) -> bool:
     """An empty file may be a mistake. One whose records say that nobody speaks is not, nor one that has a UEM."""
@@ -187,7 +189,9 @@ def refuse_smaller_unit(reference: Table, hypothesis: Table) -> None:
     if not (type(reference) is type(hypothesis) is Transcript and min(len(reference), len(hypothesis)) > 1):
         return
     for side, other, option in ((reference, hypothesis, "--ref-time-unit"), (hypothesis, reference, "--hyp-time-unit")):
-        if side.remarks.has_stated_unit or not side.file[0] or side.end[0] % SECOND:
+        if side.remarks.has_stated_unit or _ALWAYS_IN_SECONDS.issuperset(side.remarks.formats):
+            continue
+        if not side.file[0] or side.end[0] % SECOND:
             continue
         ours, theirs = (each.end.max() - each.start.min() for each in (side, other))
         if _dwarfs(ours, theirs) and not ((side.start % SECOND).any() or (side.end % SECOND).any()):

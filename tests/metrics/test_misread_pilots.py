@@ -300,7 +300,7 @@ def test_a_smooth_track_is_lost_at_a_low_rate_and_at_its_end_if_the_user_says_so
     ended = frozen(0)[TRACKED < 13]
     assert rtscore.sloc(ended, EXACT).total.lost_seconds == 0
     assert rtscore.sloc(ended, EXACT, repeats="lost").total.lost_seconds == pytest.approx(3, abs=0.05)
-    fast = np.column_stack([times := np.arange(0, 20, 1 / 3), 1000 + 800 * times, 2000 + 0 * times, 1500 + 0 * times])
+    fast = np.column_stack([times := np.arange(0, 20, 1 / 3), 1000 + 200 * times, 2000 + 0 * times, 1500 + 0 * times])
     held = np.where(
         (times[:, None] > 9.9) & (times[:, None] < 12.9), fast * [1, 0, 1, 1] + [0, fast[29, 1], 0, 0], fast
     )

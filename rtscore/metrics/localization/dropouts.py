@@ -123,14 +123,15 @@ def _frozen(times: Integers, points: Floats, angles: list[Floats], is_one_body: 
         return found
     # There is no move after the last row, nor before the first.
     moves, spacings = np.append(moves, np.nan), np.append(np.diff(times), np.inf)
-    is_sudden = moves > np.maximum(JUMP_MM_PER_SECOND * spacings / SECOND, _SUDDEN * np.median(moves[moves > 0]))
+    is_unusual = moves > _SUDDEN * np.median(moves[moves > 0])
+    is_sudden = is_unusual & (moves > JUMP_MM_PER_SECOND * spacings / SECOND)
     follows = (spacings > 0) & (spacings <= ADJACENT * step)
     jumps = (follows & is_sudden)[last] & ~is_sudden[first - 1] & (last - first >= _FEWEST_REPEATS)
     if shakes:
         is_frozen = jumps | (step <= _LONGEST_STEP and _cannot_be_rests(points, moves, first, last))
     else:
         is_long = (times[last] - times[first] >= 2 * _LONGEST_STEP) & (first > 0) & ~is_sudden[first - 1]
-        ends_unseen = (jumps | (last == len(times) - 1)) & is_told
+        ends_unseen = ((follows & is_unusual)[last] | (last == len(times) - 1)) & is_told
         is_frozen = is_long & (ends_unseen | (jumps & _interrupt_a_walk(times, points, first, last)))
     if not is_one_body:
         # Repeats that a gap or a jump parts from the rows on both sides may be another talker's, who is seated.
