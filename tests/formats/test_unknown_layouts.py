@@ -284,3 +284,14 @@ def test_stamps_in_brackets_are_tags_in_a_document(stamp, write):
 def test_a_name_and_a_time_in_brackets_before_each_line_are_no_tag(write):
     with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", written("[Ann 00:00:0{a}] {words}\n")))
+
+
+def test_one_stamp_that_nobody_says_is_refused_in_a_turn(write):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", dialogue(["so we 00:05:00 go on", "yes", "good", "bye"])))
+
+
+def test_a_transcript_that_has_to_be_named_keeps_no_doubtful_stamps(write):
+    path = write("a.txt", "Ann: Shall we? 12:03 Yes. 12:07 The budget. 12:09 Good.\nBo: Fine.\n")
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(path, format="transcript")

@@ -247,10 +247,16 @@ def test_a_word_goes_to_whoever_said_it_on_a_clock_that_drifts(rate):
 
 
 def test_words_that_share_a_long_segment_evenly_show_no_lag():
-    said = [("B", 0.7, 1.2, "thank you"), ("A", 0.7, 1.6, "thanks very much"), ("C", 1.2, 6, "a b c d e f g h okay")]
-    heard = [("x", 0.7, 6, " ".join(text for *_, text in said))]
-    result = rtscore.wer([*said, ("B", 4.6, 5.1, "okay")], heard, by="speaker")
+    said = [("C", 0, 1, "a b c d e f"), ("C", 5, 6, "g"), ("B", 6.2, 6.5, "okay"), ("A", 7.2, 7.5, "okay")]
+    result = rtscore.wer(said, [("x", 0, 6, "a b c d e f g"), ("x", 7.2, 7.5, "okay")], by="speaker")
     assert result.slices["speaker"]["B"].errors == 1
+
+
+def test_the_times_as_written_are_tried_beside_a_lag():
+    text = " ".join(f"w{n}" for n in range(30))
+    reference = [("A", 0, 30, text), ("A", 60, 61, "a"), ("B", 66, 67, "b"), ("C", 72, 73, "c")]
+    hypothesis = [("x", 10, 40, text), ("x", 60, 73, "c b a")]
+    assert rtscore.wer(reference, hypothesis).errors == rtscore.wer(reference, hypothesis, collar=2).errors == 0
 
 
 @pytest.mark.corpora
