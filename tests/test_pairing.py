@@ -125,3 +125,5 @@ def test_an_rttm_of_whole_seconds_may_be_scored_against_an_excerpt(write):
     rows = "".join(f"SPEAKER m 1 {start} 30 <NA> <NA> A <NA> <NA>\n" for start in range(0, 1800, 30))
     found = rtscore.der(write("m.rttm", rows), {"m": [("x", 0, 3), ("x", 4, 7)]}, uem={"m": [(0, 8)]})
     assert found.error_rate == 0.25
+    with pytest.raises(rtscore.InputError, match="--ref-time-unit"):
+        rtscore.der(write("m.rttm", rows), {"m": [("x", 0, 3), ("x", 4, 7)]})

@@ -28,14 +28,16 @@ _SET_APART = re.compile(
 # One of these is enough: (0:03) and 00:00:03. It begins at the colon, which is quick to seek.
 _STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
-_SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,\d\d?|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
+_SECONDS = re.compile(
+    r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,(?:\d\d?|\d+(?=\s\d+,\d))|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)"
+)
 # Around such a number: words of a sentence; or the start of a line or of parentheses, or the other end of a span.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
 _APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
-# The time of [inaudible 00:01:12] goes with its tag. At the start of a line, that may be a turn's header.
-_TAG = re.compile(r"(?<!^)\[(?=[^][]{0,118}[^\W\d]{2})[^][]{1,120}\]")
+# The time of [inaudible 00:01:12] goes with its tag, which has a word and no second time.
+_TAG = re.compile(r"\[(?=[^][]{0,118}[^\W\d]{2})(?![^][]{0,99}\d \w+ \d)[^][]{1,120}\]")
 # Normalisers drop these, whatever they hold.
 _ANY_TAG = re.compile(r"\[[^][\n]{1,120}\]|<[^<>\s]{1,120}>")
 _FEWEST_THAT_MAY_BE_SAID, _FEWEST_SECONDS, _MOST_LISTED = 5, 4, 9
@@ -96,8 +98,8 @@ def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
         return
     (line, first), most_in_a_line = found[0], max(Counter(number for number, _ in found).values())
     is_unsaid, comes_first = bool(_NOT_SAID.fullmatch(first[0])), first.start() == 0
-    are_certain = (is_unsaid and (comes_first or len(found) > 2)) or most_in_a_line > _MOST_LISTED
-    is_series = are_certain or (comes_first and most_in_a_line >= _FEWEST_THAT_MAY_BE_SAID)
+    are_certain = is_unsaid and (comes_first or len(found) > 2)
+    is_series = are_certain or most_in_a_line >= (_FEWEST_THAT_MAY_BE_SAID if comes_first else _MOST_LISTED + 1)
     if is_series and _mostly_rise([time[0] for _, time in found]):
         yield Stamps(line, are_certain)
     apart = [
@@ -135,10 +137,12 @@ def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
         # A duration may follow each start, and where people overlap an end may come after the next start.
         first_of_each = list(dict(reversed(times)).items())[::-1]
         for found in (each for each in (times, first_of_each) if len(each) >= fewest and _hardly_fall(each)):
-            stand_alone = not any(_LETTERS.search(time.string) for _, time in first_of_each)
+            stand_alone = len(every) >= _FEWEST_SECONDS and not any(
+                _LETTERS.search(time.string) for _, time in first_of_each
+            )
             if stand_alone or _are_many(len(found), lines):
                 has_units = times is marked and all(time[0][-1] == "s" for _, time in found)
-                are_pairs = times is not every and len(every) >= 2 * len(first_of_each) > 2
+                are_pairs = times is not every and len(every) >= 2 * len(first_of_each) > 4
                 yield Stamps(found[0][0], has_units or are_pairs)
 
 
@@ -151,7 +155,9 @@ def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
     """Certain ones come before others."""
     if not any(_MAY_HAVE_A_TIME.search(text) for _, text in lines):
         return None
-    lines = [(number, _TAG.sub("_", text)) for number, text in lines if are_turns or text.strip()]
+    # At the start of a line of plain text, what looks like a tag may be a turn's header.
+    kept = 0 if are_turns else 1
+    lines = [(number, text[:kept] + _TAG.sub("_", text[kept:])) for number, text in lines if are_turns or text.strip()]
     series = *_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)
     return max(filter(None, [*series, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
 

@@ -80,7 +80,7 @@ def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table
     """With the warnings about the inputs."""
     require_suitable(job, reference, hypothesis)
     if Fact.TIMES in job.metric.needs:
-        refuse_smaller_unit(reference, hypothesis)
+        refuse_smaller_unit(reference, hypothesis, has_uem=job.scope.uem is not None)
     if job.metric.reads_recordings:
         pairing = pair_up(reference, decided(job, hypothesis), job.scope.uem, job.scope.merge_channels)
     else:

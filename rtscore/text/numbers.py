@@ -185,8 +185,6 @@ class _Reader:
                 return True
         has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
         is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
-        # In German, any noun may be what is counted: um 15.00 Punkte.
-        is_named = is_named or (following and self.code == "de" and self.words[reading.last].written.istitle())
         follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)
         has_ending = "'" in reading.text and not self.language.percent.startswith(self._text(reading.first - 1) + " ")
         return (follows_cue or has_ending) and not (has_unit or is_named)

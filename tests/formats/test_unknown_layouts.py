@@ -125,6 +125,8 @@ def dialogue(texts, header="{name}:"):
         (["we had 1,200", "then 1,500", "then 2,300", "now 4,000"], ""),
         (["10:30 works for me, or 11:00, or 11:30."], ""),
         (["so [00:01:12 inaudible] then", "yes", "good", "bye"], "{name}:"),
+        (["[inaudible 00:05:12] that is fine", "yes", "[crosstalk 00:06:00] no", "[noise 00:07:00]"], "{name}:"),
+        (["how much?", "12.5.", "and that?", *["go on"] * 20, "25.5."], "{name}:"),
         ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
         ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
     ],
@@ -240,6 +242,7 @@ IN_SECONDS = [
     *("Start: {a:.2f}\nEnd: {b:.2f}\nText: {words}\n", "({a}m {b}s) {words}", "{words} (00.0{a})"),
     *("[00:0{a}](https://example.org/v?t={a}) {words}", "[00:0{a}](talk.mp3#t={a}) {words}"),
     *("{a:.2f} {b:.2f}" + "\n{words}" * 9, "{words} by 13.4 percent. {a:.2f} {b:.2f}"),
+    *("Ann\t{a},250\t{b},100\t{words}", "Ann [00:00:0{a} to 00:00:0{b}]: {words}"),
 ]
 
 
@@ -295,3 +298,8 @@ def test_a_transcript_that_has_to_be_named_keeps_no_doubtful_stamps(write):
     path = write("a.txt", "Ann: Shall we? 12:03 Yes. 12:07 The budget. 12:09 Good.\nBo: Fine.\n")
     with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(path, format="transcript")
+
+
+def test_a_timetable_that_is_read_aloud_is_a_document(write):
+    path = write("a.txt", " ".join(f"Then the train at {hour}:15 leaves." for hour in range(7, 19)))
+    assert rtscore.load(path, format="document").reading.words == 72

@@ -17,7 +17,7 @@ DIFFERENT = {
     "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
     "250-1250=2501250;$1 million - $500,000=one and a half million dollars",
     "de": "um 15.00 Franken=um drei Franken;um 15.30 franken=um drei dreißig franken;"
-    "um 15.00 Punkte=um drei Punkte;von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
+    "von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
     "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
     "3.10.1990=dreizehn neunzehnhundertneunzig",
     "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
@@ -37,6 +37,7 @@ SAME = {
     "100.25=one hundred and a quarter;1 1/2=one one half;1, 1/2=one, half;2020 1/2=twenty twenty half",
     "de": "2 3/4=zwei drei viertel;100 000 - 200 000=hunderttausend bis zweihunderttausend;"
     "um 15.00 beginnt es=um drei Uhr beginnt es;um 15.00 mal=um drei mal;"
+    "um 14.30 Uhr=um 14:30 Uhr;um 12.30 Mittagessen=um halb eins Mittagessen;"
     "von 14.00 bis 15.00 Uhr=von zwei bis drei Uhr;um 14.30 im Büro=um halb drei im Büro",
     "es": "las 3.30 por la tarde=las tres y media por la tarde;las 3.30 de la tarde=las tres y media de la tarde",
     "ru": "в 19.00 вечера=в семь вечера",
