@@ -179,10 +179,10 @@ class _Reader:
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
         end = reading.last + (following in listed(self.code, self.language.to))
-        if end > reading.last or self._ends_at_dash(reading):
-            marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
-            if _CLOCK.fullmatch(self._text(end)) and self._text(end + 1) in marks:
-                return True
+        marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
+        is_range = (end > reading.last or self._ends_at_dash(reading)) and _CLOCK.fullmatch(self._text(end))
+        if following in marks or (is_range and self._text(end + 1) in marks):
+            return True
         has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
         is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
         follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)

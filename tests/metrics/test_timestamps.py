@@ -247,9 +247,10 @@ def test_a_word_goes_to_whoever_said_it_on_a_clock_that_drifts(rate):
 
 
 def test_words_that_share_a_long_segment_evenly_show_no_lag():
-    said = [("C", 0, 1, "a b c d e f"), ("C", 5, 6, "g"), ("B", 6.2, 6.5, "okay"), ("A", 7.2, 7.5, "okay")]
-    result = rtscore.wer(said, [("x", 0, 6, "a b c d e f g"), ("x", 7.2, 7.5, "okay")], by="speaker")
-    assert result.slices["speaker"]["B"].errors == 1
+    said = [("A", 0, 2.25, "a b c d"), ("A", 2.42, 3.83, "e f g h"), ("B", 3.54, 6.96, "i j k l m n o p q r s t")]
+    said += [("C", 3.9, 4.38, "ok"), ("A", 4.46, 4.98, "ok")]
+    heard = [("x", 0, 6.96, "a b d e f g h i j k l m n p q r s t"), ("x", 3.9, 4.38, "ok")]
+    assert rtscore.wer(said, heard, by="speaker").slices["speaker"]["C"].errors == 0
 
 
 def test_the_times_as_written_are_tried_beside_a_lag():
