@@ -23,13 +23,13 @@ _NOT_SAID = re.compile(r"00?[:;].*|\d+(?:[:;]\d+){2,}")
 _IN_A_SENTENCE = re.compile(r"\b[a-z]{2,} (?:\w+ )?\d\d?:\d\d(?= [a-z]|[.,?!](?!\d))")
 # In parentheses, or between one sentence and the next.
 _SET_APART = re.compile(
-    r"\((\d+(?::[0-5]\d)+)(?:\)| ?[-–])|(?:^|[.?!] |[。？！] ?)(\d+(?::[0-5]\d)+) (?![AP]\.?M\b|Uhr)(?=([^\W\d_]))"
+    r"\((\d\d?(?::[0-5]\d)+)(?:\)| ?[-–])|(?:^|[.?!] |[。？！] ?)(\d\d?(?::[0-5]\d)+) (?![AP]\.?M\b|Uhr)(?=([^\W\d_]))"
 )
 # One of these is enough: (0:03) and 00:00:03. It begins at the colon, which is quick to seek.
 _STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
 _SECONDS = re.compile(
-    r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,(?:\d\d?|\d+(?=\s\d+,\d))|\d+m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)"
+    r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,(?:\d\d?|\d+(?=\s\d+,\d))|\d{1,3}m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)"
 )
 # Around such a number: words of a sentence; or the start of a line or of parentheses, or the other end of a span.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
@@ -137,10 +137,8 @@ def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
         # A duration may follow each start, and where people overlap an end may come after the next start.
         first_of_each = list(dict(reversed(times)).items())[::-1]
         for found in (each for each in (times, first_of_each) if len(each) >= fewest and _hardly_fall(each)):
-            stand_alone = len(every) >= _FEWEST_SECONDS and not any(
-                _LETTERS.search(time.string) for _, time in first_of_each
-            )
-            if stand_alone or _are_many(len(found), lines):
+            stand_alone = not any(_LETTERS.search(time.string) for _, time in first_of_each)
+            if (stand_alone and len(every) >= _FEWEST_SECONDS) or _are_many(len(found), lines):
                 has_units = times is marked and all(time[0][-1] == "s" for _, time in found)
                 are_pairs = times is not every and len(every) >= 2 * len(first_of_each) > 4
                 yield Stamps(found[0][0], has_units or are_pairs)
