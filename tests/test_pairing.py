@@ -2,7 +2,7 @@ import pytest
 
 import rtscore
 from rtscore import InputError
-from tests.support import rttm
+from tests.support import rttm, run_here
 
 TURN = [("A", 0, 10)]
 
@@ -125,5 +125,8 @@ def test_an_rttm_of_whole_seconds_may_be_scored_against_an_excerpt(write):
     rows = "".join(f"SPEAKER m 1 {start} 30 <NA> <NA> A <NA> <NA>\n" for start in range(0, 1800, 30))
     found = rtscore.der(write("m.rttm", rows), {"m": [("x", 0, 3), ("x", 4, 7)]}, uem={"m": [(0, 8)]})
     assert found.error_rate == 0.25
+    heard = "".join(f"SPEAKER m 1 {at} 3 <NA> <NA> x <NA> <NA>\n" for at in (0, 4))
+    for tool in ("md-eval", "dscore"):
+        assert run_here(tool, "-r", write("m.rttm", rows), "-s", write("h.rttm", heard)).returncode == 0
     with pytest.raises(rtscore.InputError, match="--ref-time-unit"):
         rtscore.der(write("m.rttm", rows), {"m": [("x", 0, 3), ("x", 4, 7)]})

@@ -27,10 +27,10 @@ _SET_APART = re.compile(
 )
 # One of these is enough: (0:03) and 00:00:03. It begins at the colon, which is quick to seek.
 _STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
+# 1,250 counts thousands, unless it is one end of a span.
+_WITH_COMMA = r"\d+,\d\d?|\d+,\d+(?=(?:\s|\s?[-–]\s?)\d+,\d)|(?:(?<=\d[\s–-])|(?<=\d\s[-–]\s))\d+,\d+"
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
-_SECONDS = re.compile(
-    r"(?<![\w:.,$€£])(?:\d+\.\d+|\d+,(?:\d\d?|\d+(?=\s\d+,\d))|\d{1,3}m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)"
-)
+_SECONDS = re.compile(rf"(?<![\w:.,$€£])(?:\d+\.\d+|{_WITH_COMMA}|\d{{1,3}}m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
 # Around such a number: words of a sentence; or the start of a line or of parentheses, or the other end of a span.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
 _APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")

@@ -80,7 +80,8 @@ def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table
     """With the warnings about the inputs."""
     require_suitable(job, reference, hypothesis)
     if Fact.TIMES in job.metric.needs:
-        refuse_smaller_unit(reference, hypothesis, has_uem=job.scope.uem is not None)
+        # With a UEM one side may be an excerpt, and a protocol's tool takes NIST's formats as seconds.
+        refuse_smaller_unit(reference, hypothesis, job.scope.uem is not None or job.scope.protocol is not None)
     if job.metric.reads_recordings:
         pairing = pair_up(reference, decided(job, hypothesis), job.scope.uem, job.scope.merge_channels)
     else:

@@ -184,13 +184,12 @@ def _dwarfs(length: Integers, other: Integers) -> Flags:
     return np.asarray(length > np.maximum(90 * other, 100 * SECOND))
 
 
-def refuse_smaller_unit(reference: Table, hypothesis: Table, has_uem: bool) -> None:
+def refuse_smaller_unit(reference: Table, hypothesis: Table, trusts_nist_files: bool) -> None:
     """A file of a few whole numbers may be in seconds, and only the other side can show that it is not."""
     if not (type(reference) is type(hypothesis) is Transcript and min(len(reference), len(hypothesis)) > 1):
         return
     for side, other, option in ((reference, hypothesis, "--ref-time-unit"), (hypothesis, reference, "--hyp-time-unit")):
-        # With a UEM, the other side may be an excerpt.
-        if side.remarks.has_stated_unit or (has_uem and _MEANT_FOR_SECONDS.issuperset(side.remarks.formats)):
+        if side.remarks.has_stated_unit or (trusts_nist_files and _MEANT_FOR_SECONDS.issuperset(side.remarks.formats)):
             continue
         if not side.file[0] or side.end[0] % SECOND:
             continue

@@ -178,7 +178,7 @@ class _Reader:
         following = self._next(reading)
         if self.language.decimal_mark == ".":
             return following in _HALVES_OF_DAY
-        end = reading.last + (following in listed(self.code, self.language.to))
+        end = reading.last + (following in listed(self.code, f"{self.language.to}|{self.language.and_or}"))
         marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
         is_range = (end > reading.last or self._ends_at_dash(reading)) and _CLOCK.fullmatch(self._text(end))
         if following in marks or (is_range and self._text(end + 1) in marks):

@@ -242,7 +242,7 @@ IN_SECONDS = [
     *("Start: {a:.2f}\nEnd: {b:.2f}\nText: {words}\n", "({a}m {b}s) {words}", "{words} (00.0{a})"),
     *("[00:0{a}](https://example.org/v?t={a}) {words}", "[00:0{a}](talk.mp3#t={a}) {words}"),
     *("{a:.2f} {b:.2f}" + "\n{words}" * 9, "{words} by 13.4 percent. {a:.2f} {b:.2f}"),
-    *("Ann\t{a},250\t{b},100\t{words}", "Ann [00:00:0{a} to 00:00:0{b}]: {words}"),
+    *("{a},250 - {b},100 {words}", "Ann\t{a},250\t{b},100\t{words}", "Ann [00:00:0{a} to 00:00:0{b}]: {words}"),
 ]
 
 
@@ -271,7 +271,9 @@ def test_prose_that_names_the_units_of_time_is_no_table(write):
     assert rtscore.load(write("a.txt", text)).text.tolist() == [text]
 
 
-@pytest.mark.parametrize("header", ["10:00:0{a} - 10:00:0{b}\n", "12:3{a} - 12:3{b}\n", "From {a:.2f} to {b:.2f}\n"])
+@pytest.mark.parametrize(
+    "header", ["10:00:0{a} - 10:00:0{b}\n", "12:3{a} - 12:3{b}\n", "From {a:.2f} to {b:.2f}\n", "{a},250 - {b},100\n"]
+)
 def test_a_stamp_in_every_turn_is_no_word_though_the_format_is_named(header, write):
     with suppress(rtscore.InputError):
         rows = rtscore.load(write("a.txt", written(header + "Speaker {who}: {words}\n")), format="transcript")

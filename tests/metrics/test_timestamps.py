@@ -268,3 +268,9 @@ def test_on_real_meetings_a_lag_neither_gains_words_nor_moves_speakers():
     nearly, late = (replace(heard, start=heard.start + lag, end=heard.end + lag) for lag in (SECOND // 5, 3 * SECOND))
     assert rtscore.wer(reference, late).errors == pytest.approx(rtscore.wer(reference, heard).errors, rel=0.004)
     assert rtscore.wder(reference, nearly).value == pytest.approx(rtscore.wder(reference, heard).value, rel=0.02)
+
+
+def test_a_phrase_that_is_pieced_together_across_a_missed_echo_shows_no_lag():
+    said = [("A", 1, 2.2, "four five six"), ("B", 3, 4.2, "four five six"), ("A", 5, 5.4, "right")]
+    heard = [("x", at, at + 0.4, word) for at, word in ((1, "four"), (1.4, "five"), (1.8, "six"), (5, "right"))]
+    assert rtscore.wer(said, heard, by="speaker").slices["speaker"]["A"].errors == 0

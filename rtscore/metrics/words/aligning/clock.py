@@ -88,21 +88,21 @@ def on_reference_clock(reference: Tokens, hypothesis: Tokens) -> Placing:
 
 
 def _shared_phrases(reference: Tokens, hypothesis: Tokens) -> tuple[Integers, Integers]:
-    """Each side's middle token of the runs of three words that both say once in a recording, as the reference goes."""
-    middles, keys = [], []
+    """Each side's tokens, in three rows, of the runs that both say once in a recording, as the reference goes."""
+    phrases, keys = [], []
     for side in (reference, hypothesis):
         tokens, recording = (streams := _shortest_reading(side, side.in_order_of_onset)).values, streams.owner
         at, words = np.flatnonzero(recording[:-2] == recording[2:]), side.nodes["word"][tokens].astype(np.int64)
-        middles.append(tokens[at + 1])
+        phrases.append(tokens[at + np.arange(3)[:, None]])
         keys.append([recording[at] << 32 | words[at], words[at + 1] << 32 | words[at + 2]])
     columns = np.concatenate(keys, axis=1)
     order = np.lexsort(columns)
     runs = np.flatnonzero(changes(*columns[:, order]))
     twice = runs[np.diff(runs, append=len(order)) == 2]
-    ours, theirs = order[twice], order[twice + 1] - len(middles[0])
-    shared = np.flatnonzero((ours < len(middles[0])) & (theirs >= 0))
+    ours, theirs = order[twice], order[twice + 1] - phrases[0].shape[1]
+    shared = np.flatnonzero((ours < phrases[0].shape[1]) & (theirs >= 0))
     shared = shared[ours[shared].argsort()]
-    return middles[0][ours[shared]], middles[1][theirs[shared]]
+    return phrases[0][:, ours[shared]], phrases[1][:, theirs[shared]]
 
 
 def _gaps(reference: Tokens, ours: Integers, hypothesis: Tokens, theirs: Integers, lag: Integers | int) -> Integers:
@@ -114,7 +114,7 @@ def _gaps(reference: Tokens, ours: Integers, hypothesis: Tokens, theirs: Integer
 
 
 def _lag_of(reference: Tokens, hypothesis: Tokens, ours: Integers, theirs: Integers) -> Integers:
-    """How late each hypothesis token is, by the shared phrases around it. 0 where they are on time.
+    """How late each hypothesis token is, by the middle tokens of the shared phrases around it.
 
     A plain alignment would not do here: it scatters an excerpt's words over a hypothesis of the whole recording.
     """
@@ -163,6 +163,9 @@ def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     No total depends on it, so a few phrases will do.
     """
     ours, theirs = _shared_phrases(reference, hypothesis)
+    # A phrase that joins two turns may have been pieced together from their echoes.
+    is_whole = np.ptp(hypothesis.anchor[theirs] - reference.anchor[ours], axis=0) < SECOND
+    ours, theirs = ours[1, is_whole], theirs[1, is_whole]
     said, heard, recording = reference.anchor[ours], hypothesis.anchor[theirs], reference.recording[ours]
     shared = Ragged(heard - said, edges_by(recording, reference.recordings))
     of_few = np.where(shared.sizes < _PHRASES, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
@@ -201,7 +204,8 @@ def when_said(reference: Tokens, hypothesis: Tokens) -> Integers:
     A right word goes with the word that it matches, if that lies near its own time less its lag. So a choice does not
     part the two. Any other word goes by that time.
     """
-    lag = _lag_of(reference, hypothesis, *_shared_phrases(reference, hypothesis))
+    ours, theirs = _shared_phrases(reference, hypothesis)
+    lag = _lag_of(reference, hypothesis, ours[1], theirs[1])
     stream, partners = _best_plain_alignment(reference, hypothesis)
     tokens = stream.values
     is_right = (partners >= 0) & (reference.nodes["word"][partners] == hypothesis.nodes["word"][tokens])
