@@ -160,7 +160,7 @@ def _drift(hypothesis: Tokens, lags: Streams, times: Integers) -> Integers:
 def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     """For each token. It is 0 in a recording unless it brings most shared phrases that it moves nearer their segments.
 
-    No total depends on it, so a few phrases will do.
+    A few phrases will do, since the times as written are always tried too.
     """
     ours, theirs = _shared_phrases(reference, hypothesis)
     # A phrase that joins two turns may have been pieced together from their echoes.

@@ -152,8 +152,10 @@ def _spans(reference: Tokens, hypothesis: Tokens, clock: Placing) -> _Spans:
         return np.asarray(is_timed & (widening <= np.maximum(_CHEAP_WIDENING * tokens.sizes, _CHEAP_IN_ALL)))
 
     wide = _covering(Intervals(own.start - seeming.clip(min=0), own.end - seeming.clip(max=0)), clock.span)
-    # Room for both its own time and its true one would reward a hypothesis for being late.
-    covers_own = is_cheap(wide) & (tokens.counts(np.abs(lag[tokens.values]) > MARGIN // 2) == 0)
+    # Room for both its own time and its true one would reward a hypothesis for being late. A phrase may be shared by
+    # chance, so the plain alignment must show the lag too.
+    is_late = (np.abs(lag) > MARGIN // 2) & (np.abs(seeming - lag) < MARGIN // 2)
+    covers_own = is_cheap(wide) & (tokens.counts(is_late[tokens.values]) == 0)
     narrow = _covering(punctual, clock.span)
     both = Intervals(
         np.where(covers_own[recording], wide.start, narrow.start), np.where(covers_own[recording], wide.end, narrow.end)
