@@ -27,13 +27,16 @@ _SET_APART = re.compile(
 )
 # One of these is enough: (0:03) and 00:00:03. It begins at the colon, which is quick to seek.
 _STAMP = re.compile(r":(?:(?<=\(0:)|(?<=\(00:))[0-5]\d\)|:(?:(?<=\b0:)|(?<=\b00:))(?<!:00:)[0-5]\d:[0-5]\d")
-# 1,250 counts thousands, unless it is one end of a span.
-_WITH_COMMA = r"\d+,\d\d?|\d+,\d+(?=(?:\s|\s?[-–]\s?)\d+,\d)|(?:(?<=\d[\s–-])|(?<=\d\s[-–]\s))\d+,\d+"
 # 3.25, 3.25s or 1m 5s, but no sum of money, percentage or version.
-_SECONDS = re.compile(rf"(?<![\w:.,$€£])(?:\d+\.\d+|{_WITH_COMMA}|\d{{1,3}}m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
-# Around such a number: words of a sentence; or the start of a line or of parentheses, or the other end of a span.
+_SECONDS = re.compile(r"(?<![\w:.,$€£])(?:\d+[.,]\d+|\d{1,3}m ?\d+(?=s))s?(?![\w:%]\w|[\w%]|[.,]\d)")
+# 1,250 counts thousands, unless the text has such as 0,250 or 1,250s, or a span of them that stands apart.
+_THOUSANDS = re.compile(r"\d+,\d{3}")
+_DECIMAL_COMMA = re.compile(
+    r"(?<![\d,])0,\d{3}|,\d{3}s\b|(?:^|[(\t])\d+,\d{3}(?:\W{1,5}| to )\d+,\d{3}|,\d{3} \W{1,3} \d+,\d{3}$"
+)
+# Around such a number: words of a sentence; or a line's start, parentheses, a span's other end or a lone name.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
-_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")
+_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)|^[A-Z]\w* #$")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
 # The time of [inaudible 00:01:12] goes with its tag, which has a word and no second time.
@@ -131,6 +134,8 @@ def _hardly_fall(times: Sequence[tuple[int, re.Match[str]]]) -> bool:
 def _series_of_seconds(lines: _Lines) -> Iterator[Stamps]:
     """Numbers that rise through many lines, or on lines of their own. Two will do if they have an s or stand apart."""
     every = [(number, time) for number, text in lines for time in _SECONDS.finditer(text)]
+    if not any(_DECIMAL_COMMA.search(text) for _, text in lines):
+        every = [(number, time) for number, time in every if not _THOUSANDS.fullmatch(time[0])]
     outside = [(number, time) for number, time in every if not _WITHIN_A_SENTENCE.search(_around(time))]
     marked = [(number, time) for number, time in outside if time[0][-1] == "s" or _APART.search(_around(time))]
     for times, fewest in ((marked, 2), (outside, _FEWEST_SECONDS), (every, _MOST_LISTED + 1)):

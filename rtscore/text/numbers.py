@@ -180,7 +180,8 @@ class _Reader:
             return following in _HALVES_OF_DAY
         end = reading.last + (following in listed(self.code, f"{self.language.to}|{self.language.and_or}"))
         marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
-        is_range = (end > reading.last or self._ends_at_dash(reading)) and _CLOCK.fullmatch(self._text(end))
+        ends_in_time = _CLOCK.fullmatch(self._text(end)) or _HOUR.fullmatch(self._text(end))
+        is_range = ends_in_time and (end > reading.last or self._ends_at_dash(reading))
         if following in marks or (is_range and self._text(end + 1) in marks):
             return True
         has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)

@@ -127,6 +127,8 @@ def dialogue(texts, header="{name}:"):
         (["so [00:01:12 inaudible] then", "yes", "good", "bye"], "{name}:"),
         (["[inaudible 00:05:12] that is fine", "yes", "[crosstalk 00:06:00] no", "[noise 00:07:00]"], "{name}:"),
         (["how much?", "12.5.", "and that?", *["go on"] * 20, "25.5."], "{name}:"),
+        ([f"we expect {n},200-{n},500 guests." for n in range(1, 5)], "{name}:"),
+        ([f"in 2019 {n},200 people came, at ${n}0,000-{n}5,000." for n in range(1, 5)], "{name}:"),
         ([f"wake me at {hour}:30 please" for hour in range(4, 10)], ""),
         ([f"we read John 3:{verse}." for verse in range(12, 18)], ""),
     ],
@@ -242,6 +244,7 @@ IN_SECONDS = [
     *("Start: {a:.2f}\nEnd: {b:.2f}\nText: {words}\n", "({a}m {b}s) {words}", "{words} (00.0{a})"),
     *("[00:0{a}](https://example.org/v?t={a}) {words}", "[00:0{a}](talk.mp3#t={a}) {words}"),
     *("{a:.2f} {b:.2f}" + "\n{words}" * 9, "{words} by 13.4 percent. {a:.2f} {b:.2f}"),
+    *("{a},250 --> {b},100 {words}", "{a},250s - {b},100s\n{words}", "({a},250 to {b},100): {words}"),
     *("{a},250 - {b},100 {words}", "Ann\t{a},250\t{b},100\t{words}", "Ann [00:00:0{a} to 00:00:0{b}]: {words}"),
 ]
 
@@ -305,3 +308,9 @@ def test_a_transcript_that_has_to_be_named_keeps_no_doubtful_stamps(write):
 def test_a_timetable_that_is_read_aloud_is_a_document(write):
     path = write("a.txt", " ".join(f"Then the train at {hour}:15 leaves." for hour in range(7, 19)))
     assert rtscore.load(path, format="document").reading.words == 72
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_name_and_seconds_above_each_of_a_few_turns_are_refused(mark, write):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", "Ann 0.250\nhello there\nBo 3.250\ngood\nAnn 6.250\nso\n".replace(".", mark)))

@@ -39,6 +39,7 @@ SAME = {
     "um 15.00 beginnt es=um drei Uhr beginnt es;um 15.00 mal=um drei mal;"
     "um 14.30 Uhr=um 14:30 Uhr;ist 9.30 Uhr=ist 9:30 Uhr;um 12.30 Mittagessen=um halb eins Mittagessen;"
     "zwischen 9.30 und 11.30 Uhr=zwischen halb zehn und elf Uhr dreißig;"
+    "von 9.30 bis 11 Uhr=von halb zehn bis elf Uhr;"
     "von 14.00 bis 15.00 Uhr=von zwei bis drei Uhr;um 14.30 im Büro=um halb drei im Büro",
     "es": "las 3.30 por la tarde=las tres y media por la tarde;las 3.30 de la tarde=las tres y media de la tarde",
     "ru": "в 19.00 вечера=в семь вечера",
