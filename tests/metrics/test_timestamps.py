@@ -274,3 +274,9 @@ def test_a_phrase_that_is_pieced_together_across_a_missed_echo_shows_no_lag():
     said = [("A", 1, 2.2, "four five six"), ("B", 3, 4.2, "four five six"), ("A", 5, 5.4, "right")]
     heard = [("x", at, at + 0.4, word) for at, word in ((1, "four"), (1.4, "five"), (1.8, "six"), (5, "right"))]
     assert rtscore.wer(said, heard, by="speaker").slices["speaker"]["A"].errors == 0
+
+
+def test_one_phrase_that_is_slightly_early_shows_no_lag():
+    said = [("C", 1, 1.6, "a b c"), ("A", 3, 3.3, "ok"), ("B", 3.35, 3.65, "ok")]
+    heard = [("x", 0.7, 0.85, "a"), ("x", 0.85, 1.05, "b"), ("x", 1.05, 1.6, "c"), ("x", 3, 3.3, "ok")]
+    assert rtscore.wer(said, heard, by="speaker").slices["speaker"]["A"].errors == 0

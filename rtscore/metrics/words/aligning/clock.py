@@ -169,6 +169,8 @@ def lag_for_ties(reference: Tokens, hypothesis: Tokens) -> Integers:
     said, heard, recording = reference.anchor[ours], hypothesis.anchor[theirs], reference.recording[ours]
     shared = Ragged(heard - said, edges_by(recording, reference.recordings))
     of_few = np.where(shared.sizes < _PHRASES, shared.medians(), 0).astype(np.int64)[hypothesis.recording]
+    # So few phrases cannot tell a small lag from imprecise times.
+    of_few[np.abs(of_few) <= 2 * LEAST_LAG] = 0
     our_start, our_end = reference.segment_start[ours], reference.segment_end[ours]
     their_start, their_end = hypothesis.segment_start[theirs], hypothesis.segment_end[theirs]
 
