@@ -24,6 +24,7 @@ _FRAGMENT = re.compile(r"((?:\w[\w']*-)+)[.,;:!?]*$")
 _OPENER = re.compile(r"[<\[(]")
 # Square and angle brackets close each other, and are dropped before parentheses are looked for.
 _TAG = re.compile(r"[<\[][^>\]]*[>\]]")
+_ASIDE = re.compile(r"\([^)]+\)")
 _MOST_WORD_ROWS_IN_BRACKETS = 8
 
 
@@ -50,6 +51,11 @@ def normalized(text: str) -> list[str]:
 def tokens_alone(word: str) -> tuple[str, ...]:
     """What a word becomes without its neighbours."""
     return tuple(normalized(word))
+
+
+def without_brackets(text: str) -> str:
+    """What the normaliser keeps of it."""
+    return _ASIDE.sub("", _TAG.sub("", text))
 
 
 def _leaves_open(text: str) -> bool:

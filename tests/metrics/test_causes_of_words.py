@@ -236,3 +236,41 @@ def test_numbers_that_the_english_normaliser_runs_together(said, heard):
     assert list(rtscore.wer([f"we have {said} today"], [f"we have {heard} today"], normalize="english").causes) == [
         "numbers"
     ]
+
+
+PILED = [
+    *SPELT_TWO_WAYS,
+    *[("one", "1"), ("two", "2"), ("one half", "1/2"), ("three quarters", "3/4"), ("zero point two five", "0.25")],
+    *[("one hundred and five", "105"), ("five five five one two one two", "555-1212"), ("minus four", "-4")],
+]
+
+
+@pytest.mark.parametrize("characters", [False, True])
+@pytest.mark.parametrize("normalize", ["basic", "english"])
+def test_every_error_in_a_pile_of_numbers_that_both_sides_have_is_one_of_spelling(normalize, characters):
+    chance, said, heard = random.Random(0), [], []
+    for _ in range(400):
+        numbers = [chance.sample(each, 2) for each in chance.choices(PILED, k=chance.randint(2, 4))]
+        joints = chance.choices(["", "", "one", "and", "oh", "uh", "point", "percent", "[noise]"], k=len(numbers))
+        for side, own in zip((said, heard), zip(*numbers, strict=True), strict=True):
+            side.append(f"well {' '.join(map(' '.join, zip(joints, own, strict=True)))} then")
+    assert shares(rtscore.wer(said, heard, normalize=normalize, characters=characters)) == {"numbers": 1}
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "normalize", "expected"),
+    [
+        ("2 two", "two 2", "basic", {"numbers": 1}),
+        ("2 3/4", "2 three quarters", "basic", {"numbers": 1}),
+        ("555-1212 or 555-1212", " or ".join(["five five five one two one two"] * 2), "basic", {"numbers": 1}),
+        ("(laughs) 3:30", "three thirty", "english", {"numbers": 1}),
+        # The 25 that is right has its partner, and cannot excuse other words too.
+        ("25 red", "25 twenty five", "basic", {"recognition": 1}),
+        ("red 12 or 25", "twelve or twenty five bed", "basic", {"numbers": 0.6, "recognition": 0.4}),
+    ],
+)
+def test_a_number_excuses_only_what_would_be_right_in_one_spelling(said, heard, normalize, expected):
+    for one, other in ((said, heard), (heard, said)):
+        assert shares(rtscore.wer([f"at {one} now"], [f"at {other} now"], normalize=normalize)) == pytest.approx(
+            expected
+        )

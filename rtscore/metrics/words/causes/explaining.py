@@ -135,7 +135,7 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
         written = written_words(words, sides)
         for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
             blame(why, spared(alignment, place, excused))
-        is_filler = spared(alignment, place, fillers(*written, text))
+        is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
     in_overlap, drowned = words.talkers() > 1, np.zeros(len(place), bool)
     if block is not None:
         drowned[in_overlap] = is_near_words(place[in_overlap], middle[in_overlap], sides[1], Clock.of(block))

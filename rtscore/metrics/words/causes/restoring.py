@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
 from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.alignment import Words
-from rtscore.model.arrays import changes, ranges
+from rtscore.model.arrays import changes
 from rtscore.model.table import Labels
 from rtscore.model.times import Flags, Integers
-from rtscore.text.english import tokens_alone
+from rtscore.text.english import tokens_alone, without_brackets
 from rtscore.text.normalizers import NORMALIZERS
 
 
@@ -41,18 +42,28 @@ def _originals(words: Words, chosen: Integers) -> Iterator[list[str]]:
     ends = np.append(np.flatnonzero(np.isin(order, words.row)), len(order))
     first = order.argsort()[chosen]
     for start, end in zip(first.tolist(), ends[ends.searchsorted(first, side="right")].tolist(), strict=True):
-        tokens = " ".join(rows.text[order[start:end]].tolist()).split()
+        tokens = without_brackets(" ".join(rows.text[order[start:end]].tolist())).split()
         plain = (word for token in tokens for word, _ in NORMALIZERS["basic"](token))
         yield [each for word in plain for each in _but_for_numbers(word)]
 
 
 def _changes(after: Sequence[str], before: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
     """Each run of words with numbers that the normaliser made, and what it made them of."""
-    done = read = 0
-    for same in Indel.editops(after, before).as_matching_blocks():
-        if same.b > read and any(map(_is_number, after[done : same.a])):
-            yield done, same.a, before[read : same.b]
-        done, read = same.a + same.size, same.b + same.size
+    # A number may be made of other words, so one that recurs is no sign that nothing changed. Nor are its joints.
+    kept = [
+        "" if _is_number(each) or each == "point" or (each == "and" and _is_number(last)) else each
+        for last, each in pairwise(["", *after])
+    ]
+    *blocks, ends = Indel.editops(kept, before).as_matching_blocks()
+    cuts = [(0, 0)]
+    for done, read in ((same.a + count, same.b + count) for same in blocks for count in range(same.size + 1)):
+        # Words that seem to come from nothing, or to leave nothing, belong with their neighbour.
+        if cuts[-1][0] < done < ends.a and cuts[-1][1] < read < ends.b:
+            cuts.append((done, read))
+    for (start, first), (end, last) in pairwise([*cuts, (ends.a, ends.b)]):
+        made, said = after[start:end], before[first:last]
+        if said and made != said and any(map(_is_number, chain(made, *map(tokens_alone, said)))):
+            yield start, end, said
 
 
 def _restored(written: Written) -> Written:
@@ -76,9 +87,9 @@ def _restored(written: Written) -> Written:
 
 def _with_neighbours(written: Written) -> Written:
     """A number counts as wrong beside a wrong word, as in `a 100` against `100`."""
-    follows, is_wrong = ~changes(written.stream), written.is_wrong
-    is_beside = (follows & np.roll(is_wrong, 1)) | np.roll(follows & is_wrong, -1)
-    return replace(written, is_wrong=is_wrong | (is_beside & written.text.lookup(_is_number, bool)))
+    return replace(
+        written, is_wrong=written.is_wrong | (written.is_beside_wrong & written.text.lookup(_is_number, bool))
+    )
 
 
 def _with_partners(sides: list[Written], steps: int) -> list[Written]:
@@ -89,18 +100,14 @@ def _with_partners(sides: list[Written], steps: int) -> list[Written]:
     return [replace(each, is_wrong=np.bincount(each.of_row, is_wrong[each.side.step]) > 0) for each in sides]
 
 
-def _word_by_word(sides: list[Written], steps: int) -> Iterator[Written]:
-    """Each step widens to hold the words of either side."""
-    sizes, width = [each.text.lookup(lambda text: text.count(" ") + 1, np.int64) for each in sides], np.ones(steps, int)
-    for side, size in zip(sides, sizes, strict=True):
-        np.maximum.at(width, side.step, size)
-    for side, size in zip(sides, sizes, strict=True):
-        step, whole = ranges((width.cumsum() - width)[side.step], size)
-        text = Labels.of([word for text in side.text.tolist() for word in text.split(" ")])
-        of_row = (size.cumsum() - size)[side.of_row]
-        yield _Restored(side.side, text, of_row, side.first[whole], side.is_wrong[whole], step)
+def _word_by_word(written: Written) -> Written:
+    """The words of a number share its step."""
+    size = written.text.lookup(lambda text: text.count(" ") + 1, np.int64)
+    text = Labels.of([word for text in written.text.tolist() for word in text.split(" ")])
+    of_row, whole = (size.cumsum() - size)[written.of_row], np.arange(len(size)).repeat(size)
+    return _Restored(written.side, text, of_row, written.first[whole], written.is_wrong[whole], written.step[whole])
 
 
 def with_numbers_restored(reference: Written, hypothesis: Written, steps: int) -> list[Written]:
     sides = _with_partners([_with_neighbours(reference), _with_neighbours(hypothesis)], steps)
-    return list(_word_by_word(_with_partners([_restored(each) for each in sides], steps), steps))
+    return [_word_by_word(each) for each in _with_partners([_restored(each) for each in sides], steps)]

@@ -37,9 +37,14 @@ class Written:
     def stream(self) -> Integers:
         return self.side.stream[self.first]
 
+    @property
+    def is_beside_wrong(self) -> Flags:
+        follows = ~changes(self.stream)
+        return np.asarray((follows & np.roll(self.is_wrong, 1)) | np.roll(follows & self.is_wrong, -1))
+
     def steps_of(self, chosen: Flags) -> Integers:
-        """The steps of the alignment that lie in the chosen words, if those are wrong."""
-        return self.side.step[(chosen & self.is_wrong)[self.of_row]]
+        """The steps of the alignment that lie in the chosen words."""
+        return self.side.step[chosen[self.of_row]]
 
 
 def has_digit(text: str) -> bool:

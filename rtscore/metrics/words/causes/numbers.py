@@ -1,0 +1,70 @@
+"""Numbers that one side has in digits, and the other in words or in other digits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from rtscore.metrics.words.causes.spelt import Match, Spelt, same_beside
+from rtscore.metrics.words.causes.written import has_digit
+from rtscore.text.languages import LANGUAGES
+from rtscore.text.lexicon import Word
+
+_LONGEST_NUMBER = 16
+# How far a number may reach from its digits, as in `$ 1 000 million`.
+_BEFORE, _AFTER = 1, 4
+
+
+class Digits:
+    """The numbers of one side, in one language."""
+
+    def __init__(self, ours: Spelt, theirs: Spelt, language: str) -> None:
+        self.ours, self.theirs, self.language = ours, theirs, language
+        self._numbers: dict[int, list[tuple[range, frozenset[str], set[str]]]] = {}
+
+    def around(self, row: int) -> list[int]:
+        """The rows that a number with this word may take in."""
+        return self.ours.within(range(row - _BEFORE, row + _AFTER + 1), row)
+
+    def _read(self, row: int) -> Iterator[tuple[range, frozenset[str], set[str]]]:
+        """The rows of each number with this word, its forms, and their initials."""
+        from rtscore.text.numbers import numbers_in
+
+        # Alone too, since the 3/4 of `2 3/4` is read only with its 2.
+        follows_digits = row > 0 and has_digit(self.ours.texts[row - 1])
+        for rows in [self.around(row), [row]][: 1 + follows_digits]:
+            words = [Word(self.ours.texts[each], self.ours.texts[each], 1) for each in rows]
+            for number in numbers_in(words, self.language):
+                if row in (own := range(rows[number.first], rows[number.last - 1] + 1)):
+                    yield own, number.forms, {form[:1] for form in number.forms}
+
+    def matches(self, row: int, starts: Sequence[int]) -> Iterator[Match]:
+        """The runs of the other side, from one of `starts`, that say a number with this word."""
+        if row not in self._numbers:
+            self._numbers[row] = list(self._read(row))
+        fold = LANGUAGES[self.language].fold
+        for (own, forms, initials), start in product(self._numbers[row], starts):
+            spelling = self.theirs.spellings[start]
+            if spelling[0].isdigit() or fold(spelling.lower())[:1] in initials:
+                runs = self.theirs.runs_from(start, _LONGEST_NUMBER)
+                yield from (Match(own, run) for run, spelt in runs if fold(spelt.lower()) in forms)
+
+    def differs(self, match: Match) -> bool:
+        """The same words are wrong for some other reason, such as their speaker."""
+        return [self.ours.texts[each] for each in match.ours] != [self.theirs.texts[each] for each in match.theirs]
+
+    def longest(self, matches: Iterable[Match]) -> Match | None:
+        def size(match: Match) -> tuple[int, int]:
+            return len(match.ours) + len(match.theirs), len(list(same_beside(match, self.ours, self.theirs)))
+
+        usable = (each for each in matches if any(self.theirs.is_free[row] for row in each.theirs))
+        best = max(usable, key=size, default=None)
+        return best if best and self.differs(best) else None
+
+    def past_a_number(self, row: int, other: int, by: int) -> Iterator[tuple[int, int]]:
+        """The far end of each number that both sides have from these rows on, forwards or backwards."""
+        near, far = (0, -1) if by > 0 else (-1, 0)
+        rows = range(row, row + _BEFORE + 1) if by > 0 else range(row - _AFTER, row + 1)
+        for digits in (each for each in self.ours.within(rows, row) if has_digit(self.ours.texts[each])):
+            starts = [other] if by > 0 else self.theirs.within(range(other + 1 - _LONGEST_NUMBER, other + 1), other)
+            for match in self.matches(digits, starts):
+                if (match.ours[near], match.theirs[near]) == (row, other):
+                    yield match.ours[far], match.theirs[far]
