@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from rtscore.text.amounts import digit_by_digit, joined, listed, whole_number
+from rtscore.text.amounts import digit_by_digit, joined, listed, spelt, whole_number
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
 
@@ -22,7 +22,14 @@ def _hours(code: str, hour: int) -> set[str]:
     return set(_name_of_hour(code, hour)).union(*(cardinals(code, each) for each in hours_meant(hour)))
 
 
-def _named(code: str, hour: int, minute: int) -> Iterator[str]:
+def as_a_range(code: str, hour: int, minute: int) -> frozenset[str]:
+    """`five to ten` may be 9:55, but is more often a count."""
+    left, coming = 60 - minute, hour % 12 + 1
+    words = cardinals(code, left), LANGUAGES[code].to.split("|"), cardinals(code, coming)
+    return spelt(code, joined(*words)) if left < coming else frozenset()
+
+
+def named_time(code: str, hour: int, minute: int) -> Iterator[str]:
     """Such as `half past four` and `ten to five`."""
     language = LANGUAGES[code]
     counts = {"past": minute, "left": 60 - minute, "off": abs(30 - minute)}
@@ -39,7 +46,7 @@ def _named(code: str, hour: int, minute: int) -> Iterator[str]:
 def time_of_day(code: str, hour: str, minute: str, is_bare: bool) -> set[str]:
     """A full hour that `is_bare` has no word for hours in its writing, and so needs none in speech."""
     language, hours = LANGUAGES[code], _hours(code, int(hour))
-    forms = set(_named(code, int(hour), int(minute))) if int(hour) < 24 else set()
+    forms = set(named_time(code, int(hour), int(minute))) if int(hour) < 24 else set()
     forms |= _name_of_hour(code, int(hour) + int(minute) / 60)
     if len(hour) == 2 and hour[0] == "0":
         hours |= digit_by_digit(code, hour)

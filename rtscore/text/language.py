@@ -64,8 +64,10 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
-    # Where decimals have a comma, these show that the 14.30 after them is a time.
+    # These show that 14.30 or `five to ten` is a time of day, and `durations` after it that the latter is not.
     before_time: str = ""
+    after_time: str = ""
+    durations: str = ""
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.
@@ -102,6 +104,8 @@ class Language:
     # After a full hour; and patterns for other times, of the hour and the minutes.
     o_clock: str = ""
     clock: str = "{} {}"
+    # Elsewhere it goes unsaid after a named time: `11.30 Uhr` is `halb zwölf`.
+    has_o_clock_after_names: bool = False
     # Patterns for times by their minutes, or by a span of them. {} is the hour and {coming} the next. The minutes are
     # {past} the hour, {left} of it, or {off} its half.
     named_times: Mapping[int | range, str] = field(default_factory=dict)

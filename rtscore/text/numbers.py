@@ -20,33 +20,31 @@ from rtscore.text.amounts import (
     spelt,
     with_small_change,
 )
+from rtscore.text.clock_times import as_a_range, named_time
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
-from rtscore.text.normalizers import DASHES, PAUSES
+from rtscore.text.normalizers import DASHES
 from rtscore.text.number_words import is_common_fraction
 from rtscore.text.ranges import Joint, forms_of_range
-from rtscore.text.spoken_numbers import has_digit, spoken_forms
+from rtscore.text.spoken_numbers import IN_DOUBT, has_digit, spoken_forms
+from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_by_name
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
-_CLOCK = re.compile(r"[0-2]?[0-9][:.][0-5][0-9](?:'\w+)?")
 _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
 _WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
 _MOST_GROUPS = 19
-# Of countries that write 15.00 in a language whose decimals usually have a comma.
-_MONEY_WITH_POINTS = "franken|francs|pesos|soles"
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
 # How many words of a number that is spelt out are read, where it stands beside digits.
 _WORDS_OF_NEIGHBOUR = 4
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
-_AFTER_DIGITS = re.compile("[^0-9]*$")
 # In capitals, these are millions and billions even without a currency.
 _SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
 
@@ -86,45 +84,12 @@ class _Reading(NamedTuple):
     is_grouped: bool = False
 
 
-@lru_cache
-def _signs_by_name(code: str) -> dict[str, str]:
-    """Those that have one word."""
-    names = {**LANGUAGES[code].currencies, "%": LANGUAGES[code].percent.replace("{} ", "")}
-    return {name: sign for sign, words in names.items() for name in listed(code, words)}
-
-
-@lru_cache
-def _names_of_measures(code: str) -> tuple[str, ...]:
-    """How the words after an amount may begin. Many other words begin as the shortest do."""
-    language = LANGUAGES[code]
-    names = [
-        _MONEY_WITH_POINTS,
-        *language.currencies.values(),
-        *language.scales.values(),
-        *language.units.values(),
-        language.percent,
-    ]
-    return tuple(each for each in listed(code, "|".join(names).replace("{}", "")) if len(each) > 3)
-
-
-class _Reader:
+class _Reader(Surroundings):
     """Of words that have no fillers among them."""
 
     def __init__(self, words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> None:
-        self.words, self.code, self.language, self.may_be_said = words, code, LANGUAGES[code], may_be_said
-
-    def _text(self, index: int) -> str:
-        text = self.words[index].text.lower() if 0 <= index < len(self.words) else ""
-        # An ending may follow, as in TL'ye.
-        stem, apostrophe, ending = text.partition("'")
-        return self.language.abbreviations.get(stem, stem) + apostrophe + ending
-
-    def _runs_on(self, index: int) -> bool:
-        """Into the next word. The full stop of an abbreviation is no pause, nor is that of `3. - 5.`"""
-        word = self.words[index]
-        if not word.written.endswith(PAUSES):
-            return True
-        return word.text.lower() in self.language.abbreviations or (word.has_dash and word.written.endswith("."))
+        super().__init__(words, code)
+        self.may_be_said = may_be_said
 
     def _next(self, reading: _Reading) -> str:
         return self._text(reading.last) if self._runs_on(reading.last - 1) else ""
@@ -168,27 +133,10 @@ class _Reader:
     def _with_sign_after(self, reading: _Reading) -> Iterator[_Reading]:
         """Or with a unit, which may be in two words: 5 %, 5 M€, 20 °C and 20° C."""
         yield reading
-        sign, begun = self._next(reading), _AFTER_DIGITS.findall(reading.text)[0]
+        sign, begun = self._next(reading), AFTER_DIGITS.findall(reading.text)[0]
         if sign and (_SCALE_AND_SIGN.fullmatch(sign) or begun + sign in self.language.units):
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
-
-    def _point_may_be_colon(self, reading: _Reading) -> bool:
-        """In `4.30 pm`. Where decimals have a comma, also in `um 14.30`, `14.30'da` and `9.30 - 11.30 Uhr`."""
-        following = self._next(reading)
-        if self.language.decimal_mark == ".":
-            return following in _HALVES_OF_DAY
-        end = reading.last + (following in listed(self.code, f"{self.language.to}|{self.language.and_or}"))
-        marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}")
-        ends_in_time = _CLOCK.fullmatch(self._text(end)) or _HOUR.fullmatch(self._text(end))
-        is_range = ends_in_time and (end > reading.last or self._ends_at_dash(reading))
-        if following in marks or (is_range and self._text(end + 1) in marks):
-            return True
-        has_unit = _SIGN.match(following) or following in self.language.units or following in powers(self.code, False)
-        is_named = following and (following + self._text(reading.last + 1)).startswith(_names_of_measures(self.code))
-        follows_cue = self._text(reading.first - 1) in listed(self.code, self.language.before_time)
-        has_ending = "'" in reading.text and not self.language.percent.startswith(self._text(reading.first - 1) + " ")
-        return (follows_cue or has_ending) and not (has_unit or is_named)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
         """1 1/2, 14 h 30, and 14:30 Uhr."""
@@ -196,14 +144,14 @@ class _Reader:
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield _Reading(first, last + 1, f"{text} {following}")
-        if _CLOCK.fullmatch(text):
+        if CLOCK.fullmatch(text):
             time = text.replace(".", ":")
             if following in listed(self.code, self.language.o_clock):
                 yield _Reading(first, last + 1, time, word=following)
             if following == self.language.hour_mark:
                 yield _Reading(first, last + 1, time)
-            if time != text and self._point_may_be_colon(reading):
-                yield _Reading(first, last, time)
+            if time != text and not self._is_amount(first):
+                yield _Reading(first, last, time if self._is_time(first) else time + IN_DOUBT)
         if _HOUR.fullmatch(text) and following == self.language.hour_mark:
             yield (hour := _Reading(first, last + 1, text + following))
             if _MINUTE.fullmatch(minute := self._next(hour)):
@@ -240,7 +188,7 @@ class _Reader:
         """As in `2.50 dollars`, and the end of `5-10 dollars`."""
         yield reading
         name = self._next(reading)
-        if (sign := _signs_by_name(self.code).get(name)) and not _SIGN.search(reading.text):
+        if (sign := signs_by_name(self.code).get(name)) and not _SIGN.search(reading.text):
             yield reading._replace(last=reading.last + 1, text=reading.text + sign, word=name)
 
     def _follows_between(self, low: _Reading) -> bool:
@@ -332,18 +280,29 @@ class _Reader:
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
+        clocks = [
+            at for at in range(reading.first, reading.last) if CLOCK.fullmatch(text := self._text(at)) and ":" in text
+        ]
+        if any(map(self._is_amount, clocks)):
+            return frozenset(), ""
         if reading.low:
             high = reading.text, reading.power
             are_ordinals = self._may_be_ordinal(reading._replace(text=reading.low[0]))
             forms, value = forms_of_range(self.code, reading.low, reading.joint, high, are_ordinals, self.may_be_said)
         else:
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
+        clock = CLOCK.fullmatch(reading.text) if ":" in reading.text else None
+        if clock and not reading.word and self._may_be_count(reading.last - 1):
+            forms -= as_a_range(self.code, int(clock[1]), int(clock[2]))
         if not reading.word:
             return forms, value
-        if reading.word in _signs_by_name(self.code):
+        if reading.word in signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
             return frozenset(each for each in forms if each.endswith(reading.word)) | self._prices(reading), value
-        return frozenset(each for each in forms if reading.word in each), ""
+        named: tuple[str, ...] = ()
+        if clock and int(clock[2]) and not self.language.has_o_clock_after_names:
+            named = tuple(spelt(self.code, named_time(self.code, int(clock[1]), int(clock[2]))))
+        return frozenset(each for each in forms if reading.word in each or each.endswith(named)), ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
@@ -411,7 +370,7 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     # The c of 20° C too.
     units = {*language.units, *(each.removeprefix("°") for each in language.units)}
     others = listed(code, "|".join([language.o_clock, language.hour_mark, language.to, language.and_or]))
-    others |= {*_signs_by_name(code), *listed(code, language.before_dash), *_HALVES_OF_DAY, *DASHES}
+    others |= {*signs_by_name(code), *listed(code, language.before_dash), *_HALVES_OF_DAY, *DASHES}
     return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
 
 
@@ -462,8 +421,14 @@ class _LenientReader(_Reader):
     def _begins_groups(self, at: int) -> bool:
         return True
 
-    def _point_may_be_colon(self, reading: _Reading) -> bool:
-        return self.language.decimal_mark == "," or super()._point_may_be_colon(reading)
+    def _is_time(self, at: int) -> bool:
+        return True
+
+    def _is_amount(self, at: int) -> bool:
+        return False
+
+    def _may_be_count(self, at: int) -> bool:
+        return False
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):

@@ -13,13 +13,14 @@ from rtscore.text.amounts import (
     amount_of,
     and_a_half,
     as_one_spelling,
+    digit_by_digit,
     in_a_row,
     joined,
     spelt,
     spelt_forms,
     whole_number,
 )
-from rtscore.text.clock_times import hours_meant, time_of_day
+from rtscore.text.clock_times import as_a_range, hours_meant, time_of_day
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals, fractions, is_common_fraction, ordinals
 
@@ -27,7 +28,10 @@ from rtscore.text.number_words import cardinals, fractions, is_common_fraction, 
 _MOST_NUMBERS_IN_A_WORD, _MOST_MIXED_FORMS = 3, 2000
 _NUMBER = re.compile(rf"([{SIGNS}]?[0-9](?:{DIGITS})?[{SIGNS}]?)")
 _DECADE = re.compile(r"([^0-9]*)([0-9]{1,3}0)'?s")
-_DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])\.([12][0-9]{3})")
+_DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])(?:\.([12][0-9]{3}))?")
+_WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
+# After a time whose digits may as well be a decimal.
+IN_DOUBT = "?"
 _DOTTED = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,4}){2,3}")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
@@ -46,9 +50,24 @@ def unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[st
     return set(spelt(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
 
 
+def _unlike_amounts(code: str, hour: str, minute: str, forms: set[str]) -> set[str]:
+    """14.30 may be `half past two`. But `two thirty` may be 2.30, and `dos y media` 2.5."""
+    short, mark = (int(hour) - 1) % 12 + 1, LANGUAGES[code].decimal_mark
+    decimals = [f"{each}{mark}{part}" for each in {int(hour), short} for part in (25, 5, 75)]
+    others = as_a_range(code, int(hour), int(minute))
+    if short != int(hour):
+        others |= spelt(code, joined(cardinals(code, short), ["", *whole_number(code, minute)]))
+        others |= spelt(code, joined(cardinals(code, short), digit_by_digit(code, minute)))
+    return unless_said_for(code, forms, decimals) - others
+
+
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
+    if code == "en" and (found := _WITH_HALF_OF_DAY.fullmatch(text)):
+        spoken, value = spoken_forms(code, f"{found[1]}:{found[2]}")
+        written = (f"{found[1]}{each}{found[2]}" for each in ":.")
+        return joined({*spoken, *written} - {value}, [f"{found[3]}m"]), f"{value}{found[3]}m"
     mark = LANGUAGES[code].hour_mark
-    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{mark}]([0-5][0-9])|(?!:){mark})", text)
+    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{mark}]([0-5][0-9])|(?!:){mark})", text.removesuffix(IN_DOUBT))
     if not found:
         return None
     hour, minute = found[1], found[2] or "00"
@@ -57,15 +76,17 @@ def _time(code: str, text: str) -> tuple[set[str], str] | None:
         # Mandarin has one word for a point and for o'clock.
         others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]
         forms = unless_said_for(code, forms, others)
-    return forms, f"={int(hour)}:{minute}"
+    return _unlike_amounts(code, hour, minute, forms) if IN_DOUBT in text else forms, f"={int(hour)}:{minute}"
 
 
 def _date(code: str, text: str) -> set[str]:
-    """3.10.1990, number by number."""
-    if not (found := _DATE.fullmatch(text)):
+    """3.10.1990, number by number. Without its year, it is a date only where ordinals have a point."""
+    if not (found := _DATE.fullmatch(text)) or not (found[3] or LANGUAGES[code].has_ordinal_dot):
         return set()
+    ranked = [sorted(spelt(code, ordinals(code, int(each)))) for each in found.groups()[:2]]
+    if not found[3]:
+        return joined(*ranked)
     day, month, year = (spelt(code, whole_number(code, each)) for each in found.groups())
-    ranked = (sorted(spelt(code, ordinals(code, int(each)))) for each in found.groups()[:2])
     in_year = unless_said_for(code, joined(day, month), as_one_spelling(code, found[1], found[2]))
     return joined(in_year, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
 
@@ -173,7 +194,7 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
     if amount := amount_of(code, text, power):
         # The k of 5k may be said as it stands.
         as_written = _mixed(code, text) if amount.power > power and not amount.sign else set()
-        return amount.said(code) | as_written, amount.value
+        return amount.said(code) | as_written | (set() if power else _date(code, text)), amount.value
     if power:
         return set(), ""
     if code == "en" and (found := _DECADE.fullmatch(text)):

@@ -60,7 +60,7 @@ DIFFERENT = {
     "20-25%=twenty five percent;5-10 yen=5-10 yuan;10-20 km=10-20 kg;$5 to 10 million=five to ten dollars million;"
     "5 to 10 dollar=five to ten dollars;555-1234=555-1243;1990-1995=19901995;2019 2020 2021=20 19 20 20 20 21;"
     "192.168.10.110=192.168.101.10;4:30=sixteen thirty;24:00=twelve;4:00=four hundred;4:10=ten to four;"
-    "4.30=half past four",
+    "4.30=half past five",
     "de": "14.30 %=halb drei Prozent;3-10%=dreizehn Prozent;3-10 Mio.=dreizehn Millionen;3:10=dreizehn;3,10 €=dreizehn",
     "nl": "5-10=vijftien;€5-10=vijftien euro",
     "fr": "16h20=quatre vingt;24h=minuit",

@@ -17,7 +17,7 @@ DIFFERENT = {
     "0.25 0.75 1.5=0.25 0.75 15;150.25-175.50=15.025-17.550;2000000.5=two million and a half;"
     "250-1250=2501250;$1 million - $500,000=one and a half million dollars",
     "de": "um 15.00 Franken=um drei Franken;um 15.30 franken=um drei dreißig franken;"
-    "von 15.00 Franken=von drei Franken;es kostet 3.30=es kostet halb vier;"
+    "von 15.00 Franken=von drei Franken;es kostet 15.30=es kostet drei dreißig;"
     "1 1/2=ein halb;5-10.000=fünfzehntausend;15.00 Euro=drei Euro;100 - 200=100.200;3.30 km=halb vier km;"
     "3.10.1990=dreizehn neunzehnhundertneunzig",
     "nl": "3 1/4=drie kwart;1 ½=een half;€ 15.00=€ drie",
@@ -59,6 +59,52 @@ def test_words_that_only_look_alike_are_errors(code):
 @pytest.mark.parametrize("code", SAME)
 def test_their_right_neighbours_are_not(code):
     assert not [pair for pair, errs in wrong_ways(code, SAME[code]).items() if any(errs)]
+
+
+COUNTS_AS_TIMES = {
+    "en": "five to seven percent=5:00 to 7:00 percent;five to 7 percent=5:00 to 7 percent;"
+    "five to seven percent=5:00-7 percent;"
+    "between two and $3 million=between 2:00 and $3 million;at five percent=at 5:00 percent;five million=5:00 million;"
+    "ten to twelve percent=11:50 percent;it's five to ten minutes=it's 9:55 minutes;two to three weeks=2:58 weeks;"
+    "five to ten people=9:55 people;five dollars=5:00 dollars;five kilometres=5:00 kilometres;"
+    "five to ten more=9.55 more;"
+    "up one fifty=up 13.50;up three=up 15.00;up two oh five=up 14.05;two fifty percent=2.50 percent;"
+    "two fifty million=2.50 million;"
+    "two thirty to 2.5%=2.30 to 2.5%;nine thirty pm=9.30am;nine fifteen am=9.30am;9:30pm=9.30am",
+    "de": "fünf Prozent=5:00 Prozent;um elf=um 11.00 Uhr;um elf dreißig=um 11.30 Uhr;am dritten elften=am 3.10.",
+    "es": "son tres y media=son 3.30;cinco por ciento=5:00 por ciento",
+    "tr": "tam üç buçuk=tam 3.30;yüzde beş=yüzde 5:00",
+    "hi": "साढ़े तीन=3:30 बजे",
+}
+TIMES = {
+    "en": "nine thirty am=9.30am;half past nine a.m.=9.30am;9:30 am=9.30am;9:30am=9.30am;nine pm=9:00pm;9 p.m.=9:00pm;"
+    "nine thirty to eleven am=9.30 to 11 am;nine thirty to eleven am=9.30-11am;at ten thirty=at 10.30;"
+    "at two thirty=at 14.30;"
+    "ten thirty in the morning=10.30 in the morning;by half past two=by 14.30;"
+    "from nine thirty to ten fifteen=from 9.30 - 10.15;"
+    "at five to ten we left=at 9:55 we left;by five to ten=by 9:55;"
+    "by five to ten in the morning=by 9:55 in the morning;"
+    "by twenty to five sharp=by 4:40 sharp;by five European time=by 5:00 European time;three p m=3:00 p m;"
+    "at two and $3 million was paid=at 2:00 and $3 million was paid;by five, 10% left=by 5:00, 10% left;"
+    "nine fifty five minutes=9:55 minutes;two hours=2:00 hours;by five to ten, people left=by 9:55, people left",
+    "de": "um halb zwölf=um 11.30 Uhr;Viertel nach drei=15:15 Uhr;von halb zehn bis halb zwölf=von 9.30 bis 11.30;"
+    "von zwei bis drei dreißig=von 14.00 bis 15.30;von zwei dreißig bis vier Uhr=von 14.30 bis vier Uhr;"
+    "halb zehn bis halb zwölf=9.30 - 11.30 Uhr;ab halb zehn geht es=ab 9.30 geht es;um drei Europa=um 15.00 Europa;"
+    "am dritten zehnten=am 3.10.;der erste fünfte=der 01.05.",
+    "nl": "om half twaalf=om 11.30 uur",
+    "es": "de nueve y media a once y media=de 9.30 a 11.30",
+    "hi": "साढ़े तीन बजे=3:30 बजे",
+}
+
+
+@pytest.mark.parametrize("code", COUNTS_AS_TIMES)
+def test_a_count_is_no_time_of_day(code):
+    assert not [pair for pair, errs in wrong_ways(code, COUNTS_AS_TIMES[code]).items() if not all(errs)]
+
+
+@pytest.mark.parametrize("code", TIMES)
+def test_a_time_is_right_however_it_is_written(code):
+    assert not [pair for pair, errs in wrong_ways(code, TIMES[code]).items() if any(errs)]
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
