@@ -252,6 +252,11 @@ def test_every_error_in_a_pile_of_numbers_that_both_sides_have_is_one_of_spellin
     for _ in range(400):
         numbers = [chance.sample(each, 2) for each in chance.choices(PILED, k=chance.randint(2, 4))]
         joints = chance.choices(["", "", "one", "and", "oh", "uh", "point", "percent", "[noise]"], k=len(numbers))
+        # Before `percent`, a time would be a wrong number.
+        joints[1:] = [
+            "" if (each, "9:45" in last) == ("percent", True) else each
+            for last, each in zip(numbers, joints[1:], strict=False)
+        ]
         for side, own in zip((said, heard), zip(*numbers, strict=True), strict=True):
             side.append(f"well {' '.join(map(' '.join, zip(joints, own, strict=True)))} then")
     assert shares(rtscore.wer(said, heard, normalize=normalize, characters=characters)) == {"numbers": 1}
