@@ -149,13 +149,13 @@ def has_capitals(name: str) -> bool:
     return name.lower() != name.upper()
 
 
-def _answer_back(names: Sequence[str]) -> bool:
+def answer_back(names: Sequence[str]) -> bool:
     return len(set(names)) < len(list(groupby(names)))
 
 
 def take_turns(names: Sequence[str]) -> bool:
     """Whether prefixes, in their order, are a dialogue. Without capitals to go by, somebody must answer back."""
-    return len(set(names)) > 1 if any(map(has_capitals, names)) else _answer_back(names)
+    return len(set(names)) > 1 if any(map(has_capitals, names)) else answer_back(names)
 
 
 def are_speakers(names: Sequence[str], places: int) -> bool:
@@ -200,7 +200,7 @@ def doubt_lone_names(origin: Origin, bare: Sequence[tuple[int, str]], *, are_all
 def doubt_scattered_names(origin: Origin, prefixes: Sequence[tuple[int, str]]) -> None:
     """Prefixes that are too few to be speakers' names are not surely speech either, if one answers back."""
     names = [(line, name) for line, name in prefixes if is_capitalised(name)]
-    if _answer_back([name for _, name in names]):
+    if answer_back([name for _, name in names]):
         _doubt_names(origin, "here and there", names)
 
 

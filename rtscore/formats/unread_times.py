@@ -6,11 +6,12 @@ Prose has times and numbers too. Stamps differ from those in that they rise, and
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.source import Source
+from rtscore.formats.stamp_columns import columns_of_stamps
 
 # Texts, each with the number of its line.
 _Lines = Sequence[tuple[int, str]]
@@ -34,11 +35,11 @@ _THOUSANDS = re.compile(r"\d+,\d{3}")
 _DECIMAL_COMMA = re.compile(
     r"(?<![\d,])0,\d{3}|,\d{3}s\b|(?:^|[(\t])\d+,\d{3}(?:\W{1,5}| to )\d+,\d{3}|,\d{3} \W{1,3} \d+,\d{3}$"
 )
-# Around such a number: words of a sentence; or a line's start, parentheses, a span's other end or a lone name.
+# Around such a number: words of a sentence; or a line's start, parentheses or a span's other end.
 _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
-_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)|^[A-Z]\w* #$")
+_APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
-_MAY_HAVE_A_TIME = re.compile(r"\d[:;.,m] ?\d")
+_DIGIT = re.compile(r"\d")
 # The time of [inaudible 00:01:12] goes with its tag, which has a word and no second time.
 _TAG = re.compile(r"\[(?=[^][]{0,118}[^\W\d]{2})(?![^][]{0,99}\d \w+ \d)[^][]{1,120}\]")
 # Normalisers drop these, whatever they hold.
@@ -156,13 +157,14 @@ def _lone_stamp(lines: Iterable[tuple[int, str]]) -> Stamps | None:
 
 def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
     """Certain ones come before others."""
-    if not any(_MAY_HAVE_A_TIME.search(text) for _, text in lines):
+    if not any(_DIGIT.search(text) for _, text in lines):
         return None
     # At the start of a line of plain text, what looks like a tag may be a turn's header.
     kept = 0 if are_turns else 1
     lines = [(number, text[:kept] + _TAG.sub("_", text[kept:])) for number, text in lines if are_turns or text.strip()]
     series = *_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)
-    return max(filter(None, [*series, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
+    columns = starmap(Stamps, columns_of_stamps(lines, are_turns))
+    return max(filter(None, [*series, *columns, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
 
 
 def line_of_stamps(source: Source, is_said_to_be_plain: bool) -> int | None:
