@@ -1,5 +1,6 @@
 """Speakers that are named within the text of cues, or of rows that have no column for them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,13 +33,16 @@ from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.transcript import Kind, Transcript
 
+_IN_BRACKETS = re.compile(r"[\[(]([^][()]+)[])]")
 
-def _names_on_lines_of_their_own(cues: Sequence[Sequence[Spoken]]) -> bool:
-    """As in the transcripts that Teams saves as documents."""
+
+def _names_on_lines_of_their_own(cues: Sequence[Sequence[Spoken]]) -> list[str]:
+    """As in the transcripts that Teams saves as documents. Empty unless every cue has one."""
     if not all(len(cue) > 1 for cue in cues):
-        return False
+        return []
     firsts = [(cue[0].text or "").strip() for cue in cues]
-    return all(map(is_label, firsts)) or are_unmarked_names(firsts)
+    names = [found[1] if (found := _IN_BRACKETS.fullmatch(first)) else first for first in firsts]
+    return names if all(map(is_label, names)) or are_unmarked_names(names) else []
 
 
 def _believed(cues: Sequence[Sequence[Prefix | None]]) -> set[str]:
@@ -74,12 +78,12 @@ def _prefixes(cues: Sequence[Sequence[Spoken]]) -> list[list[Prefix | None]]:
 
 
 def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
-    if _names_on_lines_of_their_own(cues):
+    if own_lines := _names_on_lines_of_their_own(cues):
         origin.note("the first line of each cue was read as its speaker")
-        for cue in cues:
-            name = (cue.pop(0).text or "").strip()
+        for cue, name in zip(cues, own_lines, strict=True):
+            del cue[0]
             for line in cue:
-                line.speaker = name
+                line.speaker = speaker_called(name)
         return
     prefixes = _prefixes(cues)
     names = _believed(prefixes)

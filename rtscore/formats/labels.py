@@ -10,6 +10,7 @@ from rtscore.formats.numbers import is_decimal, is_number, parse_number
 from rtscore.formats.silence import is_silence
 from rtscore.formats.source import Source
 from rtscore.formats.spans import checked_times, read_spans
+from rtscore.formats.speaker_prefixes import prefix_of
 from rtscore.model.labels import Labels
 from rtscore.model.transcript import Kind, Transcript
 
@@ -78,7 +79,7 @@ def _read_batch(records: Records, as_words: bool) -> Transcript:
     )
 
 
-def read(source: Source, as_words: bool = False) -> Transcript:
+def _read(source: Source, as_words: bool) -> Transcript:
     rows = Transcript.join(_read_batch(each, as_words) for each in read_records(source, 2, 2, ends_in_text=True))
     return checked_times(source, rows, durations=False).changed(has_ids=False)
 
@@ -86,7 +87,21 @@ def read(source: Source, as_words: bool = False) -> Transcript:
 def read_words(source: Source) -> Transcript:
     from rtscore.formats.cue_speakers import with_named_speakers
 
-    return with_named_speakers(source, read(source, as_words=True))
+    return with_named_speakers(source, _read(source, as_words=True))
+
+
+def _has_speaker_and_words(label: str) -> bool:
+    """As WhisperX writes them: `[[SPEAKER_00]]Shall we start?`"""
+    prefix = prefix_of(label)
+    return prefix is not None and prefix.is_certain and bool(prefix.rest.strip())
+
+
+def read(source: Source) -> Transcript:
+    labels = (" ".join(row[2:]) for row in sample_rows(source.head, 100))
+    if not any(map(_has_speaker_and_words, labels)):
+        return _read(source, as_words=False)
+    source.note("labels were read as a speaker and words")
+    return read_words(source)
 
 
 FORMATS = (

@@ -9,6 +9,7 @@ import numpy as np
 
 from rtscore.formats import faulty_times
 from rtscore.formats.detection import is_known_ending, read_source
+from rtscore.formats.false_speakers import defer_speech_as_speakers
 from rtscore.formats.listing import listing_of
 from rtscore.formats.options import ReadingOptions, seconds_in
 from rtscore.formats.repeats import refuse_repeated_files, report_appended_twice
@@ -300,6 +301,8 @@ def load(
     if marks_silence:
         table = with_silence_marked(table, origin, None if role == "UEM" else options.speech_labels)
     table = _with_faults_set_aside(table, origin, wants_words)
+    if isinstance(table, Transcript) and not isinstance(table, FrameTable):
+        defer_speech_as_speakers(origin, table, are_labels=not {"lab", "audacity"}.isdisjoint(formats))
     table = table.changed(origin=origin.name, remarks=_remarks(origin, formats))
     if isinstance(table, FrameTable):
         table = _frames_for(role, table)

@@ -18,6 +18,7 @@ from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, t
 from rtscore.formats.silence import silent_recording
 from rtscore.formats.source import Origin
 from rtscore.formats.tokens import has_spaced_token, is_token_list, joined_tokens, marks_starts, without_stray_spaces
+from rtscore.formats.tuple_order import other_order
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.frames import Frames, is_sliding_window_feature
@@ -346,6 +347,12 @@ class _Reader:
             raise self._unlike(1)
         self._require_width(rows, width)
         columns = dict(zip(COLUMNS[width], zip(*rows, strict=True), strict=True))
+        if sign := other_order(columns, self.wants_words):
+            raise self.origin.error(
+                None,
+                f"these rows are read as ({', '.join(columns)}), but {sign}. Put them in that order, with a "
+                "dictionary by recording if there are several, or give records such as {'start': ..., 'speaker': ...}",
+            )
         table = to_transcript(self.origin, _numbered(rows), columns)
         if "text" in columns and marks_starts(each for each in columns["text"] if isinstance(each, str)):
             from rtscore.formats.whisper_tables import as_spoken

@@ -14,11 +14,13 @@ from typing import TYPE_CHECKING, TypeGuard
 import numpy as np
 
 from rtscore.formats.columns import as_text, to_transcript
+from rtscore.formats.false_speakers import is_sentence
 from rtscore.formats.numbers import Cells, is_number
 from rtscore.formats.silence import is_silence, may_not_be_speech, silent_recording
 from rtscore.formats.source import Origin
 from rtscore.formats.spans import LONG_TURN
 from rtscore.formats.tokens import marks_starts
+from rtscore.formats.tuple_order import other_order
 from rtscore.model import limits
 from rtscore.model.labels import Labels
 from rtscore.model.runs import Spans
@@ -60,7 +62,7 @@ def _columns(rows: list[Sequence[object]], wants_words: bool | None) -> dict[str
         return None
     if marks_starts(map(str, columns.get("text", ()))):
         return None
-    if not types["start"] | types["end"] <= _TIMES:
+    if not types["start"] | types["end"] <= _TIMES or (width == 4 and other_order(columns, wants_words)):
         return None
     try:
         times = {name: np.fromiter(columns[name], np.float64, len(rows)) for name in ("start", "end")}
@@ -94,11 +96,13 @@ def of_recordings(
 
 @lru_cache(maxsize=4096, typed=True)
 def _plain_name(speaker: object) -> str | None:
-    """None for a label that may say something else than who speaks, as silence and scores do."""
+    """None for a label that may say something else than who speaks, as silence, scores and sentences do."""
     if type(speaker) is not str and type(speaker) not in _NUMBERED:
         return None
     name = as_text(speaker)
-    return name if name and not is_silence(name) and (name.isdigit() or not is_number(name.replace(",", "."))) else None
+    if not name or is_silence(name) or is_sentence(name):
+        return None
+    return name if name.isdigit() or not is_number(name.replace(",", ".")) else None
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from rtscore.formats.json_text import Json, Record, as_list, as_records, at, ref
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken, as_transcript, number_in, text_in, time_between_neighbours, without_lines
 from rtscore.formats.vendor_layouts import LAYOUTS, POSITION, Entries, Layout
-from rtscore.formats.word_pieces import settle_text, whole_words
+from rtscore.formats.word_pieces import letters, settle_text, spell_alike, whole_words
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.labels import Labels
 from rtscore.model.reading import WORD_DETAILS
@@ -139,7 +139,7 @@ def _without_googles_habits(origin: Origin, results: Sequence[Spoken]) -> list[S
             origin.left_out("readings of Japanese words", bool(reading))
         # The result that repeats the others may leave their channel out.
         earlier = channels[next(iter(channels)) if len(channels) == 1 and not result.channel else result.channel]
-        if earlier and _repeats(result.words, earlier[0].words):
+        if earlier and _repeats(result, earlier):
             origin.left_out("words that a later result repeats", sum(len(each.words) for each in earlier))
             earlier.clear()
             result.text = " ".join(word.text or "" for word in result.words)
@@ -148,12 +148,22 @@ def _without_googles_habits(origin: Origin, results: Sequence[Spoken]) -> list[S
     return [result for each in channels.values() for result in each]
 
 
-def _repeats(words: Sequence[Spoken], first_words: Sequence[Spoken]) -> bool:
+def _spelling(result: Spoken) -> str:
+    return letters("".join(each.text or "" for each in result.words or [result]))
+
+
+def _repeats(result: Spoken, earlier: Sequence[Spoken]) -> bool:
+    words, first_words = result.words, earlier[0].words
     if not words or not words[0].speaker:
         return False
     if first_words and words[0].span:
         return words[0].span == first_words[0].span
-    return not first_words or first_words[0].speaker in ("", "0")
+    if first_words and first_words[0].speaker not in ("", "0"):
+        return False
+    # Without times, only the words tell. A result of its own has a transcript of just its words.
+    if result.text and spell_alike(words, result.text):
+        return len(earlier) > 1 and _spelling(result) == "".join(map(_spelling, earlier))
+    return _spelling(result).startswith(_spelling(earlier[0])) or bool(earlier[0].text and not result.text)
 
 
 def _speakers_from_turns(words: Sequence[Spoken], turns: Sequence[Spoken]) -> None:

@@ -21,6 +21,8 @@ _SEAM = re.compile(
 LONGEST_PAUSE = 0.5
 # So many segments that end at the same length show that the text was wrapped.
 _FEWEST_CUTS = 5
+# whisper.cpp calls the louder side of stereo the speaker, for each segment, even within a word.
+_LOUDER_SIDES = frozenset({"speaker 0", "speaker 1", ""})
 _JOINS = "breaks within words, whose pieces were joined"
 _SENTENCE_END = re.compile(r"[.?!…।؟][\"'”»)]*$")
 
@@ -149,7 +151,7 @@ def _pieces_of_phrases(
     for before, after in touching:
         if after not in firsts:
             continue
-        if not firsts[after] or (is_wrapped and after in cuts):
+        if not firsts[after] or (is_wrapped and after in cuts) or cannot_begin_a_word(texts[before], texts[after]):
             pieces.add(after)
         elif texts[after][0].isalpha() and not texts[after][0].isupper():
             last, first = texts[before].split()[-1], _first_word(texts[after])
@@ -225,7 +227,9 @@ def _begins_sentence(text: str) -> bool:
 
 def _is_piece(last: Spoken, segment: Spoken, is_marked: bool, pause: float) -> bool:
     before, text = last.text or "", segment.text or ""
-    if (last.speaker, last.channel, bool(last.words)) != (segment.speaker, segment.channel, bool(segment.words)):
+    if (last.channel, bool(last.words)) != (segment.channel, bool(segment.words)):
+        return False
+    if last.speaker != segment.speaker and not (is_marked and {last.speaker, segment.speaker} <= _LOUDER_SIDES):
         return False
     if is_parted(last, segment, pause):
         return False

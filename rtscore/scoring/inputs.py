@@ -151,8 +151,7 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
     for side in (reference, hypothesis):
         if uses_times:
             side.require(Fact.TIMES)
-        if Fact.SPEAKERS not in metric.needs:
-            side.require(SPEECH)
+        side.require(Fact.SPEAKERS if Fact.SPEAKERS in metric.needs else SPEECH)
         if metric.scores_silence and job.scope.protocol:
             refuse_what_tools_take_for_a_speaker(side, job.scope.protocol, job.reading.speech_labels)
         side.require(WHOLE_WORDS)

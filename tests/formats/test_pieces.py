@@ -249,3 +249,14 @@ def test_letters_against_words_are_refused(scored, spelt):
             scored(*sides)
     assert scored(spelt, spelt).errors == 0
     assert scored("tʃ i | z u", "t i | z u").errors == 1
+
+
+@pytest.mark.parametrize("layout", ["{text}\n", "[00:00:0{n}.000 --> 00:00:0{end}.000]  {text}\n"])
+@pytest.mark.parametrize("side", "01?")
+@pytest.mark.parametrize(
+    "texts", [[" So it", "'s a soup that we", " like very much", " and so on"], [" gaz", "pacho", " is", " a", " soup"]]
+)
+def test_a_word_is_whole_whichever_side_whisper_cpp_hears_its_pieces_on(texts, side, layout, write):
+    sides = ["0", side, "1", "1", "0"]
+    lines = (layout.format(n=n, end=n + 1, text=f"(speaker {sides[n]}){text}") for n, text in enumerate(texts))
+    assert " ".join(rtscore.load(write("a.txt", "".join(lines))).text).split() == "".join(texts).split()

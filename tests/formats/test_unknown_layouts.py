@@ -314,3 +314,43 @@ def test_a_timetable_that_is_read_aloud_is_a_document(write):
 def test_a_name_and_seconds_above_each_of_a_few_turns_are_refused(mark, write):
     with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.load(write("a.txt", "Ann 0.250\nhello there\nBo 3.250\ngood\nAnn 6.250\nso\n".replace(".", mark)))
+
+
+LONG_TALK = [(("Ann", "Bo")[n % 2], 3.25 + 4.5 * n, TURNS[n % 4][3]) for n in range(8)]
+
+
+@pytest.mark.parametrize(
+    "notation", ["{ms}", "{ms} ms", "{whole}", "{whole}s", "{comma}", "{whole} sec", "{ms} - {end}"]
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{who} {time}\n{words}\n\n",
+        "{who} ({time}): {words}\n",
+        "{who}\t{time}\t{words}\n",
+        "{time}\t{who}\t{words}\n",
+        "{time} {who}: {words}\n",
+        "{who}: {words} ({time})\n",
+        "{who}: {time} {words}\n",
+    ],
+)
+def test_stamps_in_any_notation_are_never_scored_as_words(layout, notation, write):
+    def time(at):
+        return notation.format(
+            ms=int(1000 * at), end=int(1000 * at) + 900, whole=int(at), comma=str(at).replace(".", ",")
+        )
+
+    text = "".join(layout.format(who=who, time=time(at), words=words) for who, at, words in LONG_TALK)
+    reference = [(who, at, at + 1, words) for who, at, words in LONG_TALK]
+    try:
+        errors = rtscore.wer(reference, write("a.txt", text)).errors
+    except rtscore.InputError as error:
+        assert "a.txt" in str(error)
+    else:
+        assert errors == 0
+
+
+@pytest.mark.parametrize("numbers", [range(1, 9), range(1990, 2022, 4), [7, 3, 40, 12, 5, 90, 2, 61]])
+def test_counts_years_and_amounts_at_the_same_place_are_words(numbers, write):
+    path = write("a.txt", dialogue([f"we had {number}" for number in numbers]))
+    assert rtscore.load(path).reading.words == 3 * 8

@@ -1,0 +1,124 @@
+"""What was said is never taken for a speaker, nor a speaker for what was said."""
+
+import itertools
+import json
+import random
+
+import pytest
+
+import rtscore
+
+TURNS = [
+    ("Ann", 0.5, 2.0, "shall we start now"),
+    ("Bo", 2.5, 4.0, "yes if you like"),
+    ("Ann", 5.0, 7.5, "the budget comes first"),
+    ("Bo", 8.0, 9.0, "good"),
+]
+NUMBERS = {"Ann": 0, "Bo": 1}
+
+
+def written(layout):
+    return "".join(layout.format(who=who, n=NUMBERS[who], a=a, b=b, words=words) for who, a, b, words in TURNS)
+
+
+@pytest.mark.parametrize("label", ["[[SPEAKER_0{n}]]{words}", "[SPEAKER_0{n}]: {words}", "Speaker {n}: {words}"])
+def test_a_label_of_a_speaker_and_words_gives_both(label, write):
+    path = write("a.lab", written("{a}\t{b}\t" + label + "\n"))
+    assert rtscore.der(TURNS, path).error_rate == 0
+    assert rtscore.cpwer(TURNS, path).errors == 0
+
+
+@pytest.mark.parametrize("layout", ["{a}\t{b}\t{who}: {words}\n", "{a} {b} {who}: {words}\n"])
+def test_bare_names_in_labels_are_refused_and_the_remedy_works(layout, write):
+    path = write("a.lab", written(layout))
+    with pytest.raises(rtscore.InputError, match=r"look like what was said.*--hyp-format lab-words"):
+        rtscore.der(TURNS, path)
+    assert rtscore.der(TURNS, path, hyp_format="lab-words").error_rate == 0
+
+
+def test_sentences_are_no_speakers_through_any_door_but_are_speech(write):
+    rows = [(words, start, end) for _, start, end, words in TURNS]
+    chinese = [("我们现在开始开会吧" + "啊" * n, start, end) for n, (_, start, end, _) in enumerate(TURNS)]
+    lab = write("a.lab", written("{a}\t{b}\t{words}\n"))
+    table = write("a.csv", "start,end,label\n" + written("{a},{b},{words}\n"))
+    for hypothesis in (rows, chinese, lab, table, rtscore.load(lab)):
+        with pytest.raises(rtscore.InputError, match="look like what was said"):
+            rtscore.der(TURNS, hypothesis)
+        assert rtscore.sad(TURNS, hypothesis).error_rate == 0
+    with pytest.raises(rtscore.InputError, match="look like what was said"):
+        rtscore.scorer("der")([turn[:3] for turn in TURNS], rows)
+
+
+def test_an_aligners_words_are_no_speakers():
+    words = " ".join(words for *_, words in TURNS).split()
+    with pytest.raises(rtscore.InputError, match="look like what was said"):
+        rtscore.der(TURNS, [(word, n / 3, n / 3 + 0.3) for n, word in enumerate(words)])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Ann Lee", "Bo van der Berg"),
+        ("ann lee", "bo chan"),
+        ("man in red", "woman at the back"),
+        ("A: host", "B: guest"),
+    ],
+)
+def test_long_names_are_speakers(names):
+    assert rtscore.der(TURNS, [(names[NUMBERS[who]], start, end) for who, start, end, _ in TURNS]).error_rate == 0
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("metric", [rtscore.wer, rtscore.cpwer, rtscore.der])
+def test_tuples_in_any_other_order_are_refused(metric, numbered):
+    rows = [(NUMBERS[who] if numbered else who, *rest) for who, *rest in TURNS]
+    assert metric(TURNS, rows).error_rate == 0
+    # A start and an end always stay in their order, and side by side.
+    for order in itertools.permutations([(0,), (1, 2), (3,)]):
+        if (places := sum(order, ())) != (0, 1, 2, 3):
+            other = [tuple(row[place] for place in places) for row in rows]
+            for sides in ((TURNS, other), ({"a": TURNS}, {"a": other})):
+                with pytest.raises(rtscore.InputError, match=r"read as \(speaker, start, end, text\)"):
+                    metric(*sides)
+
+
+def test_whole_seconds_before_a_numbered_speaker_are_refused():
+    with pytest.raises(rtscore.InputError, match="first two values"):
+        rtscore.cpwer(TURNS, [(int(start), int(end), NUMBERS[who], words) for who, start, end, words in TURNS])
+
+
+@pytest.mark.parametrize("name", ["rec1_{n}", "SPEAKER_0{n}", "{who}"])
+def test_rows_of_recording_times_and_speaker_are_refused(name):
+    rows = [["rec1", start, end, name.format(n=NUMBERS[who], who=who)] for who, start, end, _ in TURNS]
+    for sides in ((TURNS, rows), ({"rec1": TURNS}, {"rec1": rows})):
+        with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
+            rtscore.der(*sides)
+
+
+def test_durations_for_ends_still_serve_where_times_do_not_matter():
+    rows = [(NUMBERS[who], start, end - start, words) for who, start, end, words in TURNS]
+    assert rtscore.wer([" ".join(words for *_, words in TURNS)], rows).errors == 0
+
+
+@pytest.mark.parametrize("name", ["({who})", "[{who} Lee]", "(Speaker {n})"])
+def test_a_name_in_brackets_may_be_a_cues_first_line(name, write):
+    cues = written("00:00:0{a}00 --> 00:00:0{b}00\n" + name + "\n{words}\n\n")
+    assert rtscore.cpwer(TURNS, write("a.vtt", "WEBVTT\n\n" + cues)).errors == 0
+
+
+def google_result(turns, transcript):
+    words = [{"word": word, "speakerLabel": who} for who, text in turns for word in text.split()]
+    return {"alternatives": [{"transcript": transcript, "words": words}]}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_googles_results_without_times_count_each_word_once(seed, write):
+    rng = random.Random(seed)
+    turns = [(str(rng.randrange(2)), " ".join(rng.choices(["yes", "no"], k=rng.randint(1, 3)))) for _ in range(3)]
+    turns.append(("1", "that is all"))
+    separate = [google_result([turn], turn[1]) for turn in turns]
+    repeated = [google_result([("", text)], text) for _, text in turns]
+    repeated.append(google_result([(str(int(who) + 1), text) for who, text in turns], ""))
+    for results in (separate, repeated):
+        rows = rtscore.load(write("a.json", json.dumps({"results": results})))
+        assert rows.reading.words == sum(len(text.split()) for _, text in turns)
