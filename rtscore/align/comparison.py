@@ -33,4 +33,7 @@ def compare(reference: Node, hypothesis: Node) -> int:
 def distance(one: Timed, other: Timed) -> int:
     """How far apart in time two words are. A gap between their spans is certain, so it outweighs their middles."""
     gap = max(max(one.earliest - other.latest, other.earliest - one.latest), 0)
-    return min(_GAP_WEIGHT * gap + min(abs(one.middle - other.middle), _FARTHEST_MIDDLES), FARTHEST)
+    # A segment with the very times of a turn is that turn, though somebody else's word is as near.
+    is_another_turn = one.earliest != other.earliest or one.latest != other.latest
+    middles = min(abs(one.middle - other.middle) + is_another_turn, _FARTHEST_MIDDLES)
+    return min(_GAP_WEIGHT * gap + middles, FARTHEST)

@@ -280,3 +280,14 @@ def test_one_phrase_that_is_slightly_early_shows_no_lag():
     said = [("C", 1, 1.6, "a b c"), ("A", 3, 3.3, "ok"), ("B", 3.35, 3.65, "ok")]
     heard = [("x", 0.7, 0.85, "a"), ("x", 0.85, 1.05, "b"), ("x", 1.05, 1.6, "c"), ("x", 3, 3.3, "ok")]
     assert rtscore.wer(said, heard, by="speaker").slices["speaker"]["A"].errors == 0
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_turn_given_word_for_word_with_its_own_times_keeps_its_words(seed):
+    rng = random.Random(seed)
+    words = ["yeah", *(f"w{n}" for n in range(rng.randint(2, 8)))]
+    start = 1 + rng.randrange(20) / 10
+    turn = (start, start + 0.3 * len(words), " ".join(words))
+    # The other's word has the same middle, and begins first.
+    slices = rtscore.wer([("A", *turn), ("B", start - 0.1, start + 0.4, "yeah")], [("x", *turn)], by="speaker").slices
+    assert (slices["speaker"]["A"].errors, slices["speaker"]["B"].deletions) == (0, 1)
