@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, is_dataclass
 from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeGuard, cast, runtime_checkable
@@ -268,6 +269,8 @@ class _Reader:
             return self._joined(list(map(self.read, items)))
         if isinstance(first, Frames) or is_sliding_window_feature(first):
             raise self.origin.error(None, "Frames have no ids, so a list of them cannot pair. Give a dictionary by id")
+        if all(map(is_dataclass, items)) and len(set(map(type, items))) == 1 and not isinstance(first, type):
+            return self._list([asdict(cast(Any, item)) for item in items])
         if all(isinstance(item, Number) for item in items) and not self.wants_words:
             raise self.origin.error(None, _FRAMES)
         raise self._unlike(next((line for line, item in enumerate(items, 1) if type(item) is not type(first)), 1))

@@ -1,5 +1,6 @@
 """What people hold in Python."""
 
+import dataclasses
 from collections import namedtuple
 from datetime import timedelta
 
@@ -152,3 +153,13 @@ def test_a_lone_number_is_refused():
 def test_a_name_before_a_text_is_not_scored_as_a_word(before):
     with pytest.raises(rtscore.InputError, match="an id or a speaker before them"):
         rtscore.wer([(*before, "good morning")], [(*before, "good evening")])
+
+
+def test_dataclasses_are_records_as_faster_whisper_yields_them():
+    word = dataclasses.make_dataclass("Word", ["start", "end", "word", "probability"])
+    segment = dataclasses.make_dataclass("Segment", ["id", "seek", "start", "end", "text", "tokens", "words"])
+    pieces = [word(0.0, 0.5, " gaz", 0.9), word(0.5, 1.0, "pacho", 0.9), word(1.0, 2.0, " now", 0.8)]
+    for words in (pieces, None):
+        segments = (each for each in [segment(1, 0, 0.0, 2.0, " gazpacho now", [5, 6, 7], words)])
+        result = rtscore.wer([("Ann", 0.0, 2.0, "gazpacho right now")], segments)
+        assert (result.errors, result.deletions) == (1, 1)
