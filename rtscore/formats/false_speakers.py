@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import is_label, is_whole_name, prefix_of
+from rtscore.formats.speaker_prefixes import is_capitalised, is_label, prefix_of
 from rtscore.formats.tokens import is_unspaced
 from rtscore.model.errors import first_few, quoted
 from rtscore.model.facts import Fact
 from rtscore.model.times import SECOND
 from rtscore.model.transcript import Kind, Transcript
 
-_LONGEST_UNSPACED_NAME = 6
+_LONGEST_UNSPACED_NAME = 10
 # No recording has so many speakers who are called in lower case, and whose turns are as short as words.
 _FEWEST_WORDS, _LONGEST_WORD = 12, 0.5 * SECOND
 
 
 def is_sentence(label: str) -> bool:
-    """Or a name and then words. "Ann Lee" and "ann lee" are neither."""
+    """Or a name and then words. "Ann van der Lee" and "audience member one" are neither."""
     if " " not in label:
-        return sum(map(is_unspaced, label)) > _LONGEST_UNSPACED_NAME
+        return not label.isascii() and sum(map(is_unspaced, label)) > _LONGEST_UNSPACED_NAME
     if (prefix := prefix_of(label)) and prefix.rest and not is_label(prefix.rest):
         return True
-    return not is_whole_name(label) and (label.count(" ") > 1 or label[-1] in "?!")
+    return label[-1] in "?!" or (label.count(" ") > 2 and not is_capitalised(label))
 
 
 def _sentences(rows: Transcript) -> Iterator[str]:

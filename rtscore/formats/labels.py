@@ -97,8 +97,8 @@ def _has_speaker_and_words(label: str) -> bool:
 
 
 def read(source: Source) -> Transcript:
-    labels = (" ".join(row[2:]) for row in sample_rows(source.head, 100))
-    if not any(map(_has_speaker_and_words, labels)):
+    labels = [" ".join(row[2:]) for row in sample_rows(source.head, 100)]
+    if 2 * sum(map(_has_speaker_and_words, labels)) <= len(labels):
         return _read(source, as_words=False)
     source.note("labels were read as a speaker and words")
     return read_words(source)

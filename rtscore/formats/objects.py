@@ -354,7 +354,7 @@ class _Reader:
             raise self.origin.error(
                 None,
                 f"these rows are read as ({', '.join(columns)}), but {sign}. Put them in that order, with a "
-                "dictionary by recording if there are several, or give records such as {'start': ..., 'speaker': ...}",
+                "dictionary by recording if there are several. If they are in it, give records, as in {'start': ...}",
             )
         table = to_transcript(self.origin, _numbered(rows), columns)
         if "text" in columns and marks_starts(each for each in columns["text"] if isinstance(each, str)):

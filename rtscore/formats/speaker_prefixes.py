@@ -42,6 +42,11 @@ _NOBODY = re.compile(
     r"|表示|指出|[认認][为為]|[强強][调調]|[했한였]다)|[我你他她它].{2,}",
     re.IGNORECASE,
 )
+# As captions describe what is heard.
+_SOUND = re.compile(
+    r"(?i)\b(?:music|musik|musique|música|applause?|noise|silence|inaudible|crosstalk|laughter"
+    r"|(?:laugh|sigh|cough|cheer|gasp|groan|scream|chuckl|clapp?)(?:e?s|ing)?)\b"
+)
 _MOST_WORDS = 5
 _MOST_NAMES = 100
 # Nobody begins so many sentences, and most of theirs, with the same clause.
@@ -247,4 +252,6 @@ def is_whole_name(text: str) -> bool:
 
 def are_unmarked_names(candidates: Sequence[str]) -> bool:
     """Whether words that no colon marks are names: all could be, and one comes again."""
-    return all(map(is_whole_name, candidates)) and 1 < len(set(candidates)) < len(candidates)
+    names = set(candidates)
+    are_sounds = 2 * sum(_SOUND.search(name) is not None for name in names) >= len(names)
+    return all(map(is_whole_name, names)) and 1 < len(names) < len(candidates) and not are_sounds

@@ -7,20 +7,27 @@ from itertools import pairwise
 from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.speaker_prefixes import answer_back, could_be_a_name, has_capitals, is_whole_name
 
-_NUMBER = r"\d{1,9}(?:[.,:]\d{1,6}){0,3}"
+_NUMBER = r"\d{1,9}(?:[.,:']\d{1,6}){0,3}"
 _UNIT = r"(?i: ?(?:m?s|se[ck]\w*)\b\.?)?"
-_TIMES = rf"(?P<start>{_NUMBER}){_UNIT}(?:(?:\W{{1,5}}| to )(?P<end>{_NUMBER}){_UNIT})?(?![\w%]|[.,]\d)"
+_TIMES = rf"(?P<start>{_NUMBER}){_UNIT}(?:(?:\W{{1,5}}| to |_)(?P<end>{_NUMBER}){_UNIT})?(?![\w%]|[.,]\d)"
 _NAME = r"[^\W\d][\w.'-]{0,30}(?: [^\W\d][\w.'-]{0,30}){0,2}?"
 # A speaker's own number may stand before the time, or may not.
 _AFTER_NAMES = [
-    re.compile(rf"\W{{0,3}}(?P<name>{_NAME}{number})(?: at| from)?(?P<gap>[\s:;,|(\]*–-]{{1,6}}){_TIMES}")
+    re.compile(rf"\W{{0,3}}(?P<name>{_NAME}{number})(?: at| from)?(?P<gap>[\s:;,|(\[\]@*–-]{{1,6}}){_TIMES}")
     for number in ("", r" \d\d?")
 ]
 _FIRST = re.compile(rf"(?P<gap>[\s(]{{0,3}}){_TIMES}\W*(?P<name>.*)")
-_LAST = re.compile(rf"(?:.*?[^\d\s])?(?P<gap>[\s(|]{{1,3}}){_TIMES}\)?\s*$")
+# TalkBank's transcripts have times between two \x15.
+_LAST = re.compile(rf"(?:.*?[^\d\s])?(?P<gap>[\s(|\x15]{{1,3}}){_TIMES}[)\x15]?\s*$")
+# After columns such as a recording and a speaker: a start and an end, or one number between tabs.
+_IS_COLUMN = rf"(?=(?>{_NUMBER}){_UNIT}[\s,;|]{{1,3}}\d|(?<=\t){_NUMBER}{_UNIT}\t)"
+_AFTER_COLUMNS = [
+    re.compile(rf"(?:[^\s,;|]{{1,80}}[\s,;|]{{1,3}}){{{count}}}(?<=(?P<gap>.))(?<!\d,){_IS_COLUMN}{_TIMES}")
+    for count in (1, 2, 3)
+]
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _WORD = re.compile(r"(?i)\b(?!m?s\b|se[ck])[^\W\d_]{2}")
-_FEWEST_SET_APART, _FEWEST = 3, 6
+_FEWEST_SET_APART, _FEWEST, _MOST_LINES = 3, 6, 2000
 
 
 def _is_name(text: str) -> bool:
@@ -33,7 +40,9 @@ def _rise(times: Sequence[str]) -> bool:
     steps = list(pairwise([int(whole), *(float(f".{part}") for part in parts)] for whole, *parts in fields))
     if all(map(_YEAR.fullmatch, times)) or all(after == [before[0] + 1] for before, after in steps):
         return False
-    return is_nearly_all(sum(before < after for before, after in steps), len(steps))
+    # Two turns may begin in the same second.
+    moves = [before < after for before, after in steps if before != after]
+    return 2 * len(moves) > len(steps) and is_nearly_all(sum(moves), len(moves))
 
 
 def _are_speakers(names: Sequence[str]) -> bool:
@@ -54,13 +63,14 @@ def _head_turns(times: Sequence[re.Match[str]]) -> bool:
 
 def columns_of_stamps(lines: Sequence[tuple[int, str]], are_turns: bool) -> Iterator[tuple[int, bool]]:
     """The line on which each begins, and whether it is sure, by its many starts and ends."""
+    lines = lines[:_MOST_LINES]
     with_digits = [(number, text) for number, text in lines if any(map(str.isdigit, text))]
     if len(with_digits) < _FEWEST_SET_APART or not any(_WORD.search(text) for _, text in lines):
         return
     # A name may have a line to itself.
     lone = [text.strip() for _, text in lines if _is_name(text.strip())]
     others = len(lines) - (len(lone) if 3 * len(set(lone)) <= 2 * len(lone) else 0)
-    for place in (_FIRST, *_AFTER_NAMES, _LAST):
+    for place in (_FIRST, *_AFTER_NAMES, *_AFTER_COLUMNS, _LAST):
         matches = ((number, time) for number, text in with_digits if (time := place.match(text)))
         found = [(number, time) for number, time in matches if place not in _AFTER_NAMES or _is_name(time["name"])]
         times = [time for _, time in found]

@@ -1,20 +1,18 @@
 """Tuples have no header. Their values may show that they are not (speaker, start, end, text)."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from numbers import Real
+from numbers import Integral, Real
+from operator import le, lt
+from typing import cast
 
 from rtscore.formats.false_speakers import is_sentence
 from rtscore.formats.numbers import MISSING, Cells
 from rtscore.formats.speaker_prefixes import answer_back, is_label, is_whole_name
 
-_ID = re.compile(r"[\w.-]*[^\W\d]_?\d[\w.-]*|\d{1,4}")
+_ID = re.compile(r"[\w.-]*[^\W\d]_?\d[\w.-]*")
 _TIME = re.compile(r"[-+\d][\d\s.,:eE+*-]*(?:[hms]\w*)?")
-
-
-def _is_number(cell: object) -> bool:
-    return isinstance(cell, Real)
 
 
 def _holds_text(cells: Cells) -> bool:
@@ -26,28 +24,35 @@ def _holds_text(cells: Cells) -> bool:
 
 def _begin_with_spans(columns: Mapping[str, Cells]) -> bool:
     """As in (start, end, 1, text). Nobody numbers speakers with fractions, or gives each turn the next one."""
-    if not all(_is_number(cell) for name in ("speaker", "start", "end") for cell in columns[name]):
+    cells = [columns[name] for name in ("speaker", "start", "end")]
+    if not all(issubclass(kind, Real) for each in cells for kind in set(map(type, each))):
         return False
-    first, second, third = ([float(str(cell)) for cell in columns[name]] for name in ("speaker", "start", "end"))
-    if any(start > end for start, end in zip(first, second, strict=True)):
-        return False
+    first, second, third = cast(list[Sequence[float]], cells)
     # Without text, a fraction may be a score of speech.
-    if any(each % 1 > 0 and ("text" in columns or each > 1) for each in first):
-        return True
-    reversed_turns = sum(start > end for start, end in zip(second, third, strict=True))
-    return len(first) > 1 and all(a < b for a, b in pairwise(first)) and 2 * reversed_turns >= len(first)
+    if any(math.inf > each > (0 if "text" in columns else 1) and each % 1 for each in set(first)):
+        return all(map(le, first, second))
+    rise = len(first) > 1 and all(map(lt, first, first[1:])) and all(map(le, first, second))
+    return rise and 2 * sum(map(lt, third, second)) >= len(first)
 
 
-def _are_names(texts: Sequence[object], wants_words: bool | None) -> bool:
-    """Whether the texts are speakers' ids, or names that come again."""
-    if not isinstance(texts[0], str | int) or len(str(texts[0])) > 40:
+def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) -> bool:
+    """As in (recording, start, end, speaker). One recording follows another, and within each, speakers take turns."""
+    if not (is_label(first := str(lasts[0])) or (not wants_words and first.count(" ") < 2)):
         return False
-    names = set(map(str, texts))
+    recordings, speakers = list(map(str, firsts)), list(map(str, lasts))
+    names = set(speakers)
+    if answer_back(recordings) or any(
+        is_label(each) or (len(each) == 1 and each.isalpha()) for each in set(recordings)
+    ):
+        return False
     if all(map(is_label, names)):
         return True
-    if wants_words or len(names) < 2:
+    if wants_words or len(names) < 2 or len(set(recordings)) == len(recordings):
         return False
-    return all(_ID.fullmatch(name) or (len(names) < len(texts) and is_whole_name(name)) for name in names)
+    if all(isinstance(each, Integral) for each in lasts) or all(map(_ID.fullmatch, names)):
+        return True
+    are_few = 3 * len(set(zip(recordings, speakers, strict=True))) <= 2 * len(speakers)
+    return are_few and all(" " not in name or is_whole_name(name) for name in names)
 
 
 def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str | None:
@@ -60,8 +65,8 @@ def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str |
         return "their first two values look like a start and an end"
     if "text" not in columns:
         return None
-    firsts, texts = columns["speaker"], list(columns["text"])
-    if _are_names(texts, wants_words) and not answer_back(list(map(str, firsts))):
+    firsts, texts = columns["speaker"], columns["text"]
+    if _end_with_speakers(firsts, texts, wants_words):
         return "their last value looks like a speaker"
     if not any(" " in str(text) for text in texts) and 3 * sum(map(is_sentence, set(map(str, firsts)))) > len(texts):
         return "their first value looks like what was said"

@@ -26,6 +26,8 @@ _NOT_WORDS = {
 }
 _SENTENCE_MARKS = ".,?!;:…。、，？！；：،؟।"
 _NUMBERED_CHANNEL = re.compile(r"(?:ch_|channel_)?(\d{1,4})")
+# One speaker may say so many words just as the other did.
+_MOST_ECHOED = 3
 
 # An entry, then the objects around it from the inside out.
 Nested = tuple[Record, ...]
@@ -158,12 +160,14 @@ def _repeats(result: Spoken, earlier: Sequence[Spoken]) -> bool:
         return False
     if first_words and words[0].span:
         return words[0].span == first_words[0].span
-    if first_words and first_words[0].speaker not in ("", "0"):
-        return False
     # Without times, only the words tell. A result of its own has a transcript of just its words.
+    speaker = first_words[0].speaker if first_words else ""
     if result.text and spell_alike(words, result.text):
-        return len(earlier) > 1 and _spelling(result) == "".join(map(_spelling, earlier))
-    return _spelling(result).startswith(_spelling(earlier[0])) or bool(earlier[0].text and not result.text)
+        is_unset = not speaker or (speaker == "0" and len(words) > _MOST_ECHOED)
+        return is_unset and _spelling(result) == "".join(map(_spelling, earlier))
+    if result.text or earlier[0].text:
+        return _spelling(result).startswith(_spelling(earlier[0])) or (speaker in ("", "0") and not result.text)
+    return speaker in ("", "0") and _spelling(result).startswith(_spelling(earlier[0]))
 
 
 def _speakers_from_turns(words: Sequence[Spoken], turns: Sequence[Spoken]) -> None:

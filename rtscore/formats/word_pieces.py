@@ -229,7 +229,9 @@ def _is_piece(last: Spoken, segment: Spoken, is_marked: bool, pause: float) -> b
     before, text = last.text or "", segment.text or ""
     if (last.channel, bool(last.words)) != (segment.channel, bool(segment.words)):
         return False
-    if last.speaker != segment.speaker and not (is_marked and {last.speaker, segment.speaker} <= _LOUDER_SIDES):
+    if last.speaker != segment.speaker and not (
+        is_marked and {last.speaker, segment.speaker} <= _LOUDER_SIDES and letters(_first_word(text))
+    ):
         return False
     if is_parted(last, segment, pause):
         return False

@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 
+import numpy as np
 import pytest
 
 import rtscore
@@ -38,7 +39,7 @@ def test_bare_names_in_labels_are_refused_and_the_remedy_works(layout, write):
 
 def test_sentences_are_no_speakers_through_any_door_but_are_speech(write):
     rows = [(words, start, end) for _, start, end, words in TURNS]
-    chinese = [("我们现在开始开会吧" + "啊" * n, start, end) for n, (_, start, end, _) in enumerate(TURNS)]
+    chinese = [("好的我们现在就开始开会吧" + "啊" * n, start, end) for n, (_, start, end, _) in enumerate(TURNS)]
     lab = write("a.lab", written("{a}\t{b}\t{words}\n"))
     table = write("a.csv", "start,end,label\n" + written("{a},{b},{words}\n"))
     for hypothesis in (rows, chinese, lab, table, rtscore.load(lab)):
@@ -87,7 +88,7 @@ def test_whole_seconds_before_a_numbered_speaker_are_refused():
         rtscore.cpwer(TURNS, [(int(start), int(end), NUMBERS[who], words) for who, start, end, words in TURNS])
 
 
-@pytest.mark.parametrize("name", ["rec1_{n}", "SPEAKER_0{n}", "{who}"])
+@pytest.mark.parametrize("name", ["rec1_{n}", "SPEAKER_0{n}", "{who}", "the{who}", "{n}"])
 def test_rows_of_recording_times_and_speaker_are_refused(name):
     rows = [["rec1", start, end, name.format(n=NUMBERS[who], who=who)] for who, start, end, _ in TURNS]
     for sides in ((TURNS, rows), ({"rec1": TURNS}, {"rec1": rows})):
@@ -122,3 +123,48 @@ def test_googles_results_without_times_count_each_word_once(seed, write):
     for results in (separate, repeated):
         rows = rtscore.load(write("a.json", json.dumps({"results": results})))
         assert rows.reading.words == sum(len(text.split()) for _, text in turns)
+
+
+@pytest.mark.parametrize("first", [{}, {"words": [{"word": "hello"}, {"word": "there"}]}])
+def test_googles_only_result_is_repeated_too(first, write):
+    results = [{"alternatives": [{"transcript": "hello there", **first}]}]
+    results.append(google_result([("1", "hello"), ("2", "there")], "hello there"))
+    assert rtscore.load(write("a.json", json.dumps({"results": results}))).reading.words == 2
+
+
+def test_googles_streaming_results_repeat_the_words_so_far(write):
+    results = [google_result([("1", "hello")], "hello"), google_result([("1", "hello there")], "there")]
+    assert rtscore.load(write("a.json", json.dumps({"results": results}))).reading.words == 2
+
+
+def test_one_label_with_a_remark_leaves_the_others_speakers(write):
+    path = write("a.lab", "0\t2\tAnn\n2\t4\tBo\n4\t6\tSpeaker 3: unknown\n6\t8\tAnn\n")
+    assert rtscore.der([("a", 0, 2), ("b", 2, 4), ("c", 4, 6), ("a", 6, 8)], path).error_rate == 0
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+@pytest.mark.parametrize("sounds", [("[Music]", "[Applause]"), ("(LAUGHS)", "(SIGHS)")])
+def test_sounds_that_begin_every_cue_are_no_speakers(sounds, gap, write):
+    cues = "".join(f"00:0{n}.000 --> 00:0{n + 1}.000\n{sounds[n % 2]}{gap}thank you\n\n" for n in range(3))
+    assert "speakers" not in rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues)).facts
+
+
+def test_a_clusterers_labels_in_last_place_are_refused():
+    rows = [("rec1", start, end, np.int64(NUMBERS[who])) for who, start, end, _ in TURNS[:2]]
+    with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
+        rtscore.der(TURNS, rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("MEE1", 0, 1, "No"), ("MEE2", 1, 2, "No"), ("MEE3", 2, 3, "Okay")],
+        [("A", 0, 1, "yes"), ("A", 1, 2, "no"), ("A", 2, 3, "yes")],
+        [("ann", 0, 1, "1234"), ("bo", 2, 3, "567")],
+        [(True, 0, 1), (True, 1, 2)],
+        [("マイケル・ジョンソン", 0, 1), ("สมชายใจดี", 1, 2), ("محمد بن سلمان", 2, 3), ("राम कुमार शर्मा", 3, 4)],
+        [("Martin Luther King Jr.", 0, 1), ("Audience member one", 1, 2), ("Audience member two", 2, 3)],
+    ],
+)
+def test_short_chunks_in_the_right_order_are_scored(rows):
+    assert rtscore.der(rows, rows).error_rate == 0

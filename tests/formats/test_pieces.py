@@ -260,3 +260,8 @@ def test_a_word_is_whole_whichever_side_whisper_cpp_hears_its_pieces_on(texts, s
     sides = ["0", side, "1", "1", "0"]
     lines = (layout.format(n=n, end=n + 1, text=f"(speaker {sides[n]}){text}") for n, text in enumerate(texts))
     assert " ".join(rtscore.load(write("a.txt", "".join(lines))).text).split() == "".join(texts).split()
+
+
+def test_the_other_sides_dash_is_no_piece(write):
+    path = write("a.txt", "(speaker 0) are you well\n(speaker 1)- yes I am\n(speaker 0) that is good\n")
+    assert rtscore.load(path).text[0] == "are you well"

@@ -354,3 +354,41 @@ def test_stamps_in_any_notation_are_never_scored_as_words(layout, notation, writ
 def test_counts_years_and_amounts_at_the_same_place_are_words(numbers, write):
     path = write("a.txt", dialogue([f"we had {number}" for number in numbers]))
     assert rtscore.load(path).reading.words == 3 * 8
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{low}\t{ms}\t{end}\t{words}\n",
+        "{n}\t{ms}\t{end}\t{words}\n",
+        "{n} {ms} {end} {words}\n",
+        "{low}\t{whole}\t{words}\n",
+        "rec1 {who} {ms} {end} {words}\n",
+        "agent{n} {ms} {end} {words}\n",
+        "*{who}:\t{words} . \x15{ms}_{end}\x15\n",
+        "{who} [{ms}]: {words}\n",
+        "Speaker {n} @ {whole}s: {words}\n",
+        "{who} 0'{whole:02}\" {words}\n",
+    ],
+)
+def test_stamps_after_columns_or_between_marks_are_refused(layout, write):
+    lines = (
+        layout.format(
+            who=who,
+            low=who.lower(),
+            n=len(who),
+            ms=int(1000 * at),
+            end=int(1000 * at) + 900,
+            whole=int(at),
+            words=words,
+        )
+        for who, at, words in LONG_TALK
+    )
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.wer([" ".join(words for *_, words in LONG_TALK)], write("a.txt", "".join(lines)))
+
+
+def test_stamps_in_whole_seconds_may_repeat(write):
+    lines = (f"{who}\t{3 * (2 * n // 3)}\t{words}\n" for n, (who, _, words) in enumerate(LONG_TALK))
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.wer(["shall we start"], write("a.txt", "".join(lines)))
