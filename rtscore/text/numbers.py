@@ -40,6 +40,7 @@ _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
 _WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
 _MOST_GROUPS = 19
+_QUARTERS = (15, 30, 45)
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
 # How many words of a number that is spelt out are read, where it stands beside digits.
@@ -139,7 +140,7 @@ class _Reader(Surroundings):
             yield from [longer] if begun else self._with_sign_after(longer)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
-        """1 1/2, 14 h 30, and 14:30 Uhr."""
+        """1 1/2, 14 h 30, 9:00 am and 14:30 Uhr."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
@@ -148,6 +149,8 @@ class _Reader(Surroundings):
             time = text.replace(".", ":")
             if following in listed(self.code, self.language.o_clock):
                 yield _Reading(first, last + 1, time, word=following)
+            if self.code == "en" and following in _HALVES_OF_DAY:
+                yield _Reading(first, last + 1, time + following)
             if following == self.language.hour_mark:
                 yield _Reading(first, last + 1, time)
             if time != text and not self._is_amount(first):
@@ -283,15 +286,18 @@ class _Reader(Surroundings):
         clocks = [
             at for at in range(reading.first, reading.last) if CLOCK.fullmatch(text := self._text(at)) and ":" in text
         ]
+        clock = CLOCK.fullmatch(reading.text) if ":" in reading.text else None
         if any(map(self._is_amount, clocks)):
-            return frozenset(), ""
+            # No amount is called `half past four`.
+            time = (int(clock[1]), int(clock[2])) if clock and not (reading.low or reading.power) else (0, 0)
+            names = named_time(self.code, *time) if time[1] in _QUARTERS else ()
+            return spelt(self.code, names) - as_a_range(self.code, *time), ""
         if reading.low:
             high = reading.text, reading.power
             are_ordinals = self._may_be_ordinal(reading._replace(text=reading.low[0]))
             forms, value = forms_of_range(self.code, reading.low, reading.joint, high, are_ordinals, self.may_be_said)
         else:
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
-        clock = CLOCK.fullmatch(reading.text) if ":" in reading.text else None
         if clock and not reading.word and self._may_be_count(reading.last - 1):
             forms -= as_a_range(self.code, int(clock[1]), int(clock[2]))
         if not reading.word:

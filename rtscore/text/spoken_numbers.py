@@ -55,6 +55,8 @@ def _unlike_amounts(code: str, hour: str, minute: str, forms: set[str]) -> set[s
     short, mark = (int(hour) - 1) % 12 + 1, LANGUAGES[code].decimal_mark
     decimals = [f"{each}{mark}{part}" for each in {int(hour), short} for part in (25, 5, 75)]
     others = as_a_range(code, int(hour), int(minute))
+    if minute == "00":
+        others |= spelt(code, whole_number(code, hour + minute))
     if short != int(hour):
         others |= spelt(code, joined(cardinals(code, short), ["", *whole_number(code, minute)]))
         others |= spelt(code, joined(cardinals(code, short), digit_by_digit(code, minute)))

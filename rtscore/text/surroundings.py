@@ -16,6 +16,7 @@ CLOCK = re.compile(r"([0-2]?[0-9])[:.]([0-5][0-9])(?:'\w+)?")
 AFTER_DIGITS = re.compile("[^0-9]*$")
 # Of countries that write 15.00 in a language whose decimals usually have a comma.
 _MONEY_WITH_POINTS = "franken|francs|pesos|soles"
+_POINTS = "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten"
 
 
 @lru_cache
@@ -31,6 +32,8 @@ def _names_of_measures(code: str) -> tuple[str, ...]:
     language = LANGUAGES[code]
     names = [
         _MONEY_WITH_POINTS,
+        _POINTS,
+        *language.cents.values(),
         *language.currencies.values(),
         *language.scales.values(),
         *language.units.values(),
@@ -93,17 +96,25 @@ class Surroundings:
     def _is_amount(self, at: int) -> bool:
         """So it is no time, whatever its colon: `5:00 percent`, and both ends of `5:00 to 7:00 percent`."""
         end = self._other_end(at, 1)
-        shares = end is not None and has_digit(self._text(end)) and not self._follows_cue(at)
-        return self._has_measure(at) or bool(shares and end and self._has_measure(end))
+        if end is None or not has_digit(self._text(end)) or not self._has_measure(end):
+            return self._has_measure(at)
+        # An `and` may join two clauses, as in `we opened by 9:30 and 20% had left`.
+        is_and = self._text(at + 1) in listed(self.code, self.language.and_or.partition("|")[0])
+        is_between = self._text(at - 1) in listed(self.code, self.language.between)
+        return not is_and or is_between or bool(CLOCK.match(self._text(end))) or self._has_measure(at)
 
     def _is_time(self, at: int) -> bool:
         """In `4.30 pm`, `um 14.30` and `14.30'da`, and in a range with one of those."""
         ends = [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
         clocks = [each for each in ends if CLOCK.fullmatch(self._text(each))]
+        # Where decimals have a point, shares trade `at 14.30` too. Much of Spanish America writes them so.
+        is_no_decimal = ":" in self._text(at) or self.language.decimal_mark == ","
         return (
             any(map(self._is_marked_as_time, [at, *ends]))
-            or any(self._follows_cue(each) or "'" in self._text(each) for each in [at, *clocks])
-            or any(":" in self._text(each) or self.language.decimal_mark == "," for each in clocks)
+            or any((is_no_decimal and self._follows_cue(each)) or "'" in self._text(each) for each in [at, *clocks])
+            or any(
+                ":" in self._text(each) or (self.language.decimal_mark == "," and self.code != "es") for each in clocks
+            )
         )
 
     def _may_be_count(self, at: int) -> bool:

@@ -67,19 +67,24 @@ COUNTS_AS_TIMES = {
     "between two and $3 million=between 2:00 and $3 million;at five percent=at 5:00 percent;five million=5:00 million;"
     "ten to twelve percent=11:50 percent;it's five to ten minutes=it's 9:55 minutes;two to three weeks=2:58 weeks;"
     "five to ten people=9:55 people;five dollars=5:00 dollars;five kilometres=5:00 kilometres;"
-    "five to ten more=9.55 more;"
+    "five to ten more=9.55 more;priced at four fifty=priced at 16.50;at twelve oh five=at 0.05;"
+    "was fifteen hundred=was 15.00;at five to seven percent=at 5:00 to 7%;five cents=5:00 cents;"
+    "five basis points=5:00 basis points;9pm=9:00 am;"
     "up one fifty=up 13.50;up three=up 15.00;up two oh five=up 14.05;two fifty percent=2.50 percent;"
     "two fifty million=2.50 million;"
     "two thirty to 2.5%=2.30 to 2.5%;nine thirty pm=9.30am;nine fifteen am=9.30am;9:30pm=9.30am",
-    "de": "fünf Prozent=5:00 Prozent;um elf=um 11.00 Uhr;um elf dreißig=um 11.30 Uhr;am dritten elften=am 3.10.",
-    "es": "son tres y media=son 3.30;cinco por ciento=5:00 por ciento",
+    "de": "um eins dreißig Prozentpunkte=um 13.30 Prozentpunkte;"
+    "fünf Prozent=5:00 Prozent;um elf=um 11.00 Uhr;um elf dreißig=um 11.30 Uhr;am dritten elften=am 3.10.",
+    "es": "entre uno cincuenta y dos cincuenta=entre 13.50 y 14.50;"
+    "son tres y media=son 3.30;cinco por ciento=5:00 por ciento",
     "tr": "tam üç buçuk=tam 3.30;yüzde beş=yüzde 5:00",
     "hi": "साढ़े तीन=3:30 बजे",
 }
 TIMES = {
     "en": "nine thirty am=9.30am;half past nine a.m.=9.30am;9:30 am=9.30am;9:30am=9.30am;nine pm=9:00pm;9 p.m.=9:00pm;"
     "nine thirty to eleven am=9.30 to 11 am;nine thirty to eleven am=9.30-11am;at ten thirty=at 10.30;"
-    "at two thirty=at 14.30;"
+    "at fourteen thirty=at 14.30;9am=9:00 a.m.;at 9am=at 9.00 am;"
+    "by nine thirty and twenty percent had left=by 9:30 and 20% had left;"
     "ten thirty in the morning=10.30 in the morning;by half past two=by 14.30;"
     "from nine thirty to ten fifteen=from 9.30 - 10.15;"
     "at five to ten we left=at 9:55 we left;by five to ten=by 9:55;"
@@ -92,7 +97,8 @@ TIMES = {
     "halb zehn bis halb zwölf=9.30 - 11.30 Uhr;ab halb zehn geht es=ab 9.30 geht es;um drei Europa=um 15.00 Europa;"
     "am dritten zehnten=am 3.10.;der erste fünfte=der 01.05.",
     "nl": "om half twaalf=om 11.30 uur",
-    "es": "de nueve y media a once y media=de 9.30 a 11.30",
+    "es": "de las nueve y media a once y media=de las 9.30 a 11.30;a las diez y media mil=a las 10:30 mil",
+    "zh": "三点半千万别迟到=3:30千万别迟到",
     "hi": "साढ़े तीन बजे=3:30 बजे",
 }
 
