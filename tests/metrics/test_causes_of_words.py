@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from num2words import num2words
 
 import rtscore
 from tests.metrics import faults
@@ -279,3 +280,29 @@ def test_a_number_excuses_only_what_would_be_right_in_one_spelling(said, heard, 
         assert shares(rtscore.wer([f"at {one} now"], [f"at {other} now"], normalize=normalize)) == pytest.approx(
             expected
         )
+
+
+@pytest.mark.parametrize("last", [10, 12, 20])
+def test_a_long_count_is_numbers_though_the_normaliser_makes_one_word_of_it(last):
+    counts = [" ".join(["count", *map(spell, range(1, last + 1)), "done"]) for spell in (num2words, str)]
+    for said, heard in (counts, counts[::-1]):
+        assert list(rtscore.wer([said], [heard], normalize="english").causes) == ["numbers"]
+
+
+def test_numbers_are_found_beside_the_commas_that_no_normaliser_took():
+    said, heard = "scores of 21, 121, 122, 101 overall", "scores of " + " ".join(map(num2words, (21, 121, 122, 101)))
+    assert rtscore.wer([said], [heard + " overall"], normalize="none").causes["numbers"].share == 1
+    assert "numbers" not in rtscore.wer([said], [said.replace(",", "")], normalize="none").causes
+
+
+@pytest.mark.parametrize("normalize", ["basic", "english"])
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [
+        ("from 15 to 50 units", "from fifty to fifteen units"),
+        ("in 2019 and 2020", "in twenty twenty and twenty nineteen"),
+        ("from 5 points to six", "from 6 points to five"),
+    ],
+)
+def test_numbers_that_changed_places_are_misrecognised(said, heard, normalize):
+    assert list(rtscore.wer([said], [heard], normalize=normalize).causes) == ["recognition"]

@@ -13,6 +13,11 @@ _LONGEST_NUMBER = 16
 _BEFORE, _AFTER = 1, 4
 
 
+def _bare(text: str) -> str:
+    """Without the punctuation that `--normalize none` leaves on a number."""
+    return (text.rstrip(",.;:?!") or text) if has_digit(text) else text
+
+
 class Digits:
     """The numbers of one side, in one language."""
 
@@ -31,7 +36,7 @@ class Digits:
         # Alone too, since the 3/4 of `2 3/4` is read only with its 2.
         follows_digits = row > 0 and has_digit(self.ours.texts[row - 1])
         for rows in [self.around(row), [row]][: 1 + follows_digits]:
-            words = [Word(self.ours.texts[each], self.ours.texts[each], 1) for each in rows]
+            words = [Word(_bare(self.ours.texts[each]), self.ours.texts[each], 1) for each in rows]
             for number in numbers_in(words, self.language):
                 if row in (own := range(rows[number.first], rows[number.last - 1] + 1)):
                     yield own, number.forms, {form[:1] for form in number.forms}
@@ -49,7 +54,10 @@ class Digits:
 
     def differs(self, match: Match) -> bool:
         """The same words are wrong for some other reason, such as their speaker."""
-        return [self.ours.texts[each] for each in match.ours] != [self.theirs.texts[each] for each in match.theirs]
+        ours, theirs = (
+            [_bare(side.texts[row]) for row in rows] for side, rows in zip((self.ours, self.theirs), match, strict=True)
+        )
+        return ours != theirs
 
     def longest(self, matches: Iterable[Match]) -> Match | None:
         def size(match: Match) -> tuple[int, int]:

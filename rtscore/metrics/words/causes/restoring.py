@@ -110,4 +110,7 @@ def _word_by_word(written: Written) -> Written:
 
 def with_numbers_restored(reference: Written, hypothesis: Written, steps: int) -> list[Written]:
     sides = _with_partners([_with_neighbours(reference), _with_neighbours(hypothesis)], steps)
-    return [_word_by_word(each) for each in _with_partners([_restored(each) for each in sides], steps)]
+    sides = _with_partners([_restored(each) for each in sides], steps)
+    # A run that was restored is one step, however many it took.
+    beginnings = np.union1d(*(each.step for each in sides))
+    return [_word_by_word(replace(each, step=beginnings.searchsorted(each.step))) for each in sides]

@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.causes.numbers import Digits
-from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
+from rtscore.metrics.words.causes.spelt import NEAR, Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.stretches import Candidates, Stretches
 from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.alignment import Alignment, Operation
@@ -35,6 +36,26 @@ def _is_in_words(digits: Digits, matches: Iterable[Match]) -> bool:
     """Digits against digits tell nothing about the language."""
     theirs = digits.theirs
     return any(not has_digit(theirs.texts[run[0]]) and theirs.words.is_wrong[run].any() for _, run in matches)
+
+
+def _exchanged(sides: tuple[Digits, Digits], candidates: Sequence[Candidates]) -> set[tuple[int, int]]:
+    """The side and row of each number that has changed places with the next: `15 to 50` and `fifty to fifteen`."""
+    found = []
+    for side, (digits, own) in enumerate(zip(sides, candidates, strict=True)):
+        for row, matches in own.items():
+            # A number that is said in two places may be in order at either.
+            is_said_once = max(each.theirs[0] for each in matches) <= min(each.theirs[-1] for each in matches)
+            if digits.ours.is_free[row] and is_said_once:
+                said, heard = matches[0][::-1] if side else matches[0]
+                found.append((said[0], said[-1], heard[0], heard[-1], (side, row)))
+    reference, hypothesis = sides[0].ours.stream, sides[1].ours.stream
+    return {
+        each
+        for (_, said, heard, _, one), (next_said, _, _, next_heard, other) in pairwise(sorted(found))
+        if said < next_said <= said + NEAR and heard - NEAR <= next_heard < heard
+        if (reference[said], hypothesis[heard]) == (reference[next_said], hypothesis[next_heard])
+        for each in (one, other)
+    }
 
 
 @dataclass
@@ -86,7 +107,9 @@ class Spellings:
 
     def _numbers(self, reference: Spelt, hypothesis: Spelt) -> None:
         sides = Digits(reference, hypothesis, self.language), Digits(hypothesis, reference, self.language)
-        candidates: list[Candidates] = [dict(self._candidates(each)) for each in sides]
+        candidates = [dict(self._candidates(each)) for each in sides]
+        for side, row in _exchanged(sides, candidates):
+            del candidates[side][row]
         if any(candidates):
             Stretches(*sides).excuse(candidates)
         for digits, own in zip(sides, candidates, strict=True):

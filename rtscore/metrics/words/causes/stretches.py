@@ -4,7 +4,7 @@ So both sides are read on from a number, for as long as they say the same. Such 
 pair only with one another. All of its errors would then go if both sides were spelt alike.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -71,7 +71,7 @@ class Stretches:
     def _wrong_words(self, stretch: Match) -> int:
         return sum(side.is_free[row] for side, rows in zip(self.sides, stretch, strict=True) for row in rows)
 
-    def _found(self, candidates: list[Candidates]) -> Iterator[Match]:
+    def _found(self, candidates: Sequence[Candidates]) -> Iterator[Match]:
         """The best around each number that none has taken in yet."""
         covered: tuple[set[int], set[int]] = set(), set()
         for side, own in enumerate(candidates):
@@ -83,7 +83,7 @@ class Stretches:
                     covered[1].update(best.theirs)
                     yield best
 
-    def excuse(self, candidates: list[Candidates]) -> None:
+    def excuse(self, candidates: Sequence[Candidates]) -> None:
         """Where two want the same words, the one with more wrong words has them."""
         for stretch in sorted(self._found(candidates), key=self._wrong_words, reverse=True):
             parts = [slice(rows.start, rows.stop) for rows in stretch]
