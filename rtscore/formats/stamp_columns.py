@@ -8,15 +8,23 @@ from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.speaker_prefixes import answer_back, could_be_a_name, has_capitals, is_whole_name
 
 _NUMBER = r"\d{1,9}(?:[.,:']\d{1,6}){0,3}"
+# PT1M3.2S, 1 min 3 s and 1'03".
+_IN_UNITS = re.compile(
+    r"(?i)(?<![^\W_])(?:PT|(?=\d{1,3} ?[hm'′]))(?:(\d{1,2}) ?h ?)?(?:(\d{1,3}) ?(?:m|min|['′]) ?)?"
+    r"(\d{1,6}(?:\.\d{1,6})?) ?(?:s|sec|[\"″])(?![^\W_])"
+)
+_KEY = re.compile(r"\b\w{1,12}=\"?(?=\d)")
+# Normalisers drop it, so it is never scored.
+_TAG = re.compile(r"<[^<>\s]{1,120}>(?!:)")
 _UNIT = r"(?i: ?(?:m?s|se[ck]\w*)\b\.?)?"
 _TIMES = rf"(?P<start>{_NUMBER}){_UNIT}(?:(?:\W{{1,5}}| to |_)(?P<end>{_NUMBER}){_UNIT})?(?![\w%]|[.,]\d)"
 _NAME = r"[^\W\d][\w.'-]{0,30}(?: [^\W\d][\w.'-]{0,30}){0,2}?"
 # A speaker's own number may stand before the time, or may not.
 _AFTER_NAMES = [
-    re.compile(rf"\W{{0,3}}(?P<name>{_NAME}{number})(?: at| from)?(?P<gap>[\s:;,|(\[\]@*–-]{{1,6}}){_TIMES}")
+    re.compile(rf"\W{{0,3}}(?P<name>{_NAME}{number})(?: at| from)?(?P<gap>[\s:;,|(\[\]{{<@*=–-]{{1,6}}){_TIMES}")
     for number in ("", r" \d\d?")
 ]
-_FIRST = re.compile(rf"(?P<gap>[\s(]{{0,3}}){_TIMES}\W*(?P<name>.*)")
+_FIRST = re.compile(rf"(?P<gap>[\s({{<|=]{{0,3}}){_TIMES}\W*(?P<name>.*)")
 # TalkBank's transcripts have times between two \x15.
 _LAST = re.compile(rf"(?:.*?[^\d\s])?(?P<gap>[\s(|\x15]{{1,3}}){_TIMES}[)\x15]?\s*$")
 # After columns such as a recording and a speaker: a start and an end, or one number between tabs.
@@ -25,6 +33,10 @@ _AFTER_COLUMNS = [
     re.compile(rf"(?:[^\s,;|]{{1,80}}[\s,;|]{{1,3}}){{{count}}}(?<=(?P<gap>.))(?<!\d,){_IS_COLUMN}{_TIMES}")
     for count in (1, 2, 3)
 ]
+# Or one number after a recording and a speaker.
+_AFTER_SPEAKER = re.compile(
+    rf"(?:[^\s,;|]{{1,80}}[\s,;|]{{1,3}}){{1,2}}?(?P<name>[\w.-]{{1,30}})(?P<gap>[\s,;|]{{1,3}}){_TIMES}"
+)
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _WORD = re.compile(r"(?i)\b(?!m?s\b|se[ck])[^\W\d_]{2}")
 _FEWEST_SET_APART, _FEWEST, _MOST_LINES = 3, 6, 2000
@@ -32,6 +44,21 @@ _FEWEST_SET_APART, _FEWEST, _MOST_LINES = 3, 6, 2000
 
 def _is_name(text: str) -> bool:
     return is_whole_name(text) or (not has_capitals(text) and could_be_a_name(text) and text[:1].isalpha())
+
+
+def _in_seconds(time: re.Match[str]) -> str:
+    hours, minutes, seconds = (float(part or 0) for part in time.groups())
+    return f"{3600 * hours + 60 * minutes + seconds:.3f}s"
+
+
+def _plainly(line: str) -> str:
+    """With each time as one number, and `start=3` as `=3`."""
+    return _KEY.sub("=", _IN_UNITS.sub(_in_seconds, _TAG.sub("_", line)))
+
+
+def _is_date(time: re.Match[str]) -> bool:
+    """The `3, 2020` of a month."""
+    return len(time["start"]) <= 2 and bool(_YEAR.fullmatch(time["end"] or ""))
 
 
 def _rise(times: Sequence[str]) -> bool:
@@ -64,17 +91,19 @@ def _head_turns(times: Sequence[re.Match[str]]) -> bool:
 def columns_of_stamps(lines: Sequence[tuple[int, str]], are_turns: bool) -> Iterator[tuple[int, bool]]:
     """The line on which each begins, and whether it is sure, by its many starts and ends."""
     lines = lines[:_MOST_LINES]
-    with_digits = [(number, text) for number, text in lines if any(map(str.isdigit, text))]
+    with_digits = [(number, _plainly(text)) for number, text in lines if any(map(str.isdigit, text))]
     if len(with_digits) < _FEWEST_SET_APART or not any(_WORD.search(text) for _, text in lines):
         return
     # A name may have a line to itself.
     lone = [text.strip() for _, text in lines if _is_name(text.strip())]
     others = len(lines) - (len(lone) if 3 * len(set(lone)) <= 2 * len(lone) else 0)
-    for place in (_FIRST, *_AFTER_NAMES, *_AFTER_COLUMNS, _LAST):
+    for place in (_FIRST, *_AFTER_NAMES, *_AFTER_COLUMNS, _AFTER_SPEAKER, _LAST):
         matches = ((number, time) for number, text in with_digits if (time := place.match(text)))
         found = [(number, time) for number, time in matches if place not in _AFTER_NAMES or _is_name(time["name"])]
         times = [time for _, time in found]
-        if len(times) < _FEWEST_SET_APART or not _rise([time["start"] for time in times]):
+        if len(times) < _FEWEST_SET_APART or not _rise([time["start"] for time in times]) or all(map(_is_date, times)):
+            continue
+        if place is _AFTER_SPEAKER and not _are_speakers([time["name"] for time in times]):
             continue
         are_pairs, are_many = all(time["end"] for time in times), len(times) >= _FEWEST
         are_apart = are_turns or are_pairs or others < len(lines) or all(time["gap"].strip(" ") for time in times)

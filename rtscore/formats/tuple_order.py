@@ -7,12 +7,14 @@ from numbers import Integral, Real
 from operator import le, lt
 from typing import cast
 
-from rtscore.formats.false_speakers import is_sentence
+from rtscore.formats.false_speakers import is_phrase, is_sentence
 from rtscore.formats.numbers import MISSING, Cells
 from rtscore.formats.speaker_prefixes import answer_back, is_label, is_whole_name
 
 _ID = re.compile(r"[\w.-]*[^\W\d]_?\d[\w.-]*")
 _TIME = re.compile(r"[-+\d][\d\s.,:eE+*-]*(?:[hms]\w*)?")
+# A recording with more speakers has ids for them, or names with capitals.
+_MOST_ODD_NAMES = 20
 
 
 def _holds_text(cells: Cells) -> bool:
@@ -41,9 +43,10 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
         return False
     recordings, speakers = list(map(str, firsts)), list(map(str, lasts))
     names = set(speakers)
-    if answer_back(recordings) or any(
-        is_label(each) or (len(each) == 1 and each.isalpha()) for each in set(recordings)
-    ):
+    # A letter is a speaker, unless it is a small one before capitals.
+    letters = (each for each in set(recordings) if len(each) == 1 and each.isalpha())
+    has_letter = any(each.isupper() or not all(map(str.istitle, names)) for each in letters)
+    if has_letter or answer_back(recordings) or any(map(is_label, set(recordings))) or "" in names:
         return False
     if all(map(is_label, names)):
         return True
@@ -51,8 +54,20 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
         return False
     if all(isinstance(each, Integral) for each in lasts) or all(map(_ID.fullmatch, names)):
         return True
-    are_few = 3 * len(set(zip(recordings, speakers, strict=True))) <= 2 * len(speakers)
-    return are_few and all(" " not in name or is_whole_name(name) for name in names)
+    count = len(set(zip(recordings, speakers, strict=True)))
+    if count > _MOST_ODD_NAMES * len(set(recordings)) and 2 * sum(map(str.istitle, names)) < len(names):
+        return False
+    return 3 * count <= 2 * len(speakers) and all(" " not in name or is_whole_name(name) for name in names)
+
+
+def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
+    """As in (text, start, end, speaker). Where all are short, texts recur less than speakers do."""
+    if any(" " in (name := str(each)) and not is_whole_name(name) for each in lasts):
+        return False
+    texts = set(map(str, firsts))
+    if 3 * sum(map(is_sentence, texts)) > len(lasts):
+        return True
+    return 3 * sum(map(is_phrase, texts)) > len(texts) > len(set(map(str, lasts)))
 
 
 def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str | None:
@@ -68,6 +83,6 @@ def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str |
     firsts, texts = columns["speaker"], columns["text"]
     if _end_with_speakers(firsts, texts, wants_words):
         return "their last value looks like a speaker"
-    if not any(" " in str(text) for text in texts) and 3 * sum(map(is_sentence, set(map(str, firsts)))) > len(texts):
+    if _begin_with_texts(firsts, texts):
         return "their first value looks like what was said"
     return None

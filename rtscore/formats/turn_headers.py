@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
 from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.evidence import is_nearly_all
@@ -29,20 +31,14 @@ SOUND = re.compile(r"\[[^][]*\]|\([^()]*\)")
 # As Gemini writes a time: 0m1s200ms.
 _IN_UNITS = re.compile(r"(?:(\d{1,2})h)?(\d{1,3})m(\d{1,2})s(?:(\d{1,3})ms)?")
 _SECONDS = r"\d{1,6}\.\d{1,6}s"
-_TIME = rf"{CLOCK}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
+# Chats give the time of day.
+_HALF_OF_DAY = re.compile(r"(?i: ?([ap])\.?m\b\.?)")
+_FIRST_CLOCK = re.compile(rf"{CLOCK}(?P<half>{_HALF_OF_DAY.pattern})?")
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
 # Markdown may link a time to its place in a video.
 _LINK = r"(?:(?<=\])\([^\s()]*(?:/|\.\w)[^()]{0,300}\))?"
-_BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
-_BARE_START = rf"{CLOCK}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
-_BARE = rf"(?P<bare_start>{_BARE_START})(?:{_TO}(?P<bare_end>{CLOCK}|{_SECONDS}))?(?=\s|:\s|:?$)"
-_STAMP = rf"(?P<stamp>{_BRACKETED}|{_BARE})"
 # Prose has (10:30), 9:00-9:30, 1:23.45 and [2.5]. It has no clock in square brackets, no arrow, and no hour 00.
 _NOT_IN_PROSE = re.compile(r"\[.*:|[>→]|s\s*[-–—]|\b00:\d\d:|\dms")
-_TIME_FIRST = re.compile(rf"{_STAMP}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})")
-_NAME_FIRST = re.compile(
-    rf"(?P<name>[^\s:][^:]{{0,59}}?)(?P<gap>\s+[-–—|]\s+|\s+|(?=[\[(])){_STAMP}\s*(?P<colon>[:：]?)"
-)
 _IN_BRACKETS = re.compile(r"^\[(.*)\]$")
 _BULLET = re.compile(r"\s*(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)])\s+)?")
 _TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|\*\*([^*]+)\*\*")
@@ -85,8 +81,36 @@ class Line:
         return Line(self.number, self.text, self.text, self.begins_paragraph)
 
 
+class _Headers(NamedTuple):
+    time_first: re.Pattern[str]
+    name_first: re.Pattern[str]
+
+
+@cache
+def _headers_with(clock: str) -> _Headers:
+    time = rf"{clock}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
+    bracketed = rf"[\[(]\s*(?P<start>{time})(?:{_TO}(?P<end>{time}))?\s*[\])]{_LINK}"
+    bare_start = rf"{clock}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
+    bare = rf"(?P<bare_start>{bare_start})(?:{_TO}(?P<bare_end>{clock}|{_SECONDS}))?(?=\s|:\s|:?$)"
+    stamp = rf"(?P<stamp>{bracketed}|{bare})"
+    name = r"(?P<name>[^\s:][^:]{0,59}?)(?P<gap>\s+[-–—|]\s+|\s+|(?=[\[(]))"
+    return _Headers(
+        re.compile(rf"{stamp}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})"), re.compile(rf"{name}{stamp}\s*(?P<colon>[:：]?)")
+    )
+
+
+def _headers_of(texts: Iterable[str]) -> _Headers:
+    """The `am` of "00:12 am I late" is a word, unless most clocks have one."""
+    halves = [bool(clock["half"]) for text in texts if ":" in text and (clock := _FIRST_CLOCK.search(text))]
+    are_times_of_day = sum(halves) > 1 and is_most(sum(halves), len(halves))
+    return _headers_with(f"{CLOCK}(?:{_HALF_OF_DAY.pattern})?" if are_times_of_day else CLOCK)
+
+
 def as_number(time: str) -> str:
     """A header's time, as a clock or a number of seconds."""
+    if half := _HALF_OF_DAY.search(time):
+        hour, minute, *second = time[: half.start()].split(":")
+        return ":".join([str(int(hour) % 12 + 12 * (half[1] in "pP")), minute[:2], *(second or ["00"])])
     if found := _IN_UNITS.fullmatch(time):
         hours, minutes, seconds, milliseconds = (int(part or 0) for part in found.groups())
         return f"{3600 * hours + 60 * minutes + seconds + milliseconds / 1000:.3f}"
@@ -118,14 +142,14 @@ def _named(line: Line, prefix: Prefix | None) -> Line:
     return replace(line, name=prefix.name, words=words, is_certain=is_certain, is_bare=prefix.is_bare)
 
 
-def _with_header(line: Line) -> Line:
+def _with_header(line: Line, headers: _Headers) -> Line:
     text = line.text[bullet.end() if (bullet := _BULLET.match(line.text)) else 0 :]
-    if stamp := _TIME_FIRST.match(text):
+    if stamp := headers.time_first.match(text):
         line = _timed(line, stamp)
         if is_label(line.words.strip()):
             return replace(line, name=line.words.strip(), words="", is_certain=True)
         return _named(line, prefix_after_time(line.words))
-    if (stamp := _NAME_FIRST.match(text)) and could_be_a_name(name := _IN_BRACKETS.sub(r"\1", stamp["name"])):
+    if (stamp := headers.name_first.match(text)) and could_be_a_name(name := _IN_BRACKETS.sub(r"\1", stamp["name"])):
         is_heading = not text[stamp.end() :].strip()
         is_set_off = bool(
             _COLUMN_GAP.match(stamp["gap"]) and (is_heading or _COLUMN_GAP.match(text, stamp.end("stamp")))
@@ -133,7 +157,7 @@ def _with_header(line: Line) -> Line:
         if is_heading or is_set_off or stamp["colon"] or (stamp["start"] and is_label(name)):
             return _timed(replace(line, name=name, is_certain=is_set_off or is_label(name)), stamp)
     line = _named(line, prefix_of(text))
-    stamp = _TIME_FIRST.match(line.words.lstrip()) if line.name else None
+    stamp = headers.time_first.match(line.words.lstrip()) if line.name else None
     return _timed(line, stamp) if stamp and stamp["start"] and ":" in stamp["start"] else line
 
 
@@ -148,26 +172,26 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
     names = names if are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
-    styles = styles_of(text for _, text in written)
+    styles, headers = styles_of(text for _, text in written), _headers_of(text for _, text in written)
     # Some language models think aloud first.
     thoughts = next((index + 1 for index, (_, text) in enumerate(written) if text == "</think>"), 0)
     lines, remarks, follows_blank, follows_heading = [], sum(bool(text) for _, text in written[:thoughts]), True, False
     for number, text in written[thoughts:]:
-        line = _with_header(Line(number, text, text, follows_blank, begins_section=follows_heading))
+        line = _with_header(Line(number, text, text, follows_blank, begins_section=follows_heading), headers)
         if number in names or is_label(text):
             line = _as_name(line, names.get(number, text))
         is_remark = number not in names and not line.is_certain and _NOT_SPEECH.fullmatch(text) is not None
         if is_remark:
             remarks += 1
         elif len(parts := parted_at_labels(text, styles)) > 1:
-            lines += _run_together([_with_header(Line(number, part, part, follows_blank)) for part in parts])
+            lines += _run_together([_with_header(Line(number, part, part, follows_blank), headers) for part in parts])
         elif text:
             lines.append(line)
         follows_blank = not text or is_remark
         if text:
             is_title = number in titles and not line.has_header
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
-    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines))))
+    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, headers))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
@@ -181,16 +205,17 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
     return [turn if turn.start or not first.end else replace(turn, start=first.start, end=first.end) for turn in turns]
 
 
-def _with_times_after_names(lines: list[Line]) -> list[Line]:
+def _with_times_after_names(lines: list[Line], headers: _Headers) -> list[Line]:
     """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one that is not said."""
-    named = {index: _TIME_FIRST.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
+    named = {index: headers.time_first.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
     stamps = {
         index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
     }
     if len(stamps) < 2 or not is_nearly_all(len(stamps), len(named)):
         return lines
     are_headings = len(named) < len(lines) and all(stamp.end() == len(stamp.string) for stamp in stamps.values())
-    if are_headings or cannot_be_speech([stamp["start"] or stamp["bare_start"] for stamp in stamps.values()]):
+    starts = [_HALF_OF_DAY.sub("", stamp["start"] or stamp["bare_start"]) for stamp in stamps.values()]
+    if are_headings or cannot_be_speech(starts):
         for index, stamp in stamps.items():
             lines[index] = _timed(lines[index], stamp)
     return lines

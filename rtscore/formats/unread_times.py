@@ -40,8 +40,8 @@ _WITHIN_A_SENTENCE = re.compile(r"[^\W\d_]{2} #(?: [^\W\d_A-Z]|[.,?!](?!\d))")
 _APART = re.compile(r"\(#|^\W*#|#\s\d+[.,]\d|\d to #(?::|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _DIGIT = re.compile(r"\d")
-# The time of [inaudible 00:01:12] goes with its tag, which has a word and no second time.
-_TAG = re.compile(r"\[(?=[^][]{0,118}[^\W\d]{2})(?![^][]{0,99}\d \w+ \d)[^][]{1,120}\]")
+# The time of [inaudible 00:01:12] goes with its tag, which has a word and no second time, and heads no turn.
+_TAG = re.compile(r"\[(?=[^][]{0,118}[^\W\d]{2})(?![^][]{0,99}\d \w+ \d)[^][]{1,120}\](?!:)")
 # Normalisers drop these, whatever they hold.
 _ANY_TAG = re.compile(r"\[[^][\n]{1,120}\]|<[^<>\s]{1,120}>")
 _FEWEST_THAT_MAY_BE_SAID, _FEWEST_SECONDS, _MOST_LISTED = 5, 4, 9

@@ -168,3 +168,28 @@ def test_a_clusterers_labels_in_last_place_are_refused():
 )
 def test_short_chunks_in_the_right_order_are_scored(rows):
     assert rtscore.der(rows, rows).error_rate == 0
+
+
+def test_one_speakers_words_are_no_speakers_however_often_they_recur():
+    rng = random.Random(0)
+    vocabulary = ["".join(rng.choices("abcdefg", k=4)) for _ in range(40)]
+    rows = [("Ann", n / 2, n / 2 + 0.4, rng.choice(vocabulary)) for n in range(300)]
+    assert rtscore.load(rows).reading.words == 300
+    with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
+        rtscore.load([("rec1", start, end, word.title()) for _, start, end, word in rows])
+
+
+def test_short_texts_first_and_a_recording_of_one_letter_are_refused():
+    turns = [("A", 0, 2, "good morning all"), ("B", 2, 4, "hello there"), ("A", 4, 6, "yes")]
+    with pytest.raises(rtscore.InputError, match="first value looks like what was said"):
+        rtscore.wer(turns, [(words, start, end, who) for who, start, end, words in turns])
+    with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
+        rtscore.der(turns, [("m", start, end, who) for who, start, end, _ in turns])
+
+
+def test_short_phrases_that_never_recur_are_no_speakers():
+    texts = ["good morning all", "hello there", "okay", "let us start", "yes", "I agree"]
+    rows = [(text, n, n + 1) for n, text in enumerate(texts)]
+    with pytest.raises(rtscore.InputError, match="look like what was said"):
+        rtscore.der(TURNS, rows)
+    assert rtscore.der(rows * 2, rows * 2).error_rate == 0

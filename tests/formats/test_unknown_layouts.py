@@ -392,3 +392,69 @@ def test_stamps_in_whole_seconds_may_repeat(write):
     lines = (f"{who}\t{3 * (2 * n // 3)}\t{words}\n" for n, (who, _, words) in enumerate(LONG_TALK))
     with pytest.raises(rtscore.InputError, match="time stamps"):
         rtscore.wer(["shall we start"], write("a.txt", "".join(lines)))
+
+
+@pytest.mark.parametrize("notation", ["{at}", "{ms}", "PT{at}S", "{min} min {sec} s", "{min}'{sec:02}\""])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "m1 {who} {time} {words}\n",
+        "m1 1 {who} {time} {words}\n",
+        "{who}: {time} {words}\n",
+        "{who}: start={time} end={time} {words}\n",
+        "{who}: {{{time}}} {words}\n",
+        "{who} [{time}]: {words}\n",
+        "{who}: {words} ({time})\n",
+    ],
+)
+def test_stamps_after_a_recording_a_key_or_in_units_are_no_words(layout, notation, write):
+    def time(at):
+        return notation.format(at=at, ms=int(1000 * at), min=int(at // 60), sec=int(at % 60))
+
+    text = "".join(layout.format(who=who, time=time(3 * at), words=words) for who, at, words in LONG_TALK)
+    with suppress(rtscore.InputError):
+        assert rtscore.wer([" ".join(words for *_, words in LONG_TALK)], write("a.txt", text)).errors == 0
+
+
+@pytest.mark.parametrize(
+    "clock", ["{hour}:{minute:02}:00 {half}M", "{hour}:{minute:02} {half}M", "{hour}:{minute:02}{low}m"]
+)
+@pytest.mark.parametrize(
+    "header",
+    ["{who} [{time}]: ", "{who}: {time} ", "{time} {who}: ", "[{time}] {who}: ", "{who}  {time}\n", "{who} ({time}): "],
+)
+@pytest.mark.parametrize("first", [11 * 60 + 55, 12 * 60 + 55])
+def test_times_of_day_head_turns_across_noon_and_one(first, header, clock, write):
+    text = ""
+    for n, (who, _, words) in enumerate(LONG_TALK):
+        hour, minute = divmod(first + n, 60)
+        half = "AP"[hour // 12]
+        time = clock.format(hour=(hour - 1) % 12 + 1, minute=minute, half=half, low=half.lower())
+        text += header.format(who=who, time=time) + words + "\n"
+    rows = rtscore.load(write("a.txt", text))
+    assert list(zip(rows.speaker, rows.text, strict=True)) == [(who, words) for who, _, words in LONG_TALK]
+
+
+def test_am_is_a_word_after_one_stamp_and_in_a_time_that_was_said(write):
+    for lines in (
+        ["01:12 Ann: am I late", "01:14 Bo: no", "01:16 Ann: good"],
+        ["[01:12] am I late", "[01:14] no", "[01:16] good"],
+    ):
+        assert rtscore.load(write("a.txt", "\n".join(lines))).reading.words == 5
+    texts = ["10:30 AM suits me", "no", "then 11:00 AM", "good"]
+    assert rtscore.load(write("a.txt", dialogue(texts))).text.tolist() == texts
+
+
+def test_a_stamp_with_a_word_is_no_tag_before_a_colon(write):
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", "".join(f"{who} [10:{int(at):02} CET]: {words}\n" for who, at, words in LONG_TALK)))
+
+
+def test_dates_that_begin_sentences_are_words(write):
+    lines = [f"On March {day}, 2020 we met" for day in (3, 9, 15, 21, 25, 30)]
+    assert rtscore.load(write("a.txt", "\n".join(lines))).reading.words == 36
+
+
+def test_whispers_time_tokens_after_a_name_are_tags(write):
+    text = "".join(f"{who}: <|{at:.2f}|> {words} <|{at + 1:.2f}|>\n" for who, at, words in LONG_TALK)
+    assert rtscore.wer([" ".join(words for *_, words in LONG_TALK)], write("a.txt", text)).errors == 0
