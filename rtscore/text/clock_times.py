@@ -51,7 +51,7 @@ def time_of_day(code: str, hour: str, minute: str, is_bare: bool) -> set[str]:
     if len(hour) == 2 and hour[0] == "0":
         hours |= digit_by_digit(code, hour)
     if minute == "00":
-        forms |= joined({*hours, hour}, [*language.o_clock.split("|"), *([""] if is_bare else [])])
+        forms |= joined({*hours, hour, str(int(hour))}, [*language.o_clock.split("|"), *([""] if is_bare else [])])
         if code == "en" and (int(hour) > 12 or hour[0] == "0"):
             forms |= joined(whole_number(code, hour + minute), ["", "hours"])
         return forms

@@ -115,6 +115,8 @@ class Language:
     named_hours: Mapping[float, str] = field(default_factory=dict)
     # What stands for the colon of a time, as in 14h30.
     hour_mark: str = ":"
+    # Whether it writes 9:00 a.m.
+    has_halves_of_day: bool = False
 
     @cached_property
     def _fillers(self) -> frozenset[str]:

@@ -212,6 +212,7 @@ LANGUAGES = {
         half="{} and a half",
         quarters={"25": "{} and a quarter", "75": "{} and three quarters"},
         o_clock="o'clock",
+        has_halves_of_day=True,
         named_times={
             _EARLY: "{past} past {}|{past} minutes past {}|{past} after {}",
             15: "quarter past {}|a quarter past {}|quarter after {}|a quarter after {}",
@@ -270,6 +271,7 @@ LANGUAGES = {
         named_fractions={"1/2": "medio|media|un medio"},
         and_fraction="y",
         o_clock="horas|en punto",
+        has_halves_of_day=True,
         clock="{} {}|{} y {}|{} con {}|{} horas {}|{} {} horas|{} horas y {} minutos|{} horas con {} minutos",
         named_times={
             15: "{} y cuarto",

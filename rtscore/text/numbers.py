@@ -149,7 +149,7 @@ class _Reader(Surroundings):
             time = text.replace(".", ":")
             if following in listed(self.code, self.language.o_clock):
                 yield _Reading(first, last + 1, time, word=following)
-            if self.code == "en" and following in _HALVES_OF_DAY:
+            if self.language.has_halves_of_day and following in _HALVES_OF_DAY:
                 yield _Reading(first, last + 1, time + following)
             if following == self.language.hour_mark:
                 yield _Reading(first, last + 1, time)

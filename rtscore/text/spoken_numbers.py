@@ -64,7 +64,7 @@ def _unlike_amounts(code: str, hour: str, minute: str, forms: set[str]) -> set[s
 
 
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
-    if code == "en" and (found := _WITH_HALF_OF_DAY.fullmatch(text)):
+    if LANGUAGES[code].has_halves_of_day and (found := _WITH_HALF_OF_DAY.fullmatch(text)):
         spoken, value = spoken_forms(code, f"{found[1]}:{found[2]}")
         written = (f"{found[1]}{each}{found[2]}" for each in ":.")
         return joined({*spoken, *written} - {value}, [f"{found[3]}m"]), f"{value}{found[3]}m"
@@ -74,6 +74,8 @@ def _time(code: str, text: str) -> tuple[set[str], str] | None:
         return None
     hour, minute = found[1], found[2] or "00"
     forms = time_of_day(code, hour, minute, is_bare=":" in text)
+    if ":" not in text:
+        forms |= joined([f"{hour}:{minute}", f"{hour}.{minute}"], LANGUAGES[code].o_clock.split("|"))
     for said in map(str, hours_meant(int(hour))) if minute != "00" else ():
         # Mandarin has one word for a point and for o'clock.
         others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]

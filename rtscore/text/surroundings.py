@@ -16,7 +16,10 @@ CLOCK = re.compile(r"([0-2]?[0-9])[:.]([0-5][0-9])(?:'\w+)?")
 AFTER_DIGITS = re.compile("[^0-9]*$")
 # Of countries that write 15.00 in a language whose decimals usually have a comma.
 _MONEY_WITH_POINTS = "franken|francs|pesos|soles"
-_POINTS = "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten"
+_SHORT_FOR_MONEY = ("chf", "sfr", "fr", "mxn")
+_POINTS = (
+    "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten|punkte|punkten|punten|puntos"
+)
 
 
 @lru_cache
@@ -73,7 +76,7 @@ class Surroundings:
         if self._is_marked_as_time(at):
             return False
         names = _names_of_measures(self.code)
-        signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
+        signs = (*SIGNS, *_SHORT_FOR_MONEY, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
         # A Turkish name takes endings.
         has_ending = self.code == "tr" and any(each.startswith(names) for each in phrases)
         return has_ending or not phrases.isdisjoint((*names, *signs))

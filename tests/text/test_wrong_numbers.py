@@ -73,7 +73,8 @@ COUNTS_AS_TIMES = {
     "up one fifty=up 13.50;up three=up 15.00;up two oh five=up 14.05;two fifty percent=2.50 percent;"
     "two fifty million=2.50 million;"
     "two thirty to 2.5%=2.30 to 2.5%;nine thirty pm=9.30am;nine fifteen am=9.30am;9:30pm=9.30am",
-    "de": "um eins dreißig Prozentpunkte=um 13.30 Prozentpunkte;"
+    "de": "um eins dreißig Prozentpunkte=um 13.30 Prozentpunkte;um zwei CHF=um 14.00 CHF;"
+    "um zwei Punkte=um 14.00 Punkte;"
     "fünf Prozent=5:00 Prozent;um elf=um 11.00 Uhr;um elf dreißig=um 11.30 Uhr;am dritten elften=am 3.10.",
     "es": "entre uno cincuenta y dos cincuenta=entre 13.50 y 14.50;"
     "son tres y media=son 3.30;cinco por ciento=5:00 por ciento",
@@ -83,7 +84,7 @@ COUNTS_AS_TIMES = {
 TIMES = {
     "en": "nine thirty am=9.30am;half past nine a.m.=9.30am;9:30 am=9.30am;9:30am=9.30am;nine pm=9:00pm;9 p.m.=9:00pm;"
     "nine thirty to eleven am=9.30 to 11 am;nine thirty to eleven am=9.30-11am;at ten thirty=at 10.30;"
-    "at fourteen thirty=at 14.30;9am=9:00 a.m.;at 9am=at 9.00 am;"
+    "at fourteen thirty=at 14.30;9am=9:00 a.m.;9 am=09:00 am;at 9am=at 9.00 am;"
     "by nine thirty and twenty percent had left=by 9:30 and 20% had left;"
     "ten thirty in the morning=10.30 in the morning;by half past two=by 14.30;"
     "from nine thirty to ten fifteen=from 9.30 - 10.15;"
@@ -95,9 +96,10 @@ TIMES = {
     "de": "um halb zwölf=um 11.30 Uhr;Viertel nach drei=15:15 Uhr;von halb zehn bis halb zwölf=von 9.30 bis 11.30;"
     "von zwei bis drei dreißig=von 14.00 bis 15.30;von zwei dreißig bis vier Uhr=von 14.30 bis vier Uhr;"
     "halb zehn bis halb zwölf=9.30 - 11.30 Uhr;ab halb zehn geht es=ab 9.30 geht es;um drei Europa=um 15.00 Europa;"
-    "am dritten zehnten=am 3.10.;der erste fünfte=der 01.05.",
-    "nl": "om half twaalf=om 11.30 uur",
-    "es": "de las nueve y media a once y media=de las 9.30 a 11.30;a las diez y media mil=a las 10:30 mil",
+    "um 9 Uhr=um 09:00 Uhr;am dritten zehnten=am 3.10.;der erste fünfte=der 01.05.",
+    "nl": "om half twaalf=om 11.30 uur;om 14.30 uur=om 14u30",
+    "es": "de las nueve y media a once y media=de las 9.30 a 11.30;a las diez y media mil=a las 10:30 mil;"
+    "a las 9am=a las 9:00 a.m.",
     "zh": "三点半千万别迟到=3:30千万别迟到",
     "hi": "साढ़े तीन बजे=3:30 बजे",
 }
