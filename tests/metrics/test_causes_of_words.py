@@ -306,3 +306,12 @@ def test_numbers_are_found_beside_the_commas_that_no_normaliser_took():
 )
 def test_numbers_that_changed_places_are_misrecognised(said, heard, normalize):
     assert list(rtscore.wer([said], [heard], normalize=normalize).causes) == ["recognition"]
+
+
+@pytest.mark.parametrize("number", [1_234_567, 123_456_789, 987_654_321_987])
+@pytest.mark.parametrize("normalize", ["basic", "none"])
+def test_a_number_of_many_words_is_no_invented_passage(number, normalize):
+    in_words = num2words(number).replace(",", "").replace("-", " ")
+    sides = [[f"we sold {each} units last year"] for each in (f"{number:,}", in_words)]
+    for said, heard in (sides, sides[::-1]):
+        assert list(rtscore.wer(said, heard, normalize=normalize).causes) == ["numbers"]

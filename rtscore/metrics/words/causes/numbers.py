@@ -1,5 +1,6 @@
 """Numbers that one side has in digits, and the other in words or in other digits."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
@@ -8,7 +9,7 @@ from rtscore.metrics.words.causes.written import has_digit
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 
-_LONGEST_NUMBER = 16
+LONGEST_NUMBER = 32
 # How far a number may reach from its digits, as in `$ 1 000 million`.
 _BEFORE, _AFTER = 1, 4
 
@@ -23,14 +24,14 @@ class Digits:
 
     def __init__(self, ours: Spelt, theirs: Spelt, language: str) -> None:
         self.ours, self.theirs, self.language = ours, theirs, language
-        self._numbers: dict[int, list[tuple[range, frozenset[str], set[str]]]] = {}
+        self._numbers: dict[int, list[tuple[range, list[str]]]] = {}
 
     def around(self, row: int) -> list[int]:
         """The rows that a number with this word may take in."""
         return self.ours.within(range(row - _BEFORE, row + _AFTER + 1), row)
 
-    def _read(self, row: int) -> Iterator[tuple[range, frozenset[str], set[str]]]:
-        """The rows of each number with this word, its forms, and their initials."""
+    def _read(self, row: int) -> Iterator[tuple[range, list[str]]]:
+        """The rows of each number with this word, and its forms."""
         from rtscore.text.numbers import numbers_in
 
         # Alone too, since the 3/4 of `2 3/4` is read only with its 2.
@@ -39,18 +40,23 @@ class Digits:
             words = [Word(_bare(self.ours.texts[each]), self.ours.texts[each], 1) for each in rows]
             for number in numbers_in(words, self.language):
                 if row in (own := range(rows[number.first], rows[number.last - 1] + 1)):
-                    yield own, number.forms, {form[:1] for form in number.forms}
+                    yield own, sorted(number.forms)
 
     def matches(self, row: int, starts: Sequence[int]) -> Iterator[Match]:
         """The runs of the other side, from one of `starts`, that say a number with this word."""
         if row not in self._numbers:
             self._numbers[row] = list(self._read(row))
-        fold = LANGUAGES[self.language].fold
-        for (own, forms, initials), start in product(self._numbers[row], starts):
-            spelling = self.theirs.spellings[start]
-            if spelling[0].isdigit() or fold(spelling.lower())[:1] in initials:
-                runs = self.theirs.runs_from(start, _LONGEST_NUMBER)
-                yield from (Match(own, run) for run, spelt in runs if fold(spelt.lower()) in forms)
+        for (own, forms), start in product(self._numbers[row], starts):
+            yield from (Match(own, run) for run in self._runs_among(forms, start))
+
+    def _runs_among(self, forms: Sequence[str], start: int) -> Iterator[range]:
+        """The forms are sorted, so a run ends as soon as none begins as it does."""
+        for run, spelt in self.theirs.runs_from(start, LONGEST_NUMBER):
+            at = bisect_left(forms, folded := LANGUAGES[self.language].fold(spelt.lower()))
+            if at == len(forms) or not forms[at].startswith(folded):
+                return
+            if forms[at] == folded:
+                yield run
 
     def differs(self, match: Match) -> bool:
         """The same words are wrong for some other reason, such as their speaker."""
@@ -72,7 +78,7 @@ class Digits:
         near, far = (0, -1) if by > 0 else (-1, 0)
         rows = range(row, row + _BEFORE + 1) if by > 0 else range(row - _AFTER, row + 1)
         for digits in (each for each in self.ours.within(rows, row) if has_digit(self.ours.texts[each])):
-            starts = [other] if by > 0 else self.theirs.within(range(other + 1 - _LONGEST_NUMBER, other + 1), other)
+            starts = [other] if by > 0 else self.theirs.within(range(other + 1 - LONGEST_NUMBER, other + 1), other)
             for match in self.matches(digits, starts):
                 if (match.ours[near], match.theirs[near]) == (row, other):
                     yield match.ours[far], match.theirs[far]

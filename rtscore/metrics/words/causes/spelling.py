@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from rtscore.metrics.words.alignments.transcription import Transcription
-from rtscore.metrics.words.causes.numbers import Digits
+from rtscore.metrics.words.causes.numbers import LONGEST_NUMBER, Digits
 from rtscore.metrics.words.causes.spelt import NEAR, Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.stretches import Candidates, Stretches
 from rtscore.metrics.words.causes.written import Written, has_digit
@@ -97,13 +97,15 @@ class Spellings:
         for row in ours.doubtful[ours.has_digit[ours.words.text.codes[ours.doubtful]] > 0].tolist():
             near = theirs.near(ours.step[row], ours.place[row])
             free = [each for each in near if theirs.is_free[each]]
-            matches = list(digits.matches(row, near)) if free or ours.is_free[row] else []
+            # What says it may begin before the words that are near.
+            starts = [*near, *theirs.free_beside(min(near), -1, LONGEST_NUMBER - NEAR)] if near else []
+            matches = list(digits.matches(row, starts)) if free or ours.is_free[row] else []
+            matches = matches if any(each.theirs[-1] >= min(near) for each in matches) else []
             if ours.is_free[row] and not all(has_digit(theirs.texts[each]) for each in free):
                 self.tried, self.read = self.tried + 1, self.read + _is_in_words(digits, matches)
-                self._note(digits, row, near, free)
+                self._note(digits, row, starts, free)
             if matches:
-                # What says it may begin before the words that are near.
-                yield row, [*matches, *digits.matches(row, list(theirs.free_beside(min(near), -1)))]
+                yield row, matches
 
     def _numbers(self, reference: Spelt, hypothesis: Spelt) -> None:
         sides = Digits(reference, hypothesis, self.language), Digits(hypothesis, reference, self.language)

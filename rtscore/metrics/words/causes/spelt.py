@@ -98,9 +98,9 @@ class Spelt:
         """Whether its stream has a next word, forwards or backwards."""
         return 0 <= row + by < len(self.step) and self.stream[row + by] == self.stream[row]
 
-    def free_beside(self, row: int, by: int) -> Iterator[int]:
+    def free_beside(self, row: int, by: int, most: int = NEAR) -> Iterator[int]:
         """The free rows that go on from this one without a break, forwards or backwards."""
-        for each in range(row + by, row + by * (NEAR + 1), by):
+        for each in range(row + by, row + by * (most + 1), by):
             if not (self.goes_on(each - by, by) and self.is_free[each]):
                 return
             yield each
