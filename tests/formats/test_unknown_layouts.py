@@ -455,6 +455,6 @@ def test_dates_that_begin_sentences_are_words(write):
     assert rtscore.load(write("a.txt", "\n".join(lines))).reading.words == 36
 
 
-def test_whispers_time_tokens_after_a_name_are_tags(write):
-    text = "".join(f"{who}: <|{at:.2f}|> {words} <|{at + 1:.2f}|>\n" for who, at, words in LONG_TALK)
+def test_milliseconds_in_angle_brackets_after_a_name_are_tags(write):
+    text = "".join(f"{who}: <{int(1000 * at)}> {words}\n" for who, at, words in LONG_TALK)
     assert rtscore.wer([" ".join(words for *_, words in LONG_TALK)], write("a.txt", text)).errors == 0
