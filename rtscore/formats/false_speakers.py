@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import has_capitals, is_capitalised, is_label, prefix_of
+from rtscore.formats.speaker_prefixes import is_capitalised, is_label, prefix_of
 from rtscore.formats.tokens import is_unspaced
 from rtscore.model.errors import first_few, quoted
 from rtscore.model.facts import Fact
@@ -28,20 +28,14 @@ def is_sentence(label: str) -> bool:
     return label[-1] in "?!" or (label.count(" ") > 2 and not is_capitalised(label))
 
 
-def is_phrase(label: str) -> bool:
-    """Or a name without its capitals."""
-    return " " in label and not is_capitalised(label) and has_capitals(label) and not is_label(label)
-
-
 def _sentences(rows: Transcript) -> Iterator[str]:
     """A speaker comes again, however long the name."""
     names = rows.speaker.names
     if " " in (joined := "".join(names)) or not joined.isascii():
         uses = np.bincount(rows.speaker.codes, minlength=len(names)).tolist()
-        seldom_recur = sum(uses) >= _FEWEST_PHRASES and 4 * uses.count(1) >= 3 * sum(uses)
-        lone = (name for name, count in zip(names, uses, strict=True) if count == 1)
-        once = [name for name in lone if is_sentence(name) or (seldom_recur and is_phrase(name))]
-        if len(once) > 1 and 3 * len(once) > np.count_nonzero(uses):
+        once = [name for name, count in zip(names, uses, strict=True) if count == 1 and is_sentence(name)]
+        seldom_recur = "words" not in rows.facts and 4 * uses.count(1) >= 3 * sum(uses) >= 3 * _FEWEST_PHRASES
+        if len(once) > 1 and (seldom_recur or 3 * len(once) > np.count_nonzero(uses)):
             yield from once
 
 

@@ -10,10 +10,10 @@ from rtscore.formats.speaker_prefixes import answer_back, could_be_a_name, has_c
 _NUMBER = r"\d{1,9}(?:[.,:']\d{1,6}){0,3}"
 # PT1M3.2S, 1 min 3 s and 1'03".
 _IN_UNITS = re.compile(
-    r"(?i)(?<![^\W_])(?:PT|(?=\d{1,3} ?[hm'′]))(?:(\d{1,2}) ?h ?)?(?:(\d{1,3}) ?(?:m|min|['′]) ?)?"
-    r"(\d{1,6}(?:\.\d{1,6})?) ?(?:s|sec|[\"″])(?![^\W_])"
+    r"(?i)(?<![^\W_])(?:PT|(?=\d{1,3} ?[hm'′]))(?:(\d{1,2}) ?h ?)?(?:(\d{1,3}) ?(?:m|min(?:ute)?s?|['′]) ?)?"
+    r"(\d{1,6}(?:\.\d{1,6})?) ?(?:s|sec(?:ond)?s?|[\"″])(?![^\W_])"
 )
-_KEY = re.compile(r"\b\w{1,12}=\"?(?=\d)")
+_KEY = re.compile(r"\b(?:\w{1,30}=|(?i:start|end|begin|time|offset)\w{0,20}: ?)\"?(?=\d)")
 # Normalisers drop it, so it is never scored.
 _TAG = re.compile(r"<[^<>\s]{1,120}>(?!:)")
 _UNIT = r"(?i: ?(?:m?s|se[ck]\w*)\b\.?)?"
@@ -26,7 +26,7 @@ _AFTER_NAMES = [
 ]
 _FIRST = re.compile(rf"(?P<gap>[\s({{<|=]{{0,3}}){_TIMES}\W*(?P<name>.*)")
 # TalkBank's transcripts have times between two \x15.
-_LAST = re.compile(rf"(?:.*?[^\d\s])?(?P<gap>[\s(|\x15]{{1,3}}){_TIMES}[)\x15]?\s*$")
+_LAST = re.compile(rf"(?:.*?[^\d\s])?(?P<gap>[\s(|=\x15]{{1,3}}){_TIMES}[)\x15]?\s*$")
 # After columns such as a recording and a speaker: a start and an end, or one number between tabs.
 _IS_COLUMN = rf"(?=(?>{_NUMBER}){_UNIT}[\s,;|]{{1,3}}\d|(?<=\t){_NUMBER}{_UNIT}\t)"
 _AFTER_COLUMNS = [

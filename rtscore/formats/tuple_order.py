@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from operator import le, lt
 from typing import cast
 
-from rtscore.formats.false_speakers import is_phrase, is_sentence
+from rtscore.formats.false_speakers import is_sentence
 from rtscore.formats.numbers import MISSING, Cells
 from rtscore.formats.speaker_prefixes import answer_back, is_label, is_whole_name
 
@@ -15,6 +15,7 @@ _ID = re.compile(r"[\w.-]*[^\W\d]_?\d[\w.-]*")
 _TIME = re.compile(r"[-+\d][\d\s.,:eE+*-]*(?:[hms]\w*)?")
 # A recording with more speakers has ids for them, or names with capitals.
 _MOST_ODD_NAMES = 20
+_FEWEST_WORDS = 6
 
 
 def _holds_text(cells: Cells) -> bool:
@@ -42,14 +43,14 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
     if not (is_label(first := str(lasts[0])) or (not wants_words and first.count(" ") < 2)):
         return False
     recordings, speakers = list(map(str, firsts)), list(map(str, lasts))
-    names = set(speakers)
-    # A letter is a speaker, unless it is a small one before capitals.
-    letters = (each for each in set(recordings) if len(each) == 1 and each.isalpha())
-    has_letter = any(each.isupper() or not all(map(str.istitle, names)) for each in letters)
-    if has_letter or answer_back(recordings) or any(map(is_label, set(recordings))) or "" in names:
+    if not (names := set(speakers) - {""}) or any(map(is_label, set(recordings))):
         return False
     if all(map(is_label, names)):
         return True
+    # A letter is a speaker, unless it is a small one before capitals.
+    letters = (each for each in set(recordings) if len(each) == 1 and each.isalpha())
+    if answer_back(recordings) or any(each.isupper() or not all(map(str.istitle, names)) for each in letters):
+        return False
     if wants_words or len(names) < 2 or len(set(recordings)) == len(recordings):
         return False
     if all(isinstance(each, Integral) for each in lasts) or all(map(_ID.fullmatch, names)):
@@ -67,7 +68,11 @@ def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
     texts = set(map(str, firsts))
     if 3 * sum(map(is_sentence, texts)) > len(lasts):
         return True
-    return 3 * sum(map(is_phrase, texts)) > len(texts) > len(set(map(str, lasts)))
+    if not 1 < len(names := set(map(str, lasts))) < len(texts) or any(name.islower() for name in names):
+        return False
+    phrases = sum(" " in text and not is_whole_name(text) for text in texts)
+    words = sum(text.isalpha() and text.islower() for text in texts)
+    return 3 * phrases > len(texts) or (words >= _FEWEST_WORDS and 2 * words > len(texts) >= 3 * len(names))
 
 
 def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str | None:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import NamedTuple
 
 from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.evidence import is_nearly_all
@@ -33,10 +31,21 @@ _IN_UNITS = re.compile(r"(?:(\d{1,2})h)?(\d{1,3})m(\d{1,2})s(?:(\d{1,3})ms)?")
 _SECONDS = r"\d{1,6}\.\d{1,6}s"
 # Chats give the time of day.
 _HALF_OF_DAY = re.compile(r"(?i: ?([ap])\.?m\b\.?)")
+_TIME_OF_DAY = rf"{CLOCK}(?:{_HALF_OF_DAY.pattern})?"
+_FROM_AND_TO = re.compile(r"^From +(\S.*?) +[Tt]o +\S.*")
+# Sun and May are names too, so a short weekday must follow a mark, and a month must have its day.
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
+_DATE = rf"\d{{1,4}}(?:[/.-]\d{{1,4}}){{2}}|\d\d?/\d\d?|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:, \d{{4}})?"
+_DAY = re.compile(
+    rf"(?:(?:,| [-–—|])? +(?:{_DATE}|(?:To|Yester|Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
+    r"|(?:,| [-–—|]) (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun))+(?:,| at)?$"
+)
 _FIRST_CLOCK = re.compile(rf"{CLOCK}(?P<half>{_HALF_OF_DAY.pattern})?")
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
 # Markdown may link a time to its place in a video.
 _LINK = r"(?:(?<=\])\([^\s()]*(?:/|\.\w)[^()]{0,300}\))?"
+_TIME = rf"{_TIME_OF_DAY}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
+_BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
 # Prose has (10:30), 9:00-9:30, 1:23.45 and [2.5]. It has no clock in square brackets, no arrow, and no hour 00.
 _NOT_IN_PROSE = re.compile(r"\[.*:|[>→]|s\s*[-–—]|\b00:\d\d:|\dms")
 _IN_BRACKETS = re.compile(r"^\[(.*)\]$")
@@ -81,29 +90,27 @@ class Line:
         return Line(self.number, self.text, self.text, self.begins_paragraph)
 
 
-class _Headers(NamedTuple):
-    time_first: re.Pattern[str]
-    name_first: re.Pattern[str]
+def _stamp(bare_clock: str) -> str:
+    bare_start = rf"{bare_clock}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
+    bare = rf"(?P<bare_start>{bare_start})(?:{_TO}(?P<bare_end>{bare_clock}|{_SECONDS}))?(?=\s|:\s|:?$)"
+    return rf"(?P<stamp>{_BRACKETED}|{bare})"
 
 
-@cache
-def _headers_with(clock: str) -> _Headers:
-    time = rf"{clock}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
-    bracketed = rf"[\[(]\s*(?P<start>{time})(?:{_TO}(?P<end>{time}))?\s*[\])]{_LINK}"
-    bare_start = rf"{clock}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
-    bare = rf"(?P<bare_start>{bare_start})(?:{_TO}(?P<bare_end>{clock}|{_SECONDS}))?(?=\s|:\s|:?$)"
-    stamp = rf"(?P<stamp>{bracketed}|{bare})"
-    name = r"(?P<name>[^\s:][^:]{0,59}?)(?P<gap>\s+[-–—|]\s+|\s+|(?=[\[(]))"
-    return _Headers(
-        re.compile(rf"{stamp}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})"), re.compile(rf"{name}{stamp}\s*(?P<colon>[:：]?)")
-    )
+_NAME_FIRST = re.compile(
+    rf"(?P<name>[^\s:][^:]{{0,59}}?)(?P<gap>\s+[-–—|]\s+|\s+|(?=[\[(])){_stamp(_TIME_OF_DAY)}\s*(?P<colon>[:：]?)"
+)
 
 
-def _headers_of(texts: Iterable[str]) -> _Headers:
+def _time_first(texts: Iterable[str]) -> re.Pattern[str]:
     """The `am` of "00:12 am I late" is a word, unless most clocks have one."""
     halves = [bool(clock["half"]) for text in texts if ":" in text and (clock := _FIRST_CLOCK.search(text))]
-    are_times_of_day = sum(halves) > 1 and is_most(sum(halves), len(halves))
-    return _headers_with(f"{CLOCK}(?:{_HALF_OF_DAY.pattern})?" if are_times_of_day else CLOCK)
+    clock_pattern = _TIME_OF_DAY if sum(halves) > 1 and is_most(sum(halves), len(halves)) else CLOCK
+    return re.compile(rf"{_stamp(clock_pattern)}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})")
+
+
+def _sender(name: str) -> str:
+    """Beside a time, a chat may say on which day, and to whom."""
+    return _DAY.sub("", _FROM_AND_TO.sub(r"\1", name))
 
 
 def as_number(time: str) -> str:
@@ -142,14 +149,15 @@ def _named(line: Line, prefix: Prefix | None) -> Line:
     return replace(line, name=prefix.name, words=words, is_certain=is_certain, is_bare=prefix.is_bare)
 
 
-def _with_header(line: Line, headers: _Headers) -> Line:
+def _with_header(line: Line, time_first: re.Pattern[str]) -> Line:
     text = line.text[bullet.end() if (bullet := _BULLET.match(line.text)) else 0 :]
-    if stamp := headers.time_first.match(text):
+    if stamp := time_first.match(text):
         line = _timed(line, stamp)
         if is_label(line.words.strip()):
             return replace(line, name=line.words.strip(), words="", is_certain=True)
-        return _named(line, prefix_after_time(line.words))
-    if (stamp := headers.name_first.match(text)) and could_be_a_name(name := _IN_BRACKETS.sub(r"\1", stamp["name"])):
+        prefix = prefix_after_time(line.words)
+        return _named(line, prefix and prefix._replace(name=_sender(prefix.name)))
+    if (stamp := _NAME_FIRST.match(text)) and could_be_a_name(name := _sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
         is_heading = not text[stamp.end() :].strip()
         is_set_off = bool(
             _COLUMN_GAP.match(stamp["gap"]) and (is_heading or _COLUMN_GAP.match(text, stamp.end("stamp")))
@@ -157,7 +165,7 @@ def _with_header(line: Line, headers: _Headers) -> Line:
         if is_heading or is_set_off or stamp["colon"] or (stamp["start"] and is_label(name)):
             return _timed(replace(line, name=name, is_certain=is_set_off or is_label(name)), stamp)
     line = _named(line, prefix_of(text))
-    stamp = headers.time_first.match(line.words.lstrip()) if line.name else None
+    stamp = time_first.match(line.words.lstrip()) if line.name else None
     return _timed(line, stamp) if stamp and stamp["start"] and ":" in stamp["start"] else line
 
 
@@ -172,26 +180,28 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
     names = names if are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
-    styles, headers = styles_of(text for _, text in written), _headers_of(text for _, text in written)
+    styles, time_first = styles_of(text for _, text in written), _time_first(text for _, text in written)
     # Some language models think aloud first.
     thoughts = next((index + 1 for index, (_, text) in enumerate(written) if text == "</think>"), 0)
     lines, remarks, follows_blank, follows_heading = [], sum(bool(text) for _, text in written[:thoughts]), True, False
     for number, text in written[thoughts:]:
-        line = _with_header(Line(number, text, text, follows_blank, begins_section=follows_heading), headers)
+        line = _with_header(Line(number, text, text, follows_blank, begins_section=follows_heading), time_first)
         if number in names or is_label(text):
             line = _as_name(line, names.get(number, text))
         is_remark = number not in names and not line.is_certain and _NOT_SPEECH.fullmatch(text) is not None
         if is_remark:
             remarks += 1
         elif len(parts := parted_at_labels(text, styles)) > 1:
-            lines += _run_together([_with_header(Line(number, part, part, follows_blank), headers) for part in parts])
+            lines += _run_together(
+                [_with_header(Line(number, part, part, follows_blank), time_first) for part in parts]
+            )
         elif text:
             lines.append(line)
         follows_blank = not text or is_remark
         if text:
             is_title = number in titles and not line.has_header
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
-    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, headers))))
+    lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
@@ -205,9 +215,9 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
     return [turn if turn.start or not first.end else replace(turn, start=first.start, end=first.end) for turn in turns]
 
 
-def _with_times_after_names(lines: list[Line], headers: _Headers) -> list[Line]:
+def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> list[Line]:
     """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one that is not said."""
-    named = {index: headers.time_first.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
+    named = {index: time_first.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
     stamps = {
         index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
     }

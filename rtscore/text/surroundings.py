@@ -16,10 +16,9 @@ CLOCK = re.compile(r"([0-2]?[0-9])[:.]([0-5][0-9])(?:'\w+)?")
 AFTER_DIGITS = re.compile("[^0-9]*$")
 # Of countries that write 15.00 in a language whose decimals usually have a comma.
 _MONEY_WITH_POINTS = "franken|francs|pesos|soles"
-_SHORT_FOR_MONEY = ("chf", "sfr", "fr", "mxn")
-_POINTS = (
-    "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten|punkte|punkten|punten|puntos"
-)
+_POINTS = "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten"
+# These follow decimals, but also times and scores with a colon.
+_AFTER_DECIMALS = ("chf", "sfr", "fr", "mxn", "points", "punkte", "punkten", "punten", "puntos")
 
 
 @lru_cache
@@ -76,7 +75,7 @@ class Surroundings:
         if self._is_marked_as_time(at):
             return False
         names = _names_of_measures(self.code)
-        signs = (*SIGNS, *_SHORT_FOR_MONEY, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
+        signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
         # A Turkish name takes endings.
         has_ending = self.code == "tr" and any(each.startswith(names) for each in phrases)
         return has_ending or not phrases.isdisjoint((*names, *signs))
@@ -108,6 +107,8 @@ class Surroundings:
 
     def _is_time(self, at: int) -> bool:
         """In `4.30 pm`, `um 14.30` and `14.30'da`, and in a range with one of those."""
+        if ":" not in self._text(at) and self._runs_on(at) and self._text(at + 1) in _AFTER_DECIMALS:
+            return False
         ends = [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
         clocks = [each for each in ends if CLOCK.fullmatch(self._text(each))]
         # Where decimals have a point, shares trade `at 14.30` too. Much of Spanish America writes them so.

@@ -188,8 +188,27 @@ def test_short_texts_first_and_a_recording_of_one_letter_are_refused():
 
 
 def test_short_phrases_that_never_recur_are_no_speakers():
-    texts = ["good morning all", "hello there", "okay", "let us start", "yes", "I agree"]
+    texts = ["good morning all", "hello there", "okay", "let us start now", "yes", "we can cut that", "I agree"]
     rows = [(text, n, n + 1) for n, text in enumerate(texts)]
     with pytest.raises(rtscore.InputError, match="look like what was said"):
         rtscore.der(TURNS, rows)
     assert rtscore.der(rows * 2, rows * 2).error_rate == 0
+
+
+def test_roles_that_each_speak_once_are_speakers():
+    roles = ["Chair", "Council member", "City attorney", "Public commenter", "Deputy mayor", "caller 1"]
+    rows = [(role, n, n + 1, "okay") for n, role in enumerate(roles)]
+    assert rtscore.cpwer(rows, rows).errors == 0
+    assert rtscore.der(rows, [row[:3] for row in rows]).error_rate == 0
+
+
+@pytest.mark.parametrize("names", [("SPEAKER_00", "SPEAKER_01"), ("Ann", "Bo"), (0, 1)])
+def test_words_first_and_speakers_last_are_refused(names):
+    words = ["I", "think", "a", "plan", "is", "what", "we", "need", "I", "agree"]
+    with pytest.raises(rtscore.InputError, match="these rows are read as"):
+        rtscore.wer(TURNS, [(word, n, n + 1, names[n // 5]) for n, word in enumerate(words)])
+
+
+def test_a_turn_without_a_speaker_does_not_hide_the_order():
+    with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
+        rtscore.der(TURNS, [("rec", n, n + 1, name) for n, name in enumerate(["SPEAKER_00", "SPEAKER_01", ""])])

@@ -394,7 +394,9 @@ def test_stamps_in_whole_seconds_may_repeat(write):
         rtscore.wer(["shall we start"], write("a.txt", "".join(lines)))
 
 
-@pytest.mark.parametrize("notation", ["{at}", "{ms}", "PT{at}S", "{min} min {sec} s", "{min}'{sec:02}\""])
+@pytest.mark.parametrize(
+    "notation", ["{at}", "{ms}", "PT{at}S", "{min} min {sec} s", "{min} minutes {sec} seconds", "{min}'{sec:02}\""]
+)
 @pytest.mark.parametrize(
     "layout",
     [
@@ -403,6 +405,8 @@ def test_stamps_in_whole_seconds_may_repeat(write):
         "{who}: {time} {words}\n",
         "{who}: start={time} end={time} {words}\n",
         "{who}: {{{time}}} {words}\n",
+        "{who}: start: {time} {words}\n",
+        "{who}: {words} start_time_in_ms={time}\n",
         "{who} [{time}]: {words}\n",
         "{who}: {words} ({time})\n",
     ],
@@ -458,3 +462,34 @@ def test_dates_that_begin_sentences_are_words(write):
 def test_milliseconds_in_angle_brackets_after_a_name_are_tags(write):
     text = "".join(f"{who}: <{int(1000 * at)}> {words}\n" for who, at, words in LONG_TALK)
     assert rtscore.wer([" ".join(words for *_, words in LONG_TALK)], write("a.txt", text)).errors == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "parts"),
+    [
+        ("{who} — {part} {time}", ["03/14/2024", "03/15/2024"]),
+        ("{who} — {part} at {time}", ["Yesterday", "Today"]),
+        ("{who} {part}{time}", ["Yesterday ", ""]),
+        ("{who} {part} {time}", ["3/14", "3/15"]),
+        ("{who}, {part} {time}", ["Mon", "Tue"]),
+        ("{who}, {part}, {time}", ["Mar 14", "Mar 15"]),
+        ("From {who} to {part} {time}", ["Everyone", "Cy van Dam"]),
+        ("{time} From {who} to {part}:", ["Everyone", "Me"]),
+    ],
+)
+@pytest.mark.parametrize("clock", ["10:0{} AM", "10:0{}"])
+def test_a_day_or_a_recipient_is_no_part_of_a_name(header, parts, clock, write):
+    turns = [(f"{who} Sun", words) for who, _, words in LONG_TALK]
+    lines = (
+        f"{header.format(who=who, part=parts[n // 4], time=clock.format(n))}\n{words}\n"
+        for n, (who, words) in enumerate(turns)
+    )
+    rows = rtscore.load(write("a.txt", "".join(lines)))
+    assert list(zip(rows.speaker, rows.text, strict=True)) == turns
+
+
+def test_later_messages_may_have_a_time_without_its_half_of_the_day(write):
+    text = "".join(f"{who}  [1:0{n} PM]\n{words}\n[1:0{n}]\nand so on\n" for n, (who, _, words) in enumerate(LONG_TALK))
+    reference = [(who, at, at + 1, f"{words} and so on") for who, at, words in LONG_TALK]
+    path = write("a.txt", text)
+    assert rtscore.wer(reference, path).errors == rtscore.cpwer(reference, path).errors == 0

@@ -96,6 +96,7 @@ TIMES = {
     "de": "um halb zwölf=um 11.30 Uhr;Viertel nach drei=15:15 Uhr;von halb zehn bis halb zwölf=von 9.30 bis 11.30;"
     "von zwei bis drei dreißig=von 14.00 bis 15.30;von zwei dreißig bis vier Uhr=von 14.30 bis vier Uhr;"
     "halb zehn bis halb zwölf=9.30 - 11.30 Uhr;ab halb zehn geht es=ab 9.30 geht es;um drei Europa=um 15.00 Europa;"
+    "Mo neun Fr zehn=Mo 9:00 Fr 10:00;mit fünfzehn zehn Punkten=mit 15:10 Punkten;"
     "um 9 Uhr=um 09:00 Uhr;am dritten zehnten=am 3.10.;der erste fünfte=der 01.05.",
     "nl": "om half twaalf=om 11.30 uur;om 14.30 uur=om 14u30",
     "es": "de las nueve y media a once y media=de las 9.30 a 11.30;a las diez y media mil=a las 10:30 mil;"
