@@ -315,3 +315,15 @@ def test_a_number_of_many_words_is_no_invented_passage(number, normalize):
     sides = [[f"we sold {each} units last year"] for each in (f"{number:,}", in_words)]
     for said, heard in (sides, sides[::-1]):
         assert list(rtscore.wer(said, heard, normalize=normalize).causes) == ["numbers"]
+
+
+@pytest.mark.parametrize("options", [{}, {"language": "en"}, {"normalize": "none"}])
+def test_a_long_number_that_is_misheard_is_no_passage(options):
+    def causes(digits, words):
+        sides = [[f"we sold {each} units last year"] for each in (digits, words)]
+        return [list(rtscore.wer(*each, **options).causes) for each in (sides, sides[::-1])]
+
+    wrong = num2words(123_456_785).replace(",", "")
+    assert causes("123,456,789", wrong) == [["recognition"]] * 2
+    for digits, words in (("7", wrong), ("123,456,789", "five thanks for watching and please do subscribe")):
+        assert [each[0] for each in causes(digits, words)] == ["invented_passages", "dropped_passages"]

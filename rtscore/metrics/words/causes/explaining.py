@@ -36,8 +36,16 @@ from rtscore.metrics.words.causes.passages import (
     of_unheard_people,
 )
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
-from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language, spared, spared_edits
+from rtscore.metrics.words.causes.spelling import (
+    Spellings,
+    fillers,
+    in_best_language,
+    runs_of_errors,
+    spared,
+    spared_edits,
+)
 from rtscore.metrics.words.causes.written import written_words
+from rtscore.metrics.words.causes.wrong_numbers import misheard_numbers
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
@@ -130,7 +138,7 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
 
     blame(Why.SPEAKERS, operation == Operation.SPEAKER_ERROR)
     # With a language, whatever spelling can excuse is no error any more.
-    is_filler = np.zeros(len(place), bool)
+    is_filler, written = np.zeros(len(place), bool), None
     if words.options.language is None:
         written = written_words(words, sides)
         for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
@@ -143,6 +151,10 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     for tokens in np.flatnonzero(np.bincount(per_word)).tolist():
         for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, tokens):
             blame(why, steps & (per_word == tokens))
+    if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
+        run, language = runs_of_errors(alignment.is_error, place), words.options.language or spellings.language
+        misheard = misheard_numbers(written or written_words(words, sides), run, is_passage, language)
+        cause[misheard], free[misheard] = Why.RECOGNITION, True
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
     in_overlap = _by_majority(in_overlap, sides[0], free)

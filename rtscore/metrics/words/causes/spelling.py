@@ -194,7 +194,7 @@ def fillers(reference: Written, hypothesis: Written, text: Integers) -> list[Int
     return [steps(reference), steps(hypothesis)]
 
 
-def _runs(is_wrong: Flags, place: Integers) -> Integers:
+def runs_of_errors(is_wrong: Flags, place: Integers) -> Integers:
     """A number for each run of wrong steps. None goes on into the next utterance."""
     return np.cumsum(~is_wrong | changes(place))
 
@@ -222,7 +222,7 @@ def spared(alignment: Alignment, place: Integers, excused_steps: Sequence[Intege
     is_excused = excused[0] | excused[1]
     left = [is_error & (tokens >= 0) & ~each for (_, tokens), each in zip(alignment.sides(), excused, strict=True)]
     freed = [~is_error & is_excused & ~each for each in excused]
-    run: Integers = _runs(is_error | is_excused, place)
+    run: Integers = runs_of_errors(is_error | is_excused, place)
     part, size = 3 * run + _parts(run, excused) * would_pair, 3 * (run[-1] + 1)
     ours, theirs = (
         np.abs(np.bincount(part[side], left[side], size) - np.bincount(part[1 - side], freed[1 - side], size))
@@ -245,7 +245,7 @@ def spared_edits(
     A spared substitution may leave one of its words behind. If the other side has a word over in the same run, the two
     are a substitution again, and what goes is that deletion or insertion.
     """
-    operation, run = alignment.operation, _runs(alignment.is_error, place)
+    operation, run = alignment.operation, runs_of_errors(alignment.is_error, place)
     edits = operation.astype(np.int64)
     for steps, unpaired in zip(excused_steps, (Operation.INSERTION, Operation.DELETION), strict=True):
         over = np.bincount(run, (operation == unpaired) & ~is_spared)

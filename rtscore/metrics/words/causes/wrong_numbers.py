@@ -1,0 +1,44 @@
+"""A long number that is misheard. Its words stand against one word in digits, and so look like a passage."""
+
+import numpy as np
+
+from rtscore.metrics.words.causes.passages import PASSAGE
+from rtscore.metrics.words.causes.written import Written, has_digit
+from rtscore.model.times import Flags, Integers
+from rtscore.text.languages import LANGUAGES
+
+# As in `nine hundred thousand`.
+_MOST_WORDS_TO_A_DIGIT = 3
+
+
+def _wrong_words(words: Written, run: Integers, is_wanted: Flags) -> tuple[Integers, list[str]]:
+    """The run and the text of those in the wanted runs."""
+    own = run[words.side.step[words.first]]
+    rows = np.flatnonzero(words.is_wrong & is_wanted[own])
+    return own[rows], [words.text.names[code] for code in words.text.codes[rows].tolist()]
+
+
+def _only_numbers(in_digits: Written, in_words: Written, run: Integers, is_wanted: Flags, language: str) -> Flags:
+    """By run: whether too little is left for a passage, without the words that the digits would take to say."""
+    runs, texts = _wrong_words(in_digits, run, is_wanted)
+    digits = np.bincount(runs, [has_digit(text) and sum(map(str.isdigit, text)) for text in texts], len(is_wanted))
+    if not digits.any():
+        return np.zeros_like(is_wanted)
+    from rtscore.text.amounts import listed, spelt
+    from rtscore.text.counting_words import number_spelt
+
+    def is_number_word(text: str) -> bool:
+        (word,) = spelt(language, [text.lower()]) or ("",)
+        return number_spelt(language, word) is not None or word in listed(language, LANGUAGES[language].and_or)
+
+    runs, texts = _wrong_words(in_words, run, digits > 0)
+    numbers = np.bincount(runs, list(map(is_number_word, texts)), len(is_wanted))
+    others = np.bincount(runs, minlength=len(is_wanted)) - numbers
+    return np.asarray((others < PASSAGE) & (others < numbers) & (numbers <= _MOST_WORDS_TO_A_DIGIT * digits))
+
+
+def misheard_numbers(sides: tuple[Written, Written], run: Integers, is_passage: Flags, language: str) -> Flags:
+    """Those of the steps in passages. `run` numbers each run of errors."""
+    is_wanted = np.bincount(run, is_passage) > 0
+    one, other = (_only_numbers(ours, theirs, run, is_wanted, language) for ours, theirs in (sides, sides[::-1]))
+    return np.asarray(is_passage & (one | other)[run])
