@@ -68,11 +68,17 @@ def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
     texts = set(map(str, firsts))
     if 3 * sum(map(is_sentence, texts)) > len(lasts):
         return True
-    if not 1 < len(names := set(map(str, lasts))) < len(texts) or any(name.islower() for name in names):
+    speakers = list(map(str, lasts))
+    if len(names := set(speakers)) >= len(texts):
         return False
-    phrases = sum(" " in text and not is_whole_name(text) for text in texts)
+    phrases = [text for text in texts if " " in text and not is_whole_name(text)]
+    if 3 * sum(text.endswith(".") for text in phrases) > len(texts):
+        return True
+    take_turns = answer_back(speakers) and len(texts) >= 2 * len(names)
+    if len(names) < 2 or (any(map(str.islower, names)) and not take_turns):
+        return False
     words = sum(text.isalpha() and text.islower() for text in texts)
-    return 3 * phrases > len(texts) or (words >= _FEWEST_WORDS and 2 * words > len(texts) >= 3 * len(names))
+    return 3 * len(phrases) > len(texts) or (words >= _FEWEST_WORDS and 2 * words > len(texts) >= 3 * len(names))
 
 
 def other_order(columns: Mapping[str, Cells], wants_words: bool | None) -> str | None:

@@ -1,11 +1,13 @@
 """What may head a turn in a written transcript: a name, a time or both. `transcripts.py` judges whether it does."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
     Prefix,
     are_unmarked_names,
@@ -32,14 +34,6 @@ _SECONDS = r"\d{1,6}\.\d{1,6}s"
 # Chats give the time of day.
 _HALF_OF_DAY = re.compile(r"(?i: ?([ap])\.?m\b\.?)")
 _TIME_OF_DAY = rf"{CLOCK}(?:{_HALF_OF_DAY.pattern})?"
-_FROM_AND_TO = re.compile(r"^From +(\S.*?) +[Tt]o +\S.*")
-# Sun and May are names too, so a short weekday must follow a mark, and a month must have its day.
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
-_DATE = rf"\d{{1,4}}(?:[/.-]\d{{1,4}}){{2}}|\d\d?/\d\d?|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:, \d{{4}})?"
-_DAY = re.compile(
-    rf"(?:(?:,| [-–—|])? +(?:{_DATE}|(?:To|Yester|Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
-    r"|(?:,| [-–—|]) (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun))+(?:,| at)?$"
-)
 _FIRST_CLOCK = re.compile(rf"{CLOCK}(?P<half>{_HALF_OF_DAY.pattern})?")
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
 # Markdown may link a time to its place in a video.
@@ -108,11 +102,6 @@ def _time_first(texts: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"{_stamp(clock_pattern)}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})")
 
 
-def _sender(name: str) -> str:
-    """Beside a time, a chat may say on which day, and to whom."""
-    return _DAY.sub("", _FROM_AND_TO.sub(r"\1", name))
-
-
 def as_number(time: str) -> str:
     """A header's time, as a clock or a number of seconds."""
     if half := _HALF_OF_DAY.search(time):
@@ -156,8 +145,8 @@ def _with_header(line: Line, time_first: re.Pattern[str]) -> Line:
         if is_label(line.words.strip()):
             return replace(line, name=line.words.strip(), words="", is_certain=True)
         prefix = prefix_after_time(line.words)
-        return _named(line, prefix and prefix._replace(name=_sender(prefix.name)))
-    if (stamp := _NAME_FIRST.match(text)) and could_be_a_name(name := _sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
+        return _named(line, prefix and prefix._replace(name=sender(prefix.name)))
+    if (stamp := _NAME_FIRST.match(text)) and could_be_a_name(name := sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
         is_heading = not text[stamp.end() :].strip()
         is_set_off = bool(
             _COLUMN_GAP.match(stamp["gap"]) and (is_heading or _COLUMN_GAP.match(text, stamp.end("stamp")))
@@ -201,12 +190,36 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
         if text:
             is_title = number in titles and not line.has_header
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
+    lines = _without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
+    senders = same_senders({person[line.name] for line in lines if line.name and line.start})
+    person = {name: senders.get(each, each) for name, each in person.items()}
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
         for line in lines
     ], remarks
+
+
+def _without_said_times(lines: list[Line]) -> list[Line]:
+    """The line `At 3:00` is no header, if wherever that name stands it leaves a turn without words."""
+
+    def is_heading(index: int) -> bool:
+        return lines[index].has_header and not lines[index].words.strip()
+
+    def is_said(index: int) -> bool:
+        line = lines[index]
+        if not (index and line.start and is_heading(index)) or line.is_certain:
+            return False
+        is_last = index + 1 == len(lines) or lines[index + 1].has_header
+        if is_heading(index - 1):
+            # A title such as `Transcript:` has no words either.
+            return is_last or lines[index - 1].is_certain or uses[lines[index - 1].name or ""] > 1
+        return is_last and not line.begins_paragraph and not lines[index - 1].has_header
+
+    uses = Counter(line.name for line in lines if line.name)
+    names = {line.name for index, line in enumerate(lines) if line.name and not is_said(index)}
+    return [line if not line.name or line.name in names else line.as_speech() for line in lines]
 
 
 def _run_together(turns: Sequence[Line]) -> list[Line]:

@@ -74,6 +74,8 @@ class Surroundings:
             return True
         if self._is_marked_as_time(at):
             return False
+        if ":" not in text and not phrases.isdisjoint(_AFTER_DECIMALS):
+            return True
         names = _names_of_measures(self.code)
         signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
         # A Turkish name takes endings.
@@ -107,8 +109,6 @@ class Surroundings:
 
     def _is_time(self, at: int) -> bool:
         """In `4.30 pm`, `um 14.30` and `14.30'da`, and in a range with one of those."""
-        if ":" not in self._text(at) and self._runs_on(at) and self._text(at + 1) in _AFTER_DECIMALS:
-            return False
         ends = [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
         clocks = [each for each in ends if CLOCK.fullmatch(self._text(each))]
         # Where decimals have a point, shares trade `at 14.30` too. Much of Spanish America writes them so.

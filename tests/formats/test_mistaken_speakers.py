@@ -212,3 +212,11 @@ def test_words_first_and_speakers_last_are_refused(names):
 def test_a_turn_without_a_speaker_does_not_hide_the_order():
     with pytest.raises(rtscore.InputError, match="last value looks like a speaker"):
         rtscore.der(TURNS, [("rec", n, n + 1, name) for n, name in enumerate(["SPEAKER_00", "SPEAKER_01", ""])])
+
+
+@pytest.mark.parametrize("stop", [".", ""])
+def test_short_texts_before_speakers_in_lower_case_are_refused(stop):
+    texts = ["Good morning", "I need help", "Of course", "Thank you", "See you", "Bye now"]
+    for names in (("agent", "customer"), ("Ann", "Ann"))[: 1 + len(stop)]:
+        with pytest.raises(rtscore.InputError, match="first value looks like what was said"):
+            rtscore.wer(TURNS, [(text + stop, n, n + 1, names[n % 2]) for n, text in enumerate(texts)])

@@ -473,6 +473,9 @@ def test_milliseconds_in_angle_brackets_after_a_name_are_tags(write):
         ("{who} {part} {time}", ["3/14", "3/15"]),
         ("{who}, {part} {time}", ["Mon", "Tue"]),
         ("{who}, {part}, {time}", ["Mar 14", "Mar 15"]),
+        ("{who}, {part} {time}", ["4 March 2024", "Mar 5 2024"]),
+        ("{who} {part} {time}", ["Mon", "Tue, Mar 5"]),
+        ("{time} From {who}{part} :", ["", " to Cy Dam(Privately)"]),
         ("From {who} to {part} {time}", ["Everyone", "Cy van Dam"]),
         ("{time} From {who} to {part}:", ["Everyone", "Me"]),
     ],
@@ -493,3 +496,25 @@ def test_later_messages_may_have_a_time_without_its_half_of_the_day(write):
     reference = [(who, at, at + 1, f"{words} and so on") for who, at, words in LONG_TALK]
     path = write("a.txt", text)
     assert rtscore.wer(reference, path).errors == rtscore.cpwer(reference, path).errors == 0
+
+
+@pytest.mark.parametrize("said", ["At 3:00", "At 3:00 p.m.", "Maybe Monday at 10:30", "Next Tuesday at 3:00 p.m."])
+@pytest.mark.parametrize("header", ["{who}  0:0{n}", "{who}:", "[00:0{n}] {who}:"])
+@pytest.mark.parametrize("before", ["", "let me see\n"])
+def test_a_line_of_speech_that_ends_in_a_time_is_no_header(before, header, said, write):
+    turns = [("Ann", "when can we meet"), ("Bo", before + said), ("Ann", "that is early"), ("Bo", "fine")]
+    text = "".join(f"{header.format(who=who, n=n)}\n{words}\n\n" for n, (who, words) in enumerate(turns))
+    rows = rtscore.load(write("a.txt", text))
+    assert list(zip(rows.speaker, rows.text, strict=True)) == [(who, " ".join(words.split())) for who, words in turns]
+
+
+@pytest.mark.parametrize("names", [("Joe", "Joe Friday"), ("Speaker 1/2", "Speaker 2/2"), ("Ann Sun", "Bo Sun")])
+def test_names_that_end_like_a_day_stay_apart(names, write):
+    path = write("a.txt", "".join(f"{names[n % 2]}  0:0{n}\nand so on\n\n" for n in range(4)))
+    assert tuple(rtscore.load(path).speaker) == names * 2
+
+
+def test_somebody_who_speaks_once_may_follow_a_title(write):
+    turns = "".join(f"{who} 0:0{n}\nand so on\n" for n, who in enumerate(["Cy", "Ann", "Bo", "Ann", "Bo"]))
+    rows = rtscore.load(write("a.txt", "Minutes:\n" + turns), format="transcript")
+    assert ("Cy", "and so on") in zip(rows.speaker, rows.text, strict=True)

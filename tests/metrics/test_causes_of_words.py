@@ -327,3 +327,23 @@ def test_a_long_number_that_is_misheard_is_no_passage(options):
     assert causes("123,456,789", wrong) == [["recognition"]] * 2
     for digits, words in (("7", wrong), ("123,456,789", "five thanks for watching and please do subscribe")):
         assert [each[0] for each in causes(digits, words)] == ["invented_passages", "dropped_passages"]
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "cause"),
+    [
+        ("call 4155550132 okay then", "call " + "zero " * 28 + "okay then", "invented_passages"),
+        (
+            "in twenty nineteen twenty twenty twenty twenty one twenty twenty two we grew",
+            "in 2019 we grew",
+            "dropped_passages",
+        ),
+    ],
+)
+def test_a_passage_of_numbers_beside_digits_is_still_one(said, heard, cause):
+    assert rtscore.wer([said], [heard]).causes[cause].share > 0.7
+
+
+def test_a_misheard_arabic_number_is_no_passage():
+    said = "تسعمائة وثلاثة وعشرون ألف وأربعمائة وستة وخمسون"
+    assert list(rtscore.wer([said], ["923457"], language="ar").causes) == ["recognition"]

@@ -74,6 +74,7 @@ COUNTS_AS_TIMES = {
     "two fifty million=2.50 million;"
     "two thirty to 2.5%=2.30 to 2.5%;nine thirty pm=9.30am;nine fifteen am=9.30am;9:30pm=9.30am",
     "de": "um eins dreißig Prozentpunkte=um 13.30 Prozentpunkte;um zwei CHF=um 14.00 CHF;"
+    "kostet halb drei CHF=kostet 14.30 CHF;kostet 14:30 Fr.=kostet 14.30 Fr.;"
     "um zwei Punkte=um 14.00 Punkte;"
     "fünf Prozent=5:00 Prozent;um elf=um 11.00 Uhr;um elf dreißig=um 11.30 Uhr;am dritten elften=am 3.10.",
     "es": "entre uno cincuenta y dos cincuenta=entre 13.50 y 14.50;"

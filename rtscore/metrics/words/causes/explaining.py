@@ -153,6 +153,8 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
             blame(why, steps & (per_word == tokens))
     if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
         run, language = runs_of_errors(alignment.is_error, place), words.options.language or spellings.language
+        # A loop is one whatever its words, and digits that were found in words were not misheard.
+        is_passage &= ~loops(sides[1], len(place), int(per_word.min())) & ~np.isin(run, run[cause == Why.NUMBERS])
         misheard = misheard_numbers(written or written_words(words, sides), run, is_passage, language)
         cause[misheard], free[misheard] = Why.RECOGNITION, True
 

@@ -29,7 +29,9 @@ def _only_numbers(in_digits: Written, in_words: Written, run: Integers, is_wante
 
     def is_number_word(text: str) -> bool:
         (word,) = spelt(language, [text.lower()]) or ("",)
-        return number_spelt(language, word) is not None or word in listed(language, LANGUAGES[language].and_or)
+        # Arabic writes its `and` as part of the next word.
+        stems = {word.removeprefix(each) for each in ("", *listed(language, LANGUAGES[language].and_or))}
+        return any(not stem or number_spelt(language, stem) is not None for stem in stems)
 
     runs, texts = _wrong_words(in_words, run, digits > 0)
     numbers = np.bincount(runs, list(map(is_number_word, texts)), len(is_wanted))
