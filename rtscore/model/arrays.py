@@ -71,3 +71,8 @@ def ranges(first: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[In
     """Every index in each range [first, first + length), and beside it the number of its range."""
     owner = np.arange(len(first)).repeat(lengths)
     return np.arange(len(owner)) + (first + lengths - lengths.cumsum())[owner], owner
+
+
+def resorted(values: Integers) -> Integers:
+    """Sorts values that are nearly in order. The default sort does not merge their runs."""
+    return np.sort(values, kind="stable")

@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscore.metrics.diarization.causes.why import BOUNDARY, Why
 from rtscore.metrics.diarization.sweep import Sweep
-from rtscore.model.arrays import ranges
+from rtscore.model.arrays import ranges, resorted
 from rtscore.model.times import SECOND, Floats, Integers
 
 _LONGEST_SHIFT, _NEAR = 600 * SECOND, SECOND // 10
@@ -145,7 +145,7 @@ def likely_clocks(sweep: Sweep) -> dict[int, list[Clock]]:
     if not (len(sweep.reference.first) and len(sweep.hypothesis.first)):
         return {}
     ours, theirs = (
-        sweep.times[np.array([side.first, np.sort(side.last)])] for side in (sweep.reference, sweep.hypothesis)
+        sweep.times[np.array([side.first, resorted(side.last)])] for side in (sweep.reference, sweep.hypothesis)
     )
     said, heard = (np.append(each[0].searchsorted(sweep.begins), each.shape[1]) for each in (ours, theirs))
     # A drift shows late in a recording, and a shift anywhere.

@@ -8,7 +8,7 @@ from rtscore.metrics.diarization.causes.runs import Cells, Errors, Runs, spells
 from rtscore.metrics.diarization.causes.why import SHORT_TURN
 from rtscore.metrics.diarization.cells import sorting_order, sums_by
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
-from rtscore.model.arrays import changes, numbered, run_starts
+from rtscore.model.arrays import changes, numbered, resorted, run_starts
 from rtscore.model.times import Flags, Floats, Integers
 
 # A merge is not blamed for a split that is so many times its size.
@@ -49,7 +49,7 @@ def _by_pair(
 
 def _speaks(side: Speech, speaker: Integers, cell: Integers) -> Flags:
     """Whether each speaker is in a turn at each cell."""
-    onsets, offsets = (np.sort(np.append(side.speaker << 32 | edge, -1)) for edge in (side.first, side.last))
+    onsets, offsets = (resorted(np.append(-1, side.speaker << 32 | edge)) for edge in (side.first, side.last))
     asked = speaker << 32 | cell
     return np.asarray(offsets[onsets.searchsorted(asked, side="right") - 1] > asked)
 

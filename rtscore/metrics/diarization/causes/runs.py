@@ -8,7 +8,7 @@ from rtscore.metrics.diarization.causes.why import BOUNDARY, SHORT_TURN
 from rtscore.metrics.diarization.cells import ranks, sums_by
 from rtscore.metrics.diarization.pieces import order_of_beginning
 from rtscore.metrics.diarization.sweep import Speech, Sweep, running_total
-from rtscore.model.arrays import changes, ranges
+from rtscore.model.arrays import changes, ranges, resorted
 from rtscore.model.times import FOREVER, Flags, Integers
 
 # It takes so many edges of turns to show what is usual, and so many turns to show that times are on a grid.
@@ -79,7 +79,7 @@ class Runs(NamedTuple):
     def cells(self, duration: Integers) -> tuple[Integers, Integers]:
         """(cell, run), by cell and then by whose turn began first."""
         cell, run = ranges(self.first, self.last - self.first)
-        both = np.sort((cell << 32 | run)[duration[cell] > 0])
+        both = resorted((cell << 32 | run)[duration[cell] > 0])
         return both >> 32, both & _LOW_BITS
 
 
@@ -98,8 +98,8 @@ def wrong_runs(side: Speech, times: Integers, turn: Integers, other: Integers, f
     own, lasts = ranks(order) << 32, np.flatnonzero(times[last] > times[first])
     borrowed = _borrowed(len(order), turn[lasts], other[lasts], times[first[lasts]], times[last[lasts]])
     turn, first, last = own[turn[lasts]], first[lasts], last[lasts]
-    opens = np.sort(np.concatenate([own | side.first, turn | last]))
-    closes = np.sort(np.concatenate([own | side.last, turn | first]))
+    opens = resorted(np.concatenate([own | side.first, turn | last]))
+    closes = resorted(np.concatenate([own | side.last, turn | first]))
     turn, first, last = opens >> 32, opens & _LOW_BITS, closes & _LOW_BITS
     kept = np.flatnonzero(times[last] > times[first])
     turn, first, last = order[turn[kept]], first[kept], last[kept]
