@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 _FROM_AND_TO = re.compile(r"^From +(\S.*?) +[Tt]o +\S.*")
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:(?:s|nes|rs|ur)?day)?"
@@ -16,6 +16,7 @@ _DAY = re.compile(
     rf"(?:{_MARK}? +(?:{_DATE}|Today|Yesterday|(?:{_LIKE_A_NAME})(?= at$))|{_MARK} (?:{_LIKE_A_NAME}))+(?:,| at)?$"
 )
 _FROM, _PERHAPS_A_DAY = re.compile("^From +"), re.compile(rf" +(?:{_LIKE_A_NAME})$")
+_OF_A_CHAT = re.compile(rf"(?i:\d ?[ap]\.?m\b)|Today|Yesterday|{_DATE}")
 
 
 def sender(name: str) -> str:
@@ -23,10 +24,22 @@ def sender(name: str) -> str:
     return _DAY.sub("", _FROM_AND_TO.sub(r"\1", name))
 
 
-def same_senders(names: Collection[str]) -> dict[str, str]:
-    """Names that differ only by such a part become one. Joe and Joe Friday stay two, if nobody else has a day."""
+def _without_days(names: Collection[str], is_chat: bool) -> dict[str, str]:
+    """Those that differ from another only by a day. Alone, Li Sun beside Li shows no day, nor Joe Friday beside Joe."""
+    stems = {name: _PERHAPS_A_DAY.sub("", name) for name in names}
+    uses = Counter(stems.values())
+    dated = {name: stem for name, stem in stems.items() if stem != name and uses[stem] > 1}
+    weekdays = [stem for name, stem in dated.items() if name[-1].isalpha() and not name.endswith(" Sun")]
+    are_days = (
+        len(set(dated.values())) > 1
+        or len(weekdays) > 1
+        or any((is_chat or " " in stem) and not name.endswith(" Sun") for name, stem in dated.items())
+    )
+    return dated if are_days else {}
+
+
+def same_senders(names: Collection[str], headers: Iterable[str]) -> dict[str, str]:
+    """One name for those that differ only by a `From` or a day."""
     bare = {name: stem if (stem := _FROM.sub("", name)) in names else name for name in names}
-    stems = {name: _PERHAPS_A_DAY.sub("", name) for name in bare.values()}
-    uses, shortened = Counter(stems.values()), {stem for name, stem in stems.items() if stem != name}
-    shared = {name: stem for name, stem in stems.items() if uses[stem] > 1 and (len(shortened) > 1 or " " in stem)}
-    return {name: shared.get(each, each) for name, each in bare.items()}
+    stems = _without_days(set(bare.values()), is_chat=any(map(_OF_A_CHAT.search, headers)))
+    return {name: stems.get(each, each) for name, each in bare.items()}

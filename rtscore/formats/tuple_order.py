@@ -9,7 +9,7 @@ from typing import cast
 
 from rtscore.formats.false_speakers import is_sentence
 from rtscore.formats.numbers import MISSING, Cells
-from rtscore.formats.speaker_prefixes import answer_back, is_label, is_whole_name
+from rtscore.formats.speaker_prefixes import answer_back, is_capitalised, is_label, is_whole_name
 
 _ID = re.compile(r"[\w.-]*[^\W\d]_?\d[\w.-]*")
 _TIME = re.compile(r"[-+\d][\d\s.,:eE+*-]*(?:[hms]\w*)?")
@@ -72,7 +72,7 @@ def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
     if len(names := set(speakers)) >= len(texts):
         return False
     phrases = [text for text in texts if " " in text and not is_whole_name(text)]
-    if 3 * sum(text.endswith(".") for text in phrases) > len(texts):
+    if 3 * sum(text.endswith(".") and not is_capitalised(text) for text in phrases) > len(texts):
         return True
     take_turns = answer_back(speakers) and len(texts) >= 2 * len(names)
     if len(names) < 2 or (any(map(str.islower, names)) and not take_turns):

@@ -1,12 +1,13 @@
 """What may head a turn in a written transcript: a name, a time or both. `transcripts.py` judges whether it does."""
 
+import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.numbers import parse_number
 from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
     Prefix,
@@ -193,7 +194,8 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     lines = _without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
-    senders = same_senders({person[line.name] for line in lines if line.name and line.start})
+    headers = (line.text.removesuffix(line.words) for line in lines if line.start)
+    senders = same_senders({person[line.name] for line in lines if line.name and line.start}, headers)
     person = {name: senders.get(each, each) for name, each in person.items()}
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
@@ -201,24 +203,31 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     ], remarks
 
 
+def _out_of_order(lines: Sequence[Line]) -> set[int]:
+    """The lines whose times break a rise."""
+    timed = [(index, parse_number(line.start)) for index, line in enumerate(lines) if line.start]
+    times = [-math.inf, *(time for _, time in timed), math.inf]
+    around = zip(timed, times, times[2:], strict=False)
+    return {index for (index, time), before, after in around if before <= after and not before <= time <= after}
+
+
 def _without_said_times(lines: list[Line]) -> list[Line]:
-    """The line `At 3:00` is no header, if wherever that name stands it leaves a turn without words."""
+    """The line `At 3:00` looks like a header. It is speech if two signs say so, wherever that name stands."""
 
-    def is_heading(index: int) -> bool:
-        return lines[index].has_header and not lines[index].words.strip()
+    def is_heading(line: Line) -> bool:
+        return line.has_header and not line.words.strip()
 
-    def is_said(index: int) -> bool:
-        line = lines[index]
-        if not (index and line.start and is_heading(index)) or line.is_certain:
-            return False
-        is_last = index + 1 == len(lines) or lines[index + 1].has_header
-        if is_heading(index - 1):
-            # A title such as `Transcript:` has no words either.
-            return is_last or lines[index - 1].is_certain or uses[lines[index - 1].name or ""] > 1
-        return is_last and not line.begins_paragraph and not lines[index - 1].has_header
+    doubtful = {at for at, line in enumerate(lines) if at and line.name and line.start and not line.is_certain}
+    if not (doubtful := {at for at in doubtful if is_heading(lines[at])}):
+        return lines
+    is_unlike_others = sum(line.has_header for line in lines[1:]) > 2 * len(doubtful)
+    out_of_order = _out_of_order(lines)
 
-    uses = Counter(line.name for line in lines if line.name)
-    names = {line.name for index, line in enumerate(lines) if line.name and not is_said(index)}
+    def is_said(at: int) -> bool:
+        heads_nothing = (at + 1 == len(lines) or lines[at + 1].has_header) and not lines[at].begins_paragraph
+        return sum((is_unlike_others, at in out_of_order, is_heading(lines[at - 1]), heads_nothing)) > 1
+
+    names = {line.name for at, line in enumerate(lines) if not (at in doubtful and is_said(at))}
     return [line if not line.name or line.name in names else line.as_speech() for line in lines]
 
 

@@ -162,6 +162,7 @@ def test_a_clusterers_labels_in_last_place_are_refused():
         [("A", 0, 1, "yes"), ("A", 1, 2, "no"), ("A", 2, 3, "yes")],
         [("ann", 0, 1, "1234"), ("bo", 2, 3, "567")],
         [(True, 0, 1), (True, 1, 2)],
+        [("Ann B.", 0, 1, "speech"), ("John Smith Jr.", 1, 2, "speech")],
         [("マイケル・ジョンソン", 0, 1), ("สมชายใจดี", 1, 2), ("محمد بن سلمان", 2, 3), ("राम कुमार शर्मा", 3, 4)],
         [("Martin Luther King Jr.", 0, 1), ("Audience member one", 1, 2), ("Audience member two", 2, 3)],
     ],

@@ -508,7 +508,10 @@ def test_a_line_of_speech_that_ends_in_a_time_is_no_header(before, header, said,
     assert list(zip(rows.speaker, rows.text, strict=True)) == [(who, " ".join(words.split())) for who, words in turns]
 
 
-@pytest.mark.parametrize("names", [("Joe", "Joe Friday"), ("Speaker 1/2", "Speaker 2/2"), ("Ann Sun", "Bo Sun")])
+@pytest.mark.parametrize(
+    "names",
+    [("Joe", "Joe Friday"), ("Speaker 1/2", "Speaker 2/2"), ("Ann Sun", "Bo Sun"), ("Mary Ann", "Mary Ann Sun")],
+)
 def test_names_that_end_like_a_day_stay_apart(names, write):
     path = write("a.txt", "".join(f"{names[n % 2]}  0:0{n}\nand so on\n\n" for n in range(4)))
     assert tuple(rtscore.load(path).speaker) == names * 2
@@ -518,3 +521,33 @@ def test_somebody_who_speaks_once_may_follow_a_title(write):
     turns = "".join(f"{who} 0:0{n}\nand so on\n" for n, who in enumerate(["Cy", "Ann", "Bo", "Ann", "Bo"]))
     rows = rtscore.load(write("a.txt", "Minutes:\n" + turns), format="transcript")
     assert ("Cy", "and so on") in zip(rows.speaker, rows.text, strict=True)
+
+
+@pytest.mark.parametrize("header", ["[{}] 10:02:0{}", "{} 1:0{}", "{} 1:0{} PM", "**{}** (1:0{})"])
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_somebody_who_speaks_once_may_follow_an_empty_turn(header, gap, write):
+    turns = [("Ann", "shall we"), ("Bo", "soon"), ("Ann", ""), ("Cy", "I am new"), ("Bo", "good")]
+    text = "".join(f"{header.format(who, n)}\n{words}\n{gap}" for n, (who, words) in enumerate(turns))
+    reference = [(who, n, n + 1, words) for n, (who, words) in enumerate(turns)]
+    assert rtscore.cpwer(reference, write("a.txt", text), hyp_format="transcript").errors == 0
+
+
+@pytest.mark.parametrize("said", ["let me see\nMaybe 3:00\nif that works", "At 3:00"])
+def test_a_time_out_of_order_within_a_turn_is_speech(said, write):
+    turns = [("Ann", "when"), ("Bo", said), ("Ann", "fine"), ("Bo", "good")]
+    rows = rtscore.load(write("a.txt", "".join(f"{who}  0:0{n}\n{words}\n\n" for n, (who, words) in enumerate(turns))))
+    assert rows.text[1] == " ".join(said.split())
+
+
+@pytest.mark.parametrize(
+    ("names", "half", "people"),
+    [
+        (["Ann Monday", "Bo Yesterday", "Ann Yesterday", "Bo", "Ann"], "", 2),
+        (["Ann Monday", "Bo", "Ann", "Bo"], " AM", 2),
+        (["Ann Monday", "Bo", "Ann Tuesday", "Bo"], "", 2),
+        (["Li", "Li Sun", "Wei Sun", "Li"], " AM", 3),
+    ],
+)
+def test_a_weekday_is_no_part_of_a_name_in_a_chat(names, half, people, write):
+    text = "".join(f"{name}  10:0{n}{half}\nand so on\n\n" for n, name in enumerate(names))
+    assert len(set(rtscore.load(write("a.txt", text)).speaker)) == people
