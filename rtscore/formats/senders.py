@@ -35,7 +35,7 @@ def _without_days(names: Collection[str], is_chat: bool) -> dict[str, str]:
         or len(weekdays) > 1
         or any((is_chat or " " in stem) and not name.endswith(" Sun") for name, stem in dated.items())
     )
-    return dated if are_days else {}
+    return {name: stem for name, stem in stems.items() if are_days and (name in dated or not name.endswith(" Sun"))}
 
 
 def same_senders(names: Collection[str], headers: Iterable[str]) -> dict[str, str]:

@@ -224,8 +224,11 @@ def _without_said_times(lines: list[Line]) -> list[Line]:
     out_of_order = _out_of_order(lines)
 
     def is_said(at: int) -> bool:
-        heads_nothing = (at + 1 == len(lines) or lines[at + 1].has_header) and not lines[at].begins_paragraph
-        return sum((is_unlike_others, at in out_of_order, is_heading(lines[at - 1]), heads_nothing)) > 1
+        is_last, follows_heading = at + 1 == len(lines), is_heading(lines[at - 1])
+        heads_nothing = (is_last or lines[at + 1].has_header) and not lines[at].begins_paragraph
+        # At the end, no later time can show that it is out of order.
+        signs = is_unlike_others, at in out_of_order, follows_heading or heads_nothing, follows_heading and is_last
+        return sum(signs) > 1
 
     names = {line.name for at, line in enumerate(lines) if not (at in doubtful and is_said(at))}
     return [line if not line.name or line.name in names else line.as_speech() for line in lines]

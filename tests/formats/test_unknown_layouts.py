@@ -551,3 +551,14 @@ def test_a_time_out_of_order_within_a_turn_is_speech(said, write):
 def test_a_weekday_is_no_part_of_a_name_in_a_chat(names, half, people, write):
     text = "".join(f"{name}  10:0{n}{half}\nand so on\n\n" for n, name in enumerate(names))
     assert len(set(rtscore.load(write("a.txt", text)).speaker)) == people
+
+
+def test_two_empty_turns_in_order_are_turns(write):
+    path = write("a.txt", "Ann 1:05\nshall we\nBo 1:15\nCy 1:25\nAnn 1:35\ngo on\nBo 1:45\nAt 3:00\n")
+    assert " ".join(rtscore.load(path, format="transcript").text).split() == ["shall", "we", "go", "on", "At", "3:00"]
+
+
+def test_somebody_who_writes_on_one_day_loses_it_too(write):
+    names = ["Ann Monday", "Bo Monday", "Ann Tuesday"]
+    path = write("a.txt", "".join(f"{name}  10:0{n} AM\nand so on\n\n" for n, name in enumerate(names)))
+    assert list(rtscore.load(path).speaker) == ["Ann", "Bo", "Ann"]
