@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -203,6 +204,12 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     ], remarks
 
 
+def _layout(line: Line) -> tuple[bool, bool, str]:
+    """Of a header: all but its name, its time and its day."""
+    header = _HALF_OF_DAY.sub("#", line.text.removesuffix(line.words).replace(line.name or "", ""))
+    return bool(line.start), line.is_certain, re.sub(r"[\w\s:.,/]", "", header)
+
+
 def _out_of_order(lines: Sequence[Line]) -> set[int]:
     """The lines whose times break a rise."""
     timed = [(index, parse_number(line.start)) for index, line in enumerate(lines) if line.start]
@@ -220,12 +227,15 @@ def _without_said_times(lines: list[Line]) -> list[Line]:
     doubtful = {at for at, line in enumerate(lines) if at and line.name and line.start and not line.is_certain}
     if not (doubtful := {at for at in doubtful if is_heading(lines[at])}):
         return lines
-    is_unlike_others = sum(line.has_header for line in lines[1:]) > 2 * len(doubtful)
+    headers = [line for line in lines if line.has_header]
+    usual = Counter(map(_layout, headers)).most_common(1)[0][0]
+    in_paragraphs = is_most(sum(line.begins_paragraph for line in headers), len(headers))
     out_of_order = _out_of_order(lines)
 
     def is_said(at: int) -> bool:
         is_last, follows_heading = at + 1 == len(lines), is_heading(lines[at - 1])
         heads_nothing = (is_last or lines[at + 1].has_header) and not lines[at].begins_paragraph
+        is_unlike_others = _layout(lines[at]) != usual or (in_paragraphs and not lines[at].begins_paragraph)
         # At the end, no later time can show that it is out of order.
         signs = is_unlike_others, at in out_of_order, follows_heading or heads_nothing, follows_heading and is_last
         return sum(signs) > 1

@@ -562,3 +562,10 @@ def test_somebody_who_writes_on_one_day_loses_it_too(write):
     names = ["Ann Monday", "Bo Monday", "Ann Tuesday"]
     path = write("a.txt", "".join(f"{name}  10:0{n} AM\nand so on\n\n" for n, name in enumerate(names)))
     assert list(rtscore.load(path).speaker) == ["Ann", "Bo", "Ann"]
+
+
+@pytest.mark.parametrize("header", ["\n{} 1:0{}", "[{}] 10:01:0{}", "{} 1:0{} PM", "**{}** (1:0{})", "{} - 1:0{}"])
+def test_a_time_out_of_order_and_laid_out_otherwise_is_speech(header, write):
+    turns = [("Ann", "when"), ("Bo", "let me see\nMaybe 3:00\nif that works"), ("Ann", "fine"), ("Bo", "good")]
+    text = "".join(f"{header.format(who, n)}\n{words}\n" for n, (who, words) in enumerate(turns))
+    assert rtscore.load(write("a.txt", text), format="transcript").text[1] == "let me see Maybe 3:00 if that works"
