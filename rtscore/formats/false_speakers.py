@@ -14,7 +14,7 @@ from rtscore.model.transcript import Kind, Transcript
 
 _LONGEST_UNSPACED_NAME = 10
 # Among so many turns, somebody speaks twice.
-_FEWEST_PHRASES = 6
+_FEWEST_TURNS = 6
 # No recording has so many speakers who are called in lower case, and whose turns are as short as words.
 _FEWEST_WORDS, _LONGEST_WORD = 12, 0.5 * SECOND
 
@@ -34,7 +34,7 @@ def _sentences(rows: Transcript) -> Iterator[str]:
     if " " in (joined := "".join(names)) or not joined.isascii():
         uses = np.bincount(rows.speaker.codes, minlength=len(names)).tolist()
         once = [name for name, count in zip(names, uses, strict=True) if count == 1 and is_sentence(name)]
-        seldom_recur = "words" not in rows.facts and 4 * uses.count(1) >= 3 * sum(uses) >= 3 * _FEWEST_PHRASES
+        seldom_recur = "words" not in rows.facts and 4 * uses.count(1) >= 3 * sum(uses) >= 3 * _FEWEST_TURNS
         if len(once) > 1 and (seldom_recur or 3 * len(once) > np.count_nonzero(uses)):
             yield from once
 

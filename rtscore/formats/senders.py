@@ -29,10 +29,10 @@ def _without_days(names: Collection[str], is_chat: bool) -> dict[str, str]:
     stems = {name: _PERHAPS_A_DAY.sub("", name) for name in names}
     uses = Counter(stems.values())
     dated = {name: stem for name, stem in stems.items() if stem != name and uses[stem] > 1}
-    weekdays = [stem for name, stem in dated.items() if name[-1].isalpha() and not name.endswith(" Sun")]
+    weekdays = sum(name[-1].isalpha() and not name.endswith(" Sun") for name in dated)
     are_days = (
         len(set(dated.values())) > 1
-        or len(weekdays) > 1
+        or weekdays > 1
         or any((is_chat or " " in stem) and not name.endswith(" Sun") for name, stem in dated.items())
     )
     return {name: stem for name, stem in stems.items() if are_days and (name in dated or not name.endswith(" Sun"))}

@@ -74,8 +74,8 @@ def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
     phrases = [text for text in texts if " " in text and not is_whole_name(text)]
     if 3 * sum(text.endswith(".") and not is_capitalised(text) for text in phrases) > len(texts):
         return True
-    take_turns = answer_back(speakers) and len(texts) >= 2 * len(names)
-    if len(names) < 2 or (any(map(str.islower, names)) and not take_turns):
+    alternate = answer_back(speakers) and len(texts) >= 2 * len(names)
+    if len(names) < 2 or (any(map(str.islower, names)) and not alternate):
         return False
     words = sum(text.isalpha() and text.islower() for text in texts)
     return 3 * len(phrases) > len(texts) or (words >= _FEWEST_WORDS and 2 * words > len(texts) >= 3 * len(names))

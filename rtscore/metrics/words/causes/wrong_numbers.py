@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtscore.metrics.words.causes.passages import PASSAGE
-from rtscore.metrics.words.causes.written import Written, has_digit
+from rtscore.metrics.words.causes.written import Written
 from rtscore.model.times import Flags, Integers
 from rtscore.text.languages import LANGUAGES
 
@@ -15,13 +15,13 @@ def _wrong_words(words: Written, run: Integers, is_wanted: Flags) -> tuple[Integ
     """The run and the text of those in the wanted runs."""
     own = run[words.side.step[words.first]]
     rows = np.flatnonzero(words.is_wrong & is_wanted[own])
-    return own[rows], [words.text.names[code] for code in words.text.codes[rows].tolist()]
+    return own[rows], words.text.take(rows).tolist()
 
 
 def _only_numbers(in_digits: Written, in_words: Written, run: Integers, is_wanted: Flags, language: str) -> Flags:
     """By run: whether too little is left for a passage, without the words that the digits would take to say."""
     runs, texts = _wrong_words(in_digits, run, is_wanted)
-    digits = np.bincount(runs, [has_digit(text) and sum(map(str.isdigit, text)) for text in texts], len(is_wanted))
+    digits = np.bincount(runs, [sum(map(str.isdigit, text)) for text in texts], len(is_wanted))
     if not digits.any():
         return np.zeros_like(is_wanted)
     from rtscore.text.amounts import listed, spelt
