@@ -12,8 +12,8 @@ from rtscore.model.times import Flags
 _UNDER_HALF = np.nextafter(np.float32(0.5), np.float32(0))
 
 
-def _powerset_of(classes: int) -> tuple[int, int]:
-    """How many speakers make so many classes, and how many of them may talk at once."""
+def powersets_of(classes: int) -> list[tuple[int, int]]:
+    """Each number of speakers that makes so many classes, and how many of them may talk at once."""
     fits = []
     for speakers in range(2, classes):
         size, at_once = 1 + speakers, 1
@@ -22,7 +22,11 @@ def _powerset_of(classes: int) -> tuple[int, int]:
             size += comb(speakers, at_once)
         if size == classes and at_once > 1:
             fits.append((speakers, at_once))
-    if len(fits) != 1:
+    return fits
+
+
+def _powerset_of(classes: int) -> tuple[int, int]:
+    if len(fits := powersets_of(classes)) != 1:
         raise InputError(
             f"{'more than one' if fits else 'no'} powerset with overlap has {classes} classes. Turn them into a column "
             "for each speaker, or if they are non-speech and then one speaker each, say columns='classes'"

@@ -1,7 +1,7 @@
 """Logits and one-hot rows may be classes, so without `columns` they are speakers only if they show it.
 
 Speakers fall silent where the reference pauses. Classes never do, since one of them is for non-speech. For the same
-reason, classes are more than the speakers whom they stand for.
+reason, classes are more than the speakers whom they stand for. Where it overlaps, a powerset has only one column on.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.model.frame_classes import powersets_of
 from rtscore.model.frame_table import FrameTable, may_be_classes, regions_in
 from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.pairing import Pairing
@@ -74,7 +75,7 @@ class _Seen(NamedTuple):
     # A class for non-speech comes first or last.
     first_on: Floats = _NO_TIME
     last_on: Floats = _NO_TIME
-    # How many arrays have more columns than the reference has speakers.
+    # How many arrays have more columns than the reference has speakers, or a powerset's where it has overlap.
     with_spare_columns: int = 0
 
     def joined(self, other: "_Seen") -> "_Seen":
@@ -93,6 +94,7 @@ def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
     for match in pairing.matches:
         turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
         speech, speakers = turns.intervals.union(), len(turns.speaker.used())
+        has_overlap = (turns.end - turns.start).sum() > (speech.end - speech.start).sum()
         for frames in _undeclared(table.take(match.hypothesis)):
             stride = -(-frames.shape[0] // _FRAMES_LOOKED_AT)
             sample, step = np.arange(0, frames.shape[0], stride), stride * (frames.options.step or 0)
@@ -103,7 +105,9 @@ def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
                 step * np.bincount(is_speech, each, 2) for each in (None, ~is_on.any(axis=0), is_on[0], is_on[-1])
             )
             pauses = np.count_nonzero(np.diff(is_speech, prepend=True) & ~is_speech)
-            yield _Seen(int(pauses), time, silent, first, last, len(frames.speakers) > speakers)
+            columns = len(frames.speakers)
+            has_spare = columns > speakers or bool(has_overlap and powersets_of(columns))
+            yield _Seen(int(pauses), time, silent, first, last, has_spare)
 
 
 def _undeclared(side: Table) -> list[Frames]:

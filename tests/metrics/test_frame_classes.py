@@ -173,6 +173,16 @@ def test_a_pair_of_a_powerset_shows_without_a_pause():
         rtscore.der([("A", 0, 2), ("B", 1, 3)], Frames(np.eye(4)[[1, 3, 2, 2]], 1))
 
 
+@pytest.mark.parametrize("scale", [lambda rows: rows, lambda rows: 6 * rows - 3])
+@pytest.mark.parametrize(("size", "pair"), [(4, 3), (7, 4)])
+def test_nor_do_many_speakers_hide_a_powerset(size, pair, scale):
+    reference = [("a", 0, 2), ("b", 1, 3), *((f"s{at}", 3 + at / 100, 3.01 + at / 100) for at in range(size))]
+    scores = scale(np.eye(size)[[1] * 10 + [pair] * 10 + [2] * 10])
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(reference, Frames(scores, 0.1, threshold=0.5))
+    assert rtscore.der(reference, Frames(scores, 0.1, columns="powerset")).error_rate < 0.02
+
+
 def test_one_hot_rows_on_both_sides_are_refused():
     rows = Frames(np.eye(2)[[0, 1, 1, 0]], 1)
     for score in (rtscore.sad, rtscore.scorer("sad")):

@@ -338,6 +338,20 @@ def test_heights_give_centimetres_away(metric):
 
 
 @pytest.mark.parametrize("metric", [rtscore.sloc, rtscore.track])
+@pytest.mark.parametrize(("height", "metres"), [({}, 4), ({}, 14), ({}, 45), ({"z": 0}, 2), ({"z": 0}, 9)])
+def test_a_floor_plan_in_centimetres_needs_its_unit(metric, height, metres):
+    def walk(off, per_metre):
+        steps = np.linspace(metres / 2, metres, 30)
+        return [{"time": at, "x": (x + off) * per_metre, "y": per_metre, **height} for at, x in enumerate(steps)]
+
+    with pytest.raises(InputError, match="--unit cm"):
+        metric(walk(0, 100), walk(0.4, 100), dimensions=2)
+    for per_metre, unit in ((100, "cm"), (1000, "mm" if metres < 5 and not height else None)):
+        result = metric(walk(0, per_metre), walk(0.4, per_metre), dimensions=2, unit=unit)
+        assert (result.rmse if metric is rtscore.sloc else result.motp) == pytest.approx(400)
+
+
+@pytest.mark.parametrize("metric", [rtscore.sloc, rtscore.track])
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(("unit", "size", "strays"), [("cm", 10, [-5, 0, 75, 260, 1600]), ("m", 1000, [1000, 9999])])
 def test_strays_do_not_pass_another_unit_for_millimetres(metric, seed, unit, size, strays):

@@ -18,6 +18,8 @@ _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
 # From a seated child to a speaker on a stage.
 _LOWEST_MOUTH_CM, _HIGHEST_MOUTH_CM = 80, 250
 _SAMPLE = 100_000
+# In centimetres, coordinates below this may be a hall's.
+_LARGEST_HALL_CM = 5000
 
 
 def millimetres(rows: Positions, options: PositionOptions, chosen: Integers | slice = slice(None)) -> Floats:
@@ -135,6 +137,18 @@ def check_units(ours: Positions, theirs: Positions, options: FrameOptions) -> No
         # Where the reference's talkers are about as low, as they are from an array, such estimates are ordinary.
         if len(reference) and np.median(reference[:, 2]) > 2 * _HIGHEST_MOUTH_CM:
             _refuse_heights_in_centimetres(theirs)
+
+
+def refuse_floor_plan_without_unit(reference: Positions, options: FrameOptions) -> None:
+    """Only heights tell a hall in centimetres from a room in millimetres. Angles are the same in both."""
+    if options.unit or reference.header_unit.all() or (sample := sample_of(reference, options))[:, 2].any():
+        return
+    if 0 < (reach := reach_of(sample)) < (1000 if reference.gives("z") else _LARGEST_HALL_CM):
+        raise InputError(
+            f"hardly a coordinate exceeds {reach:g}, and there are no heights to show their unit. Name it with "
+            "--unit cm or --unit mm",
+            reference.origin,
+        )
 
 
 def _refuse_translation_in_metres(gap: Floats, translation: Triple) -> None:

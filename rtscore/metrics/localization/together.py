@@ -86,6 +86,7 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
         fitted = fit(sides, options, may_shift=True)
         pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
     coordinates.check_units(pairing.reference, pairing.hypothesis, options)
+    coordinates.refuse_floor_plan_without_unit(pairing.reference, options)
     return pairing, fitted
 
 
