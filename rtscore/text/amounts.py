@@ -216,7 +216,7 @@ def _names_of_currency(code: str, sign: str) -> list[str]:
     return [pattern.format(name) for pattern in patterns for name in names]
 
 
-def _price(code: str, whole: str, cents: str) -> set[str]:
+def price(code: str, whole: str, cents: str) -> set[str]:
     """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
     small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
     numbers = map(int, as_one_spelling(code, whole, cents))
@@ -247,7 +247,7 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     if not units:
         return joined(small, names)
     joints = language.and_cents.split("|")
-    forms = joined(units, ["", *joints], small, ["", *names]) | _price(code, whole, cents)
+    forms = joined(units, ["", *joints], small, ["", *names]) | price(code, whole, cents)
     return forms | joined([sign + whole], filter(None, joints), small, names)
 
 

@@ -64,10 +64,10 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
-    # These show that 14.30 or `five to ten` is a time of day, and `durations` after it that the latter is not.
+    # These show that 14.30 or `five to ten` is a time of day, and `counted` after it that it may be a count.
     before_time: str = ""
     after_time: str = ""
-    durations: str = ""
+    counted: str = ""
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.

@@ -17,7 +17,9 @@ from rtscore.text.amounts import (
     digit_by_digit,
     listed,
     powers,
+    price,
     spelt,
+    whole_number,
     with_small_change,
 )
 from rtscore.text.clock_times import as_a_range, named_time
@@ -34,6 +36,7 @@ from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_b
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
+_TWO_DECIMALS = re.compile("([0-9]{1,2})[.,]([0-9]{2})")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
 _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
@@ -147,7 +150,7 @@ class _Reader(Surroundings):
             yield _Reading(first, last + 1, f"{text} {following}")
         if CLOCK.fullmatch(text):
             time = text.replace(".", ":")
-            if following in listed(self.code, self.language.o_clock):
+            if following in listed(self.code, self.language.o_clock) and not self._may_be_hours_and_hundredths(first):
                 yield _Reading(first, last + 1, time, word=following)
             if self.language.has_halves_of_day and following in _HALVES_OF_DAY:
                 yield _Reading(first, last + 1, time + following)
@@ -244,7 +247,7 @@ class _Reader(Surroundings):
         while self._has_more_groups(end - 1) and self._begins_groups(at) and end - at <= _MOST_GROUPS:
             end += 1
         for last in sorted({at + 1, end}):
-            if is_one_string(text := " ".join(map(self._text, range(at, last)))):
+            if is_one_string(text := " ".join(map(self._text, range(at, last)))) and not self._is_amount(last - 1):
                 yield _Reading(at, last, text, is_grouped=True)
 
     def _ends_mixed_number(self, at: int) -> bool:
@@ -280,6 +283,17 @@ class _Reader(Surroundings):
             return frozenset()
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
+    def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
+        """A bare decimal may be a price, as in `fourteen ninety nine`, or a label whose last zero must be said."""
+        found = None if reading.low or reading.power else _TWO_DECIMALS.fullmatch(reading.text)
+        if not found or not int(found[2]):
+            return forms
+        if found[2][1] == "0" and self._is_label(reading.first):
+            forms -= spoken_forms(self.code, reading.text[:-1])[0]
+        if int(found[1]) and not self._is_amount(reading.first):
+            forms |= price(self.code, found[1], found[2])
+        return forms
+
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
@@ -300,15 +314,20 @@ class _Reader(Surroundings):
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
         if clock and not reading.word and self._may_be_count(reading.last - 1):
             forms -= as_a_range(self.code, int(clock[1]), int(clock[2]))
+        if clock and clock[2] == "00" and self._is_count(reading.last - 1):
+            forms -= spelt(self.code, [clock[1], *whole_number(self.code, clock[1])])
         if not reading.word:
-            return forms, value
+            return self._as_surroundings_allow(reading, forms), value
         if reading.word in signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
             return frozenset(each for each in forms if each.endswith(reading.word)) | self._prices(reading), value
         named: tuple[str, ...] = ()
         if clock and int(clock[2]) and not self.language.has_o_clock_after_names:
             named = tuple(spelt(self.code, named_time(self.code, int(clock[1]), int(clock[2]))))
-        return frozenset(each for each in forms if reading.word in each or each.endswith(named)), ""
+        forms = frozenset(each for each in forms if reading.word in each or each.endswith(named))
+        if clock and (mark := self.language.hour_mark) != ":":
+            forms |= {clock[1] + mark + clock[2], clock[1] + mark + clock[2].replace("00", "")}
+        return forms, ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
@@ -434,6 +453,12 @@ class _LenientReader(_Reader):
         return False
 
     def _may_be_count(self, at: int) -> bool:
+        return False
+
+    def _counts(self, at: int) -> bool:
+        return False
+
+    def _is_label(self, at: int) -> bool:
         return False
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:

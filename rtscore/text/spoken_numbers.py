@@ -74,8 +74,6 @@ def _time(code: str, text: str) -> tuple[set[str], str] | None:
         return None
     hour, minute = found[1], found[2] or "00"
     forms = time_of_day(code, hour, minute, is_bare=":" in text)
-    if ":" not in text:
-        forms |= joined([f"{hour}:{minute}", f"{hour}.{minute}"], LANGUAGES[code].o_clock.split("|"))
     for said in map(str, hours_meant(int(hour))) if minute != "00" else ():
         # Mandarin has one word for a point and for o'clock.
         others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]

@@ -344,6 +344,12 @@ def test_a_passage_of_numbers_beside_digits_is_still_one(said, heard, cause):
     assert rtscore.wer([said], [heard]).causes[cause].share > 0.7
 
 
+@pytest.mark.parametrize("code", ["es", "fr", "ru"])
+def test_a_misheard_number_is_no_passage_where_nothing_else_shows_its_language(code):
+    sides = [f"x {num2words(923_456, lang=code).replace('-', ' ')} y"], ["x 923457 y"]
+    assert [list(rtscore.wer(*each).causes) for each in (sides, sides[::-1])] == [["recognition"]] * 2
+
+
 def test_a_misheard_arabic_number_is_no_passage():
     said = "تسعمائة وثلاثة وعشرون ألف وأربعمائة وستة وخمسون"
     assert list(rtscore.wer([said], ["923457"], language="ar").causes) == ["recognition"]

@@ -137,3 +137,24 @@ def test_two_numbers_with_a_dash_are_not_one_that_they_would_make(code):
             pairs.append(f"{spoken.format(words)}={written.format(f'{low}-{high}')}")
             pairs.append(f"{words}={low} - {high}")
     assert not [pair for pair, errs in wrong_ways(code, ";".join(pairs)).items() if not errs[0]]
+
+
+# The first of each two is wrong, and differs from the second only in the words around the number.
+NEIGHBOURS = [
+    ("en", "five people left=5:00 people left", "at five people left=at 5:00 people left"),
+    ("en", "it took two weeks=it took 2:00 weeks", "it took two minutes=it took 2:00 minutes"),
+    ("en", "version three point one=version 3.10", "ratio three point one=ratio 3.10"),
+    ("en", "in Python three point one=in Python 3.10", "in Python three point ten=in Python 3.10"),
+    ("en", "iOS seven point two=iOS 7.20", "About seven point two=About 7.20"),
+    ("en", "for Apple two point five=for Apple 2.50", "for Apple two point five percent=for Apple 2.50 percent"),
+    ("en", "fourteen ninety nine million=14.99 million", "only fourteen ninety nine=only 14.99"),
+    ("en", "255-1255 dollars=2551255 dollars", "255-1255 please=2551255 please"),
+    ("de", "vierzehn neunundneunzig km=14,99 km", "nur vierzehn neunundneunzig=nur 14,99"),
+    ("es", "dura 1h50=dura 1.50 horas", "a la 1h50=a la 1.50 horas"),
+    ("fr", "dure 1h50=dure 1.50 heures", "dure 1h50=dure 1:50 heures"),
+]
+
+
+@pytest.mark.parametrize(("code", "wrong", "right"), NEIGHBOURS)
+def test_the_words_around_a_number_say_what_it_is(code, wrong, right):
+    assert all(wrong_ways(code, wrong)[wrong]) and not any(wrong_ways(code, right)[right])

@@ -152,10 +152,11 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
         for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, tokens):
             blame(why, steps & (per_word == tokens))
     if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
-        run, language = runs_of_errors(alignment.is_error, place), words.options.language or spellings.language
+        run = runs_of_errors(alignment.is_error, place)
+        languages = [words.options.language] if words.options.language else spellings.possible_languages
         # A loop is one whatever its words, and digits that were found in words were not misheard.
         is_passage &= ~loops(sides[1], len(place), int(per_word.min())) & ~np.isin(run, run[cause == Why.NUMBERS])
-        misheard = misheard_numbers(written or written_words(words, sides), run, is_passage, language)
+        misheard = misheard_numbers(written or written_words(words, sides), run, is_passage, languages)
         cause[misheard], free[misheard] = Why.RECOGNITION, True
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.

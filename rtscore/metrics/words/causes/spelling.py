@@ -70,6 +70,11 @@ class Spellings:
     _sample: dict[int, tuple[Spelt, int, Spelt, list[int]]] = field(default_factory=dict)
     _traits: TokenCache[tuple[int, bool, bool]] = field(default_factory=lambda: TokenCache(traits_of))
 
+    @property
+    def possible_languages(self) -> list[str]:
+        """Only a number that was read shows the language."""
+        return [self.language] if self.read else list(dict.fromkeys([self.language, *LANGUAGES]))
+
     def best_language(self) -> str:
         """Its own if that read most of the numbers, or else the one that reads most of the sample."""
 
