@@ -3,3 +3,7 @@
 
 def is_nearly_all(part: int, whole: int) -> bool:
     return 5 * part > 4 * whole
+
+
+def is_most(part: int, whole: int) -> bool:
+    return 2 * part > whole

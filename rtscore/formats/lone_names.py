@@ -10,13 +10,13 @@ from rtscore.model.transcript import Transcript
 _WORD = re.compile(r"\w+")
 
 
-def _words(*texts: str) -> Counter[str]:
+def words_in(*texts: str) -> Counter[str]:
     return Counter(_WORD.findall(" ".join(texts).casefold()))
 
 
 def _may_be_said(names: list[str], clip: Transcript, other: Transcript, *, needs_speakers: bool) -> bool:
-    ours, theirs = _words(*clip.text), _words(*other.text)
-    are_said = [_words(name) <= theirs - ours for name in names]
+    ours, theirs = words_in(*clip.text), words_in(*other.text)
+    are_said = [words_in(name) <= theirs - ours for name in names]
     if needs_speakers:
         return all(are_said)
     if set(names) <= set(other.speaker.used()):

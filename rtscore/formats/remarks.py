@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from rtscore.formats.evidence import is_most
+from rtscore.formats.header_lines import Line
 from rtscore.formats.source import Origin
-from rtscore.formats.turn_headers import SOUND, Line, is_most
+from rtscore.formats.turn_headers import SOUND
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 

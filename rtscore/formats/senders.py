@@ -1,8 +1,15 @@
 """Beside a name and a time, a chat may say on which day and to whom. Left in the name, that would split a person."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+from rtscore.formats.header_lines import Line
+from rtscore.formats.source import Origin
+from rtscore.formats.speaker_prefixes import is_label
+from rtscore.model.errors import quoted
+from rtscore.model.facts import Fact
 
 _FROM_AND_TO = re.compile(r"^From +(\S.*?) +[Tt]o +\S.*")
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:(?:s|nes|rs|ur)?day)?"
@@ -16,7 +23,11 @@ _DAY = re.compile(
     rf"(?:{_MARK}? +(?:{_DATE}|Today|Yesterday|(?:{_LIKE_A_NAME})(?= at$))|{_MARK} (?:{_LIKE_A_NAME}))+(?:,| at)?$"
 )
 _FROM, _PERHAPS_A_DAY = re.compile("^From +"), re.compile(rf" +(?:{_LIKE_A_NAME})$")
-_OF_A_CHAT = re.compile(rf"(?i:\d ?[ap]\.?m\b)|Today|Yesterday|{_DATE}")
+_PART_OF_NAME = re.compile(r"[^\s,–—|]+")
+# As in Guest 2, Room B and Bo (Legal).
+_TELLS_APART = re.compile(r"#?\d{1,4}|[A-Z]\.?|[([].*")
+# Two people's names seldom share so many words.
+_LONG_STEM = 3
 
 
 def sender(name: str) -> str:
@@ -24,22 +35,44 @@ def sender(name: str) -> str:
     return _DAY.sub("", _FROM_AND_TO.sub(r"\1", name))
 
 
-def _without_days(names: Collection[str], is_chat: bool) -> dict[str, str]:
-    """Those that differ from another only by a day. Alone, Li Sun beside Li shows no day, nor Joe Friday beside Joe."""
+def _without_days(names: Collection[str]) -> dict[str, str]:
+    """Those that differ from another only by a day. One such pair shows none: Joe and Joe Friday may be two."""
     stems = {name: _PERHAPS_A_DAY.sub("", name) for name in names}
     uses = Counter(stems.values())
     dated = {name: stem for name, stem in stems.items() if stem != name and uses[stem] > 1}
     weekdays = sum(name[-1].isalpha() and not name.endswith(" Sun") for name in dated)
-    are_days = (
-        len(set(dated.values())) > 1
-        or weekdays > 1
-        or any((is_chat or " " in stem) and not name.endswith(" Sun") for name, stem in dated.items())
-    )
+    are_days = len(set(dated.values())) > 1 or weekdays > 1
     return {name: stem for name, stem in stems.items() if are_days and (name in dated or not name.endswith(" Sun"))}
 
 
-def same_senders(names: Collection[str], headers: Iterable[str]) -> dict[str, str]:
+def same_senders(names: Collection[str]) -> dict[str, str]:
     """One name for those that differ only by a `From` or a day."""
     bare = {name: stem if (stem := _FROM.sub("", name)) in names else name for name in names}
-    stems = _without_days(set(bare.values()), is_chat=any(map(_OF_A_CHAT.search, headers)))
+    stems = _without_days(set(bare.values()))
     return {name: stems.get(each, each) for name, each in bare.items()}
+
+
+def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
+    """In any language, a day is a tail to a name. It shows in that one name ends before the other begins."""
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for line in lines:
+        if line.name and line.start and not line.has_name_in_brackets:
+            places[line.name].append(line.number)
+    words = {name: _PART_OF_NAME.findall(name) for name in places}
+    endings = Counter(each[-1] for each in words.values() if len(each) > 1)
+    for one, other in pairwise(sorted(words, key=words.__getitem__)):
+        stem = next(
+            (at for at, (a, b) in enumerate(zip(words[one], words[other], strict=False)) if a != b), len(words[one])
+        )
+        tails = [each for each in (words[one][stem:], words[other][stem:]) if each]
+        if (
+            not stem
+            or all(_TELLS_APART.fullmatch(" ".join(each)) for each in tails)
+            or is_label(" ".join(words[other][: stem + 1]))
+        ):
+            continue
+        earlier, later = sorted([places[one], places[other]])
+        are_alike = stem > 1 or len(tails) < 2 or any(endings[each[-1]] > 1 for each in tails)
+        if stem >= _LONG_STEM or (are_alike and earlier[-1] < later[0]):
+            remedy = f"Write both alike if so, or else write [{other}]"
+            origin.doubt(later[0], f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)

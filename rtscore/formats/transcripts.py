@@ -11,11 +11,15 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from rtscore.formats.characters import composed
-from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.evidence import is_most, is_nearly_all
 from rtscore.formats.format import Format
+from rtscore.formats.header_lines import Line
+from rtscore.formats.header_times import CLOCK
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
 from rtscore.formats.restarts import in_own_order
+from rtscore.formats.said_times import doubt_said_times
+from rtscore.formats.senders import doubt_split_people
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_prefixes import (
     are_speakers,
@@ -32,7 +36,7 @@ from rtscore.formats.speaker_prefixes import (
 )
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
 from rtscore.formats.tokens import has_whispers_spaces
-from rtscore.formats.turn_headers import CLOCK, SOUND, Line, is_most, parsed_lines
+from rtscore.formats.turn_headers import SOUND, parsed_lines
 from rtscore.formats.unread_times import UNREAD_TIMES, Stamps, line_of_stamps, stamps_among
 from rtscore.formats.word_pieces import join_segments, joined_lines, pieces_by_spaces, pieces_of_lines
 from rtscore.model.errors import InputError, first_few
@@ -260,6 +264,8 @@ def read(source: Source) -> Transcript:
     dropped = [line for line, checked in zip(body, lines, strict=True) if line.start and not checked.name]
     doubt_scattered_names(source, [(line.number, line.name) for line in dropped if line.name])
     doubt_remarks(source, lines)
+    doubt_said_times(source, lines)
+    doubt_split_people(source, lines)
     opening: list[Spoken] = []
     for line in lines:
         if line.has_header:

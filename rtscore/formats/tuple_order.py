@@ -53,7 +53,11 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
         return False
     if wants_words or len(names) < 2 or len(set(recordings)) == len(recordings):
         return False
-    if all(isinstance(each, Integral) for each in lasts) or all(map(_ID.fullmatch, names)):
+    if (
+        all(isinstance(each, Integral) for each in lasts)
+        or all(map(_ID.fullmatch, names))
+        or all(map(is_whole_name, names))
+    ):
         return True
     count = len(set(zip(recordings, speakers, strict=True)))
     if count > _MOST_ODD_NAMES * len(set(recordings)) and 2 * sum(map(str.istitle, names)) < len(names):
@@ -64,7 +68,10 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
 def _begin_with_texts(firsts: Cells, lasts: Cells) -> bool:
     """As in (text, start, end, speaker). Where all are short, texts recur less than speakers do."""
     if any(" " in (name := str(each)) and not is_whole_name(name) for each in lasts):
-        return False
+        # Such as `Ann B.` and `guest one`. Speakers then have to be both shorter and fewer.
+        said, called = (" ".join(map(str, cells)).count(" ") for cells in (firsts, lasts))
+        are_fewer = len(set(map(str, lasts))) < len(set(map(str, firsts)))
+        return are_fewer and said > called and not all(is_capitalised(str(each)) for each in firsts)
     texts = set(map(str, firsts))
     if 3 * sum(map(is_sentence, texts)) > len(lasts):
         return True

@@ -1,14 +1,14 @@
 """What may head a turn in a written transcript: a name, a time or both. `transcripts.py` judges whether it does."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rtscore.formats.characters import with_plain_spaces
-from rtscore.formats.evidence import is_nearly_all
-from rtscore.formats.numbers import parse_number
+from rtscore.formats.evidence import is_most, is_nearly_all
+from rtscore.formats.header_lines import Line
+from rtscore.formats.header_times import HALF_OF_DAY, NAME_FIRST, NOT_IN_PROSE, as_number, time_first_in
+from rtscore.formats.said_times import without_said_times
 from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
     Prefix,
@@ -24,26 +24,11 @@ from rtscore.formats.speaker_prefixes import (
     without_asides,
     without_emphasis,
 )
-from rtscore.formats.unread_times import cannot_be_speech
+from rtscore.formats.unread_times import is_never_said
 from rtscore.formats.word_pieces import as_spaced_as
 
-CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
 # A sound, as in [laughter], which may have a line to itself.
 SOUND = re.compile(r"\[[^][]*\]|\([^()]*\)")
-# As Gemini writes a time: 0m1s200ms.
-_IN_UNITS = re.compile(r"(?:(\d{1,2})h)?(\d{1,3})m(\d{1,2})s(?:(\d{1,3})ms)?")
-_SECONDS = r"\d{1,6}\.\d{1,6}s"
-# Chats give the time of day.
-_HALF_OF_DAY = re.compile(r"(?i: ?([ap])\.?m\b\.?)")
-_TIME_OF_DAY = rf"{CLOCK}(?:{_HALF_OF_DAY.pattern})?"
-_FIRST_CLOCK = re.compile(rf"{CLOCK}(?P<half>{_HALF_OF_DAY.pattern})?")
-_TO = r"\s*(?:-->|->|→|[-–—])\s*"
-# Markdown may link a time to its place in a video.
-_LINK = r"(?:(?<=\])\([^\s()]*(?:/|\.\w)[^()]{0,300}\))?"
-_TIME = rf"{_TIME_OF_DAY}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
-_BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
-# Prose has (10:30), 9:00-9:30, 1:23.45 and [2.5]. It has no clock in square brackets, no arrow, and no hour 00.
-_NOT_IN_PROSE = re.compile(r"\[.*:|[>→]|s\s*[-–—]|\b00:\d\d:|\dms")
 _IN_BRACKETS = re.compile(r"^\[(.*)\]$")
 _BULLET = re.compile(r"\s*(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)])\s+)?")
 _TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|\*\*([^*]+)\*\*")
@@ -58,66 +43,9 @@ _NOT_SPEECH = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Line:
-    number: int
-    # All of it, and what follows its header.
-    text: str
-    words: str
-    begins_paragraph: bool
-    name: str | None = None
-    start: str | None = None
-    end: str | None = None
-    after_time: str = ""
-    # Whether prose could not begin so.
-    is_certain: bool = False
-    # Whether only a dash or brackets mark the name, as they do much in prose.
-    is_faint: bool = False
-    # Whether only a colon marks the name, and the words follow it.
-    is_bare: bool = False
-    # Whether a heading, a rule or a fence stands just above it.
-    begins_section: bool = False
-
-    @property
-    def has_header(self) -> bool:
-        return self.name is not None or self.start is not None
-
-    def as_speech(self) -> "Line":
-        return Line(self.number, self.text, self.text, self.begins_paragraph)
-
-
-def _stamp(bare_clock: str) -> str:
-    bare_start = rf"{bare_clock}|{_SECONDS}(?={_TO}{_SECONDS} ?:)"
-    bare = rf"(?P<bare_start>{bare_start})(?:{_TO}(?P<bare_end>{bare_clock}|{_SECONDS}))?(?=\s|:\s|:?$)"
-    return rf"(?P<stamp>{_BRACKETED}|{bare})"
-
-
-_NAME_FIRST = re.compile(
-    rf"(?P<name>[^\s:][^:]{{0,59}}?)(?P<gap>\s+[-–—|]\s+|\s+|(?=[\[(])){_stamp(_TIME_OF_DAY)}\s*(?P<colon>[:：]?)"
-)
-
-
-def _time_first(texts: Iterable[str]) -> re.Pattern[str]:
-    """The `am` of "00:12 am I late" is a word, unless most clocks have one."""
-    halves = [bool(clock["half"]) for text in texts if ":" in text and (clock := _FIRST_CLOCK.search(text))]
-    clock_pattern = _TIME_OF_DAY if sum(halves) > 1 and is_most(sum(halves), len(halves)) else CLOCK
-    return re.compile(rf"{_stamp(clock_pattern)}(?:\s*[-–—|:](?:\s+|$)|\s{{0,2}})")
-
-
-def as_number(time: str) -> str:
-    """A header's time, as a clock or a number of seconds."""
-    if half := _HALF_OF_DAY.search(time):
-        hour, minute, *second = time[: half.start()].split(":")
-        return ":".join([str(int(hour) % 12 + 12 * (half[1] in "pP")), minute[:2], *(second or ["00"])])
-    if found := _IN_UNITS.fullmatch(time):
-        hours, minutes, seconds, milliseconds = (int(part or 0) for part in found.groups())
-        return f"{3600 * hours + 60 * minutes + seconds + milliseconds / 1000:.3f}"
-    return time.removesuffix("s")
-
-
 def _timed(line: Line, stamp: re.Match[str]) -> Line:
     start, end = as_number(stamp["start"] or stamp["bare_start"]), stamp["end"] or stamp["bare_end"]
-    is_certain = _NOT_IN_PROSE.search(stamp["stamp"]) is not None
+    is_certain = NOT_IN_PROSE.search(stamp["stamp"]) is not None
     # whisper.cpp puts two spaces after the time, and then a third if a word begins.
     words = stamp.string[stamp.end() :]
     if stamp.string.startswith("   ", stamp.end("stamp")):
@@ -148,7 +76,7 @@ def _with_header(line: Line, time_first: re.Pattern[str]) -> Line:
             return replace(line, name=line.words.strip(), words="", is_certain=True)
         prefix = prefix_after_time(line.words)
         return _named(line, prefix and prefix._replace(name=sender(prefix.name)))
-    if (stamp := _NAME_FIRST.match(text)) and could_be_a_name(name := sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
+    if (stamp := NAME_FIRST.match(text)) and could_be_a_name(name := sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
         is_heading = not text[stamp.end() :].strip()
         is_set_off = bool(
             _COLUMN_GAP.match(stamp["gap"]) and (is_heading or _COLUMN_GAP.match(text, stamp.end("stamp")))
@@ -171,7 +99,7 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
     names = names if are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
-    styles, time_first = styles_of(text for _, text in written), _time_first(text for _, text in written)
+    styles, time_first = styles_of(text for _, text in written), time_first_in(text for _, text in written)
     # Some language models think aloud first.
     thoughts = next((index + 1 for index, (_, text) in enumerate(written) if text == "</think>"), 0)
     lines, remarks, follows_blank, follows_heading = [], sum(bool(text) for _, text in written[:thoughts]), True, False
@@ -192,56 +120,15 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
         if text:
             is_title = number in titles and not line.has_header
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
-    lines = _without_said_times(lines)
+    lines = without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
-    headers = (line.text.removesuffix(line.words) for line in lines if line.start)
-    senders = same_senders({person[line.name] for line in lines if line.name and line.start}, headers)
+    senders = same_senders({person[line.name] for line in lines if line.name and line.start})
     person = {name: senders.get(each, each) for name, each in person.items()}
     return [
         replace(line, name=person[line.name]) if line.name and person[line.name] != line.name else line
         for line in lines
     ], remarks
-
-
-def _layout(line: Line) -> tuple[bool, bool, str]:
-    """Of a header: all but its name, its time and its day."""
-    header = _HALF_OF_DAY.sub("#", line.text.removesuffix(line.words).replace(line.name or "", ""))
-    return bool(line.start), line.is_certain, re.sub(r"[\w\s:.,/]", "", header)
-
-
-def _out_of_order(lines: Sequence[Line]) -> set[int]:
-    """The lines whose times break a rise."""
-    timed = [(index, parse_number(line.start)) for index, line in enumerate(lines) if line.start]
-    times = [-math.inf, *(time for _, time in timed), math.inf]
-    around = zip(timed, times, times[2:], strict=False)
-    return {index for (index, time), before, after in around if before <= after and not before <= time <= after}
-
-
-def _without_said_times(lines: list[Line]) -> list[Line]:
-    """The line `At 3:00` looks like a header. It is speech if two signs say so, wherever that name stands."""
-
-    def is_heading(line: Line) -> bool:
-        return line.has_header and not line.words.strip()
-
-    doubtful = {at for at, line in enumerate(lines) if at and line.name and line.start and not line.is_certain}
-    if not (doubtful := {at for at in doubtful if is_heading(lines[at])}):
-        return lines
-    headers = [line for line in lines if line.has_header]
-    usual = Counter(map(_layout, headers)).most_common(1)[0][0]
-    in_paragraphs = is_most(sum(line.begins_paragraph for line in headers), len(headers))
-    out_of_order = _out_of_order(lines)
-
-    def is_said(at: int) -> bool:
-        is_last, follows_heading = at + 1 == len(lines), is_heading(lines[at - 1])
-        heads_nothing = (is_last or lines[at + 1].has_header) and not lines[at].begins_paragraph
-        is_unlike_others = _layout(lines[at]) != usual or (in_paragraphs and not lines[at].begins_paragraph)
-        # At the end, no later time can show that it is out of order.
-        signs = is_unlike_others, at in out_of_order, follows_heading or heads_nothing, follows_heading and is_last
-        return sum(signs) > 1
-
-    names = {line.name for at, line in enumerate(lines) if not (at in doubtful and is_said(at))}
-    return [line if not line.name or line.name in names else line.as_speech() for line in lines]
 
 
 def _run_together(turns: Sequence[Line]) -> list[Line]:
@@ -251,7 +138,7 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
 
 
 def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> list[Line]:
-    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn begins with one that is not said."""
+    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn has one, and the first is such as 0:03."""
     named = {index: time_first.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
     stamps = {
         index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
@@ -259,8 +146,8 @@ def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> l
     if len(stamps) < 2 or not is_nearly_all(len(stamps), len(named)):
         return lines
     are_headings = len(named) < len(lines) and all(stamp.end() == len(stamp.string) for stamp in stamps.values())
-    starts = [_HALF_OF_DAY.sub("", stamp["start"] or stamp["bare_start"]) for stamp in stamps.values()]
-    if are_headings or cannot_be_speech(starts):
+    first = next(iter(stamps.values()))
+    if are_headings or is_never_said(HALF_OF_DAY.sub("", first["start"] or first["bare_start"])):
         for index, stamp in stamps.items():
             lines[index] = _timed(lines[index], stamp)
     return lines
@@ -334,7 +221,3 @@ def _with_halves_joined(lines: Sequence[Line]) -> list[Line]:
         else:
             joined.append(line)
     return joined
-
-
-def is_most(part: int, whole: int) -> bool:
-    return 2 * part > whole

@@ -67,9 +67,13 @@ def _mostly_rise(times: Sequence[str]) -> bool:
     return len(times) > 1 and 3 * rises >= 2 * (len(times) - 1)
 
 
-def cannot_be_speech(times: Sequence[str]) -> bool:
+def is_never_said(clock: str) -> bool:
+    return _NOT_SAID.fullmatch(clock) is not None
+
+
+def _cannot_be_speech(times: Sequence[str]) -> bool:
     """Whether clocks, one from each turn, are more than a conversation has."""
-    return bool(_NOT_SAID.fullmatch(times[0])) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
+    return is_never_said(times[0]) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
 
 
 def _are_many(count: int, lines: _Lines) -> bool:
@@ -80,17 +84,17 @@ def _are_many(count: int, lines: _Lines) -> bool:
 def _clock_by_clock(lines: _Lines, are_turns: bool) -> Iterator[Stamps]:
     """A clock to a line or a turn. Those within sentences count only if the very first is none that people say."""
     found = [(number, time) for number, text in lines if (time := _CLOCK.search(text))]
-    is_unsaid = bool(found and _NOT_SAID.fullmatch(found[0][1][0]))
+    is_unsaid = bool(found and is_never_said(found[0][1][0]))
     if not is_unsaid:
         found = [(at, time) for at, each in found if (time := _CLOCK.search(_IN_A_SENTENCE.sub("_", each.string)))]
     if not _mostly_rise(times := [time[0] for _, time in found]):
         return
     if are_turns and not is_unsaid:
         come_first = all(time.start() == 0 for _, time in found)
-        are_stamps = is_nearly_all(len(times), len(lines)) and (come_first or cannot_be_speech(times))
+        are_stamps = is_nearly_all(len(times), len(lines)) and (come_first or _cannot_be_speech(times))
     else:
         stand_alone = not any(character.isalpha() for _, time in found for character in time.string)
-        are_stamps = (stand_alone or _are_many(len(times), lines)) and cannot_be_speech(times)
+        are_stamps = (stand_alone or _are_many(len(times), lines)) and _cannot_be_speech(times)
     if are_stamps:
         yield Stamps(found[0][0], are_certain=True)
 
@@ -101,7 +105,7 @@ def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
     if len(found) < 2:
         return
     (line, first), most_in_a_line = found[0], max(Counter(number for number, _ in found).values())
-    is_unsaid, comes_first = bool(_NOT_SAID.fullmatch(first[0])), first.start() == 0
+    is_unsaid, comes_first = is_never_said(first[0]), first.start() == 0
     are_certain = is_unsaid and (comes_first or len(found) > 2)
     is_series = are_certain or most_in_a_line >= (_FEWEST_THAT_MAY_BE_SAID if comes_first else _MOST_LISTED + 1)
     if is_series and _mostly_rise([time[0] for _, time in found]):

@@ -14,6 +14,7 @@ from rtscore.formats.spoken import Spoken, as_transcript, number_in, text_in, ti
 from rtscore.formats.vendor_layouts import LAYOUTS, POSITION, Entries, Layout
 from rtscore.formats.word_pieces import letters, settle_text, spell_alike, whole_words
 from rtscore.model.errors import InputError, quoted
+from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.reading import WORD_DETAILS
 from rtscore.model.transcript import Transcript
@@ -141,7 +142,7 @@ def _without_googles_habits(origin: Origin, results: Sequence[Spoken]) -> list[S
             origin.left_out("readings of Japanese words", bool(reading))
         # The result that repeats the others may leave their channel out.
         earlier = channels[next(iter(channels)) if len(channels) == 1 and not result.channel else result.channel]
-        if earlier and _repeats(result, earlier):
+        if earlier and _repeats(origin.numbering("segment"), result, earlier):
             origin.left_out("words that a later result repeats", sum(len(each.words) for each in earlier))
             earlier.clear()
             result.text = " ".join(word.text or "" for word in result.words)
@@ -154,7 +155,7 @@ def _spelling(result: Spoken) -> str:
     return letters("".join(each.text or "" for each in result.words or [result]))
 
 
-def _repeats(result: Spoken, earlier: Sequence[Spoken]) -> bool:
+def _repeats(origin: Origin, result: Spoken, earlier: Sequence[Spoken]) -> bool:
     words, first_words = result.words, earlier[0].words
     if not words or not words[0].speaker:
         return False
@@ -163,8 +164,12 @@ def _repeats(result: Spoken, earlier: Sequence[Spoken]) -> bool:
     # Without times, only the words tell. A result of its own has a transcript of just its words.
     speaker = first_words[0].speaker if first_words else ""
     if result.text and spell_alike(words, result.text):
-        is_unset = not speaker or (speaker == "0" and len(words) > _MOST_ECHOED)
-        return is_unset and _spelling(result) == "".join(map(_spelling, earlier))
+        if _spelling(result) != "".join(map(_spelling, earlier)) or (speaker and len(words) <= _MOST_ECHOED):
+            return False
+        if speaker not in ("", "0") and len(earlier) == len({word.speaker for word in words}) == 1:
+            message = "this result has the words of the one before, and no times. Delete that one if this repeats it"
+            origin.doubt(result.place, f"{message}, or else ask for the words' times", Fact.WORDS)
+        return True
     if result.text or earlier[0].text:
         return _spelling(result).startswith(_spelling(earlier[0])) or (speaker in ("", "0") and not result.text)
     return speaker in ("", "0") and _spelling(result).startswith(_spelling(earlier[0]))

@@ -14,6 +14,7 @@ from rtscore.formats.row_ids import require_conversations
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
+from rtscore.formats.swapped_columns import refuse_swapped
 from rtscore.metrics.metric import AnyMetric, OwnFile
 from rtscore.metrics.registry import metrics_that_may_suit
 from rtscore.model.errors import InputError, first_few
@@ -156,6 +157,9 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             refuse_what_tools_take_for_a_speaker(side, job.scope.protocol, job.reading.speech_labels)
         side.require(WHOLE_WORDS)
     if isinstance(reference, Transcript) and isinstance(hypothesis, Transcript):
+        if Fact.SPEAKERS in metric.needs or Fact.WORDS in metric.needs:
+            refuse_swapped(hypothesis, reference)
+            refuse_swapped(reference, hypothesis)
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:

@@ -221,3 +221,17 @@ def test_short_texts_before_speakers_in_lower_case_are_refused(stop):
     for names in (("agent", "customer"), ("Ann", "Ann"))[: 1 + len(stop)]:
         with pytest.raises(rtscore.InputError, match="first value looks like what was said"):
             rtscore.wer(TURNS, [(text + stop, n, n + 1, names[n % 2]) for n, text in enumerate(texts)])
+
+
+@pytest.mark.parametrize("parts", [1, 2, 4])
+def test_googles_last_result_may_repeat_speakers_and_transcript_alike(parts, write):
+    turns = [(str(NUMBERS[who] + 1), words) for who, _, _, words in TURNS]
+    groups = [turns[at : at + 4 // parts] for at in range(0, 4, 4 // parts)]
+    results = [google_result(each, " ".join(words for _, words in each)) for each in (*groups, turns)]
+    assert rtscore.cpwer(TURNS, write("a.json", json.dumps({"results": results}))).errors == 0
+
+
+def test_one_speakers_result_twice_without_times_is_in_doubt(write):
+    results = [google_result([("1", "thank you very much")], "thank you very much")] * 2
+    with pytest.raises(rtscore.InputError, match="the words of the one before"):
+        rtscore.load(write("a.json", json.dumps({"results": results})))

@@ -137,11 +137,11 @@ def test_talk_about_times_is_speech(texts, header, write):
     assert rtscore.load(write("a.txt", dialogue(texts, header))).text.tolist() == texts
 
 
-def test_a_few_turns_that_all_begin_with_a_time_are_in_doubt_and_more_are_not(write):
-    texts = [f"10:{minute} suits me" for minute in range(30, 35)]
-    assert rtscore.load(write("a.txt", dialogue(texts))).text.tolist() == ["suits me"] * 5
+@pytest.mark.parametrize("count", [3, 5, 20])
+def test_turns_that_all_begin_with_a_time_that_can_be_said_are_in_doubt(count, write):
+    texts = [f"10:{30 + minute} suits me" for minute in range(count)]
     with pytest.raises(rtscore.InputError, match="a table keeps them"):
-        rtscore.load(write("a.txt", dialogue(texts[:3])), format="transcript")
+        rtscore.load(write("a.txt", dialogue(texts)), format="transcript")
     assert rtscore.load(write("a.csv", "speaker,text\n" + dialogue(texts[:3], "{name},"))).reading.words == 9
 
 
@@ -435,6 +435,11 @@ def test_times_of_day_head_turns_across_noon_and_one(first, header, clock, write
         half = "AP"[hour // 12]
         time = clock.format(hour=(hour - 1) % 12 + 1, minute=minute, half=half, low=half.lower())
         text += header.format(who=who, time=time) + words + "\n"
+    if header == "{who}: {time} " and ":00" not in clock:
+        # So placed, it can have been said.
+        with pytest.raises(rtscore.InputError, match="time stamps"):
+            rtscore.load(write("a.txt", text))
+        return
     rows = rtscore.load(write("a.txt", text))
     assert list(zip(rows.speaker, rows.text, strict=True)) == [(who, words) for who, _, words in LONG_TALK]
 
@@ -542,8 +547,8 @@ def test_a_time_out_of_order_within_a_turn_is_speech(said, write):
 @pytest.mark.parametrize(
     ("names", "half", "people"),
     [
-        (["Ann Monday", "Bo Yesterday", "Ann Yesterday", "Bo", "Ann"], "", 2),
-        (["Ann Monday", "Bo", "Ann", "Bo"], " AM", 2),
+        (["Ann Monday", "Bo Monday", "Ann Yesterday", "Bo", "Ann"], "", 2),
+        (["Joe", "Joe Friday", "Joe", "Joe Friday"], " AM", 2),
         (["Ann Monday", "Bo", "Ann Tuesday", "Bo"], "", 2),
         (["Li", "Li Sun", "Wei Sun", "Li"], " AM", 3),
     ],

@@ -1,0 +1,123 @@
+"""Same facts, same score: however a dialogue is headed or ordered, it is perfect against itself, or else refused."""
+
+import random
+from contextlib import suppress
+from itertools import permutations
+
+import pytest
+
+import rtscore
+
+pytestmark = pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
+
+CASTS = [
+    ["Ann", "Bo", "Cy"],
+    ["Ann Lee", "Bo van Dam", "Cy Ray"],
+    ["Ann B.", "Bo C.", "Cy D."],
+    ["guest one", "guest two", "the host"],
+    ["ann", "bo", "cy"],
+    ["Speaker 1", "Speaker 2", "Speaker 3"],
+]
+WORDS = [
+    "we",
+    "should",
+    "look",
+    "at",
+    "the",
+    "budget",
+    "again",
+    "before",
+    "anybody",
+    "signs",
+    "it",
+    "so",
+    "let",
+    "us",
+    "start",
+    "now",
+]
+HEADERS = ["{who}  {time}", "{who} {time}", "**{who}** ({time})", "{who} - {time}", "{who} [{time}]"]
+DAYS = ["Gestern", "Montag", "Hier", "Ayer", "Вчера", "Yesterday", "Friday", "14.3."]
+
+
+def dialogue(chance, cast, size):
+    return [
+        (cast[at % 3], 2 * at, 2 * at + 2, " ".join(chance.sample(WORDS, chance.randint(3, 7)))) for at in range(size)
+    ]
+
+
+def written(turns, header, gap, heading=lambda who, at: who):
+    return "".join(
+        f"{header.format(who=heading(who, at), time=f'10:{10 + at}')}\n{words}\n{gap}"
+        for at, (who, _, _, words) in enumerate(turns)
+    )
+
+
+def assert_perfect_or_refused(metrics, reference, hypothesis, **options):
+    for metric in metrics:
+        with suppress(rtscore.InputError):
+            assert metric(reference, hypothesis, **options).error_rate == 0
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_day_in_any_language_splits_nobody(seed, write):
+    chance = random.Random(seed)
+    turns, header, gap = (
+        dialogue(chance, chance.choice(CASTS[:2]), 9),
+        chance.choice(HEADERS),
+        chance.choice(["", "\n"]),
+    )
+    assert rtscore.cpwer(turns, write("a.txt", written(turns, header, gap)), hyp_format="transcript").errors == 0
+    days, change = [chance.choice(DAYS[:4]), chance.choice(["", *DAYS[4:]])], chance.randint(2, 7)
+    text = written(turns, header, gap, lambda who, at: f"{who} {days[at >= change]}".strip())
+    assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], turns, write("a.txt", text), hyp_format="transcript")
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_time_that_was_said_out_of_order_heads_no_turn(seed, write):
+    chance = random.Random(seed)
+    turns, at = dialogue(chance, chance.choice(CASTS[:2]), 7), chance.randrange(6)
+    said = chance.choice(["Maybe 11:00", "At 12:30", "Around 9:15", "Next Tuesday 11:45"])
+    lines = [turns[at][3], "if that works"]
+    lines.insert(chance.randrange(3), said)
+    turns[at] = (*turns[at][:3], "\n".join(lines))
+    path = write("a.txt", written(turns, chance.choice(HEADERS), chance.choice(["", "\n"])))
+    assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], turns, path, hyp_format="transcript")
+
+
+def test_square_brackets_settle_that_a_header_is_somebodys(write):
+    for names, times in ((["Ann", "Bo", "Ann Lee", "Bo"], "1234"), (["Ann", "Cy", "Ann", "Bo"], "1934")):
+        turns = [(who, at, at + 1, "and so on") for at, who in enumerate(names)]
+        text = "".join(f"{who} 1:0{time}\nand so on\n" for who, time in zip(names, times, strict=True))
+        with pytest.raises(rtscore.InputError, match=r"write \[(Ann Lee|Cy)\]"):
+            rtscore.cpwer(turns, write("a.txt", text), hyp_format="transcript")
+        mended = text.replace("Ann Lee", "[Ann Lee]").replace("Cy", "[Cy]")
+        assert rtscore.cpwer(turns, write("a.txt", mended), hyp_format="transcript").errors == 0
+
+
+@pytest.mark.parametrize("size", [2, 3, 8])
+@pytest.mark.parametrize("cast", CASTS)
+def test_tuples_in_any_order(cast, size):
+    turns, metrics = dialogue(random.Random(size), cast, size), [rtscore.wer, rtscore.cpwer, rtscore.der]
+    assert [metric(turns, turns).error_rate for metric in metrics] == [0] * 3
+    # Times in the other order are a fault of their own.
+    for order in (each for each in permutations(range(4)) if each.index(1) < each.index(2)):
+        reordered = [tuple(turn[at] for at in order) for turn in turns]
+        assert_perfect_or_refused(metrics, turns, reordered)
+        assert_perfect_or_refused(metrics, reordered, turns)
+    assert_perfect_or_refused([rtscore.der], turns, [("meeting", start, end, who) for who, start, end, _ in turns])
+
+
+@pytest.mark.parametrize("cast", CASTS)
+def test_a_table_whose_headers_are_exchanged(cast):
+    turns = dialogue(random.Random(0), cast, 2)
+    exchanged = [dict(zip(("text", "start", "end", "speaker"), turn, strict=True)) for turn in turns]
+    renamed = [(f"s{at}", *rest) for at, (_, *rest) in enumerate(turns)]
+    for reference in (turns, renamed):
+        with pytest.raises(rtscore.InputError):
+            rtscore.wer(reference, exchanged)
+
+
+def test_names_in_last_place_need_not_recur_or_be_the_references():
+    with pytest.raises(rtscore.InputError, match="looks like a speaker"):
+        rtscore.der([("a", 0, 2), ("b", 2, 4)], [("meeting", 0, 2, "Ann"), ("meeting", 2, 4, "Bo")])
