@@ -130,6 +130,14 @@ def and_a_half(code: str, whole: int) -> set[str]:
     return _with_part(code, whole, language.half) | listed(code, language.named_halves.get(whole, ""))
 
 
+def with_half_after(code: str, whole: int, plural: str) -> set[str]:
+    """As in `dos años y medio` and `a year and a half`."""
+    language = LANGUAGES[code]
+    counts = {*cardinals(code, whole), *(["", language.article, "an"] if whole == 1 else [])}
+    nouns = joined(counts, [language.singulars[plural] if whole == 1 else plural])
+    return {pattern.format(each) for pattern in language.half.split("|") for each in nouns}
+
+
 def _decimal(code: str, whole: str, fraction: str) -> set[str]:
     language, forms = LANGUAGES[code], set()
     if len(whole) > MOST_DIGITS:
@@ -216,7 +224,7 @@ def _names_of_currency(code: str, sign: str) -> list[str]:
     return [pattern.format(name) for pattern in patterns for name in names]
 
 
-def price(code: str, whole: str, cents: str) -> set[str]:
+def _price(code: str, whole: str, cents: str) -> set[str]:
     """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
     small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
     numbers = map(int, as_one_spelling(code, whole, cents))
@@ -247,7 +255,7 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     if not units:
         return joined(small, names)
     joints = language.and_cents.split("|")
-    forms = joined(units, ["", *joints], small, ["", *names]) | price(code, whole, cents)
+    forms = joined(units, ["", *joints], small, ["", *names]) | _price(code, whole, cents)
     return forms | joined([sign + whole], filter(None, joints), small, names)
 
 

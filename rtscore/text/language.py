@@ -64,10 +64,14 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
-    # These show that 14.30 or `five to ten` is a time of day, and `counted` after it that it may be a count.
+    # These show that 14.30 or `five to ten` is a time of day, and `durations` after it that the latter is not.
     before_time: str = ""
     after_time: str = ""
-    counted: str = ""
+    durations: Mapping[str, str] = field(default_factory=dict)
+    # These show that `1.50 horas` is a length of time.
+    before_length: str = ""
+    # What else is counted or measured, so that no time of day stands before it: each plural with its singular.
+    counted: Mapping[str, str] = field(default_factory=dict)
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.
@@ -121,6 +125,11 @@ class Language:
     @cached_property
     def _fillers(self) -> frozenset[str]:
         return frozenset(map(self.fold, self.fillers.split()))
+
+    @cached_property
+    def singulars(self) -> dict[str, str]:
+        """Of the nouns that a half may follow."""
+        return {**self.durations, **self.counted}
 
     def before_normalising(self, token: str) -> str:
         if not token.isalpha():

@@ -21,6 +21,11 @@ def _units(degrees: str, celsius: str, **others: str) -> dict[str, str]:
     return {"°": degrees, "°c": "|".join([degrees, *map(celsius.format, degrees.split("|"))]), **others}
 
 
+def _nouns(plurals: str) -> dict[str, str]:
+    """A singular that is not its plural without the s follows a slash."""
+    return {each.partition("/")[0]: each.partition("/")[2] or each[:-1] for each in plurals.split()}
+
+
 def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli") -> dict[str, str]:
     names = {"km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres), "kg": ("kilo", grams)}
     return {unit: "|".join(prefix + each for each in base.split("|")) for unit, (prefix, base) in names.items()}
@@ -188,7 +193,11 @@ LANGUAGES = {
         between="between",
         before_time="at|until|till|it's",
         after_time="am|pm|in the morning|in the afternoon|in the evening|at night",
-        counted="seconds|minutes|hours|days|weeks|months|quarters|years|people|times",
+        durations=_nouns("seconds minutes hours"),
+        counted=_nouns(
+            "days weeks months quarters years miles meters metres feet/foot inches/inch liters litres gallons tons "
+            "tonnes kilos grams milligrams ounces mg/mg ml/ml"
+        ),
         before_dash="am|pm",
         number_sign="number",
         repeats={2: "double {}", 3: "triple {}"},
@@ -256,8 +265,10 @@ LANGUAGES = {
         named_amounts={5e5: "medio millón", 1.5e6: "millón y medio"},
         to="a|al|hasta",
         and_or="y|o",
-        before_time="la|las",
-        counted="horas",
+        before_time="las",
+        before_length="dura|duró|durará|durante|tarda|tardó",
+        durations=_nouns("minutos horas"),
+        counted=_nouns("días semanas meses/mes años kilos litros metros"),
         between="entre",
         number_sign="número",
         ordinal_endings={r"\.?(º|°|[rdtmvn]?o)": "o|er", r"\.?(ª|[rdtmvn]?a)": "a", r"\.?er": "er"},
@@ -303,7 +314,9 @@ LANGUAGES = {
         to="à|au",
         and_or="et|ou",
         before_time="vers",
-        counted="heure|heures",
+        before_length="dure|duré|durera|pendant|durant",
+        durations=_nouns("minutes heures"),
+        counted=_nouns("jours semaines mois/mois ans kilos litres mètres"),
         between="entre",
         number_sign="numéro",
         ordinal_endings={

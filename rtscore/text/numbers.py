@@ -17,9 +17,8 @@ from rtscore.text.amounts import (
     digit_by_digit,
     listed,
     powers,
-    price,
     spelt,
-    whole_number,
+    with_half_after,
     with_small_change,
 )
 from rtscore.text.clock_times import as_a_range, named_time
@@ -36,7 +35,8 @@ from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_b
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
-_TWO_DECIMALS = re.compile("([0-9]{1,2})[.,]([0-9]{2})")
+_LAST_ZEROS, _AND_A_HALF = re.compile("([0-9]+[.,][1-9])0"), re.compile("([1-9][0-9]{0,2})[.,]5")
+_RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
 _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
@@ -143,14 +143,16 @@ class _Reader(Surroundings):
             yield from [longer] if begun else self._with_sign_after(longer)
 
     def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
-        """1 1/2, 14 h 30, 9:00 am and 14:30 Uhr."""
+        """1 1/2, 1.5 years, 14 h 30, 9:00 am and 14:30 Uhr."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield _Reading(first, last + 1, f"{text} {following}")
+        if following in self.language.singulars and _AND_A_HALF.fullmatch(text):
+            yield _Reading(first, last + 1, text, word=following)
         if CLOCK.fullmatch(text):
             time = text.replace(".", ":")
-            if following in listed(self.code, self.language.o_clock) and not self._may_be_hours_and_hundredths(first):
+            if following in listed(self.code, self.language.o_clock) and not self._is_length(first):
                 yield _Reading(first, last + 1, time, word=following)
             if self.language.has_halves_of_day and following in _HALVES_OF_DAY:
                 yield _Reading(first, last + 1, time + following)
@@ -247,7 +249,8 @@ class _Reader(Surroundings):
         while self._has_more_groups(end - 1) and self._begins_groups(at) and end - at <= _MOST_GROUPS:
             end += 1
         for last in sorted({at + 1, end}):
-            if is_one_string(text := " ".join(map(self._text, range(at, last)))) and not self._is_amount(last - 1):
+            text = " ".join(map(self._text, range(at, last)))
+            if is_one_string(text) and not (_RANGE.fullmatch(text) and self._is_amount(at)):
                 yield _Reading(at, last, text, is_grouped=True)
 
     def _ends_mixed_number(self, at: int) -> bool:
@@ -284,17 +287,18 @@ class _Reader(Surroundings):
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        """A bare decimal may be a price, as in `fourteen ninety nine`, or a label whose last zero must be said."""
-        found = None if reading.low or reading.power else _TWO_DECIMALS.fullmatch(reading.text)
-        if not found or not int(found[2]):
+        """The last zero of 3.10 must be said in a label, and need not even be written in a measure or a half."""
+        if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
-        if found[2][1] == "0" and self._is_label(reading.first):
-            forms -= spoken_forms(self.code, reading.text[:-1])[0]
-        if int(found[1]) and not self._is_amount(reading.first):
-            forms |= price(self.code, found[1], found[2])
-        return forms
+        shorter, value = spoken_forms(self.code, found[1])
+        if self._is_label(reading.first):
+            return forms - shorter
+        return forms | {value} if self._is_amount(reading.first) or found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
+        if reading.word in self.language.singulars and _AND_A_HALF.fullmatch(reading.text):
+            halves = () if reading.low else with_half_after(self.code, int(reading.text[:-2]), reading.word)
+            return spelt(self.code, halves), ""
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
         clocks = [
@@ -314,8 +318,6 @@ class _Reader(Surroundings):
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
         if clock and not reading.word and self._may_be_count(reading.last - 1):
             forms -= as_a_range(self.code, int(clock[1]), int(clock[2]))
-        if clock and clock[2] == "00" and self._is_count(reading.last - 1):
-            forms -= spelt(self.code, [clock[1], *whole_number(self.code, clock[1])])
         if not reading.word:
             return self._as_surroundings_allow(reading, forms), value
         if reading.word in signs_by_name(self.code):
@@ -326,7 +328,8 @@ class _Reader(Surroundings):
             named = tuple(spelt(self.code, named_time(self.code, int(clock[1]), int(clock[2]))))
         forms = frozenset(each for each in forms if reading.word in each or each.endswith(named))
         if clock and (mark := self.language.hour_mark) != ":":
-            forms |= {clock[1] + mark + clock[2], clock[1] + mark + clock[2].replace("00", "")}
+            hours, minutes = (str(int(clock[1])), clock[1].zfill(2)), (clock[2], clock[2].replace("00", ""))
+            forms |= set(map(mark.join, product(hours, minutes)))
         return forms, ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
@@ -395,7 +398,7 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     # The c of 20° C too.
     units = {*language.units, *(each.removeprefix("°") for each in language.units)}
     others = listed(code, "|".join([language.o_clock, language.hour_mark, language.to, language.and_or]))
-    others |= {*signs_by_name(code), *listed(code, language.before_dash), *_HALVES_OF_DAY, *DASHES}
+    others |= {*signs_by_name(code), *listed(code, language.before_dash), *language.singulars, *_HALVES_OF_DAY, *DASHES}
     return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
 
 
@@ -455,11 +458,12 @@ class _LenientReader(_Reader):
     def _may_be_count(self, at: int) -> bool:
         return False
 
-    def _counts(self, at: int) -> bool:
+    def _is_length(self, at: int) -> bool:
         return False
 
-    def _is_label(self, at: int) -> bool:
-        return False
+    def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
+        found = _LAST_ZEROS.fullmatch(reading.text)
+        return forms | {spoken_forms(self.code, found[1])[1]} if found else forms
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):

@@ -33,6 +33,7 @@ _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 # After a time whose digits may as well be a decimal.
 IN_DOUBT = "?"
 _DOTTED = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,4}){2,3}")
+_DOTTED_ONCE = re.compile(r"[0-9]{1,4}\.[0-9]{1,2}")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
@@ -95,7 +96,7 @@ def _date(code: str, text: str) -> set[str]:
 
 def _dotted(code: str, text: str) -> set[str]:
     """A version or an address: 1.2.3 and 192.168.0.1."""
-    if not _DOTTED.fullmatch(text):
+    if not (_DOTTED.fullmatch(text) or (LANGUAGES[code].decimal_mark == "," and _DOTTED_ONCE.fullmatch(text))):
         return set()
     first, *others = (whole_number(code, each) for each in text.split("."))
     return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])
@@ -196,7 +197,9 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
     if amount := amount_of(code, text, power):
         # The k of 5k may be said as it stands.
         as_written = _mixed(code, text) if amount.power > power and not amount.sign else set()
-        return amount.said(code) | as_written | (set() if power else _date(code, text)), amount.value
+        return amount.said(code) | as_written | (
+            set() if power else _date(code, text) | _dotted(code, text)
+        ), amount.value
     if power:
         return set(), ""
     if code == "en" and (found := _DECADE.fullmatch(text)):

@@ -19,9 +19,7 @@ _MONEY_WITH_POINTS = "franken|francs|pesos|soles"
 _POINTS = "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten"
 # These follow decimals, but also times and scores with a colon.
 _AFTER_DECIMALS = ("chf", "sfr", "fr", "mxn", "points", "punkte", "punkten", "punten", "puntos")
-_BEFORE_LABELS = frozenset(
-    {"version", "release", "section", "chapter", "figure", "table", "item", "versie", "versión", "версия", "sürüm"}
-)
+_BEFORE_LABELS = "version|section|chapter|versie|versión|версия|sürüm"
 
 
 @lru_cache
@@ -77,10 +75,16 @@ class Surroundings:
             return True
         if self._is_marked_as_time(at):
             return False
-        if ":" not in text and not phrases.isdisjoint(_AFTER_DECIMALS):
+        if ":" not in text and not phrases.isdisjoint((*_AFTER_DECIMALS, *self.language.durations)):
             return True
         names = _names_of_measures(self.code)
-        signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
+        signs = (
+            *SIGNS,
+            *self.language.units,
+            *self.language.counted,
+            *powers(self.code, False),
+            *signs_by_name(self.code),
+        )
         # A Turkish name takes endings.
         has_ending = self.code == "tr" and any(each.startswith(names) for each in phrases)
         return has_ending or not phrases.isdisjoint((*names, *signs))
@@ -88,16 +92,13 @@ class Surroundings:
     def _is_marked_as_time(self, at: int) -> bool:
         """By what follows its digits, as in `14.30 Uhr`, `9 in the morning` and `11am`."""
         marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}|{self.language.after_time}")
-        if self._may_be_hours_and_hundredths(at):
-            marks -= listed(self.code, self.language.counted)
-        return not marks.isdisjoint([*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))])
+        return not self._is_length(at) and not marks.isdisjoint(
+            [*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))]
+        )
 
-    def _may_be_hours_and_hundredths(self, at: int) -> bool:
-        """As `1.50 horas` may, where one word is both `o'clock` and `hours`."""
-        return "." in self._text(at) and self._counts(at) and not self._follows_cue(at)
-
-    def _counts(self, at: int) -> bool:
-        return self._runs_on(at) and self._text(at + 1) in listed(self.code, self.language.counted)
+    def _is_length(self, at: int) -> bool:
+        """In `dura 1.50 horas` those are hundredths."""
+        return "." in self._text(at) and self._text(at - 1) in listed(self.code, self.language.before_length)
 
     def _follows_cue(self, at: int) -> bool:
         return self._text(at - 1) in listed(self.code, self.language.before_time)
@@ -135,16 +136,9 @@ class Surroundings:
 
     def _may_be_count(self, at: int) -> bool:
         """A time that is said as `five to ten` is one only at the end of a phrase, or where its neighbours say so."""
-        return self._counts(at) or bool(self._runs_on(at) and self._text(at + 1) and not self._is_time(at))
-
-    def _is_count(self, at: int) -> bool:
-        """`5:00 people` is a count that was taken for a time. `2:00 minutes` is a length of time."""
-        return self._counts(at) and not self._is_time(at) and self._text(at + 1) not in ("hours", "minutes")
+        following = self._text(at + 1) if self._runs_on(at) else ""
+        return following in self.language.durations or bool(following and not self._is_time(at))
 
     def _is_label(self, at: int) -> bool:
-        """The 3.10 of `version 3.10` and `in Python 3.10` comes after 3.9."""
-        if not at or not self._runs_on(at - 1) or self._has_measure(at):
-            return False
-        begins_sentence = at == 1 or not self._runs_on(at - 2)
-        is_name = any(map(str.isupper, self.words[at - 1].written[begins_sentence:]))
-        return self._text(at - 1) in _BEFORE_LABELS or (is_name and "." in self._text(at))
+        """The 3.10 of `version 3.10` comes after 3.9."""
+        return self._text(at - 1) in listed(self.code, _BEFORE_LABELS) and self._runs_on(at - 1)

@@ -141,17 +141,22 @@ def test_two_numbers_with_a_dash_are_not_one_that_they_would_make(code):
 
 # The first of each two is wrong, and differs from the second only in the words around the number.
 NEIGHBOURS = [
-    ("en", "five people left=5:00 people left", "at five people left=at 5:00 people left"),
     ("en", "it took two weeks=it took 2:00 weeks", "it took two minutes=it took 2:00 minutes"),
-    ("en", "version three point one=version 3.10", "ratio three point one=ratio 3.10"),
-    ("en", "in Python three point one=in Python 3.10", "in Python three point ten=in Python 3.10"),
-    ("en", "iOS seven point two=iOS 7.20", "About seven point two=About 7.20"),
-    ("en", "for Apple two point five=for Apple 2.50", "for Apple two point five percent=for Apple 2.50 percent"),
-    ("en", "fourteen ninety nine million=14.99 million", "only fourteen ninety nine=only 14.99"),
-    ("en", "255-1255 dollars=2551255 dollars", "255-1255 please=2551255 please"),
-    ("de", "vierzehn neunundneunzig km=14,99 km", "nur vierzehn neunundneunzig=nur 14,99"),
+    ("en", "two to three days=2:00 to 3:00 days", "by five people left=by 5:00 people left"),
+    ("en", "two fifty mg=2.50 mg", "the two fifty train=the 2.50 train"),
+    ("en", "one seventy five tablets=1.75 tablets", "one seventy five tablets=175 tablets"),
+    ("en", "version three point one=version 3.10", "THE RATIO WAS three point one=THE RATIO WAS 3.10"),
+    ("en", "Python 3.1=Python 3.10", "3.1 years=3.10 years"),
+    ("en", "255-1255 dollars=2551255 dollars", "415-555-0132 pound=4155550132 pound"),
+    ("en", "two years and a half=1.5 years", "a year and a half=1.5 years"),
+    ("de", "Version drei Punkt eins=Version 3.10", "Version drei Punkt eins=Version 3.1"),
     ("es", "dura 1h50=dura 1.50 horas", "a la 1h50=a la 1.50 horas"),
-    ("fr", "dure 1h50=dure 1.50 heures", "dure 1h50=dure 1:50 heures"),
+    ("es", "dos meses y medio=2,5 años", "dos años y medio=2,5 años"),
+    ("fr", "dure 1h50=dure 1.50 heures", "à 14h30=à 14.30 heures"),
+    ("en", "one twenty five seconds=1.25 seconds", "an hour and a half=1.5 hours"),
+    ("en", "version 2.5=version 2.50", "ratio 2.5=ratio 2.50"),
+    ("fr", "à 9h50=à 09:05 heures", "à 9h05=à 09:05 heures"),
+    ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 ans"),
 ]
 
 
