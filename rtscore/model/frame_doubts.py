@@ -4,10 +4,11 @@ Speakers fall silent where the reference pauses. Classes never do, since one of 
 reason, classes are more than the speakers whom they stand for. Where it overlaps, a powerset has only one column on.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import chain
-from operator import add
+from operator import add, is_not
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +33,14 @@ _LOGITS = "its scores are not probabilities, and are not seen to fall below 0 in
 
 
 def _is_on(frames: Frames) -> Flags:
-    return np.asarray(frames.unfiltered >= (USUAL_THRESHOLD if frames.are_probabilities else 0))
+    if frames.are_probabilities:
+        return np.asarray(frames.unfiltered >= USUAL_THRESHOLD)
+    # No logarithm of a probability is above 0, so that would not show it to fall silent.
+    are_logarithms = frames.limits[1] <= 0 and frames.options.threshold != 0
+    return np.asarray(frames.unfiltered >= (math.log(USUAL_THRESHOLD) if are_logarithms else 0))
 
 
-def _handovers(arrays: Sequence[Frames]) -> int | None:
+def _handovers(arrays: Iterable[Frames]) -> int | None:
     """If exactly one column is on in every frame, how often another takes over."""
     count = 0
     for is_on in map(_is_on, arrays):
@@ -49,7 +54,7 @@ def _sign_of_classes(arrays: Sequence[Frames]) -> str | None:
     if not all(each.are_probabilities for each in arrays):
         return _LOGITS
     if not arrays or (handovers := _handovers(arrays)) is None:
-        return None
+        return _ONE_HOT if (_handovers(each.unpadded() for each in arrays) or 0) >= _HANDOVERS_OF_CLASSES else None
     # A sure softmax is one-hot too. Sure sigmoids add up roughly while one speaker talks, but not across a handover.
     leeway = 0.01 if handovers else 1e-6
     add_up = all(np.abs(each.unfiltered.sum(axis=0) - 1).max() <= leeway for each in arrays)
@@ -87,7 +92,8 @@ class _Seen(NamedTuple):
         return any(each[0] > 0.75 * paused and each[1] < 0.25 * spoken for each in (self.first_on, self.last_on))
 
 
-def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
+def _seen_in(pairing: Pairing[Table], *, with_padding: bool = False) -> Iterator[_Seen]:
+    """Only the reference's other pauses can tell padding from silence at the end."""
     reference, table = pairing.reference, pairing.hypothesis
     if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
         return
@@ -95,8 +101,9 @@ def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
         turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
         speech, speakers = turns.intervals.union(), len(turns.speaker.used())
         has_overlap = (turns.end - turns.start).sum() > (speech.end - speech.start).sum()
-        for frames in _undeclared(table.take(match.hypothesis)):
-            stride = -(-frames.shape[0] // _FRAMES_LOOKED_AT)
+        for whole in _undeclared(table.take(match.hypothesis)):
+            frames = whole if with_padding else whole.unpadded()
+            stride = frames.shape[0] // _FRAMES_LOOKED_AT + 1
             sample, step = np.arange(0, frames.shape[0], stride), stride * (frames.options.step or 0)
             middles = (frames.times(sample) + frames.times(sample + 1)) // 2
             is_scored = scored.holds(middles)
@@ -108,6 +115,12 @@ def _seen_in(pairing: Pairing[Table]) -> Iterator[_Seen]:
             columns = len(frames.speakers)
             has_spare = columns > speakers or bool(has_overlap and powersets_of(columns))
             yield _Seen(int(pauses), time, silent, first, last, has_spare)
+
+
+def _all_seen(pairings: Sequence[Pairing[Table]], *, with_padding: bool = False) -> _Seen:
+    return reduce(
+        _Seen.joined, (seen for each in pairings for seen in _seen_in(each, with_padding=with_padding)), _Seen()
+    )
 
 
 def _undeclared(side: Table) -> list[Frames]:
@@ -143,10 +156,15 @@ class Doubts:
             raise may_be_classes(_ONE_HOT, targets[0].origin)
 
     def _judge_hypothesis(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:
+        cores = [each.unpadded() for each in arrays]
+        if any(map(is_not, cores, arrays)) and (sign := _sign_of_classes(cores)):
+            seen = _all_seen(pairings)
+            if seen.follows_pauses or (sign == _LOGITS and 2 * seen.silent[0] < seen.time[0] - _SURE_SILENCE):
+                raise may_be_classes(sign, pairings[0].hypothesis.origin)
         if (sign := _sign_of_classes(arrays)) is None:
             self._hypothesis_is_speakers |= _handovers(arrays) is None
             return
-        seen = reduce(_Seen.joined, chain.from_iterable(map(_seen_in, pairings)), _Seen())
+        seen = _all_seen(pairings, with_padding=True)
         paused, silent = seen.time[0], seen.silent[0]
         if 2 * silent > paused:
             self._hypothesis_is_speakers |= bool(silent >= _SURE_SILENCE)

@@ -239,9 +239,10 @@ class Frames:
             return
         if self.has_names:
             raise InputError(f"named columns are speakers. Leave out the names, or columns={self.options.columns!r}")
-        self.had_classes, self.had_logits = True, not self.are_probabilities
+        self.had_classes, self.had_logits = True, not all(each.unpadded().are_probabilities for each in self.chunks())
         holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
-        self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
+        scores = self._lanes.raw if self.had_logits else self._lanes.raw.clip(min=0)
+        self._lanes = _Lanes(by_speaker(scores, holds, are_logits=self.had_logits), self._lanes.median)
         self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]
 
     def __repr__(self) -> str:
@@ -268,6 +269,15 @@ class Frames:
         kept, changed = [name not in speakers for name in self.speakers], copy(self)
         changed.speakers = [name for name in self.speakers if name not in speakers]
         changed._lanes = _Lanes(self._lanes.raw[kept], self._lanes.median)
+        return changed
+
+    def unpadded(self) -> Self:
+        """Without the last frames, as far as all their scores are one number that is not above 0."""
+        raw = self._lanes.raw
+        if not raw.size or (filler := raw[0, -1]) > 0 or (raw[:, -1] != filler).any():
+            return self
+        changed, length = copy(self), int(np.flatnonzero((raw != filler).any(axis=0)).max(initial=-1)) + 1
+        changed.shape, changed._lanes = (length, *self.shape[1:]), _Lanes(raw[:, :length], self._lanes.median)
         return changed
 
     def with_options(self, given: Given) -> Self:
@@ -304,8 +314,10 @@ class Frames:
     @property
     def is_softmax(self) -> bool:
         """Whether the scores of every frame add up to 1, or are the logarithms of such. Decisions do not count."""
+        if len(self.shape) == 2 and (core := self.unpadded()) is not self:
+            return core.is_softmax
         raw = self._lanes.raw
-        if raw.shape[-2] < 2:
+        if raw.shape[-2] < 2 or not raw.size:
             return False
         # The first frame settles it for most arrays.
         for scores in (raw[..., :1], raw):

@@ -192,7 +192,7 @@ def test_one_hot_rows_on_both_sides_are_refused():
 
 def test_one_hot_rows_with_padding_show_in_their_pauses():
     classes = np.tile([0, 1], 6)
-    with pytest.raises(InputError, match="one column is on where the reference pauses"):
+    with pytest.raises(InputError, match=ASKS):
         rtscore.sad(Frames(np.append(classes, 0), 1), Frames([*np.eye(2)[classes], [0, 0]], 1))
 
 
@@ -264,4 +264,43 @@ def test_files_say_it_themselves_or_by_an_option(tmp_path, write):
 )
 def test_a_declaration_that_cannot_be_right_is_refused(columns, given, option, cause):
     with pytest.raises(InputError, match=cause):
-        rtscore.der([("A", 0, 1)], Frames(np.full((20, columns), -2), 0.1, **given), columns=option)
+        rtscore.der(
+            [("A", 0, 1)], Frames(np.full((20, columns), -2) - np.arange(columns), 0.1, **given), columns=option
+        )
+
+
+def with_padding(scores, filler, frames=30):
+    return np.vstack([scores, np.full((frames, scores.shape[1]), filler)])
+
+
+def powerset_talk(rounds):
+    """Who talks, and logits of nobody, A, both and B in turn."""
+    classes = np.tile([0, 1, 3, 2], rounds).repeat(20)
+    logits = 5 * np.eye(4)[classes] + np.random.default_rng(0).normal(0, 0.5, (len(classes), 4))
+    return Frames(talking(["", "a", "b", "ab"], classes), 0.1, columns="speakers"), logits
+
+
+@pytest.mark.parametrize("rounds", [1, 10])
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("filler", [0, -1, -100])
+def test_padding_hides_no_classes_and_changes_no_score(filler, output, rounds):
+    reference, logits = powerset_talk(rounds)
+    scores = with_padding(OUTPUTS[output](logits), filler)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(reference, Frames(scores, 0.1, threshold=np.log(0.5) if "log-" in output else 0.5))
+    assert rtscore.der(reference, Frames(scores, 0.1, columns="powerset", threshold=0.8)).error_rate == 0
+
+
+def test_nor_does_it_hide_targets_of_classes():
+    speakers, logits = powerset_talk(10)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(Frames(with_padding(OUTPUTS["one-hot"](logits), 0), 0.1), speakers)
+
+
+def test_a_mean_of_log_probabilities_is_not_seen_to_fall_silent():
+    reference, logits = powerset_talk(2)
+    mean = (log_softmax(logits, axis=1) + log_softmax(logits / 2, axis=1)) / 2
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der(reference, Frames(mean, 0.1, threshold=np.log(0.5)))
+    of_speakers = np.log(reference.unfiltered.T * 0.8 + 0.1)
+    assert rtscore.der(reference, Frames(of_speakers, 0.1, threshold=np.log(0.5))).error_rate == 0
