@@ -1,5 +1,6 @@
 """Laws that `sloc`, `track` and `seld` keep on random synthetic inputs, and the rules behind them on small ones."""
 
+import itertools
 import json
 import math
 import random
@@ -338,7 +339,7 @@ def test_heights_give_centimetres_away(metric):
 
 
 @pytest.mark.parametrize("metric", [rtscore.sloc, rtscore.track])
-@pytest.mark.parametrize(("height", "metres"), [({}, 4), ({}, 14), ({}, 45), ({"z": 0}, 2), ({"z": 0}, 9)])
+@pytest.mark.parametrize(("height", "metres"), list(itertools.product([{}, {"z": 0}], [4, 14, 45])))
 def test_a_floor_plan_in_centimetres_needs_its_unit(metric, height, metres):
     def walk(off, per_metre):
         steps = np.linspace(metres / 2, metres, 30)
@@ -346,7 +347,12 @@ def test_a_floor_plan_in_centimetres_needs_its_unit(metric, height, metres):
 
     with pytest.raises(InputError, match="--unit cm"):
         metric(walk(0, 100), walk(0.4, 100), dimensions=2)
-    for per_metre, unit in ((100, "cm"), (1000, "mm" if metres < 5 and not height else None)):
+    with pytest.raises(InputError, match="unit"):
+        metric(walk(0, 1000), walk(0.4, 100), dimensions=2)
+    if height and metres < 10:
+        with pytest.raises(InputError, match="--unit cm"):
+            metric(walk(0, 100), walk(0.4, 100))
+    for per_metre, unit in ((100, "cm"), (1000, "mm" if metres < 5 else None)):
         result = metric(walk(0, per_metre), walk(0.4, per_metre), dimensions=2, unit=unit)
         assert (result.rmse if metric is rtscore.sloc else result.motp) == pytest.approx(400)
 
@@ -416,3 +422,11 @@ def test_seld_macro_errors_answer_only_for_the_classes_found(write):
     result = rtscore.seld(events(write, "a.csv", [*rows, (0, 1, 50, 0, 200)]), events(write, "b.csv", rows))
     assert (share_answered(result, "angle_error"), share_answered(result, "macro_angle_error")) == (0.95, 0.5)
     assert saved_result(write("a.json", json.dumps(result.as_dict())), "seld").total == result.total
+
+
+def test_a_floor_plan_needs_its_unit_beside_an_array_that_names_one():
+    plan = [{"time": at, "x": 200 + 100 * at, "y": 1100} for at in range(12)]
+    seen = [{"time": at, "azimuth": np.degrees(np.arctan2(10, at)) + 3} for at in range(12)]
+    with pytest.raises(InputError, match="--unit cm"):
+        rtscore.doa(plan, seen, array="2,1,0m")
+    assert rtscore.doa(plan, seen, array="2,1,0m", unit="cm").angle_error == pytest.approx(3)

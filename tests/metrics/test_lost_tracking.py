@@ -216,3 +216,20 @@ def test_zeros_are_lost_tracking_where_they_are_most_of_a_clip():
     reference = np.column_stack([clip / [1, 1000, 1000, 1000], np.tile([0, 0, 0, 1], (20, 1))])
     reference[4:16, 1:4] = 0
     assert rtscore.sloc(reference, clip).rmse == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("metric", [rtscore.sloc, rtscore.track, rtscore.doa])
+def test_repeats_outside_the_uem_are_no_question(metric):
+    times = np.arange(600) / 10
+    points = (
+        np.array([3000, 2000, 1500]) + np.outer(times, [40, 0, 0]) + np.random.default_rng(0).normal(0, 1, (600, 3))
+    )
+    points[500:] = points[500]
+    track, options = np.column_stack([times, points]), {"array": "0,0,0"} if metric is rtscore.doa else {}
+    for end in (55, 45):
+        inputs, options["uem"] = ({"a": track}, {"a": track}), {"a": [(0, end)]}
+        if end > 50:
+            with pytest.raises(rtscore.InputError, match="--repeats"):
+                metric(*inputs, **options)
+        else:
+            assert metric(*inputs, **options).value == metric(*inputs, **options, repeats="lost").value

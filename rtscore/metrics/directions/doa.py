@@ -191,8 +191,8 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     coordinates.refuse_ids_of_recordings(pairing)
     read = pairing.hypothesis
     reference, hypothesis = (
-        seen_of(pairing.reference, options, is_reference=True),
-        seen_of(read, options, is_reference=False),
+        seen_of(pairing, options, is_reference=True),
+        seen_of(pairing, options, is_reference=False),
     )
     _refuse_idle_options(reference, hypothesis, options)
     for table in (options.speech, options.array_track):
@@ -208,6 +208,11 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         reference=together.upright(reference.rows, options),
         hypothesis=together.moved(hypothesis.rows, options),
     )
+    if options.names_array_unit and (options.array is None or any(options.array[:3])):
+        # Angles are the same in any unit only while the array shares it.
+        for seen, rows in ((reference, pairing.reference), (hypothesis, pairing.hypothesis)):
+            if seen.in_room:
+                coordinates.refuse_floor_plan_without_unit(rows, options, is_z_scored=not options.azimuth_only)
     if reference.in_room and hypothesis.in_room:
         coordinates.check_units(pairing.reference, pairing.hypothesis, options)
     # Only directions that have not been fitted to the array can settle a doubt about it.

@@ -13,6 +13,7 @@ from rtscore.metrics.localization.lost import as_estimates
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.model.arrays import constant
 from rtscore.model.errors import InputError, UndecidedError
+from rtscore.model.pairing import Pairing
 from rtscore.model.positions import ANGLES, Positions
 from rtscore.model.reading import ELEVATION_ASSUMED
 from rtscore.model.times import Flags, Floats
@@ -129,7 +130,8 @@ def _are_positions(rows: Positions, options: DoaOptions, is_reference: bool) -> 
     return True
 
 
-def seen_of(rows: Positions, options: DoaOptions, *, is_reference: bool) -> Seen:
+def seen_of(pairing: Pairing[Positions], options: DoaOptions, *, is_reference: bool) -> Seen:
+    rows = pairing.reference if is_reference else pairing.hypothesis
     text, option = (
         (options.ref_convention, "--ref-convention") if is_reference else (options.hyp_convention, "--hyp-convention")
     )
@@ -153,7 +155,7 @@ def seen_of(rows: Positions, options: DoaOptions, *, is_reference: bool) -> Seen
         lengths = np.linalg.norm(np.nan_to_num(vectors), axis=1, keepdims=True)
         rows = _with_vectors(rows, vectors * (RADIUS / np.where(lengths > 0, lengths, np.nan)))
     if is_reference and (has_distances or rows.gives("azimuth")):
-        rows = without_dropouts(rows, options)
+        rows = without_dropouts(rows, options, pairing)
     if not (is_reference and options.speech is not None):
         rows = coordinates.while_active(rows, least)
     if rows.gives("z") and (flat := np.isnan(rows.z) & ~np.isnan(rows.x)).any():

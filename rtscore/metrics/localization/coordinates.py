@@ -139,15 +139,15 @@ def check_units(ours: Positions, theirs: Positions, options: FrameOptions) -> No
             _refuse_heights_in_centimetres(theirs)
 
 
-def refuse_floor_plan_without_unit(reference: Positions, options: FrameOptions) -> None:
-    """Only heights tell a hall in centimetres from a room in millimetres. Angles are the same in both."""
-    if options.unit or reference.header_unit.all() or (sample := sample_of(reference, options))[:, 2].any():
+def refuse_floor_plan_without_unit(rows: Positions, options: FrameOptions, *, is_z_scored: bool = True) -> None:
+    """Only heights tell a hall in centimetres from a room in millimetres. Zeros that are not scored are no heights."""
+    if options.unit or rows.header_unit.all() or (sample := sample_of(rows, options))[:, 2].any():
         return
-    if 0 < (reach := reach_of(sample)) < (1000 if reference.gives("z") else _LARGEST_HALL_CM):
+    if 0 < (reach := reach_of(sample)) < (1000 if is_z_scored and rows.gives("z") else _LARGEST_HALL_CM):
         raise InputError(
             f"hardly a coordinate exceeds {reach:g}, and there are no heights to show their unit. Name it with "
             "--unit cm or --unit mm",
-            reference.origin,
+            rows.origin,
         )
 
 
@@ -209,7 +209,10 @@ def _refuse_mixed_units(reference: Floats, hypothesis: Floats, unit: int, origin
     # No system is this wrong, whichever way its estimates lie.
     beyond_any_room = (large > 200 * small and large > 1000) or (large > 35 * small and large * unit > 100_000)
     # A hall's centimetres run to thousands, but its heights do not.
-    is_small = 0 < smaller.max() < 1000 or _LOWEST_MOUTH_CM <= smaller[2] <= _HIGHEST_MOUTH_CM
+    is_small = (
+        0 < smaller.max() < (1000 if smaller[2] else _LARGEST_HALL_CM)
+        or _LOWEST_MOUTH_CM <= smaller[2] <= _HIGHEST_MOUTH_CM
+    )
     for factor, units in _UNITS_APART.items():
         is_scaled = np.linalg.norm(smaller * factor - larger) < 0.55 * large
         if is_small and (is_scaled or (beyond_any_room and 1 / 3.2 < large / small / factor < 3.2)):

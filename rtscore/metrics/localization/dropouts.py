@@ -8,6 +8,7 @@ from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, P
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
 from rtscore.model.errors import InputError
+from rtscore.model.pairing import Pairing
 from rtscore.model.positions import ANGLES, BULK, Positions
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
 from rtscore.model.transcript import Transcript
@@ -152,8 +153,19 @@ def _in_speech(rows: Positions, chosen: Integers, options: FrameOptions) -> Inte
     return chosen[~(rows.activity[chosen] < USUAL_ACTIVITY)]
 
 
-def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
-    """Of a reference or an array's track. Those rows get no position, and are marked as ones that should have one."""
+def _scored(chosen: Integers, pairing: Pairing[Positions] | None) -> Integers:
+    """Those of a reference's rows that no UEM leaves out."""
+    if pairing is None or not len(chosen):
+        return chosen
+    is_scored = np.zeros(len(chosen), bool)
+    for index, match in enumerate(pairing.matches):
+        if (own := (match.reference.start <= chosen) & (chosen < match.reference.stop)).any():
+            is_scored[own] = coordinates.in_region(pairing.pair(index), pairing.reference.time[chosen[own]])
+    return chosen[is_scored]
+
+
+def without_dropouts(rows: Positions, options: FrameOptions, pairing: Pairing[Positions] | None = None) -> Positions:
+    """Of a pairing's reference, or an array's track. Those rows get no position, and are marked as lacking one."""
     is_lost, plain = never_seen(rows, options, options.ref_axes), PositionOptions(unit=options.unit)
     for own in _tracks(rows):
         own = own[~np.isnan(rows.x[own])]
@@ -164,7 +176,7 @@ def without_dropouts(rows: Positions, options: FrameOptions) -> Positions:
             angles = [getattr(rows, name)[own] for name in ANGLES if rows.gives(name)]
             is_one_body = rows.gives("qw") or bool(rows.speaker[own[0]])
             jumped, held = _frozen(rows.time[own], points, angles, is_one_body, options.repeats == "lost")
-            if options.repeats is None and len(doubtful := _in_speech(rows, own[held], options)):
+            if options.repeats is None and len(doubtful := _scored(_in_speech(rows, own[held], options), pairing)):
                 raise InputError(_HELD, *rows.place(int(doubtful[0])))
             is_lost[own] |= jumped | (held & (options.repeats == "lost"))
     if not is_lost.any():

@@ -75,7 +75,7 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
     coordinates.refuse_ids_of_recordings(pairing)
     coordinates.refuse_missing_heights(pairing, options)
     refuse_one_for_several(options.speech, pairing.coverage.scored)
-    reference = without_dropouts(pairing.reference, options)
+    reference = without_dropouts(pairing.reference, options, pairing)
     reference = reference if options.speech is not None else coordinates.while_active(reference)
     hypothesis, fitted = as_estimates(coordinates.while_active(pairing.hypothesis), options), Fitted()
     pairing = replace(pairing, reference=upright(reference, options), hypothesis=moved(hypothesis, options))
@@ -86,7 +86,7 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
         fitted = fit(sides, options, may_shift=True)
         pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
     coordinates.check_units(pairing.reference, pairing.hypothesis, options)
-    coordinates.refuse_floor_plan_without_unit(pairing.reference, options)
+    coordinates.refuse_floor_plan_without_unit(pairing.reference, options, is_z_scored=options.dimensions == 3)
     return pairing, fitted
 
 
