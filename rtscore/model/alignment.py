@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,7 +99,7 @@ class AlignedPair(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Alignment:
-    """Steps in order of time, as far as each speaker's order allows. Iterating gives `AlignedPair`s."""
+    """Steps in order of time, as far as each speaker's order allows. Iterating and indexing give `AlignedPair`s."""
 
     reference_words: Words
     hypothesis_words: Words
@@ -184,9 +184,22 @@ class Alignment:
         return pd.DataFrame(list(self), columns=AlignedPair._fields)
 
     def __iter__(self) -> Iterator[AlignedPair]:
+        return self._pairs(slice(None))
+
+    @overload
+    def __getitem__(self, steps: int) -> AlignedPair: ...
+    @overload
+    def __getitem__(self, steps: slice) -> list[AlignedPair]: ...
+    def __getitem__(self, steps: int | slice) -> AlignedPair | list[AlignedPair]:
+        if isinstance(steps, slice):
+            return list(self._pairs(steps))
+        step = range(len(self))[steps]
+        return next(self._pairs(slice(step, step + 1)))
+
+    def _pairs(self, steps: slice) -> Iterator[AlignedPair]:
         names = [each.name.lower() for each in Operation]
-        ours, theirs = (_described(words, tokens) for words, tokens in self.sides())
-        for operation, reference, hypothesis in zip(self.operation.tolist(), ours, theirs, strict=True):
+        ours, theirs = (_described(words, tokens[steps]) for words, tokens in self.sides())
+        for operation, reference, hypothesis in zip(self.operation[steps].tolist(), ours, theirs, strict=True):
             yield AlignedPair(names[operation], *reference, *hypothesis)
 
 

@@ -350,6 +350,32 @@ def test_a_misheard_number_is_no_passage_where_nothing_else_shows_its_language(c
     assert [list(rtscore.wer(*each).causes) for each in (sides, sides[::-1])] == [["recognition"]] * 2
 
 
+@pytest.mark.parametrize(
+    ("spoken", "written", "options"),
+    [
+        ("two one two seven three six five oh one nine", "(212) 736-5018", {}),
+        ("trois cent quarante sept mille cinq cent soixante deux", "347 572", {}),
+        ("one hundred twenty three thousand four hundred fifty six twelve percent", "123,457 12%", {}),
+        ("a hundred and four point 2 million", "104.1 million", {}),
+        ("six y trescientas cuarenta y siete mil quinientas sesenta y dos", "6 y 347572", {}),
+        ("one thousand two hundred and twenty third", "1224th", {"characters": True}),
+        ("shop dot example dot com slash books slash new", "shop.example.com/books/new", {}),
+    ],
+)
+def test_what_is_spelt_out_is_no_passage_though_a_part_of_it_is_right(spoken, written, options):
+    sides = [f"it is {spoken} today"], [f"it is {written} today"]
+    for each in (sides, sides[::-1]):
+        assert set(rtscore.wer(*each, **options).causes) <= {"recognition", "numbers"}
+
+
+def test_a_passage_beside_an_address_is_one_and_its_step_is_an_index():
+    result = rtscore.wer(["see example.com now"], ["see example dot com thanks for watching and please subscribe now"])
+    alignment = next(iter(result.recordings.values())).alignment
+    step = result.causes["invented_passages"].moments[0].step
+    assert alignment[step].operation == "insertion"
+    assert [alignment[-1], *alignment[1:4]] == [list(alignment)[-1], *list(alignment)[1:4]]
+
+
 def test_a_misheard_arabic_number_is_no_passage():
     said = "تسعمائة وثلاثة وعشرون ألف وأربعمائة وستة وخمسون"
     assert list(rtscore.wer([said], ["923457"], language="ar").causes) == ["recognition"]

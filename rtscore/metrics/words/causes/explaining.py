@@ -36,16 +36,9 @@ from rtscore.metrics.words.causes.passages import (
     of_unheard_people,
 )
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
-from rtscore.metrics.words.causes.spelling import (
-    Spellings,
-    fillers,
-    in_best_language,
-    runs_of_errors,
-    spared,
-    spared_edits,
-)
+from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language, spared, spared_edits
+from rtscore.metrics.words.causes.spelt_out import spelt_out
 from rtscore.metrics.words.causes.written import written_words
-from rtscore.metrics.words.causes.wrong_numbers import misheard_numbers
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Alignment, Operation
@@ -94,13 +87,14 @@ def _structural(
     is_filler: Flags,
     in_overlap: Flags,
     drowned: Flags,
+    is_loop: Flags,
     per_word: int,
 ) -> Iterator[tuple[Why, Flags]]:
     """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
     (ours, theirs), place, operation = sides, whole.recording, whole.words.alignment.operation
     yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, ours, theirs, free, per_word), strict=True)
     inserted = free & (operation == Operation.INSERTION)
-    yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | loops(theirs, len(place), per_word)
+    yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | is_loop
     yield Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler
     deleted = free & (operation == Operation.DELETION)
     yield Why.DROPPED_PASSAGES, dropped(ours, place, deleted, drowned, per_word)
@@ -138,26 +132,28 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
 
     blame(Why.SPEAKERS, operation == Operation.SPEAKER_ERROR)
     # With a language, whatever spelling can excuse is no error any more.
-    is_filler, written = np.zeros(len(place), bool), None
+    is_filler, written, in_numbers = np.zeros(len(place), bool), None, [place[:0]] * 2
     if words.options.language is None:
         written = written_words(words, sides)
-        for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
+        in_numbers, *in_compounds = spellings.excused(words, *written)
+        for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), (in_numbers, *in_compounds), strict=False):
             blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
     in_overlap, drowned = words.talkers() > 1, np.zeros(len(place), bool)
     if block is not None:
         drowned[in_overlap] = is_near_words(place[in_overlap], middle[in_overlap], sides[1], Clock.of(block))
     per_word = tokens_per_word(sides, text) if words.options.by_character else np.ones(1, np.int64)
+    is_loop = np.zeros(len(place), bool)
     for tokens in np.flatnonzero(np.bincount(per_word)).tolist():
-        for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, tokens):
+        is_loop |= loops(sides[1], len(place), tokens) & (per_word == tokens)
+        for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, is_loop, tokens):
             blame(why, steps & (per_word == tokens))
     if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
-        run = runs_of_errors(alignment.is_error, place)
         languages = [words.options.language] if words.options.language else spellings.possible_languages
-        # A loop is one whatever its words, and digits that were found in words were not misheard.
-        is_passage &= ~loops(sides[1], len(place), int(per_word.min())) & ~np.isin(run, run[cause == Why.NUMBERS])
-        misheard = misheard_numbers(written or written_words(words, sides), run, is_passage, languages)
-        cause[misheard], free[misheard] = Why.RECOGNITION, True
+        # A loop is one whatever its words.
+        written, is_passage = written or written_words(words, sides), is_passage & ~is_loop
+        is_none = spelt_out(written, place, is_passage, in_numbers, languages)
+        cause[is_none], free[is_none] = Why.RECOGNITION, True
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
     in_overlap = _by_majority(in_overlap, sides[0], free)

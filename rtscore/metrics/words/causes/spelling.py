@@ -72,8 +72,8 @@ class Spellings:
 
     @property
     def possible_languages(self) -> list[str]:
-        """Only a number that was read shows the language."""
-        return [self.language] if self.read else list(dict.fromkeys([self.language, *LANGUAGES]))
+        """Its own comes first."""
+        return list(dict.fromkeys([self.language, *LANGUAGES]))
 
     def best_language(self) -> str:
         """Its own if that read most of the numbers, or else the one that reads most of the sample."""
@@ -87,7 +87,7 @@ class Spellings:
 
         if 2 * self.read > self.tried:
             return self.language
-        return max(dict.fromkeys([self.language, *LANGUAGES]), key=read_in)
+        return max(self.possible_languages, key=read_in)
 
     def _note(self, digits: Digits, row: int, near: list[int], free: list[int]) -> None:
         ours, theirs = digits.ours, digits.theirs

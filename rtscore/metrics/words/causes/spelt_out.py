@@ -1,60 +1,79 @@
-"""A long number that is misheard. Its words stand against one word in digits, and so look like a passage."""
+"""A long number or an address has many words on one side and few on the other, and so looks like a passage."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from rtscore.metrics.words.causes.passages import PASSAGE
-from rtscore.metrics.words.causes.written import Written
+from rtscore.metrics.words.causes.spelling import runs_of_errors
+from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.times import Flags, Integers
 from rtscore.text.languages import LANGUAGES
 
 # As in `nine hundred thousand`.
 _MOST_WORDS_TO_A_DIGIT = 3
+_MARK = re.compile(r"\w[./@_]\w")
+_NAMES_OF_MARKS = {"slash", "at", "underscore", "dash", "hyphen", *(each.dot.lower() for each in LANGUAGES.values())}
 
 
-def _wrong_words(words: Written, run: Integers, is_wanted: Flags) -> tuple[Integers, list[str]]:
-    """The run and the text of those in the wanted runs."""
-    own = run[words.side.step[words.first]]
-    rows = np.flatnonzero(words.is_wrong & is_wanted[own])
-    return own[rows], words.text.take(rows).tolist()
-
-
-def _is_number_word(text: str, language: str) -> bool:
-    from rtscore.text.amounts import listed, spelt
-    from rtscore.text.counting_words import number_spelt
-
-    (word,) = spelt(language, [text.lower()]) or ("",)
-    # Arabic writes its `and` as part of the next word.
-    stems = {word.removeprefix(each) for each in ("", *listed(language, LANGUAGES[language].and_or))}
-    return any(not stem or number_spelt(language, stem) is not None for stem in stems)
-
-
-def _only_numbers(
-    in_digits: Written, in_words: Written, run: Integers, is_wanted: Flags, languages: Sequence[str]
-) -> Flags:
-    """By run: whether too little is left for a passage, without the words that the digits would take to say."""
-    runs, texts = _wrong_words(in_digits, run, is_wanted)
-    digits = np.bincount(runs, [sum(map(str.isdigit, text)) for text in texts], len(is_wanted))
-    if not digits.any():
-        return np.zeros_like(is_wanted)
-    runs, texts = _wrong_words(in_words, run, digits > 0)
-    words, found = np.bincount(runs, minlength=len(is_wanted)), np.zeros_like(is_wanted)
-    # The others are too long to be numbers in any language.
-    is_open = (words > 0) & (words < _MOST_WORDS_TO_A_DIGIT * digits + PASSAGE)
-    for language in languages:
-        if not (rows := np.flatnonzero((is_open & ~found)[runs]).tolist()):
-            break
-        numbers = np.bincount(runs[rows], [_is_number_word(texts[row], language) for row in rows], len(is_wanted))
-        others = words - numbers
-        found |= (others < PASSAGE) & (others < numbers) & (numbers <= _MOST_WORDS_TO_A_DIGIT * digits)
+def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Integers) -> defaultdict[int, list[str]]:
+    """The wrong ones in the wanted runs, but for those that the other side has in another spelling."""
+    steps, found = words.side.step[words.first], defaultdict(list)
+    rows = np.flatnonzero(words.is_wrong & is_wanted[run[steps]])
+    rows = rows[~np.isin(steps[rows], excused)]
+    for own, text in zip(run[steps[rows]].tolist(), words.text.take(rows).tolist(), strict=True):
+        found[own].append(text.lower())
     return found
 
 
-def misheard_numbers(
-    sides: tuple[Written, Written], run: Integers, is_passage: Flags, languages: Sequence[str]
+def _is_number_word(text: str, code: str) -> bool:
+    from rtscore.text.amounts import listed, spelt
+    from rtscore.text.counting_words import number_spelt
+
+    language, (word,) = LANGUAGES[code], spelt(code, [text]) or ("",)
+    if has_digit(word) or word in listed(code, f"{language.point}|{language.dot}|{language.article}"):
+        return True
+    # Arabic writes its `and` as part of the next word.
+    stems = {word.removeprefix(each) for each in ("", *listed(code, language.and_or))}
+    return any(not stem or number_spelt(code, stem) is not None for stem in stems)
+
+
+def _leave_no_passage(count: int, words: Sequence[str]) -> bool:
+    """Whether too few words are left without so many of them."""
+    return len(words) - count < min(PASSAGE, count)
+
+
+def _say_a_number(spoken: Sequence[str], written: Sequence[str], languages: Iterable[str]) -> bool:
+    most = _MOST_WORDS_TO_A_DIGIT * sum(map(str.isdigit, "".join(written)))
+    counts = (sum(_is_number_word(word, code) for word in spoken) for code in languages)
+    return 0 < most > len(spoken) - PASSAGE and any(each <= most and _leave_no_passage(each, spoken) for each in counts)
+
+
+def _say_an_address(spoken: Sequence[str], written: Sequence[str]) -> bool:
+    address = " ".join(filter(_MARK.search, written))
+    pieces = [word for word in spoken if word in address or word in _NAMES_OF_MARKS] if address else []
+    return len(pieces) <= len(address) and _leave_no_passage(len(pieces), spoken)
+
+
+def spelt_out(
+    sides: tuple[Written, Written],
+    place: Integers,
+    is_passage: Flags,
+    excused: Sequence[Integers],
+    languages: list[str],
 ) -> Flags:
-    """Those of the steps in passages, in any of the languages. `run` numbers each run of errors."""
+    """Those of the steps in passages. `excused` has each side's steps in numbers that were found on the other."""
+    # Letters that are right by chance do not part a run.
+    is_wrong = np.zeros(len(place), bool)
+    for side in sides:
+        is_wrong[side.steps_of(side.is_wrong)] = True
+    run = runs_of_errors(is_wrong, place)
     is_wanted = np.bincount(run, is_passage) > 0
-    one, other = (_only_numbers(ours, theirs, run, is_wanted, languages) for ours, theirs in (sides, sides[::-1]))
-    return np.asarray(is_passage & (one | other)[run])
+    ours, theirs = (_words_by_run(side, run, is_wanted, own) for side, own in zip(sides, excused, strict=True))
+    found = np.zeros_like(is_wanted)
+    for each in ours.keys() & theirs.keys():
+        written, spoken = sorted((ours[each], theirs[each]), key=len)
+        found[each] = _say_an_address(spoken, written) or _say_a_number(spoken, written, languages)
+    return np.asarray(is_passage & found[run])
