@@ -37,6 +37,8 @@ _AFTER_COLUMNS = [
 _AFTER_SPEAKER = re.compile(
     rf"(?:[^\s,;|]{{1,80}}[\s,;|]{{1,3}}){{1,2}}?(?P<name>[\w.-]{{1,30}})(?P<gap>[\s,;|]{{1,3}}){_TIMES}"
 )
+# Within an id, as in m1_Ann_0 min 3 s. Other numbers there may count utterances.
+_IN_AN_ID = re.compile(rf"\S{{1,80}}?(?P<gap>_)(?=\d+\.\d{{3}}s){_TIMES}")
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _WORD = re.compile(r"(?i)\b(?!m?s\b|se[ck])[^\W\d_]{2}")
 _FEWEST_SET_APART, _FEWEST, _MOST_LINES = 3, 6, 2000
@@ -97,7 +99,7 @@ def columns_of_stamps(lines: Sequence[tuple[int, str]], are_turns: bool) -> Iter
     # A name may have a line to itself.
     lone = [text.strip() for _, text in lines if _is_name(text.strip())]
     others = len(lines) - (len(lone) if 3 * len(set(lone)) <= 2 * len(lone) else 0)
-    for place in (_FIRST, *_AFTER_NAMES, *_AFTER_COLUMNS, _AFTER_SPEAKER, _LAST):
+    for place in (_FIRST, *_AFTER_NAMES, *_AFTER_COLUMNS, _AFTER_SPEAKER, _IN_AN_ID, _LAST):
         matches = ((number, time) for number, text in with_digits if (time := place.match(text)))
         found = [(number, time) for number, time in matches if place not in _AFTER_NAMES or _is_name(time["name"])]
         times = [time for _, time in found]

@@ -574,3 +574,11 @@ def test_a_time_out_of_order_and_laid_out_otherwise_is_speech(header, write):
     turns = [("Ann", "when"), ("Bo", "let me see\nMaybe 3:00\nif that works"), ("Ann", "fine"), ("Bo", "good")]
     text = "".join(f"{header.format(who, n)}\n{words}\n" for n, (who, words) in enumerate(turns))
     assert rtscore.load(write("a.txt", text), format="transcript").text[1] == "let me see Maybe 3:00 if that works"
+
+
+def test_stamps_in_units_within_an_id_are_refused(write):
+    text = "".join(
+        f"m1_{who}_0 min {3 * n} s_0 min {3 * n + 3} s {words}\n" for n, (who, _, words) in enumerate(LONG_TALK)
+    )
+    with pytest.raises(rtscore.InputError, match="time stamps"):
+        rtscore.load(write("a.txt", text))

@@ -304,3 +304,9 @@ def test_a_mean_of_log_probabilities_is_not_seen_to_fall_silent():
         rtscore.der(reference, Frames(mean, 0.1, threshold=np.log(0.5)))
     of_speakers = np.log(reference.unfiltered.T * 0.8 + 0.1)
     assert rtscore.der(reference, Frames(of_speakers, 0.1, threshold=np.log(0.5))).error_rate == 0
+
+
+def test_sigmoids_of_classes_show_over_five_pauses():
+    reference, logits = powerset_talk(5)
+    with pytest.raises(InputError, match="one column is on where the reference pauses"):
+        rtscore.der(reference, Frames(expit(logits - 0.5), 0.1, threshold=0.9))
