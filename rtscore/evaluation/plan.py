@@ -1,6 +1,7 @@
 """The plan file, checked as a whole before anything is scored."""
 
 import glob
+import json
 import os
 import re
 import tomllib
@@ -42,7 +43,7 @@ class Task(_Strict):
 
 
 class System(_Strict):
-    """Any further key is an option that describes its output."""
+    """Any further key is an option that describes its output: one value, or one for each of some tasks."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -217,16 +218,9 @@ class PlanFile:
                 )
                 raise self.fault(error.message, "task", index, key) from None
         for index, system in enumerate(self.plan.system):
-            entered = (metric_named(task.metric) for task in self.plan.task if system.entry(task.name) is not None)
-            declared = {name: each for metric in entered for name, each in system_options_of(metric).items()}
-            for key, value in (system.model_extra or {}).items():
-                if key not in declared:
-                    known = [*System.model_fields, *declared]
-                    raise self.fault(
-                        f"unknown key {key!r}. The nearest is {nearest(key, known)!r}", "system", index, key
-                    )
+            for key in system.model_extra or ():
                 try:
-                    declared[key].checked(key, value)
+                    self._check_system_option(system, key)
                 except InputError as error:
                     raise self.fault(error.message, "system", index, key) from None
         references = [
@@ -314,12 +308,35 @@ class PlanFile:
             raise self.fault(f"{task.name} has no slices. Name the others in tasks", "table", sliced[0], "columns")
         return self._with_paths(options, declared)
 
+    def _check_system_option(self, system: System, key: str) -> None:
+        entered = {
+            task.name: system_options_of(metric_named(task.metric))
+            for task in self.plan.task
+            if system.entry(task.name) is not None
+        }
+        if not (reached := [task for task, declared in entered.items() if key in declared]):
+            known = [*System.model_fields, *(name for declared in entered.values() for name in declared)]
+            raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
+        value = (system.model_extra or {})[key]
+        if not isinstance(value, dict) and len({Path(system.entry(task) or "").suffix for task in reached}) > 1:
+            raise InputError(
+                f"{key} would act on different kinds of file, in {first_few(reached)}. Give it for each task that it "
+                f"is meant for, as in {key} = {{{json.dumps(reached[0])} = {json.dumps(value, default=str)}}}"
+            )
+        for task, own in (value if isinstance(value, dict) else dict.fromkeys(reached, value)).items():
+            if task not in reached:
+                raise InputError(f"{key} cannot act on {task!r}. Give it for {first_few(reached)}")
+            entered[task][key].checked(key, own)
+
     def system_options(self, system: System, task: Task) -> Document:
         """Those of a system's options that the task's metric has."""
         declared = system_options_of(metric_named(task.metric))
-        return self._with_paths(
-            {name: each for name, each in (system.model_extra or {}).items() if name in declared}, declared
-        )
+        given = {
+            name: each.get(task.name) if isinstance(each, dict) else each
+            for name, each in (system.model_extra or {}).items()
+            if name in declared
+        }
+        return self._with_paths({name: each for name, each in given.items() if each is not None}, declared)
 
     def _with_paths(self, options: Document, declared: Mapping[str, Option]) -> Document:
         for name, value in options.items():
