@@ -49,11 +49,14 @@ def by_speaker(classes: Array, holds: Flags, *, are_logits: bool) -> Array:
     Frames are last, and classes or speakers before them.
     """
     winner, lanes = classes.argmax(axis=-2), []
+    # Where all classes have one score that is not above 0, that is padding.
+    is_padding = (highest := classes.max(axis=-2)) == classes.min(axis=-2)
+    is_padding &= highest <= 0
     if are_logits:
         classes = np.exp(classes - classes.max(axis=-2, keepdims=True, initial=np.finfo(classes.dtype).min))
     for own in holds:
         present, absent = (classes[..., each, :].max(axis=-2) for each in (own, ~own))
-        score = present / (present + absent).clip(np.finfo(classes.dtype).tiny)
+        score = np.where(is_padding, 0, present / np.where(is_padding, 1, present + absent))
         # Of classes that tie, the first wins.
         lanes.append(np.where(own[winner], score, score.clip(max=_UNDER_HALF)))
     return np.stack(lanes, axis=-2)

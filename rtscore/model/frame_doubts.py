@@ -28,7 +28,7 @@ _HANDOVERS_OF_CLASSES = 20
 _SURE_SILENCE = 0.5
 _ENOUGH_PAUSES = 5
 _NO_TIME = np.zeros(2)
-_ONE_HOT = "exactly one column is on in every frame"
+_ONE_HOT = "exactly one column is on in every frame before any padding"
 _LOGITS = "its scores are not probabilities, and are not seen to fall below 0 in pauses"
 
 
@@ -36,8 +36,8 @@ def _is_on(frames: Frames) -> Flags:
     if frames.are_probabilities:
         return np.asarray(frames.unfiltered >= USUAL_THRESHOLD)
     # No logarithm of a probability is above 0, so that would not show it to fall silent.
-    are_logarithms = frames.limits[1] <= 0 and frames.options.threshold != 0
-    return np.asarray(frames.unfiltered >= (math.log(USUAL_THRESHOLD) if are_logarithms else 0))
+    least = math.log(USUAL_THRESHOLD) if frames.options.threshold is None else frames.options.threshold
+    return np.asarray(frames.unfiltered >= (least if frames.limits[1] <= 0 else 0))
 
 
 def _handovers(arrays: Iterable[Frames]) -> int | None:
@@ -57,7 +57,7 @@ def _sign_of_classes(arrays: Sequence[Frames]) -> str | None:
         return _ONE_HOT if (_handovers(each.unpadded() for each in arrays) or 0) >= _HANDOVERS_OF_CLASSES else None
     # A sure softmax is one-hot too. Sure sigmoids add up roughly while one speaker talks, but not across a handover.
     leeway = 0.01 if handovers else 1e-6
-    add_up = all(np.abs(each.unfiltered.sum(axis=0) - 1).max() <= leeway for each in arrays)
+    add_up = all(np.abs(each.unfiltered.sum(axis=0) - 1).max(initial=0) <= leeway for each in arrays)
     return _ONE_HOT if add_up or handovers >= _HANDOVERS_OF_CLASSES else None
 
 
@@ -123,8 +123,15 @@ def _all_seen(pairings: Sequence[Pairing[Table]], *, with_padding: bool = False)
     )
 
 
+def _without_sure_padding(frames: Frames) -> Frames:
+    """A score that the other frames have too may stand for silence."""
+    core = frames.unpadded()
+    return core if core is not frames and core.shape[0] and frames.unfiltered[0, -1] not in core.unfiltered else frames
+
+
 def _undeclared(side: Table) -> list[Frames]:
-    return [each for each in side.own_arrays() if each.is_undeclared] if isinstance(side, FrameTable) else []
+    arrays = side.own_arrays() if isinstance(side, FrameTable) else ()
+    return [_without_sure_padding(each) for each in arrays if each.is_undeclared]
 
 
 class Doubts:
@@ -157,10 +164,8 @@ class Doubts:
 
     def _judge_hypothesis(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:
         cores = [each.unpadded() for each in arrays]
-        if any(map(is_not, cores, arrays)) and (sign := _sign_of_classes(cores)):
-            seen = _all_seen(pairings)
-            if seen.follows_pauses or (sign == _LOGITS and 2 * seen.silent[0] < seen.time[0] - _SURE_SILENCE):
-                raise may_be_classes(sign, pairings[0].hypothesis.origin)
+        if any(map(is_not, cores, arrays)) and (sign := _sign_of_classes(cores)) and _all_seen(pairings).follows_pauses:
+            raise may_be_classes(sign, pairings[0].hypothesis.origin)
         if (sign := _sign_of_classes(arrays)) is None:
             self._hypothesis_is_speakers |= _handovers(arrays) is None
             return

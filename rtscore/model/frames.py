@@ -241,8 +241,7 @@ class Frames:
             raise InputError(f"named columns are speakers. Leave out the names, or columns={self.options.columns!r}")
         self.had_classes, self.had_logits = True, not all(each.unpadded().are_probabilities for each in self.chunks())
         holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
-        scores = self._lanes.raw if self.had_logits else self._lanes.raw.clip(min=0)
-        self._lanes = _Lanes(by_speaker(scores, holds, are_logits=self.had_logits), self._lanes.median)
+        self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
         self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]
 
     def __repr__(self) -> str:
@@ -314,7 +313,7 @@ class Frames:
     @property
     def is_softmax(self) -> bool:
         """Whether the scores of every frame add up to 1, or are the logarithms of such. Decisions do not count."""
-        if len(self.shape) == 2 and (core := self.unpadded()) is not self:
+        if len(self.shape) == 2 and self.is_undeclared and (core := self.unpadded()) is not self:
             return core.is_softmax
         raw = self._lanes.raw
         if raw.shape[-2] < 2 or not raw.size:

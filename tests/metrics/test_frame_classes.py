@@ -288,7 +288,8 @@ def test_padding_hides_no_classes_and_changes_no_score(filler, output, rounds):
     scores = with_padding(OUTPUTS[output](logits), filler)
     with pytest.raises(InputError, match=ASKS):
         rtscore.der(reference, Frames(scores, 0.1, threshold=np.log(0.5) if "log-" in output else 0.5))
-    assert rtscore.der(reference, Frames(scores, 0.1, columns="powerset", threshold=0.8)).error_rate == 0
+    for threshold in (0.3, 0.8):
+        assert rtscore.der(reference, Frames(scores, 0.1, columns="powerset", threshold=threshold)).error_rate == 0
 
 
 def test_nor_does_it_hide_targets_of_classes():
@@ -310,3 +311,23 @@ def test_sigmoids_of_classes_show_over_five_pauses():
     reference, logits = powerset_talk(5)
     with pytest.raises(InputError, match="one column is on where the reference pauses"):
         rtscore.der(reference, Frames(expit(logits - 0.5), 0.1, threshold=0.9))
+
+
+def test_padding_is_no_pause_that_shows_logits_to_be_speakers():
+    logits = with_padding(powerset_talk(1)[1][20:], -100)
+    with pytest.raises(InputError, match=ASKS):
+        rtscore.der([("A", 0, 4), ("B", 2, 6)], Frames(logits, 0.1, threshold=0))
+
+
+def test_zeros_after_named_log_probabilities_are_no_speech():
+    scores = with_padding(np.log([[0.9, 0.1], [0.2, 0.8]]), 0)
+    with pytest.raises(InputError):
+        rtscore.sad([(1, 2)], Frames(scores, 1, speakers=["nonspeech", "speech"], threshold=np.log(0.5)))
+
+
+@pytest.mark.parametrize(("off", "on", "threshold"), [(0, 1, 0.5), (-5, 5, 0), (-0.5, -0.1, -0.3), (-1, 0.9, 0.5)])
+@pytest.mark.parametrize("talkers", ["", "a", "a b", "a.b", ".ab"])
+def test_silence_at_the_end_or_throughout_is_ordinary(talkers, off, on, threshold):
+    said = [{"a": [on, off], "b": [off, on]}.get(each, [off, off]) for each in talkers.ljust(5)]
+    reference = [(who, at, at + 1) for at, who in enumerate(talkers) if who.isalpha()] or [("a", 0, 1)]
+    assert rtscore.der(reference, Frames(said, 1, threshold=threshold)).error_rate == (not talkers)

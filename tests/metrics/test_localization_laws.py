@@ -424,8 +424,9 @@ def test_seld_macro_errors_answer_only_for_the_classes_found(write):
     assert saved_result(write("a.json", json.dumps(result.as_dict())), "seld").total == result.total
 
 
-def test_a_floor_plan_needs_its_unit_beside_an_array_that_names_one():
-    plan = [{"time": at, "x": 200 + 100 * at, "y": 1100} for at in range(12)]
+@pytest.mark.parametrize("height", [{}, {"z": 0}])
+def test_a_floor_plan_needs_its_unit_beside_an_array_that_names_one(height):
+    plan = [{"time": at, "x": 200 + 100 * at, "y": 1100, **height} for at in range(12)]
     seen = [{"time": at, "azimuth": np.degrees(np.arctan2(10, at)) + 3} for at in range(12)]
     with pytest.raises(InputError, match="--unit cm"):
         rtscore.doa(plan, seen, array="2,1,0m")

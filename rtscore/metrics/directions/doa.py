@@ -212,7 +212,7 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         # Angles are the same in any unit only while the array shares it.
         for seen, rows in ((reference, pairing.reference), (hypothesis, pairing.hypothesis)):
             if seen.in_room:
-                coordinates.refuse_floor_plan_without_unit(rows, options, is_z_scored=not options.azimuth_only)
+                coordinates.refuse_floor_plan_without_unit(rows, options, trusts_zeros=False)
     if reference.in_room and hypothesis.in_room:
         coordinates.check_units(pairing.reference, pairing.hypothesis, options)
     # Only directions that have not been fitted to the array can settle a doubt about it.

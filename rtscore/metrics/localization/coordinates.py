@@ -139,11 +139,11 @@ def check_units(ours: Positions, theirs: Positions, options: FrameOptions) -> No
             _refuse_heights_in_centimetres(theirs)
 
 
-def refuse_floor_plan_without_unit(rows: Positions, options: FrameOptions, *, is_z_scored: bool = True) -> None:
-    """Only heights tell a hall in centimetres from a room in millimetres. Zeros that are not scored are no heights."""
+def refuse_floor_plan_without_unit(rows: Positions, options: FrameOptions, *, trusts_zeros: bool) -> None:
+    """Only heights tell a hall in centimetres from a room in millimetres. Zeros may only fill the column."""
     if options.unit or rows.header_unit.all() or (sample := sample_of(rows, options))[:, 2].any():
         return
-    if 0 < (reach := reach_of(sample)) < (1000 if is_z_scored and rows.gives("z") else _LARGEST_HALL_CM):
+    if 0 < (reach := reach_of(sample)) < (1000 if trusts_zeros and rows.gives("z") else _LARGEST_HALL_CM):
         raise InputError(
             f"hardly a coordinate exceeds {reach:g}, and there are no heights to show their unit. Name it with "
             "--unit cm or --unit mm",

@@ -86,7 +86,7 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
         fitted = fit(sides, options, may_shift=True)
         pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
     coordinates.check_units(pairing.reference, pairing.hypothesis, options)
-    coordinates.refuse_floor_plan_without_unit(pairing.reference, options, is_z_scored=options.dimensions == 3)
+    coordinates.refuse_floor_plan_without_unit(pairing.reference, options, trusts_zeros=options.dimensions == 3)
     return pairing, fitted
 
 
