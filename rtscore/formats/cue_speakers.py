@@ -2,24 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.name_slots import odd_names
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import (
     Prefix,
+    any_prefix_of,
     are_speakers,
     are_unmarked_names,
     could_be_a_name,
     doubt_lone_names,
     doubt_names_within,
+    doubt_odd_name,
     doubt_scattered_names,
     has_labelled_line,
     is_capitalised,
+    is_clause,
     is_label,
+    is_whole_name,
     leading_label,
+    may_fill_a_slot,
     parted_at_labels,
     prefix_after_time,
     speaker_called,
@@ -36,13 +42,42 @@ from rtscore.model.transcript import Kind, Transcript
 _IN_BRACKETS = re.compile(r"[\[(]([^][()]+)[])]")
 
 
-def _names_on_lines_of_their_own(cues: Sequence[Sequence[Spoken]]) -> list[str]:
+def _names_on_lines_of_their_own(origin: Origin, cues: Sequence[Sequence[Spoken]]) -> list[str]:
     """As in the transcripts that Teams saves as documents. Empty unless every cue has one."""
     if not all(len(cue) > 1 for cue in cues):
         return []
     firsts = [(cue[0].text or "").strip() for cue in cues]
     names = [found[1] if (found := _IN_BRACKETS.fullmatch(first)) else first for first in firsts]
-    return names if all(map(is_label, names)) or are_unmarked_names(names) else []
+    if all(map(is_label, names)) or are_unmarked_names(names):
+        return names
+    if (
+        not all(map(may_fill_a_slot, names))
+        or any(map(any_prefix_of, names))
+        or all(map(_IN_BRACKETS.fullmatch, firsts))
+    ):
+        return []
+    plain = list(map(is_whole_name, names))
+    odd = odd_names(list(zip(names, plain, strict=True)), len(cues), is_sure=False)
+    # The lines of a song come again too.
+    _doubt_odd_names(origin, cues, names, {name for name, is_sure in odd.items() if not (is_sure and any(plain))})
+    return names if odd else []
+
+
+def _doubt_odd_names(
+    origin: Origin, cues: Sequence[Sequence[Spoken]], names: Sequence[str], odd: Container[str]
+) -> None:
+    for cue, name in zip(cues, names, strict=True):
+        if name in odd:
+            doubt_odd_name(origin, cue[0].place, name)
+
+
+def _doubt_clauses(origin: Origin, cues: Sequence[Sequence[Spoken]], found: Sequence[Sequence[Prefix | None]]) -> None:
+    """Where all other cues are named, `Tip:` may be somebody too."""
+    firsts = [own[0] or any_prefix_of(cue[0].text or "") for cue, own in zip(cues, found, strict=True)]
+    if all(firsts):
+        names = [first.name for first in firsts if first]
+        odd = odd_names([(name, not is_clause(name)) for name in names], len(cues), is_sure=False)
+        _doubt_odd_names(origin, cues, names, odd)
 
 
 def _believed(cues: Sequence[Sequence[Prefix | None]]) -> set[str]:
@@ -78,7 +113,7 @@ def _prefixes(cues: Sequence[Sequence[Spoken]]) -> list[list[Prefix | None]]:
 
 
 def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
-    if own_lines := _names_on_lines_of_their_own(cues):
+    if own_lines := _names_on_lines_of_their_own(origin, cues):
         origin.note("the first line of each cue was read as its speaker")
         for cue, name in zip(cues, own_lines, strict=True):
             del cue[0]
@@ -87,6 +122,7 @@ def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
         return
     prefixes = _prefixes(cues)
     names = _believed(prefixes)
+    _doubt_clauses(origin, cues, prefixes)
     # Where nearly every cue is named, one that is not is by a stranger. Otherwise the last speaker goes on.
     has_strangers = is_nearly_all(sum(bool(cue[0] and cue[0].name in names) for cue in prefixes), len(cues))
     bare = [

@@ -1,6 +1,13 @@
 """A line of a written transcript, with what may head it."""
 
+import re
 from dataclasses import dataclass
+
+IN_BRACKETS = re.compile(r"^\[(.*)\]$")
+BULLET = re.compile(r"\s*(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)])\s+|>>+\s*)?")
+TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|\*\*([^*]+)\*\*")
+COLUMN_GAP = re.compile(r"\s*\t|\s\s")
+DASH = re.compile(r"\s+[-–—|]\s+")
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,8 @@ class Line:
     is_bare: bool = False
     # Whether a heading, a rule or a fence stands just above it.
     begins_section: bool = False
+    # Whether the name is spelt as none is, and only its place hints at one.
+    is_doubtful: bool = False
 
     @property
     def has_header(self) -> bool:

@@ -13,6 +13,9 @@ from rtscore.formats.source import Origin
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
+# Seconds by which a turn may begin before the one above it.
+OVERLAP = 5
+
 
 def _layout(line: Line) -> tuple[bool, bool, str]:
     """Of a header: all but its name, its time and its day."""
@@ -25,7 +28,11 @@ def _out_of_order(lines: Sequence[Line]) -> set[int]:
     timed = [(index, parse_number(line.start)) for index, line in enumerate(lines) if line.start]
     times = [-math.inf, *(time for _, time in timed), math.inf]
     around = zip(timed, times, times[2:], strict=False)
-    return {index for (index, time), before, after in around if before <= after and not before <= time <= after}
+    return {
+        index
+        for (index, time), before, after in around
+        if before <= after and not before - OVERLAP <= time <= after + OVERLAP
+    }
 
 
 def _is_heading(line: Line) -> bool:

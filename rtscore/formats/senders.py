@@ -1,9 +1,9 @@
 """Beside a name and a time, a chat may say on which day and to whom. Left in the name, that would split a person."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from rtscore.formats.header_lines import Line
 from rtscore.formats.source import Origin
@@ -26,7 +26,7 @@ _FROM, _PERHAPS_A_DAY = re.compile("^From +"), re.compile(rf" +(?:{_LIKE_A_NAME}
 _PART_OF_NAME = re.compile(r"[^\s,–—|]+")
 # As in Guest 2, Room B and Bo (Legal).
 _TELLS_APART = re.compile(r"#?\d{1,4}|[A-Z]\.?|[([].*")
-# Two people's names seldom share so many words.
+# As in `Von Ann an`.
 _LONG_STEM = 3
 
 
@@ -52,27 +52,27 @@ def same_senders(names: Collection[str]) -> dict[str, str]:
     return {name: stems.get(each, each) for name, each in bare.items()}
 
 
+def _stem(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many words they share."""
+    return next((at for at, word in enumerate(one) if other[at : at + 1] != [word]), len(one))
+
+
 def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
-    """In any language, a day is a tail to a name. It shows in that one name ends before the other begins."""
-    places: defaultdict[str, list[int]] = defaultdict(list)
-    for line in lines:
-        if line.name and line.start and not line.has_name_in_brackets:
-            places[line.name].append(line.number)
-    words = {name: _PART_OF_NAME.findall(name) for name in places}
-    endings = Counter(each[-1] for each in words.values() if len(each) > 1)
+    """In any language, a day is a tail to the names of headers in a row, and a recipient follows a small word."""
+    headers = [(line.number, line.name) for line in lines if line.name and line.start]
+    words = {name: _PART_OF_NAME.findall(name) or [name] for _, name in headers}
+    stretches = Counter(ending for ending, _ in groupby(words[name][-1] for _, name in headers))
+    endings = Counter(each[-1] for each in words.values())
     for one, other in pairwise(sorted(words, key=words.__getitem__)):
-        stem = next(
-            (at for at, (a, b) in enumerate(zip(words[one], words[other], strict=False)) if a != b), len(words[one])
-        )
-        tails = [each for each in (words[one][stem:], words[other][stem:]) if each]
-        if (
-            not stem
-            or all(_TELLS_APART.fullmatch(" ".join(each)) for each in tails)
-            or is_label(" ".join(words[other][: stem + 1]))
-        ):
+        if not (stem := _stem(words[one], words[other])) or is_label(" ".join(words[other][: stem + 1])):
             continue
-        earlier, later = sorted([places[one], places[other]])
-        are_alike = stem > 1 or len(tails) < 2 or any(endings[each[-1]] > 1 for each in tails)
-        if stem >= _LONG_STEM or (are_alike and earlier[-1] < later[0]):
-            remedy = f"Write both alike if so, or else write [{other}]"
-            origin.doubt(later[0], f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)
+        tails = [each for each in (words[one][stem:], words[other][stem:]) if each]
+        is_a_day = any(
+            stretches[tail[-1]] == 1 and (len(tails) == 1 or endings[tail[-1]] > 1)
+            for tail in tails
+            if not _TELLS_APART.fullmatch(" ".join(tail))
+        )
+        if is_a_day or (stem >= _LONG_STEM and words[one][stem - 1].islower()):
+            remedy = f"Write both alike if so, or else write {quoted('_'.join(words[other]))}"
+            line = next(number for number, name in headers if name == other)
+            origin.doubt(line, f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)

@@ -37,8 +37,11 @@ _BARE = re.compile(r"(?!\d+：\d)([^:：!?。，、；！？\"“”«»]{1,60}?
 # What prose puts before a colon again and again: headings, and clauses with a verb of saying or a pronoun.
 _NOBODY = re.compile(
     r"(?:note|nb|ps|warning|caution|tip|hint|example|summary|remember|todo|error|update|first|second|third|finally"
-    r"|(?:step|chapter|part|section|item|day|figure|table|rule|lesson|verse) \w+|注意|提示|备注|例如|比如|第.{1,2})"
-    r"|.*(?:\b(?:said|says|asked|asks|replied|wrote|dit|dijo|sagte?|disse|сказала?|قالت?|कहा)|[说說问問答道是曰はが]"
+    r"|(?:step|chapter|part|section|item|day|figure|table|rule|lesson|verse) "
+    r"(?:\w?\d\w*|\w|[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten)|注意|提示|备注|例如|比如|第.{1,2})"
+    # With a capital, Said is somebody.
+    r"|(?:s?he|they|i|we|you) (?:said|says|asked|replied)"
+    r"|.*(?:\b(?-i:said|says|asked|asks|replied|wrote|dit|dijo|sagte?|disse|сказала?|قالت?|कहा)|[说說问問答道是曰はが]"
     r"|表示|指出|[认認][为為]|[强強][调調]|[했한였]다)|[我你他她它].{2,}",
     re.IGNORECASE,
 )
@@ -115,9 +118,33 @@ def prefix_of(line: str) -> Prefix | None:
         rest = line[marked.end() :]
         is_certain = marked.lastgroup != "named" or is_capitalised(name)
         return Prefix(name, rest if marked["round"] else rest.lstrip(), is_certain)
-    if (bare := _BARE.match(line)) and any(map(str.isalnum, bare[1])) and not _NOBODY.fullmatch(bare[1]):
-        return Prefix(bare[1].strip(), line[bare.end() :].lstrip(), is_certain=False, is_bare=True)
-    return None
+    bare = any_prefix_of(line)
+    return None if not bare or is_clause(bare.name) else bare
+
+
+def any_prefix_of(line: str) -> Prefix | None:
+    """What stands before a colon, however unlike a name."""
+    bare = _BARE.match(line)
+    is_prefix = bare and any(map(str.isalnum, bare[1]))
+    return (
+        Prefix(bare[1].strip(), line[bare.end() :].lstrip(), is_certain=False, is_bare=True)
+        if bare and is_prefix
+        else None
+    )
+
+
+def is_clause(prefix: str) -> bool:
+    return _NOBODY.fullmatch(prefix) is not None
+
+
+def may_fill_a_slot(text: str) -> bool:
+    """Whether it is short and no sentence, as any name is."""
+    return 0 < len(text.split()) <= _MOST_WORDS and text[-1] not in ",?!:。？！" and any(map(str.isalpha, text))
+
+
+def doubt_odd_name(origin: Origin, line: int, name: str) -> None:
+    remedy = "If it is a speaker, write it as one word with a capital. If not, join it to the line above, with no colon"
+    origin.doubt(line, f"{quoted(name)} stands where turns have their speaker. {remedy}", Fact.WORDS, Fact.SPEAKERS)
 
 
 def prefix_after_time(text: str) -> Prefix | None:

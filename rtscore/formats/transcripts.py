@@ -18,13 +18,14 @@ from rtscore.formats.header_times import CLOCK
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
 from rtscore.formats.restarts import in_own_order
-from rtscore.formats.said_times import doubt_said_times
+from rtscore.formats.said_times import OVERLAP, doubt_said_times
 from rtscore.formats.senders import doubt_split_people
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_prefixes import (
     are_speakers,
     doubt_lone_names,
     doubt_names_within,
+    doubt_odd_name,
     doubt_scattered_names,
     has_labelled_line,
     is_capitalised,
@@ -66,7 +67,7 @@ class _Evidence(Enum):
 
 def _rises(lines: Sequence[Line]) -> bool:
     starts = [parse_number(line.start) for line in lines if line.start]
-    return all(before <= after for before, after in pairwise(starts))
+    return all(before <= after + OVERLAP for before, after in pairwise(starts))
 
 
 def _is_all_turns(lines: Sequence[Line]) -> bool:
@@ -259,6 +260,9 @@ def read(source: Source) -> Transcript:
     body = _without_fields(parsed)
     source.left_out("lines before the first turn", len(parsed) - len(body))
     lines = _without_false_headers(body)
+    for line in body:
+        if line.is_doubtful and line.name:
+            doubt_odd_name(source, line.number, line.name)
     _refuse_unknown_fields(source, lines)
     _doubt_names_after_times(source, lines)
     dropped = [line for line, checked in zip(body, lines, strict=True) if line.start and not checked.name]

@@ -56,7 +56,7 @@ def _end_with_speakers(firsts: Cells, lasts: Cells, wants_words: bool | None) ->
     if (
         all(isinstance(each, Integral) for each in lasts)
         or all(map(_ID.fullmatch, names))
-        or all(map(is_whole_name, names))
+        or all(is_whole_name(name) and not name[1:].isupper() for name in names)
     ):
         return True
     count = len(set(zip(recordings, speakers, strict=True)))

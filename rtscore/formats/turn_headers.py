@@ -1,13 +1,14 @@
 """What may head a turn in a written transcript: a name, a time or both. `transcripts.py` judges whether it does."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rtscore.formats.characters import with_plain_spaces
-from rtscore.formats.evidence import is_most, is_nearly_all
-from rtscore.formats.header_lines import Line
+from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.header_lines import BULLET, COLUMN_GAP, DASH, IN_BRACKETS, TITLE, Line
 from rtscore.formats.header_times import HALF_OF_DAY, NAME_FIRST, NOT_IN_PROSE, as_number, time_first_in
+from rtscore.formats.name_slots import odd_names_by_line
 from rtscore.formats.said_times import without_said_times
 from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
@@ -24,17 +25,13 @@ from rtscore.formats.speaker_prefixes import (
     without_asides,
     without_emphasis,
 )
-from rtscore.formats.unread_times import is_never_said
+from rtscore.formats.unread_times import cannot_begin_speech
 from rtscore.formats.word_pieces import as_spaced_as
 
 # A sound, as in [laughter], which may have a line to itself.
 SOUND = re.compile(r"\[[^][]*\]|\([^()]*\)")
-_IN_BRACKETS = re.compile(r"^\[(.*)\]$")
-_BULLET = re.compile(r"\s*(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)])\s+)?")
-_TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|\*\*([^*]+)\*\*")
+_STAND_IN = re.compile(r"Ⱥ\d+ⱥ")
 _SECTION = re.compile(r"#|[-*_=]{3}|```")
-_COLUMN_GAP = re.compile(r"\s*\t|\s\s")
-_DASH = re.compile(r"\s+[-–—|]\s+")
 # Markdown's headings, rules and fences, and what Whisper, Otter and Teams add.
 _NOT_SPEECH = re.compile(
     r"#{1,6}\s.*|[-*_=]{3,}|```\w*|Detect(?:ing|ed) language\b.*|Transcribed by https://otter\.ai"
@@ -69,18 +66,16 @@ def _named(line: Line, prefix: Prefix | None) -> Line:
 
 
 def _with_header(line: Line, time_first: re.Pattern[str]) -> Line:
-    text = line.text[bullet.end() if (bullet := _BULLET.match(line.text)) else 0 :]
+    text = line.text[bullet.end() if (bullet := BULLET.match(line.text)) else 0 :]
     if stamp := time_first.match(text):
         line = _timed(line, stamp)
         if is_label(line.words.strip()):
             return replace(line, name=line.words.strip(), words="", is_certain=True)
         prefix = prefix_after_time(line.words)
         return _named(line, prefix and prefix._replace(name=sender(prefix.name)))
-    if (stamp := NAME_FIRST.match(text)) and could_be_a_name(name := sender(_IN_BRACKETS.sub(r"\1", stamp["name"]))):
+    if (stamp := NAME_FIRST.match(text)) and could_be_a_name(name := sender(IN_BRACKETS.sub(r"\1", stamp["name"]))):
         is_heading = not text[stamp.end() :].strip()
-        is_set_off = bool(
-            _COLUMN_GAP.match(stamp["gap"]) and (is_heading or _COLUMN_GAP.match(text, stamp.end("stamp")))
-        )
+        is_set_off = bool(COLUMN_GAP.match(stamp["gap"]) and (is_heading or COLUMN_GAP.match(text, stamp.end("stamp"))))
         if is_heading or is_set_off or stamp["colon"] or (stamp["start"] and is_label(name)):
             return _timed(replace(line, name=name, is_certain=is_set_off or is_label(name)), stamp)
     line = _named(line, prefix_of(text))
@@ -92,14 +87,34 @@ def _as_name(line: Line, name: str) -> Line:
     return replace(line, name=name, words="", is_certain=line.is_certain or is_label(name))
 
 
+def _stand_in(number: int) -> str:
+    """For an odd name while lines are parsed: a word that every rule takes for a name."""
+    return f"Ⱥ{number}ⱥ"
+
+
+def _with_own_name(line: Line, own: Mapping[str, tuple[str, bool]]) -> Line:
+    """`own` has each stand-in's name, and whether it is one for sure."""
+
+    def restored(text: str) -> str:
+        return _STAND_IN.sub(lambda found: own[found[0]][0] if found[0] in own else found[0], text)
+
+    name, is_sure = own.get(line.name or "", (line.name and restored(line.name), True))
+    text, words, after_time = map(restored, (line.text, line.words, line.after_time))
+    return replace(line, name=name, text=text, words=words, after_time=after_time, is_doubtful=not is_sure)
+
+
 def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     """The lines that are not blank, and the number of those that are no part of what was said."""
     written = [(number, with_plain_spaces(line).strip()) for number, line in numbered]
-    titles = {number: title[1] or title[2] for number, line in written if (title := _TITLE.fullmatch(line))}
+    time_first = time_first_in(without_emphasis(line) for _, line in written)
+    odd = odd_names_by_line(written, time_first)
+    stand_ins = {name: _stand_in(at) for at, name in enumerate(dict.fromkeys(name for name, _ in odd.values()))}
+    written = [(at, line.replace(odd[at][0], stand_ins[odd[at][0]], 1) if at in odd else line) for at, line in written]
+    titles = {number: title[1] or title[2] for number, line in written if (title := TITLE.fullmatch(line))}
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
     names = names if are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
-    styles, time_first = styles_of(text for _, text in written), time_first_in(text for _, text in written)
+    styles = styles_of(text for _, text in written)
     # Some language models think aloud first.
     thoughts = next((index + 1 for index, (_, text) in enumerate(written) if text == "</think>"), 0)
     lines, remarks, follows_blank, follows_heading = [], sum(bool(text) for _, text in written[:thoughts]), True, False
@@ -122,6 +137,9 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
     lines = without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
+    if odd:
+        own = {stand_ins[name]: (name, is_sure) for name, is_sure in odd.values()}
+        lines = [_with_own_name(line, own) for line in lines]
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
     senders = same_senders({person[line.name] for line in lines if line.name and line.start})
     person = {name: senders.get(each, each) for name, each in person.items()}
@@ -138,7 +156,7 @@ def _run_together(turns: Sequence[Line]) -> list[Line]:
 
 
 def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> list[Line]:
-    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn has one, and the first is such as 0:03."""
+    """In "Ann: 10:30 suits me" the time is speech, unless nearly every turn has one that cannot be."""
     named = {index: time_first.match(line.words.lstrip()) for index, line in enumerate(lines) if line.name}
     stamps = {
         index: stamp for index, stamp in named.items() if stamp and ":" in stamp["stamp"] and not lines[index].start
@@ -146,15 +164,16 @@ def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> l
     if len(stamps) < 2 or not is_nearly_all(len(stamps), len(named)):
         return lines
     are_headings = len(named) < len(lines) and all(stamp.end() == len(stamp.string) for stamp in stamps.values())
-    first = next(iter(stamps.values()))
-    if are_headings or is_never_said(HALF_OF_DAY.sub("", first["start"] or first["bare_start"])):
+    if are_headings or cannot_begin_speech(
+        [HALF_OF_DAY.sub("", each["start"] or each["bare_start"]) for each in stamps.values()]
+    ):
         for index, stamp in stamps.items():
             lines[index] = _timed(lines[index], stamp)
     return lines
 
 
 def _before_a_dash(text: str) -> Prefix | None:
-    name, *words = _DASH.split(text.strip(), 1)
+    name, *words = DASH.split(text.strip(), 1)
     return Prefix(name, words[0], is_certain=False) if words and is_whole_name(name) else None
 
 
@@ -182,8 +201,8 @@ def _with_unmarked_names(lines: list[Line]) -> list[Line]:
     """A name may stand without a colon: after every time, before a dash, or on the line above or below the time."""
     timed = [index for index, line in enumerate(lines) if line.start]
     if not timed or any(lines[index].name for index in timed):
-        return _with_odd_names(lines)
-    dashed = [_DASH.split(lines[index].words.strip(), 1) for index in timed]
+        return lines
+    dashed = [DASH.split(lines[index].words.strip(), 1) for index in timed]
     if are_unmarked_names([parts[0] for parts in dashed]):
         has_more = [index + 1 < len(lines) and not lines[index + 1].has_header for index in timed]
         if all(len(parts) > 1 or more for parts, more in zip(dashed, has_more, strict=True)):
@@ -196,16 +215,6 @@ def _with_unmarked_names(lines: list[Line]) -> list[Line]:
                 for index in beside:
                     lines[index] = _as_name(lines[index], lines[index].text)
                 break
-    return lines
-
-
-def _with_odd_names(lines: list[Line]) -> list[Line]:
-    """Among names, "the witness:" is one too, if it gives the only lines without a header one."""
-    odd = {index: prefix_of(line.text) for index, line in enumerate(lines) if not line.has_header}
-    if all(odd.values()) and is_most(len(lines) - len(odd), len(lines)):
-        for index, prefix in odd.items():
-            if prefix and len(prefix.name.split()) <= 3:
-                lines[index] = replace(lines[index], name=prefix.name, words=prefix.rest, is_bare=prefix.is_bare)
     return lines
 
 

@@ -67,13 +67,19 @@ def _mostly_rise(times: Sequence[str]) -> bool:
     return len(times) > 1 and 3 * rises >= 2 * (len(times) - 1)
 
 
-def is_never_said(clock: str) -> bool:
+def _is_never_said(clock: str) -> bool:
     return _NOT_SAID.fullmatch(clock) is not None
 
 
 def _cannot_be_speech(times: Sequence[str]) -> bool:
     """Whether clocks, one from each turn, are more than a conversation has."""
-    return is_never_said(times[0]) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
+    return _is_never_said(times[0]) or (len(times) >= _FEWEST_THAT_MAY_BE_SAID and _mostly_rise(times))
+
+
+def cannot_begin_speech(times: Sequence[str]) -> bool:
+    """Whether clocks that begin turn after turn are so surely stamps that they may be left out."""
+    are_many = len(times) > _MOST_LISTED and _mostly_rise(times)
+    return are_many or _is_never_said(times[0]) or all("." in time for time in times)
 
 
 def _are_many(count: int, lines: _Lines) -> bool:
@@ -84,7 +90,7 @@ def _are_many(count: int, lines: _Lines) -> bool:
 def _clock_by_clock(lines: _Lines, are_turns: bool) -> Iterator[Stamps]:
     """A clock to a line or a turn. Those within sentences count only if the very first is none that people say."""
     found = [(number, time) for number, text in lines if (time := _CLOCK.search(text))]
-    is_unsaid = bool(found and is_never_said(found[0][1][0]))
+    is_unsaid = bool(found and _is_never_said(found[0][1][0]))
     if not is_unsaid:
         found = [(at, time) for at, each in found if (time := _CLOCK.search(_IN_A_SENTENCE.sub("_", each.string)))]
     if not _mostly_rise(times := [time[0] for _, time in found]):
@@ -105,7 +111,7 @@ def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
     if len(found) < 2:
         return
     (line, first), most_in_a_line = found[0], max(Counter(number for number, _ in found).values())
-    is_unsaid, comes_first = is_never_said(first[0]), first.start() == 0
+    is_unsaid, comes_first = _is_never_said(first[0]), first.start() == 0
     are_certain = is_unsaid and (comes_first or len(found) > 2)
     is_series = are_certain or most_in_a_line >= (_FEWEST_THAT_MAY_BE_SAID if comes_first else _MOST_LISTED + 1)
     if is_series and _mostly_rise([time[0] for _, time in found]):

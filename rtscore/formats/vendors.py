@@ -167,6 +167,8 @@ def _repeats(origin: Origin, result: Spoken, earlier: Sequence[Spoken]) -> bool:
         if _spelling(result) != "".join(map(_spelling, earlier)) or (speaker and len(words) <= _MOST_ECHOED):
             return False
         if speaker not in ("", "0") and len(earlier) == len({word.speaker for word in words}) == 1:
+            if speaker != words[0].speaker:
+                return False
             message = "this result has the words of the one before, and no times. Delete that one if this repeats it"
             origin.doubt(result.place, f"{message}, or else ask for the words' times", Fact.WORDS)
         return True

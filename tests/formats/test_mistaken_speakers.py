@@ -235,3 +235,8 @@ def test_one_speakers_result_twice_without_times_is_in_doubt(write):
     results = [google_result([("1", "thank you very much")], "thank you very much")] * 2
     with pytest.raises(rtscore.InputError, match="the words of the one before"):
         rtscore.load(write("a.json", json.dumps({"results": results})))
+
+
+def test_another_speaker_may_echo_a_result(write):
+    results = [google_result([(who, "thank you very much")], "thank you very much") for who in "12"]
+    assert rtscore.load(write("a.json", json.dumps({"results": results}))).reading.words == 8

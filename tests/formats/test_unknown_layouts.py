@@ -137,7 +137,7 @@ def test_talk_about_times_is_speech(texts, header, write):
     assert rtscore.load(write("a.txt", dialogue(texts, header))).text.tolist() == texts
 
 
-@pytest.mark.parametrize("count", [3, 5, 20])
+@pytest.mark.parametrize("count", [3, 5, 9])
 def test_turns_that_all_begin_with_a_time_that_can_be_said_are_in_doubt(count, write):
     texts = [f"10:{30 + minute} suits me" for minute in range(count)]
     with pytest.raises(rtscore.InputError, match="a table keeps them"):
@@ -550,7 +550,7 @@ def test_a_time_out_of_order_within_a_turn_is_speech(said, write):
         (["Ann Monday", "Bo Monday", "Ann Yesterday", "Bo", "Ann"], "", 2),
         (["Joe", "Joe Friday", "Joe", "Joe Friday"], " AM", 2),
         (["Ann Monday", "Bo", "Ann Tuesday", "Bo"], "", 2),
-        (["Li", "Li Sun", "Wei Sun", "Li"], " AM", 3),
+        (["Li", "Li Sun", "Wei Sun", "Li", "Li Sun"], " AM", 3),
     ],
 )
 def test_a_weekday_is_no_part_of_a_name_in_a_chat(names, half, people, write):

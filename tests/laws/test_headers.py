@@ -85,13 +85,13 @@ def test_a_time_that_was_said_out_of_order_heads_no_turn(seed, write):
     assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], turns, path, hyp_format="transcript")
 
 
-def test_square_brackets_settle_that_a_header_is_somebodys(write):
-    for names, times in ((["Ann", "Bo", "Ann Lee", "Bo"], "1234"), (["Ann", "Cy", "Ann", "Bo"], "1934")):
+def test_the_remedies_settle_that_a_header_is_somebodys(write):
+    for names, times in ((["Ann", "Bo", "Ann Lee", "Bo"], "1234"), (["Ann", "Cy", "Ann", "Bo"], "1523")):
         turns = [(who, at, at + 1, "and so on") for at, who in enumerate(names)]
-        text = "".join(f"{who} 1:0{time}\nand so on\n" for who, time in zip(names, times, strict=True))
-        with pytest.raises(rtscore.InputError, match=r"write \[(Ann Lee|Cy)\]"):
+        text = "".join(f"{who} 1:{time}0\nand so on\n" for who, time in zip(names, times, strict=True))
+        with pytest.raises(rtscore.InputError, match=r"write ('Ann_Lee'|\[Cy\])"):
             rtscore.cpwer(turns, write("a.txt", text), hyp_format="transcript")
-        mended = text.replace("Ann Lee", "[Ann Lee]").replace("Cy", "[Cy]")
+        mended = text.replace("Ann Lee", "Ann_Lee").replace("Cy", "[Cy]")
         assert rtscore.cpwer(turns, write("a.txt", mended), hyp_format="transcript").errors == 0
 
 
@@ -121,3 +121,62 @@ def test_a_table_whose_headers_are_exchanged(cast):
 def test_names_in_last_place_need_not_recur_or_be_the_references():
     with pytest.raises(rtscore.InputError, match="looks like a speaker"):
         rtscore.der([("a", 0, 2), ("b", 2, 4)], [("meeting", 0, 2, "Ann"), ("meeting", 2, 4, "Bo")])
+
+
+LAYOUTS = [
+    *(f"{header}\n{{words}}\n{gap}" for header in HEADERS for gap in ("", "\n")),
+    *(f"{header} {{words}}\n" for header in ("[{time}] {who}:", "{who}:", ">> {who}:", "{who} ({time}):", "{who} -")),
+    *(
+        f"{header}\n{{words}}\n\n"
+        for header in ("{time} {who}", "{who}\n{time}", "{time}\n{who}", "{who}:", "### {who}")
+    ),
+    *(f"00:{{time}},000 --> 00:{{time}},900\n{{who}}{mark}{{words}}\n\n" for mark in (": ", "\n")),
+]
+
+
+def with_names(layout, names, order, write):
+    chance, cast = random.Random(order), dict(zip("ABX", names, strict=True))
+    turns = [(who, 5 * at, 5 * at + 1, " ".join(chance.sample(WORDS, 6))) for at, who in enumerate(order)]
+    text = "".join(layout.format(who=cast[who], time=f"00:{at:02}", words=words) for who, at, _, words in turns)
+    return turns, write("a.srt" if "-->" in layout else "a.txt", text)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", ["john smith", "Cy's iPhone", "Ali al-Rashid", "Omar Said", "Tip", "张道", "cy"])
+def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, write):
+    for order in ("ABXAXBAB", "ABAXABAB", "AXAXAXAX", "XABABABA", "ABABABAX"):
+        inputs = with_names(layout, ["Ann Lee", "Bo Chan", name], order, write)
+        for format in (None, None if "-->" in layout else "transcript"):
+            assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS[:-2])
+@pytest.mark.parametrize("names", [["Ann Lee", "Omar Said", "Cy's iPhone"], ["ann lee", "the host", "guest one"]])
+def test_names_that_come_again_are_read_however_they_are_spelt(names, layout, write):
+    turns, path = with_names(layout, names, "ABXAXBAB", write)
+    assert rtscore.cpwer(turns, path, hyp_format="transcript").errors == 0
+    assert set(rtscore.load(path, format="transcript").speaker) == set(names)
+
+
+@pytest.mark.parametrize(
+    "guests", [("Council Member Diaz", "Council Member Park"), ("Mr. Smith", "Mr. Jones"), ("Guest One", "Guest Two")]
+)
+def test_guests_who_follow_one_another_are_two(guests, write):
+    order = ["Mrs. Smith", guests[0]] * 2 + ["Mrs. Smith", guests[1]] * 2
+    order[2::4] = ["The Chair"] * 2
+    turns = [(who, at, at + 1, "and so on") for at, who in enumerate(order)]
+    assert rtscore.cpwer(turns, write("a.txt", written(turns, HEADERS[0], "\n"))).errors == 0
+
+
+def test_an_excerpt_may_begin_late_and_a_turn_before_the_one_above(write):
+    turns = dialogue(random.Random(0), CASTS[0], 12)
+    late = "".join(f"{who}: 12:{10 + start} {words}\n" for who, start, _, words in turns)
+    assert rtscore.cpwer(turns, write("a.txt", late)).errors == 0
+    turns[5] = ("Di", *turns[5][1:])
+    early = "".join(f"{who} (12:{10 + start - 3 * (who == 'Di')})\n{words}\n\n" for who, start, _, words in turns)
+    assert rtscore.cpwer(turns, write("a.txt", early)).errors == 0
+
+
+def test_words_in_capitals_are_no_speakers():
+    turns = [("Ann", 0, 1, "YES"), ("Ann", 1, 2, "HELLO THERE"), ("Bo", 2, 3, "GOOD MORNING")]
+    assert rtscore.der(turns, turns).error_rate == 0

@@ -1,0 +1,152 @@
+"""People go by any name at all, such as `ann's phone`. One is told by its slot: the place where turns have theirs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rtscore.formats.evidence import is_most, is_nearly_all
+from rtscore.formats.header_lines import BULLET, COLUMN_GAP, DASH, IN_BRACKETS, TITLE
+from rtscore.formats.header_times import NAME_FIRST
+from rtscore.formats.senders import sender
+from rtscore.formats.speaker_prefixes import (
+    answer_back,
+    any_prefix_of,
+    could_be_a_name,
+    is_clause,
+    is_whole_name,
+    may_fill_a_slot,
+    prefix_after_time,
+    without_emphasis,
+)
+
+# One that comes only once is taken for a name up to this many words.
+_SHORT = 3
+
+
+class _Slot(NamedTuple):
+    # What stands between the name and the words or the time.
+    mark: str
+    is_timed: bool
+    has_words: bool
+    # Whether speech seldom has that mark.
+    is_sure: bool
+
+
+class _Filled(NamedTuple):
+    at: int
+    name: str
+    # Whether its spelling shows that it is a name.
+    is_plain: bool
+
+
+class _Row(NamedTuple):
+    written: str
+    # Without Markdown, and without a time that comes first.
+    text: str
+    is_timed: bool
+    begins_paragraph: bool
+
+
+_NO_ROW = _Row("", "", is_timed=False, begins_paragraph=True)
+
+
+def _row(written: str, time_first: re.Pattern[str], begins_paragraph: bool) -> _Row:
+    text = without_emphasis(written)
+    text = text[bullet.end() if (bullet := BULLET.match(text)) else 0 :]
+    stamp = time_first.match(text)
+    return _Row(written, text[stamp.end() if stamp else 0 :].strip(), bool(stamp), begins_paragraph)
+
+
+def _before_a_mark(row: _Row) -> Iterator[tuple[_Slot, str, bool]]:
+    """The slots within a line, each with what fills it and whether that is plainly a name."""
+    if not row.is_timed and (stamp := NAME_FIRST.match(row.text)):
+        name, words = sender(IN_BRACKETS.sub(r"\1", stamp["name"])), row.text[stamp.end() :]
+        gap = "  " if COLUMN_GAP.match(stamp["gap"]) else stamp["gap"]
+        mark = f"{gap}{'(' * bool(stamp['start'])}{stamp['colon']}"
+        if not words or mark != " ":
+            yield _Slot(mark, True, bool(words), mark != " "), name, could_be_a_name(name)
+            return
+    plain = prefix_after_time(row.text)
+    plain = plain if plain and (plain.is_certain or could_be_a_name(plain.name)) else None
+    if prefix := plain or any_prefix_of(row.text):
+        yield _Slot(":", row.is_timed, bool(prefix.rest), bool(prefix.rest)), prefix.name, bool(plain)
+    name, *after = DASH.split(row.text, 1)
+    if after:
+        yield _Slot("-", row.is_timed, True, False), name, is_whole_name(name)
+
+
+def _slots_of_a_whole_line(rows: Sequence[_Row], at: int) -> Iterator[_Slot]:
+    """It is a title, or follows a time, or stands beside one that has a line to itself."""
+    above, row, below = (rows[each] if 0 <= each < len(rows) else _NO_ROW for each in (at - 1, at, at + 1))
+    if below.is_timed and not (below.text or row.is_timed or above.is_timed):
+        yield _Slot("above", True, False, False)
+    elif below.text and not below.is_timed:
+        if row.is_timed or (above.is_timed and not above.text):
+            yield _Slot("after", True, False, False)
+        elif TITLE.fullmatch(row.written):
+            yield _Slot(row.written[: len(row.written) - len(row.written.lstrip("#*"))], False, False, False)
+
+
+def _slots(rows: Sequence[_Row]) -> dict[_Slot, list[_Filled]]:
+    slots: defaultdict[_Slot, list[_Filled]] = defaultdict(list)
+    for at, row in enumerate(rows):
+        found = list(_before_a_mark(row))
+        found = found or [(each, row.text, is_whole_name(row.text)) for each in _slots_of_a_whole_line(rows, at)]
+        for slot, name, is_plain in found:
+            if is_plain or may_fill_a_slot(name):
+                slots[slot].append(_Filled(at, name, is_plain))
+    return slots
+
+
+def _heads_of_turns(slot: _Slot, filled: list[_Filled], rows: Sequence[_Row]) -> list[_Filled]:
+    """Without those that head no words, or begin no paragraph as the others do."""
+    taken = {len(rows), *(each.at for each in filled)}
+    in_paragraphs = is_most(sum(rows[each.at].begins_paragraph for each in filled[1:]), len(filled) - 1)
+    return [
+        each
+        for each in filled
+        if each.is_plain
+        or ((slot.has_words or each.at + 1 not in taken) and (rows[each.at].begins_paragraph or not in_paragraphs))
+    ]
+
+
+def _turns(slot: _Slot, filled: Sequence[_Filled], rows: Sequence[_Row]) -> int:
+    """How many there would be, if this slot held their speakers."""
+    if timed := slot.is_timed and sum(row.is_timed for row in rows):
+        return max(timed, len(filled))
+    if slot.has_words and not slot.is_timed:
+        in_paragraphs = all(rows[each.at].begins_paragraph for each in filled)
+        return sum(row.begins_paragraph for row in rows) if in_paragraphs else len(rows)
+    # A turn may take a few lines.
+    return len(filled) if 10 * len(filled) > len(rows) else len(rows)
+
+
+def odd_names(filled: Sequence[tuple[str, bool]], turns: int, *, is_sure: bool) -> dict[str, bool]:
+    """Those in a slot that are not plainly names, and whether each is one for sure. Empty if it holds no speakers.
+
+    `filled` has each in its order, with whether it is plainly a name.
+    """
+    uses = Counter(name for name, _ in filled)
+    odd = {name for name, is_plain in filled if not is_plain}
+    if not odd or not is_most(sum(count for count in uses.values() if count > 1), len(filled)):
+        return {}
+    has_plain = any(uses[name] > 1 for name in uses.keys() - odd)
+    if not answer_back([name for name, _ in filled]) or (not has_plain and all(map(is_clause, uses))):
+        return {}
+    if not is_nearly_all(len(filled), turns):
+        return {name: False for name in odd if has_plain and uses[name] > 1 and not is_clause(name)}
+    is_sure &= len(filled) >= turns
+    return {name: not is_clause(name) and (uses[name] > 1 or (is_sure and len(name.split()) <= _SHORT)) for name in odd}
+
+
+def odd_names_by_line(lines: Sequence[tuple[int, str]], time_first: re.Pattern[str]) -> dict[int, tuple[str, bool]]:
+    """The numbers of the lines that have one, each with the name and whether it is one for sure."""
+    numbers = [number for number, text in lines if text]
+    rows = [_row(text, time_first, not (at and lines[at - 1][1])) for at, (_, text) in enumerate(lines) if text]
+    found: dict[int, tuple[str, bool]] = {}
+    for slot, anywhere in _slots(rows).items():
+        filled = _heads_of_turns(slot, anywhere, rows)
+        odd = odd_names([each[1:] for each in filled], _turns(slot, filled, rows), is_sure=slot.is_sure)
+        found |= {numbers[each.at]: (each.name, odd[each.name]) for each in filled if each.name in odd}
+    return found
