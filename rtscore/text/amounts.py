@@ -130,11 +130,11 @@ def and_a_half(code: str, whole: int) -> set[str]:
     return _with_part(code, whole, language.half) | listed(code, language.named_halves.get(whole, ""))
 
 
-def with_half_after(code: str, whole: int, plural: str) -> set[str]:
+def with_half_after(code: str, whole: int, noun: str) -> set[str]:
     """As in `dos años y medio` and `a year and a half`."""
     language = LANGUAGES[code]
     counts = {*cardinals(code, whole), *(["", language.article, "an"] if whole == 1 else [])}
-    nouns = joined(counts, [language.singulars[plural] if whole == 1 else plural])
+    nouns = joined(counts, [language.singulars[noun] if whole == 1 else noun])
     return {pattern.format(each) for pattern in language.half.split("|") for each in nouns}
 
 

@@ -68,8 +68,6 @@ class Language:
     before_time: str = ""
     after_time: str = ""
     durations: Mapping[str, str] = field(default_factory=dict)
-    # These show that `1.50 horas` is a length of time.
-    before_length: str = ""
     # What else is counted or measured, so that no time of day stands before it: each plural with its singular.
     counted: Mapping[str, str] = field(default_factory=dict)
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
@@ -128,8 +126,8 @@ class Language:
 
     @cached_property
     def singulars(self) -> dict[str, str]:
-        """Of the nouns that a half may follow."""
-        return {**self.durations, **self.counted}
+        """Of the nouns that a half may follow. French has the singular after 1,5."""
+        return {form: one for many, one in {**self.durations, **self.counted}.items() for form in (one, many)}
 
     def before_normalising(self, token: str) -> str:
         if not token.isalpha():

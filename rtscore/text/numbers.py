@@ -35,7 +35,7 @@ from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_b
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
-_LAST_ZEROS, _AND_A_HALF = re.compile("([0-9]+[.,][1-9])0"), re.compile("([1-9][0-9]{0,2})[.,]5")
+_LAST_ZEROS, _AND_A_HALF = re.compile("([0-9]+[.,][1-9])0"), re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
@@ -86,6 +86,8 @@ class _Reading(NamedTuple):
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
+    # Whether `word` is a noun, after which the half of the text is said.
+    is_half: bool = False
 
 
 class _Reader(Surroundings):
@@ -147,12 +149,13 @@ class _Reader(Surroundings):
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
-            yield _Reading(first, last + 1, f"{text} {following}")
+            yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
+            yield from self._times_and_fractions(mixed)
         if following in self.language.singulars and _AND_A_HALF.fullmatch(text):
-            yield _Reading(first, last + 1, text, word=following)
+            yield _Reading(first, last + 1, text, word=following, is_half=True)
         if CLOCK.fullmatch(text):
             time = text.replace(".", ":")
-            if following in listed(self.code, self.language.o_clock) and not self._is_length(first):
+            if following in listed(self.code, self.language.o_clock):
                 yield _Reading(first, last + 1, time, word=following)
             if self.language.has_halves_of_day and following in _HALVES_OF_DAY:
                 yield _Reading(first, last + 1, time + following)
@@ -291,13 +294,13 @@ class _Reader(Surroundings):
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
         shorter, value = spoken_forms(self.code, found[1])
-        if self._is_label(reading.first):
+        if self._is_label(reading.first) and not self._is_amount(reading.first):
             return forms - shorter
         return forms | {value} if self._is_amount(reading.first) or found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
-        if reading.word in self.language.singulars and _AND_A_HALF.fullmatch(reading.text):
-            halves = () if reading.low else with_half_after(self.code, int(reading.text[:-2]), reading.word)
+        if reading.is_half and (half := _AND_A_HALF.fullmatch(reading.text)):
+            halves = () if reading.low else with_half_after(self.code, int(half[1]), reading.word)
             return spelt(self.code, halves), ""
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
@@ -326,11 +329,7 @@ class _Reader(Surroundings):
         named: tuple[str, ...] = ()
         if clock and int(clock[2]) and not self.language.has_o_clock_after_names:
             named = tuple(spelt(self.code, named_time(self.code, int(clock[1]), int(clock[2]))))
-        forms = frozenset(each for each in forms if reading.word in each or each.endswith(named))
-        if clock and (mark := self.language.hour_mark) != ":":
-            hours, minutes = (str(int(clock[1])), clock[1].zfill(2)), (clock[2], clock[2].replace("00", ""))
-            forms |= set(map(mark.join, product(hours, minutes)))
-        return forms, ""
+        return frozenset(each for each in forms if reading.word in each or each.endswith(named)), ""
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
@@ -456,9 +455,6 @@ class _LenientReader(_Reader):
         return False
 
     def _may_be_count(self, at: int) -> bool:
-        return False
-
-    def _is_length(self, at: int) -> bool:
         return False
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:

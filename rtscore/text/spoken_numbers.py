@@ -32,8 +32,8 @@ _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])(?:\.([12][0-9]{3}))?")
 _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 # After a time whose digits may as well be a decimal.
 IN_DOUBT = "?"
-_DOTTED = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,4}){2,3}")
-_DOTTED_ONCE = re.compile(r"[0-9]{1,4}\.[0-9]{1,2}")
+# The 05 of 2.05 is no five.
+_DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[1-9][0-9]?)")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
@@ -75,6 +75,9 @@ def _time(code: str, text: str) -> tuple[set[str], str] | None:
         return None
     hour, minute = found[1], found[2] or "00"
     forms = time_of_day(code, hour, minute, is_bare=":" in text)
+    if ":" not in text:
+        clocks = map("".join, product((str(int(hour)), hour.zfill(2)), ":.", [minute]))
+        forms |= joined(clocks, LANGUAGES[code].o_clock.split("|"))
     for said in map(str, hours_meant(int(hour))) if minute != "00" else ():
         # Mandarin has one word for a point and for o'clock.
         others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]
@@ -96,7 +99,7 @@ def _date(code: str, text: str) -> set[str]:
 
 def _dotted(code: str, text: str) -> set[str]:
     """A version or an address: 1.2.3 and 192.168.0.1."""
-    if not (_DOTTED.fullmatch(text) or (LANGUAGES[code].decimal_mark == "," and _DOTTED_ONCE.fullmatch(text))):
+    if not _DOTTED.fullmatch(text):
         return set()
     first, *others = (whole_number(code, each) for each in text.split("."))
     return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])

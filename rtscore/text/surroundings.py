@@ -75,16 +75,13 @@ class Surroundings:
             return True
         if self._is_marked_as_time(at):
             return False
-        if ":" not in text and not phrases.isdisjoint((*_AFTER_DECIMALS, *self.language.durations)):
+        # 10.30 hours may be a time of day, and `at 2:30 Miles joins` is one.
+        if ":" not in text and not phrases.isdisjoint({*_AFTER_DECIMALS, *self.language.durations} - {"hours"}):
+            return True
+        if not phrases.isdisjoint(self.language.counted) and not (":" in text and self._follows_cue(at)):
             return True
         names = _names_of_measures(self.code)
-        signs = (
-            *SIGNS,
-            *self.language.units,
-            *self.language.counted,
-            *powers(self.code, False),
-            *signs_by_name(self.code),
-        )
+        signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
         # A Turkish name takes endings.
         has_ending = self.code == "tr" and any(each.startswith(names) for each in phrases)
         return has_ending or not phrases.isdisjoint((*names, *signs))
@@ -92,13 +89,7 @@ class Surroundings:
     def _is_marked_as_time(self, at: int) -> bool:
         """By what follows its digits, as in `14.30 Uhr`, `9 in the morning` and `11am`."""
         marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}|{self.language.after_time}")
-        return not self._is_length(at) and not marks.isdisjoint(
-            [*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))]
-        )
-
-    def _is_length(self, at: int) -> bool:
-        """In `dura 1.50 horas` those are hundredths."""
-        return "." in self._text(at) and self._text(at - 1) in listed(self.code, self.language.before_length)
+        return not marks.isdisjoint([*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))])
 
     def _follows_cue(self, at: int) -> bool:
         return self._text(at - 1) in listed(self.code, self.language.before_time)

@@ -150,13 +150,19 @@ NEIGHBOURS = [
     ("en", "255-1255 dollars=2551255 dollars", "415-555-0132 pound=4155550132 pound"),
     ("en", "two years and a half=1.5 years", "a year and a half=1.5 years"),
     ("de", "Version drei Punkt eins=Version 3.10", "Version drei Punkt eins=Version 3.1"),
-    ("es", "dura 1h50=dura 1.50 horas", "a la 1h50=a la 1.50 horas"),
+    ("es", "dos punto cinco mg=2.05 mg", "dos punto cero cinco mg=2.05 mg"),
+    ("es", "a las 9h=a las 9:30 en punto", "a las 9h=a las 9:00 en punto"),
+    ("es", "una hora y media=1.40 horas", "una hora y media=1.50 horas"),
+    ("en", "a year and a half=2 1/2 years", "a year and a half=1 1/2 years"),
+    ("en", "two thirty miles=2.30 miles", "at two thirty Miles joins=at 2:30 Miles joins"),
+    ("en", "ten thirty seconds=10.30 seconds", "at ten thirty hours=at 10.30 hours"),
+    ("en", "section two point five=section 2.50", "section two point five meters=section 2.50 meters"),
+    ("en", "version three dot one=version 3.10", "version three dot ten=version 3.10"),
     ("es", "dos meses y medio=2,5 años", "dos años y medio=2,5 años"),
-    ("fr", "dure 1h50=dure 1.50 heures", "à 14h30=à 14.30 heures"),
     ("en", "one twenty five seconds=1.25 seconds", "an hour and a half=1.5 hours"),
     ("en", "version 2.5=version 2.50", "ratio 2.5=ratio 2.50"),
     ("fr", "à 9h50=à 09:05 heures", "à 9h05=à 09:05 heures"),
-    ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 ans"),
+    ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
 
 
