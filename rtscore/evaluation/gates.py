@@ -168,7 +168,7 @@ class Judge:
         measured = {value: each.value for value, each in standings.items() if each.value is not None}
         if len(measured) < 2:
             return self._against("", "max_gap", "", None, "it needs at least two slices, none of them empty")
-        low, high = min(measured, key=measured.__getitem__), max(measured, key=measured.__getitem__)
+        low, *_, high = sorted(measured, key=measured.__getitem__)
         what = f"the gap in {self.measure} from {low} to {high}"
         check = self._against("", "max_gap", what, measured[high] - measured[low])
         return _with_beside(check, {f"{value}: ": standings[value] for value in (low, high)})

@@ -332,6 +332,12 @@ def test_a_long_number_that_is_misheard_is_no_passage(options):
 @pytest.mark.parametrize(
     ("said", "heard", "cause"),
     [
+        (
+            "we had 1,250 in Q1, 1,340 in Q2, 1,410 in Q3 and 1,520 in Q4 overall",
+            "we had 1,215 overall",
+            "dropped_passages",
+        ),
+        ("so at one point a year or two ago we grew", "so 2020 we grew", "dropped_passages"),
         ("call 4155550132 okay then", "call " + "zero " * 28 + "okay then", "invented_passages"),
         (
             "in twenty nineteen twenty twenty twenty twenty one twenty twenty two we grew",
@@ -360,6 +366,8 @@ def test_a_misheard_number_is_no_passage_where_nothing_else_shows_its_language(c
         ("six y trescientas cuarenta y siete mil quinientas sesenta y dos", "6 y 347572", {}),
         ("one thousand two hundred and twenty third", "1224th", {"characters": True}),
         ("shop dot example dot com slash books slash new", "shop.example.com/books/new", {}),
+        ("h t t p s colon slash slash example dot com", "https://example.com", {}),
+        ("jon dot smyth at example dot com", "john.smith@example.com", {}),
     ],
 )
 def test_what_is_spelt_out_is_no_passage_though_a_part_of_it_is_right(spoken, written, options):
@@ -379,3 +387,15 @@ def test_a_passage_beside_an_address_is_one_and_its_step_is_an_index():
 def test_a_misheard_arabic_number_is_no_passage():
     said = "تسعمائة وثلاثة وعشرون ألف وأربعمائة وستة وخمسون"
     assert list(rtscore.wer([said], ["923457"], language="ar").causes) == ["recognition"]
+
+
+def test_a_moment_is_when_the_hypothesis_has_the_word_and_not_its_share_of_the_segment(write):
+    words = ["we", "should", "look", "at", "the", "budget", "again"]
+    reference = write("a.stm", "".join(f"{name} 1 A 0 20 {' '.join(words)}\n" for name in "ab"))
+    heard = {"a": words, "b": [*words[:1], "could", *words[2:4], *words[5:]]}
+    lines = (f"{name} 1 {12 + at} 0.5 {word}\n" for name, own in heard.items() for at, word in enumerate(own))
+    result = rtscore.wer(reference, write("a.ctm", "".join(lines)))
+    (moment,) = result.causes["recognition"].moments
+    assert (moment.recording, moment.start, moment.end) == ("b", 13, 16)
+    errors, _, spoken = result.recordings["b"].between(13.1, 13.4)
+    assert [each.hypothesis for each in errors] == ["could"] and {each.text for each in spoken} == {"should", "could"}

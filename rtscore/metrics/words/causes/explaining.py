@@ -25,6 +25,7 @@ from rtscore.align.loading import are_enough_for_kernels
 from rtscore.metrics.ledger import Ledger, joined, quantity
 from rtscore.metrics.words.alignments.beyond.terms import lost_to
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.alignments.when_said import best_times
 from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScoring, block_of
 from rtscore.metrics.words.causes.misplaced import misplaced
 from rtscore.metrics.words.causes.passages import (
@@ -201,6 +202,7 @@ def _blamed(wrong: Integers, cause: Integers, moved: Floats) -> _Blamed:
 def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> None:
     """`times` are by step."""
     words, place = part.whole.words, part.matches[part.whole.recording]
+    times = best_times(words.alignment, times)
     # A passage goes on in its own speaker's words, whatever others say meanwhile.
     is_passage = [blamed.cause == each for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)]
     position = np.select(is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], blamed.step)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from rtscore.text.languages import LANGUAGES
 # As in `nine hundred thousand`.
 _MOST_WORDS_TO_A_DIGIT = 3
 _MARK = re.compile(r"\w[./@_]\w")
-_NAMES_OF_MARKS = {"slash", "at", "underscore", "dash", "hyphen", *(each.dot.lower() for each in LANGUAGES.values())}
+_NAMES_OF_MARKS = {"slash", "colon", "at", "underscore", "dash", "hyphen", "double", "u"}.union(
+    *(each.dot.lower().split("|") for each in LANGUAGES.values())
+)
 
 
 def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Integers) -> defaultdict[int, list[str]]:
@@ -28,16 +31,24 @@ def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Inte
     return found
 
 
-def _is_number_word(text: str, code: str) -> bool:
+def _number_words(spoken: Sequence[str], code: str) -> int:
+    """A point or an article counts only before a number, and digits only after a point."""
     from rtscore.text.amounts import listed, spelt
     from rtscore.text.counting_words import number_spelt
 
-    language, (word,) = LANGUAGES[code], spelt(code, [text]) or ("",)
-    if has_digit(word) or word in listed(code, f"{language.point}|{language.dot}|{language.article}"):
-        return True
-    # Arabic writes its `and` as part of the next word.
-    stems = {word.removeprefix(each) for each in ("", *listed(code, language.and_or))}
-    return any(not stem or number_spelt(code, stem) is not None for stem in stems)
+    language = LANGUAGES[code]
+    words, points = ["".join(spelt(code, [each])) for each in spoken], listed(code, f"{language.point}|{language.dot}")
+
+    def is_number(before: str, word: str) -> bool:
+        if has_digit(word):
+            return before in points
+        # Arabic writes its `and` as part of the next word.
+        stems = {word.removeprefix(each) for each in ("", *listed(code, language.and_or))}
+        return any(not stem or number_spelt(code, stem) is not None for stem in stems)
+
+    are_numbers = list(map(is_number, ["", *words], words))
+    leading = (word in points or word == language.article for word in compress(words, are_numbers[1:]))
+    return sum(are_numbers) + sum(leading)
 
 
 def _leave_no_passage(count: int, words: Sequence[str]) -> bool:
@@ -47,13 +58,14 @@ def _leave_no_passage(count: int, words: Sequence[str]) -> bool:
 
 def _say_a_number(spoken: Sequence[str], written: Sequence[str], languages: Iterable[str]) -> bool:
     most = _MOST_WORDS_TO_A_DIGIT * sum(map(str.isdigit, "".join(written)))
-    counts = (sum(_is_number_word(word, code) for word in spoken) for code in languages)
+    counts = (_number_words(spoken, code) for code in languages)
     return 0 < most > len(spoken) - PASSAGE and any(each <= most and _leave_no_passage(each, spoken) for each in counts)
 
 
 def _say_an_address(spoken: Sequence[str], written: Sequence[str]) -> bool:
-    address = " ".join(filter(_MARK.search, written))
-    pieces = [word for word in spoken if word in address or word in _NAMES_OF_MARKS] if address else []
+    if not _MARK.search(address := " ".join(written)) or not any(map(str.isalpha, address)):
+        return False
+    pieces = [word for word in spoken if word in address or word in _NAMES_OF_MARKS]
     return len(pieces) <= len(address) and _leave_no_passage(len(pieces), spoken)
 
 
