@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 Amount = Annotated[float, Field(allow_inf_nan=False)]
+# These would silently change the score of an input that they were not meant for.
+_OF_ONE_OUTPUT = ("threshold", "hyp_time_unit")
 
 
 class _Strict(BaseModel):
@@ -318,10 +320,13 @@ class PlanFile:
             known = [*System.model_fields, *(name for declared in entered.values() for name in declared)]
             raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
         value = (system.model_extra or {})[key]
-        if not isinstance(value, dict) and len({Path(system.entry(task) or "").suffix for task in reached}) > 1:
+        metrics = {task.metric for task in self.plan.task if task.name in reached}
+        # A folder has no ending that would show what it holds.
+        kinds = {Path(entry := system.entry(task) or "").suffix or entry for task in reached}
+        if key in _OF_ONE_OUTPUT and not isinstance(value, dict) and min(len(metrics), len(kinds)) > 1:
             raise InputError(
-                f"{key} would act on different kinds of file, in {first_few(reached)}. Give it for each task that it "
-                f"is meant for, as in {key} = {{{json.dumps(reached[0])} = {json.dumps(value, default=str)}}}"
+                f"{key} would act on the different inputs of {first_few(reached)}. Give it for each task that it is "
+                f"meant for, as in {key} = {{TASK = {json.dumps(value, default=str)}}}"
             )
         for task, own in (value if isinstance(value, dict) else dict.fromkeys(reached, value)).items():
             if task not in reached:

@@ -22,7 +22,12 @@ def evaluate(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "errors"), [("", [0.5, 0]), ("threshold = {sad = 0.6}", [0, 0]), ("threshold = {der = 0.6}", [0.5, 0.5])]
+    ("line", "errors"),
+    [
+        ("hyp_encoding = 'latin-1'", [0.5, 0]),
+        ("threshold = {sad = 0.6}", [0, 0]),
+        ("threshold = {der = 0.6}", [0.5, 0.5]),
+    ],
 )
 def test_it_may_be_given_by_task(line, errors, evaluate):
     assert [each.value for each in evaluate(line).systems["ours"].tasks.values()] == errors
@@ -31,8 +36,8 @@ def test_it_may_be_given_by_task(line, errors, evaluate):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("threshold = 0.6", 'as in threshold = {"sad" = 0.6}'),
-        ("hyp_time_unit = 'ms'", "different kinds of file"),
+        ("threshold = 0.6", "as in threshold = {TASK = 0.6}"),
+        ("hyp_time_unit = 'ms'", "different inputs"),
         ("threshold = {wer = 0.6}", "cannot act on 'wer'"),
         ("median = {sad = 'wide'}", "median"),
     ],
@@ -40,3 +45,9 @@ def test_it_may_be_given_by_task(line, errors, evaluate):
 def test_one_that_may_reach_another_output_is_refused(line, cause, evaluate):
     with pytest.raises(rtscore.InputError, match=f"plan.toml:6: .*{cause}"):
         evaluate(line)
+
+
+def test_folders_may_hold_different_kinds_too(write):
+    plan = PLAN.replace("frames.npz", "frames").replace("turns.rttm", "turns")
+    with pytest.raises(rtscore.InputError, match="different inputs"):
+        rtscore.evaluate(write("plan.toml", plan + "threshold = 0.6"))
