@@ -30,7 +30,10 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     names = frames.speakers
     if len(names) < 2:
         return
-    if any(map(is_silence, names)) and not (frames.are_probabilities or frames.is_softmax):
+    # Among logarithms, padding with 0 would be certain speech.
+    if any(map(is_silence, names)) and not (
+        frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
+    ):
         raise origin.error(
             None, "a class's logit means nothing without the others. Apply the softmax, or leave out the silence column"
         )

@@ -313,7 +313,7 @@ class Frames:
     @property
     def is_softmax(self) -> bool:
         """Whether the scores of every frame add up to 1, or are the logarithms of such. Decisions do not count."""
-        if len(self.shape) == 2 and self.is_undeclared and (core := self.unpadded()) is not self:
+        if len(self.shape) == 2 and (core := self.unpadded()) is not self:
             return core.is_softmax
         raw = self._lanes.raw
         if raw.shape[-2] < 2 or not raw.size:

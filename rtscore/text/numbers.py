@@ -151,7 +151,8 @@ class _Reader(Surroundings):
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._times_and_fractions(mixed)
-        if following in self.language.singulars and _AND_A_HALF.fullmatch(text):
+        is_clock = CLOCK.fullmatch(text) and self._follows_cue(first) and self._is_marked_as_time(first)
+        if following in self.language.singulars and _AND_A_HALF.fullmatch(text) and not is_clock:
             yield _Reading(first, last + 1, text, word=following, is_half=True)
         if CLOCK.fullmatch(text):
             time = text.replace(".", ":")
@@ -294,9 +295,10 @@ class _Reader(Surroundings):
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
         shorter, value = spoken_forms(self.code, found[1])
-        if self._is_label(reading.first) and not self._is_amount(reading.first):
+        is_measure = self._is_amount(reading.first) or self._next(reading) in self.language.durations
+        if self._is_label(reading.first) and not is_measure:
             return forms - shorter
-        return forms | {value} if self._is_amount(reading.first) or found[1][-1] == "5" else forms
+        return forms | {value} if is_measure or found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
         if reading.is_half and (half := _AND_A_HALF.fullmatch(reading.text)):

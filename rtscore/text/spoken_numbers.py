@@ -32,8 +32,7 @@ _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])(?:\.([12][0-9]{3}))?")
 _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 # After a time whose digits may as well be a decimal.
 IN_DOUBT = "?"
-# The 05 of 2.05 is no five.
-_DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[1-9][0-9]?)")
+_DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[0-9]{1,2})")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
@@ -101,7 +100,8 @@ def _dotted(code: str, text: str) -> set[str]:
     """A version or an address: 1.2.3 and 192.168.0.1."""
     if not _DOTTED.fullmatch(text):
         return set()
-    first, *others = (whole_number(code, each) for each in text.split("."))
+    # The 05 of 2.05 is no five.
+    first, *others = ((digit_by_digit if each[0] == "0" else whole_number)(code, each) for each in text.split("."))
     return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])
 
 

@@ -367,6 +367,7 @@ def test_a_misheard_number_is_no_passage_where_nothing_else_shows_its_language(c
         ("one thousand two hundred and twenty third", "1224th", {"characters": True}),
         ("shop dot example dot com slash books slash new", "shop.example.com/books/new", {}),
         ("h t t p s colon slash slash example dot com", "https://example.com", {}),
+        ("4 1 5 5 5 5 0 1 3 2", "4155550132", {}),
         ("jon dot smyth at example dot com", "john.smith@example.com", {}),
     ],
 )
@@ -399,3 +400,10 @@ def test_a_moment_is_when_the_hypothesis_has_the_word_and_not_its_share_of_the_s
     assert (moment.recording, moment.start, moment.end) == ("b", 13, 16)
     errors, _, spoken = result.recordings["b"].between(13.1, 13.4)
     assert [each.hypothesis for each in errors] == ["could"] and {each.text for each in spoken} == {"should", "could"}
+
+
+def test_a_word_that_is_paired_by_chance_does_not_place_a_passage(write):
+    reference = write("a.stm", "m 1 A 0 14 so a plan is that we look at costs again before the board meets\n")
+    hypothesis = write("a.ctm", "m 1 0 0.4 so\nm 1 1 0.4 the\nm 1 12 0.4 board\nm 1 13 0.4 meets\n")
+    (moment,) = rtscore.wer(reference, hypothesis).causes["dropped_passages"].moments
+    assert moment.start < 2 and 9 < moment.end <= 12

@@ -331,3 +331,11 @@ def test_silence_at_the_end_or_throughout_is_ordinary(talkers, off, on, threshol
     said = [{"a": [on, off], "b": [off, on]}.get(each, [off, off]) for each in talkers.ljust(5)]
     reference = [(who, at, at + 1) for at, who in enumerate(talkers) if who.isalpha()] or [("a", 0, 1)]
     assert rtscore.der(reference, Frames(said, 1, threshold=threshold)).error_rate == (not talkers)
+
+
+def test_padding_does_not_hide_a_softmax_whose_columns_have_names():
+    scores = softmax(np.array([[2.1, 0], [0, 1.7], [0, 3], [1.3, 0]]), axis=1)
+    with pytest.raises(InputError):
+        rtscore.sad([(1, 3)], Frames(with_padding(scores, 0), 1, speakers=["neg", "pos"]))
+    named = Frames(with_padding(np.log(scores), -100), 1, speakers=["nonspeech", "speech"], threshold=-0.69)
+    assert rtscore.sad([(1, 3)], named).value == 0

@@ -162,6 +162,9 @@ NEIGHBOURS = [
     ("en", "one twenty five seconds=1.25 seconds", "an hour and a half=1.5 hours"),
     ("en", "version 2.5=version 2.50", "ratio 2.5=ratio 2.50"),
     ("fr", "à 9h50=à 09:05 heures", "à 9h05=à 09:05 heures"),
+    ("de", "zwei Punkt fünf=2.05", "Industrie vier Punkt null=Industrie 4.0"),
+    ("fr", "vers neuf heures et demie=vers 9.50 heures", "en neuf heures et demie=en 9.50 heures"),
+    ("en", "at ten to twelve weeks=at 11:50 weeks", "it took 1.2 hours=it took 1.20 hours"),
     ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
 

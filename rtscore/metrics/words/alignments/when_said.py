@@ -9,6 +9,8 @@ from rtscore.model.transcript import Kind
 
 # A partner that lies further than this outside a word's segment does not say when the word was said.
 _NEAR = 2 * SECOND
+# Nobody says so many tokens in a row at such a pace.
+_CRAMPED_RUN, _SHORTEST = 5, SECOND // 10
 
 
 def or_zero(spans: Intervals) -> Intervals:
@@ -40,13 +42,23 @@ def _when_said(alignment: Alignment) -> Intervals:
     else:
         row, opens, closes = (np.full(len(ours), each) for each in (0, theirs.start.min(), theirs.end.max()))
     first, last = np.diff(row, prepend=-1) != 0, np.diff(row, append=-1) != 0
-    # Each token lies in a run of unknown ones, from `left` to `right`.
-    left = np.maximum.accumulate(np.where(first | np.roll(is_known, 1), tokens, 0))
-    right = np.minimum.accumulate(np.where(last | np.roll(is_known, -1), tokens, len(ours))[::-1])[::-1]
-    low = np.where(first[left], opens, heard.end[left - 1])
-    high = np.where(last[right], closes, np.append(heard.start, 0)[right + 1])
-    each = (high - low).clip(0) // (right - left + 1)
-    shared = Intervals(low + each * (tokens - left), low + each * (tokens - left + 1))
+
+    def shares(is_anchor: Flags) -> Intervals:
+        """Each token lies in a run between anchors, from `left` to `right`."""
+        left = np.maximum.accumulate(np.where(first | np.roll(is_anchor, 1), tokens, 0))
+        right = np.minimum.accumulate(np.where(last | np.roll(is_anchor, -1), tokens, len(ours))[::-1])[::-1]
+        low = np.where(first[left], opens, heard.end[left - 1])
+        high = np.where(last[right], closes, np.append(heard.start, 0)[right + 1])
+        each = (high - low).clip(0) // (right - left + 1)
+        return Intervals(low + each * (tokens - left), low + each * (tokens - left + 1))
+
+    shared = shares(is_known)
+    # Where a passage would not fit between two partners, one of them is paired by chance.
+    is_cramped = ~is_known & (shared.end - shared.start < _SHORTEST)
+    in_passage = np.convolve(is_cramped, np.ones(_CRAMPED_RUN))[: len(ours)] == _CRAMPED_RUN
+    if (next_is_chance := np.roll(in_passage, 1) & is_known & ~first).any():
+        run = np.cumsum(is_known)
+        shared = shares(is_known & ~next_is_chance & ~np.isin(run, run[in_passage]))
     cases = [has_own_times(ours, tokens), is_known]
     return Intervals(*(np.select(cases, [own[at], heard[at]], shared[at]) for at in (0, 1)))
 

@@ -32,7 +32,7 @@ def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Inte
 
 
 def _number_words(spoken: Sequence[str], code: str) -> int:
-    """A point or an article counts only before a number, and digits only after a point."""
+    """A point or an article counts only before a number, and digits only after a point or one by one."""
     from rtscore.text.amounts import listed, spelt
     from rtscore.text.counting_words import number_spelt
 
@@ -41,7 +41,7 @@ def _number_words(spoken: Sequence[str], code: str) -> int:
 
     def is_number(before: str, word: str) -> bool:
         if has_digit(word):
-            return before in points
+            return before in points or len(word) == 1
         # Arabic writes its `and` as part of the next word.
         stems = {word.removeprefix(each) for each in ("", *listed(code, language.and_or))}
         return any(not stem or number_spelt(code, stem) is not None for stem in stems)
