@@ -10,7 +10,9 @@ from rtscore.formats.source import Origin
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
-_SCREEN_LINES = 4
+_SCREEN_LINES, _SCREEN_WORDS = 4, 60
+# A speaker may take up their last word or two.
+_FEWEST_SLID = 3
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,13 @@ def _grown_words(before: Cue, cue: Cue) -> int:
     return 0
 
 
+def _slid_words(before: Cue, cue: Cue) -> int:
+    """The same, if the screen is a window that moves on word by word."""
+    earlier, words = before.words[-_SCREEN_WORDS:], cue.words
+    counts = range(min(len(earlier), len(words) - 1), _FEWEST_SLID - 1, -1) if cue.follows(before) else ()
+    return next((count for count in counts if earlier[-count:] == words[:count]), 0)
+
+
 def _without_first_words(cue: Cue, count: int) -> Cue:
     lines = []
     for line in cue.lines:
@@ -95,7 +104,10 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
 def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
-    rolled, grown = [_rolled_words(*pair) for pair in pairs], [_grown_words(*pair) for pair in pairs]
+    rolled, grown = (
+        [_rolled_words(*pair) for pair in pairs],
+        [_grown_words(*pair) or _slid_words(*pair) for pair in pairs],
+    )
     # A chant repeats whole cues, which rolling does not.
     chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.lines) > 1 and cue.shown != before.shown]
     rolls = sum(rolled[index] > 0 for index in chances)

@@ -1,6 +1,6 @@
 """Named columns, from a spreadsheet, JSON records or a DataFrame, into turns, words or positions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from rtscore.formats.source import Origin
 from rtscore.formats.spans import checked_times, drop_starts, read_times, to_instants, to_spans
 from rtscore.formats.tokens import joined_tokens, without_stray_spaces
 from rtscore.model.errors import InputError, first_few, quoted
+from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.positions import ANGLES, QUATERNION, Positions
 from rtscore.model.reading import ORIENTATION, WORD_DETAILS, Ids
@@ -38,6 +39,7 @@ Units = Mapping[str, float]
 # Turns have an activity too.
 _ONLY_OF_POINTS = tuple(each for each in POINT_NUMBERS if each != "activity")
 _COUNTERS = ("frame", "index", "seq", "id", "unnamed0")
+_ERROR_CELLS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#N/A"})
 _NAMES = ("channel", "speaker", "word_type", "labels", "entities")
 
 
@@ -312,6 +314,13 @@ def _texts(origin: Origin, lines: Lines, cells: Cells) -> list[str]:
     return _as_texts(without_stray_spaces(values, origin.name))
 
 
+def _doubt_error_cells(origin: Origin, lines: Lines, cells: Sequence[str], fact: Fact) -> None:
+    """A spreadsheet takes text that begins with = or - for a formula."""
+    if not _ERROR_CELLS.isdisjoint(cells):
+        row = next(row for row, cell in enumerate(cells) if cell in _ERROR_CELLS)
+        origin.doubt(int(lines[row]), f"{cells[row]} is a spreadsheet's error. Type the text again, after a '", fact)
+
+
 def _kinds(columns: Columns, wording: str | None) -> Kind | NDArray[np.int8]:
     if wording is None:
         return Kind.TURN
@@ -369,8 +378,11 @@ def to_transcript(
         )
     values = _recordings(origin, lines, columns) | {each: _names(columns[each]) for each in _NAMES if each in columns}
     if wording:
-        values["text"] = _texts(origin, lines, columns[wording])
+        values["text"] = texts = _texts(origin, lines, columns[wording])
         values["unread_ids"] = columns.get("unread_ids", "")
+        _doubt_error_cells(origin, lines, texts, Fact.WORDS)
+    if isinstance(speakers := values.get("speaker"), Labels) and not _ERROR_CELLS.isdisjoint(speakers.names):
+        _doubt_error_cells(origin, lines, speakers.tolist(), Fact.SPEAKERS)
     is_timed = last is not None and any(map(as_text, columns[last]))
     if last and is_timed:
         start, stop = read_times(origin, lines, {"start": columns["start"], last: columns[last]}, units)

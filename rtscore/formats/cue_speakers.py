@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 import numpy as np
 
 from rtscore.formats.evidence import is_nearly_all
-from rtscore.formats.name_slots import odd_names
+from rtscore.formats.name_slots import Odd, odd_names
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import (
     Prefix,
@@ -57,10 +57,9 @@ def _names_on_lines_of_their_own(origin: Origin, cues: Sequence[Sequence[Spoken]
     ):
         return []
     plain = list(map(is_whole_name, names))
-    odd = odd_names(list(zip(names, plain, strict=True)), len(cues), is_sure=False)
-    # The lines of a song come again too.
-    _doubt_odd_names(origin, cues, names, {name for name, is_sure in odd.items() if not (is_sure and any(plain))})
-    return names if odd else []
+    odd = odd_names(list(zip(names, plain, strict=True)), len(cues))
+    _doubt_odd_names(origin, cues, names, {name for name in odd if odd[name] is not Odd.SPEAKER})
+    return names if odd and all(is_plain or name in odd for name, is_plain in zip(names, plain, strict=True)) else []
 
 
 def _doubt_odd_names(
@@ -76,7 +75,7 @@ def _doubt_clauses(origin: Origin, cues: Sequence[Sequence[Spoken]], found: Sequ
     firsts = [own[0] or any_prefix_of(cue[0].text or "") for cue, own in zip(cues, found, strict=True)]
     if all(firsts):
         names = [first.name for first in firsts if first]
-        odd = odd_names([(name, not is_clause(name)) for name in names], len(cues), is_sure=False)
+        odd = odd_names([(name, not is_clause(name)) for name in names], len(cues))
         _doubt_odd_names(origin, cues, names, odd)
 
 

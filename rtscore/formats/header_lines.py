@@ -23,7 +23,7 @@ class Line:
     after_time: str = ""
     # Whether prose could not begin so.
     is_certain: bool = False
-    # Whether only a dash or brackets mark the name, as they do much in prose.
+    # Whether only a dash, brackets or its place mark the name, as they do much in prose.
     is_faint: bool = False
     # Whether only a colon marks the name, and the words follow it.
     is_bare: bool = False

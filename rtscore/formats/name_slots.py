@@ -3,25 +3,36 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from rtscore.formats.evidence import is_most, is_nearly_all
 from rtscore.formats.header_lines import BULLET, COLUMN_GAP, DASH, IN_BRACKETS, TITLE
-from rtscore.formats.header_times import NAME_FIRST
+from rtscore.formats.header_times import NAME_FIRST, as_number
+from rtscore.formats.said_times import out_of_order
 from rtscore.formats.senders import sender
 from rtscore.formats.speaker_prefixes import (
     answer_back,
     any_prefix_of,
     could_be_a_name,
     is_clause,
+    is_label,
     is_whole_name,
     may_fill_a_slot,
     prefix_after_time,
     without_emphasis,
 )
 
-# One that comes only once is taken for a name up to this many words.
 _SHORT = 3
+
+
+class Odd(Enum):
+    """What to make of a name that only its slot shows."""
+
+    SPEAKER = auto()
+    # As for a name before a dash, the format has to be named.
+    FAINT = auto()
+    DOUBTFUL = auto()
 
 
 class _Slot(NamedTuple):
@@ -29,8 +40,8 @@ class _Slot(NamedTuple):
     mark: str
     is_timed: bool
     has_words: bool
-    # Whether speech seldom has that mark.
-    is_sure: bool
+    # Whether the name stands before its time.
+    comes_first: bool = False
 
 
 class _Filled(NamedTuple):
@@ -38,6 +49,7 @@ class _Filled(NamedTuple):
     name: str
     # Whether its spelling shows that it is a name.
     is_plain: bool
+    time: str | None = None
 
 
 class _Row(NamedTuple):
@@ -48,6 +60,7 @@ class _Row(NamedTuple):
     begins_paragraph: bool
 
 
+_WITHIN_A_CUE = _Slot("after", is_timed=True, has_words=False)
 _NO_ROW = _Row("", "", is_timed=False, begins_paragraph=True)
 
 
@@ -58,57 +71,59 @@ def _row(written: str, time_first: re.Pattern[str], begins_paragraph: bool) -> _
     return _Row(written, text[stamp.end() if stamp else 0 :].strip(), bool(stamp), begins_paragraph)
 
 
-def _before_a_mark(row: _Row) -> Iterator[tuple[_Slot, str, bool]]:
-    """The slots within a line, each with what fills it and whether that is plainly a name."""
+def _before_a_mark(row: _Row, at: int) -> Iterator[tuple[_Slot, _Filled]]:
+    """The slots within a line."""
     if not row.is_timed and (stamp := NAME_FIRST.match(row.text)):
         name, words = sender(IN_BRACKETS.sub(r"\1", stamp["name"])), row.text[stamp.end() :]
         gap = "  " if COLUMN_GAP.match(stamp["gap"]) else stamp["gap"]
         mark = f"{gap}{'(' * bool(stamp['start'])}{stamp['colon']}"
         if not words or mark != " ":
-            yield _Slot(mark, True, bool(words), mark != " "), name, could_be_a_name(name)
+            time = as_number(stamp["start"] or stamp["bare_start"])
+            yield _Slot(mark, True, bool(words), comes_first=True), _Filled(at, name, could_be_a_name(name), time)
             return
     plain = prefix_after_time(row.text)
     plain = plain if plain and (plain.is_certain or could_be_a_name(plain.name)) else None
     if prefix := plain or any_prefix_of(row.text):
-        yield _Slot(":", row.is_timed, bool(prefix.rest), bool(prefix.rest)), prefix.name, bool(plain)
+        yield _Slot(":", row.is_timed, bool(prefix.rest)), _Filled(at, prefix.name, bool(plain))
     name, *after = DASH.split(row.text, 1)
     if after:
-        yield _Slot("-", row.is_timed, True, False), name, is_whole_name(name)
+        yield _Slot("-", row.is_timed, True), _Filled(at, name, is_whole_name(name))
 
 
 def _slots_of_a_whole_line(rows: Sequence[_Row], at: int) -> Iterator[_Slot]:
     """It is a title, or follows a time, or stands beside one that has a line to itself."""
     above, row, below = (rows[each] if 0 <= each < len(rows) else _NO_ROW for each in (at - 1, at, at + 1))
     if below.is_timed and not (below.text or row.is_timed or above.is_timed):
-        yield _Slot("above", True, False, False)
+        yield _Slot("above", True, False)
     elif below.text and not below.is_timed:
         if row.is_timed or (above.is_timed and not above.text):
-            yield _Slot("after", True, False, False)
+            yield _Slot("after", True, False)
         elif TITLE.fullmatch(row.written):
-            yield _Slot(row.written[: len(row.written) - len(row.written.lstrip("#*"))], False, False, False)
+            yield _Slot(row.written[: len(row.written) - len(row.written.lstrip("#*"))], False, False)
 
 
 def _slots(rows: Sequence[_Row]) -> dict[_Slot, list[_Filled]]:
     slots: defaultdict[_Slot, list[_Filled]] = defaultdict(list)
     for at, row in enumerate(rows):
-        found = list(_before_a_mark(row))
-        found = found or [(each, row.text, is_whole_name(row.text)) for each in _slots_of_a_whole_line(rows, at)]
-        for slot, name, is_plain in found:
-            if is_plain or may_fill_a_slot(name):
-                slots[slot].append(_Filled(at, name, is_plain))
+        whole = ((each, _Filled(at, row.text, is_whole_name(row.text))) for each in _slots_of_a_whole_line(rows, at))
+        for slot, filled in list(_before_a_mark(row, at)) or whole:
+            if filled.is_plain or may_fill_a_slot(filled.name):
+                slots[slot].append(filled)
     return slots
 
 
 def _heads_of_turns(slot: _Slot, filled: list[_Filled], rows: Sequence[_Row]) -> list[_Filled]:
-    """Without those that head no words, or begin no paragraph as the others do."""
-    taken = {len(rows), *(each.at for each in filled)}
+    """Without those that head no words, begin no paragraph as the others do, or have a time out of order."""
+    taken, strays = {len(rows), *(each.at for each in filled)}, out_of_order([each.time for each in filled])
     in_paragraphs = is_most(sum(rows[each.at].begins_paragraph for each in filled[1:]), len(filled) - 1)
-    return [
-        each
-        for each in filled
-        if each.is_plain
-        or ((slot.has_words or each.at + 1 not in taken) and (rows[each.at].begins_paragraph or not in_paragraphs))
-    ]
+
+    def heads_a_turn(index: int, at: int) -> bool:
+        has_words = slot.has_words or at + 1 not in taken
+        return (
+            has_words and (rows[at].begins_paragraph or not in_paragraphs) and (slot.mark != " " or index not in strays)
+        )
+
+    return [each for index, each in enumerate(filled) if each.is_plain or heads_a_turn(index, each.at)]
 
 
 def _turns(slot: _Slot, filled: Sequence[_Filled], rows: Sequence[_Row]) -> int:
@@ -122,8 +137,19 @@ def _turns(slot: _Slot, filled: Sequence[_Filled], rows: Sequence[_Row]) -> int:
     return len(filled) if 10 * len(filled) > len(rows) else len(rows)
 
 
-def odd_names(filled: Sequence[tuple[str, bool]], turns: int, *, is_sure: bool) -> dict[str, bool]:
-    """Those in a slot that are not plainly names, and whether each is one for sure. Empty if it holds no speakers.
+def _verdict(slot: _Slot, recurs: bool, plain_names: int) -> Odd:
+    """`plain_names` are those that come again beside it. The less a mark says, the more of them it takes."""
+    if slot.comes_first and slot.mark != " " and (recurs or plain_names):
+        return Odd.SPEAKER
+    is_marked = slot.comes_first or slot.mark == ":"
+    if recurs and plain_names >= (1 if is_marked else 2):
+        return Odd.SPEAKER
+    # Times alone make a transcript, so naming that format would say nothing of what follows them.
+    return Odd.FAINT if recurs and is_marked and (slot.comes_first or not slot.is_timed) else Odd.DOUBTFUL
+
+
+def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WITHIN_A_CUE) -> dict[str, Odd]:
+    """Those in a slot that are not plainly names, unless they are speech or the slot holds no speakers.
 
     `filled` has each in its order, with whether it is plainly a name.
     """
@@ -131,22 +157,27 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, *, is_sure: bool) 
     odd = {name for name, is_plain in filled if not is_plain}
     if not odd or not is_most(sum(count for count in uses.values() if count > 1), len(filled)):
         return {}
-    has_plain = any(uses[name] > 1 for name in uses.keys() - odd)
-    if not answer_back([name for name, _ in filled]) or (not has_plain and all(map(is_clause, uses))):
+    plain = [name for name in uses.keys() - odd if uses[name] > 1]
+    if not answer_back([name for name, _ in filled]) or (not plain and all(map(is_clause, uses))):
         return {}
     if not is_nearly_all(len(filled), turns):
-        return {name: False for name in odd if has_plain and uses[name] > 1 and not is_clause(name)}
-    is_sure &= len(filled) >= turns
-    return {name: not is_clause(name) and (uses[name] > 1 or (is_sure and len(name.split()) <= _SHORT)) for name in odd}
+        return {name: Odd.DOUBTFUL for name in odd if plain and uses[name] > 1 and not is_clause(name)}
+    # A diarizer's labels have no names among them, unless somebody has renamed one throughout.
+    if plain and all(map(is_label, plain)) and not slot.comes_first:
+        odd = {name for name in odd if uses[name] > 1}
+    # Where every line begins with a name and a colon, `the host:` needs no second turn.
+    is_dialogue = slot == _Slot(":", is_timed=False, has_words=True) and len(filled) == turns
+    seen = {name for name in odd if uses[name] > 1 or (is_dialogue and len(name.split()) <= _SHORT)}
+    return {name: Odd.DOUBTFUL if is_clause(name) else _verdict(slot, name in seen, len(plain)) for name in odd}
 
 
-def odd_names_by_line(lines: Sequence[tuple[int, str]], time_first: re.Pattern[str]) -> dict[int, tuple[str, bool]]:
-    """The numbers of the lines that have one, each with the name and whether it is one for sure."""
+def odd_names_by_line(lines: Sequence[tuple[int, str]], time_first: re.Pattern[str]) -> dict[int, tuple[str, Odd]]:
+    """By the numbers of the lines that have one."""
     numbers = [number for number, text in lines if text]
     rows = [_row(text, time_first, not (at and lines[at - 1][1])) for at, (_, text) in enumerate(lines) if text]
-    found: dict[int, tuple[str, bool]] = {}
+    found: dict[int, tuple[str, Odd]] = {}
     for slot, anywhere in _slots(rows).items():
         filled = _heads_of_turns(slot, anywhere, rows)
-        odd = odd_names([each[1:] for each in filled], _turns(slot, filled, rows), is_sure=slot.is_sure)
+        odd = odd_names([(each.name, each.is_plain) for each in filled], _turns(slot, filled, rows), slot)
         found |= {numbers[each.at]: (each.name, odd[each.name]) for each in filled if each.name in odd}
     return found

@@ -23,9 +23,9 @@ def _layout(line: Line) -> tuple[bool, bool, str]:
     return bool(line.start), line.is_certain, re.sub(r"[\w\s:.,/]", "", header)
 
 
-def _out_of_order(lines: Sequence[Line]) -> set[int]:
-    """The lines whose times break a rise."""
-    timed = [(index, parse_number(line.start)) for index, line in enumerate(lines) if line.start]
+def out_of_order(starts: Sequence[str | None]) -> set[int]:
+    """The places of those that break a rise."""
+    timed = [(index, parse_number(start)) for index, start in enumerate(starts) if start]
     times = [-math.inf, *(time for _, time in timed), math.inf]
     around = zip(timed, times, times[2:], strict=False)
     return {
@@ -52,14 +52,14 @@ def without_said_times(lines: list[Line]) -> list[Line]:
     headers = [line for line in lines if line.has_header]
     usual = Counter(map(_layout, headers)).most_common(1)[0][0]
     in_paragraphs = is_most(sum(line.begins_paragraph for line in headers), len(headers))
-    out_of_order = _out_of_order(lines)
+    strays = out_of_order([line.start for line in lines])
 
     def is_said(at: int) -> bool:
         is_last, follows_heading = at + 1 == len(lines), _is_heading(lines[at - 1])
         heads_nothing = (is_last or lines[at + 1].has_header) and not lines[at].begins_paragraph
         is_unlike_others = _layout(lines[at]) != usual or (in_paragraphs and not lines[at].begins_paragraph)
         # At the end, no later time can show that it is out of order.
-        signs = is_unlike_others, at in out_of_order, follows_heading or heads_nothing, follows_heading and is_last
+        signs = is_unlike_others, at in strays, follows_heading or heads_nothing, follows_heading and is_last
         return sum(signs) > 1
 
     names = {line.name for at, line in enumerate(lines) if not (at in doubtful and is_said(at))}
@@ -68,7 +68,7 @@ def without_said_times(lines: list[Line]) -> list[Line]:
 
 def doubt_said_times(origin: Origin, lines: Sequence[Line]) -> None:
     """One sign leaves it in doubt: wherever that name stands, its time is out of order."""
-    suspects = (doubtful := _doubtful(lines)) and doubtful & _out_of_order(lines)
+    suspects = (doubtful := _doubtful(lines)) and doubtful & out_of_order([line.start for line in lines])
     names = {line.name for at, line in enumerate(lines) if at not in suspects}
     for line in (lines[at] for at in sorted(suspects) if lines[at].name not in names):
         origin.doubt(

@@ -1,9 +1,9 @@
 """Beside a name and a time, a chat may say on which day and to whom. Left in the name, that would split a person."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from rtscore.formats.header_lines import Line
 from rtscore.formats.source import Origin
@@ -27,7 +27,7 @@ _PART_OF_NAME = re.compile(r"[^\s,–—|]+")
 # As in Guest 2, Room B and Bo (Legal).
 _TELLS_APART = re.compile(r"#?\d{1,4}|[A-Z]\.?|[([].*")
 # As in `Von Ann an`.
-_LONG_STEM = 3
+_LONG_STEM, _LONGEST_JOINT = 3, 4
 
 
 def sender(name: str) -> str:
@@ -63,16 +63,22 @@ def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
     words = {name: _PART_OF_NAME.findall(name) or [name] for _, name in headers}
     stretches = Counter(ending for ending, _ in groupby(words[name][-1] for _, name in headers))
     endings = Counter(each[-1] for each in words.values())
+    shortest_so_far = list(accumulate((len(words[name]) for _, name in headers), min))
+    places = defaultdict(list)
+    for at, (_, name) in enumerate(headers):
+        places[name].append(at)
     for one, other in pairwise(sorted(words, key=words.__getitem__)):
         if not (stem := _stem(words[one], words[other])) or is_label(" ".join(words[other][: stem + 1])):
             continue
         tails = [each for each in (words[one][stem:], words[other][stem:]) if each]
-        is_a_day = any(
-            stretches[tail[-1]] == 1 and (len(tails) == 1 or endings[tail[-1]] > 1)
-            for tail in tails
-            if not _TELLS_APART.fullmatch(" ".join(tail))
-        )
-        if is_a_day or (stem >= _LONG_STEM and words[one][stem - 1].islower()):
+        if all(_TELLS_APART.fullmatch(" ".join(tail)) for tail in tails):
+            continue
+        earlier, later = sorted([places[one], places[other]])
+        is_a_day = any(stretches[tail[-1]] == 1 and (len(tails) == 1 or endings[tail[-1]] > 1) for tail in tails)
+        # Earlier days come first, so all headers until then have a tail.
+        is_a_day |= stem > 1 and shortest_so_far[later[-1]] > stem
+        is_a_day &= earlier[-1] < later[0]
+        if is_a_day or (stem >= _LONG_STEM and len(words[one][stem - 1]) <= _LONGEST_JOINT):
             remedy = f"Write both alike if so, or else write {quoted('_'.join(words[other]))}"
-            line = next(number for number, name in headers if name == other)
+            line = headers[later[0]][0]
             origin.doubt(line, f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)

@@ -41,7 +41,7 @@ _NOBODY = re.compile(
     r"(?:\w?\d\w*|\w|[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten)|注意|提示|备注|例如|比如|第.{1,2})"
     # With a capital, Said is somebody.
     r"|(?:s?he|they|i|we|you) (?:said|says|asked|replied)"
-    r"|.*(?:\b(?-i:said|says|asked|asks|replied|wrote|dit|dijo|sagte?|disse|сказала?|قالت?|कहा)|[说說问問答道是曰はが]"
+    r"|.*(?:\b(?!(?-i:Said))(?:said|says|asked|asks|replied|wrote|dit|dijo|sagte?|disse|сказала?|قالت?|कहा)|[说說问問答道是曰はが]"
     r"|表示|指出|[认認][为為]|[强強][调調]|[했한였]다)|[我你他她它].{2,}",
     re.IGNORECASE,
 )
@@ -50,6 +50,8 @@ _SOUND = re.compile(
     r"(?i)\b(?:music|musik|musique|música|applause?|noise|silence|inaudible|crosstalk|laughter"
     r"|(?:laugh|sigh|cough|cheer|gasp|groan|scream|chuckl|clapp?)(?:e?s|ing)?)\b"
 )
+# A dash of dialogue, or closing punctuation other than that of an initial or Jr.
+_OF_A_SENTENCE = re.compile(r"^[-–—♪]|[,?!:。，？！]$|(?<!\b[A-Z])(?<![JS]r)\.$")
 _MOST_WORDS = 5
 _MOST_NAMES = 100
 # Nobody begins so many sentences, and most of theirs, with the same clause.
@@ -139,11 +141,11 @@ def is_clause(prefix: str) -> bool:
 
 def may_fill_a_slot(text: str) -> bool:
     """Whether it is short and no sentence, as any name is."""
-    return 0 < len(text.split()) <= _MOST_WORDS and text[-1] not in ",?!:。？！" and any(map(str.isalpha, text))
+    return len(text.split()) <= _MOST_WORDS and any(map(str.isalpha, text)) and not _OF_A_SENTENCE.search(text)
 
 
 def doubt_odd_name(origin: Origin, line: int, name: str) -> None:
-    remedy = "If it is a speaker, write it as one word with a capital. If not, join it to the line above, with no colon"
+    remedy = "If it is a speaker, write it as one word with a capital. If not, end it with a comma and no colon"
     origin.doubt(line, f"{quoted(name)} stands where turns have their speaker. {remedy}", Fact.WORDS, Fact.SPEAKERS)
 
 

@@ -123,7 +123,7 @@ def _evidence(lines: Sequence[Line]) -> _Evidence:
     recurring = sum(count > 1 for count in names.values()) if may_be_speakers(in_order) else 0
     if headed and _is_all_turns(lines):
         timed = sum(line.start is not None for line in headed)
-        is_dialogue = take_turns(in_order) and not headed[0].is_faint
+        is_dialogue = take_turns(in_order) and not any(line.is_faint for line in headed)
         is_dialogue &= not timed or (timed == len(headed) and _rises(lines))
         if recurring and names.total() == len(headed) and is_dialogue:
             return _Evidence.CERTAIN

@@ -8,7 +8,7 @@ from rtscore.formats.characters import with_plain_spaces
 from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.header_lines import BULLET, COLUMN_GAP, DASH, IN_BRACKETS, TITLE, Line
 from rtscore.formats.header_times import HALF_OF_DAY, NAME_FIRST, NOT_IN_PROSE, as_number, time_first_in
-from rtscore.formats.name_slots import odd_names_by_line
+from rtscore.formats.name_slots import Odd, odd_names_by_line
 from rtscore.formats.said_times import without_said_times
 from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
@@ -92,15 +92,16 @@ def _stand_in(number: int) -> str:
     return f"Ⱥ{number}ⱥ"
 
 
-def _with_own_name(line: Line, own: Mapping[str, tuple[str, bool]]) -> Line:
-    """`own` has each stand-in's name, and whether it is one for sure."""
+def _with_own_name(line: Line, own: Mapping[str, tuple[str, Odd]]) -> Line:
+    """`own` has each stand-in's name, and what to make of it."""
 
     def restored(text: str) -> str:
         return _STAND_IN.sub(lambda found: own[found[0]][0] if found[0] in own else found[0], text)
 
-    name, is_sure = own.get(line.name or "", (line.name and restored(line.name), True))
+    name, verdict = own.get(line.name or "", (line.name and restored(line.name), Odd.SPEAKER))
+    line = replace(line, is_faint=line.is_faint or verdict is Odd.FAINT, is_doubtful=verdict is Odd.DOUBTFUL)
     text, words, after_time = map(restored, (line.text, line.words, line.after_time))
-    return replace(line, name=name, text=text, words=words, after_time=after_time, is_doubtful=not is_sure)
+    return replace(line, name=name, text=text, words=words, after_time=after_time)
 
 
 def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
@@ -138,7 +139,7 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     lines = without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))
     if odd:
-        own = {stand_ins[name]: (name, is_sure) for name, is_sure in odd.values()}
+        own = {stand_ins[name]: (name, verdict) for name, verdict in odd.values()}
         lines = [_with_own_name(line, own) for line in lines]
     person = without_asides(dict.fromkeys(line.name for line in lines if line.name))
     senders = same_senders({person[line.name] for line in lines if line.name and line.start})

@@ -3,14 +3,20 @@
 import io
 import re
 import zipfile
+from collections.abc import MutableSequence, Sequence
 from datetime import date, time, timedelta
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
+from rtscore.formats.headers import meaning_of
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
+_NAMES = ("recording", "channel", "speaker")
+_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FIRST_ROWS = 50
 
 
 def _refuse_other_archives(data: bytes, name: str) -> None:
@@ -52,6 +58,41 @@ def _is_notes(sheet: CalamineSheet) -> bool:
     return _NOTES.fullmatch(sheet.name) is not None or any(len(str(cell).split()) > 5 for (cell,) in sheet.to_python())
 
 
+def _headers(rows: Sequence[Sequence[object]]) -> dict[int, tuple[int, str]]:
+    """The row and the meaning of each column's header, where it is known."""
+    cells = ((at, column, cell) for at, row in enumerate(rows[:_FIRST_ROWS]) for column, cell in enumerate(row))
+    known = [(column, (at, found.meaning)) for at, column, cell in cells if (found := meaning_of(str(cell)))]
+    return dict(reversed(known))
+
+
+def _fill_merged_names(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]]) -> None:
+    """A name that is merged over several rows is that of each. Words would count again, so they stay in the first."""
+    (top, left), headers = sheet.start or (0, 0), _headers(rows)
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        header, meaning = headers.get(column - left, (0, ""))
+        if meaning in _NAMES and first - top > header:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+
+
+def _unsaved_formulas(data: bytes) -> set[tuple[int, int]]:
+    """Their rows and columns, in any sheet. A program that is no spreadsheet writes a formula without its value."""
+    if not data.startswith(b"PK"):
+        return set()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        sheets = [archive.read(each) for each in archive.namelist() if each.startswith("xl/worksheets/")]
+    found = (cell for sheet in sheets if b"<f" in sheet for cell in _UNSAVED.findall(sheet))
+    return {(int(row) - 1, ord(column) - ord("A")) for column, row in found}
+
+
+def _mark_unsaved_text(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]], data: bytes) -> None:
+    """As a spreadsheet would show it, since text that begins with = is no formula that it knows."""
+    (top, left), headers = sheet.start or (0, 0), _headers(rows)
+    for row, column in ((row - top, column - left) for row, column in _unsaved_formulas(data)):
+        if 0 <= row < len(rows) and headers.get(column, (0, ""))[1] in (*_NAMES, "text", "word"):
+            rows[row][column] = rows[row][column] or "#NAME?"
+
+
 def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
     """The one sheet that shows data, and how many others were left out for each reason."""
     try:
@@ -59,7 +100,7 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
             _refuse_other_archives(data, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        filled = [sheet for each in shown if (sheet := book.get_sheet_by_name(each, load_merged_cells=False)).height]
+        filled = [sheet for each in shown if (sheet := book.get_sheet_by_name(each, load_merged_cells=True)).height]
     except (CalamineError, zipfile.BadZipFile):
         raise InputError(
             "this is a document, an archive or a workbook that cannot be opened. Save a document as plain text "
@@ -74,6 +115,8 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
     if not sheets:
         return "", left_out
     rows, (rows_above, _) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
+    _fill_merged_names(sheets[0], rows)
+    _mark_unsaved_text(sheets[0], rows, data)
     has_seconds = any((_seconds(cell) or 0) % 60 for row in rows for cell in row)
     lines = ("\t".join(_text(cell, has_seconds) for cell in row) + "\n" for row in rows)
     return "\n" * rows_above + "".join(lines), left_out

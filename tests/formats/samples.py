@@ -114,10 +114,12 @@ def zipped(members):
     return packed.getvalue()
 
 
-def workbook(*sheets, hidden=()):
+def workbook(*sheets, hidden=(), merged=()):
     """The least of an .xlsx file. Each sheet is a list of rows."""
 
     def cell(place, value):
+        if isinstance(value, str) and value.startswith("="):
+            return f'<c r="{place}"><f>{escape(value[1:])}</f><v /></c>'
         if isinstance(value, str):
             return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>' if value else ""
         number, style = (value / 86400, 1) if isinstance(value, Clock) else (value, 0)
@@ -130,7 +132,9 @@ def workbook(*sheets, hidden=()):
             f'<row r="{line}">{"".join(cell(f"{chr(65 + n)}{line}", each) for n, each in enumerate(row))}</row>'
             for line, row in enumerate(rows, 1)
         )
-        members[f"xl/worksheets/s{number}.xml"] = f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+        merges = "".join(f'<mergeCell ref="{each}"/>' for each in merged)
+        sheet = f"<sheetData>{data}</sheetData><mergeCells>{merges}</mergeCells>"
+        members[f"xl/worksheets/s{number}.xml"] = f"<worksheet>{sheet}</worksheet>"
         state = "hidden" if number in hidden else "visible"
         names += f'<sheet name="Sheet{number}" sheetId="{number}" state="{state}" r:id="r{number}"/>'
         links += f'<Relationship Id="r{number}" Type="{office}/worksheet" Target="worksheets/s{number}.xml"/>'

@@ -165,3 +165,11 @@ def test_revs_punctuation_is_no_part_of_a_word_unless_it_is_read_out(write):
     rows = "".join(f"{token}|1|||{mark}||\n" for token, mark in (("22", "-"), ("well", "…"), ("15", "%.")))
     path = write("a.nlp", "token|speaker|ts|endTs|punctuation|case|tags\n" + rows)
     assert rtscore.wer([("A", 0, 1, "22 well 15%")], path).errors == 0
+
+
+@pytest.mark.parametrize(("window", "step"), [(4, 1), (6, 1), (8, 3)])
+def test_a_window_that_moves_on_word_by_word_shows_each_once(window, step, write):
+    words = [f"word{chr(97 + at)}" for at in range(24)]
+    shown = (" ".join(words[max(end - window, 0) : end]) for end in range(step, 25, step))
+    cues = "".join(f"00:{at:02}.000 --> 00:{at + 1:02}.000\n{text}\n\n" for at, text in enumerate(shown))
+    assert " ".join(rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues)).text).split() == words

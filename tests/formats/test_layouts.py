@@ -103,6 +103,29 @@ def test_a_workbook_gives_the_same_scores(write):
         assert totals(write("a.xlsx", workbook(rows))) == totals(write("nameless", workbook(rows))) == totals(SEGMENTS)
 
 
+def test_a_merged_speaker_is_that_of_each_row_and_merged_words_count_once(write):
+    rows = [[], ["", "Speaker", "Start", "End", "Text"], ["", "Ann", 0, 1, "so"], ["", "", 1, 2, "go on"]]
+    rows += [["", "Bo", 2, 3, "yes"], ["", "Bo", 3, 4, ""]]
+    read = rtscore.load(write("a.xlsx", workbook(rows, merged=["B3:B4", "E5:E6"])))
+    assert list(zip(read.speaker, read.text, strict=True)) == [
+        ("Ann", "so"),
+        ("Ann", "go on"),
+        ("Bo", "yes"),
+        ("Bo", ""),
+    ]
+
+
+def test_a_spreadsheets_error_is_no_word_and_no_speaker(write):
+    head, turns = ["speaker", "start", "end", "text"], [("Ann", 0, 1, "so"), ("Bo", 1, 2, "go on")]
+    unsaved = write("a.xlsx", workbook([head, turns[0], ["Bo", 1, 2, "=go on"]]))
+    for path in (unsaved, write("a.csv", "speaker,start,end,text\nAnn,0,1,so\nBo,1,2,#NAME?\n")):
+        with pytest.raises(InputError, match=r":3: #NAME\? is a spreadsheet's error"):
+            rtscore.wer(turns, path)
+        assert rtscore.der(turns, path).error_rate == 0
+    with pytest.raises(InputError, match="#N/A"):
+        rtscore.der(turns, write("a.csv", "start,end,speaker\n0,1,Ann\n1,2,#N/A\n"))
+
+
 def test_a_workbook_serves_wherever_a_csv_does(write):
     tables = {
         "metadata": [["recording", "room"], ["m", "a, b"], ["n", 2]],

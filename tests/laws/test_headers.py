@@ -2,7 +2,7 @@
 
 import random
 from contextlib import suppress
-from itertools import permutations
+from itertools import permutations, product
 
 import pytest
 
@@ -150,8 +150,13 @@ def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, write
             assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS[:-2])
-@pytest.mark.parametrize("names", [["Ann Lee", "Omar Said", "Cy's iPhone"], ["ann lee", "the host", "guest one"]])
+@pytest.mark.parametrize(
+    ("names", "layout"),
+    [
+        *product([["Ann Lee", "Omar Said", "Cy's iPhone"]], LAYOUTS[:-2]),
+        *product([["ann lee", "the host", "guest one"]], [*LAYOUTS[:10], "{who}: {words}\n"]),
+    ],
+)
 def test_names_that_come_again_are_read_however_they_are_spelt(names, layout, write):
     turns, path = with_names(layout, names, "ABXAXBAB", write)
     assert rtscore.cpwer(turns, path, hyp_format="transcript").errors == 0
@@ -180,3 +185,47 @@ def test_an_excerpt_may_begin_late_and_a_turn_before_the_one_above(write):
 def test_words_in_capitals_are_no_speakers():
     turns = [("Ann", 0, 1, "YES"), ("Ann", 1, 2, "HELLO THERE"), ("Bo", 2, 3, "GOOD MORNING")]
     assert rtscore.der(turns, turns).error_rate == 0
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{who}: {words}\n",
+        "[{time}] {who}: {words}\n",
+        "[{time}] {who} - {words}\n",
+        "{time}\n{who}\n{words}\n",
+        LAYOUTS[-1],
+    ],
+)
+@pytest.mark.parametrize(
+    "phrases", [("set a reminder", "play some music"), ("breathe in", "breathe out"), ("THE MAN SAID", "THE GIRL SAID")]
+)
+def test_a_phrase_that_comes_again_is_no_speaker(phrases, layout, write):
+    turns, path = with_names(layout, [*phrases, ""], "ABABABAB", write)
+    said = " ".join(f"{phrases[who == 'B']} {words}" for who, _, _, words in turns)
+    if phrases[0].islower() or ":" in layout.replace("00:", ""):
+        with suppress(rtscore.InputError):
+            assert " ".join(rtscore.load(path).text).replace(":", "").replace(" -", "") == said
+
+
+@pytest.mark.parametrize("header", ["[00:{at:02}] Speaker {who}: ", "[SPEAKER_0{who}]: "])
+def test_a_clause_among_labels_is_speech(header, write):
+    lines = [header.format(who=at % 2, at=at) + "and so on\n" for at in range(20)]
+    lines.insert(
+        10, header.format(who=0, at=9).partition("Speaker")[0] * (":" in header[:5]) + "My question is: who pays\n"
+    )
+    turns = [(f"s{at % 2}", at, at + 1, "and so on" + " my question is who pays" * (at == 9)) for at in range(20)]
+    assert rtscore.cpwer(turns, write("a.txt", "".join(lines)), hyp_format="transcript").errors == 0
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Ann Lee Montag", "Ann Lee Dienstag", "Bo Chan", "Cy Do", "Bo Chan"],
+        ["Von Ann An Alle", "Von Ann An Bo", "Von Ann An Alle", "Von Bo An Alle"],
+    ],
+)
+def test_tails_that_no_other_name_has_may_split_a_person_too(names, write):
+    text = written([(who, 0, 1, "and so on") for who in names], HEADERS[0], "\n")
+    with pytest.raises(rtscore.InputError, match="may be one person"):
+        rtscore.load(write("a.txt", text))
