@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 Amount = Annotated[float, Field(allow_inf_nan=False)]
-# These would silently change the score of an input that they were not meant for.
-_OF_ONE_OUTPUT = ("threshold", "hyp_time_unit")
 
 
 class _Strict(BaseModel):
@@ -321,9 +319,11 @@ class PlanFile:
             raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
         value = (system.model_extra or {})[key]
         metrics = {task.metric for task in self.plan.task if task.name in reached}
+        paths = {system.entry(task) or "" for task in reached}
+        endings = {Path(each).suffix for each in paths}
         # A folder has no ending that would show what it holds.
-        kinds = {Path(entry := system.entry(task) or "").suffix or entry for task in reached}
-        if key in _OF_ONE_OUTPUT and not isinstance(value, dict) and min(len(metrics), len(kinds)) > 1:
+        may_differ = len(endings - {""}) > 1 or ("" in endings and min(len(metrics), len(paths)) > 1)
+        if may_differ and not isinstance(value, dict) and key != "hyp_encoding":
             raise InputError(
                 f"{key} would act on the different inputs of {first_few(reached)}. Give it for each task that it is "
                 f"meant for, as in {key} = {{TASK = {json.dumps(value, default=str)}}}"

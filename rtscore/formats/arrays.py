@@ -35,7 +35,9 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
         frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
     ):
         raise origin.error(
-            None, "a class's logit means nothing without the others. Apply the softmax, or leave out the silence column"
+            None,
+            "a class's logit means nothing without the others. Put non-speech first and say columns='classes' in place "
+            "of the names, or leave out the silence column and any padding",
         )
     others = [name for name in names if not is_silence(name)]
     if len(others) > 1 and "speech" in map(str.casefold, others):

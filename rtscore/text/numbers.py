@@ -295,7 +295,8 @@ class _Reader(Surroundings):
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
         shorter, value = spoken_forms(self.code, found[1])
-        is_measure = self._is_amount(reading.first) or self._next(reading) in self.language.durations
+        is_length = self._next(reading) in self.language.durations and not self._follows_cue(reading.first)
+        is_measure = is_length or self._is_amount(reading.first)
         if self._is_label(reading.first) and not is_measure:
             return forms - shorter
         return forms | {value} if is_measure or found[1][-1] == "5" else forms

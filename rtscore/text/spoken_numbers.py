@@ -100,8 +100,10 @@ def _dotted(code: str, text: str) -> set[str]:
     """A version or an address: 1.2.3 and 192.168.0.1."""
     if not _DOTTED.fullmatch(text):
         return set()
+    first, *others = (whole_number(code, each) for each in text.split("."))
     # The 05 of 2.05 is no five.
-    first, *others = ((digit_by_digit if each[0] == "0" else whole_number)(code, each) for each in text.split("."))
+    if (fraction := text.partition(".")[2]).isdecimal() and fraction[0] == "0":
+        others = [digit_by_digit(code, fraction)]
     return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])
 
 

@@ -78,7 +78,7 @@ class Surroundings:
         # 10.30 hours may be a time of day, and `at 2:30 Miles joins` is one.
         if ":" not in text and not phrases.isdisjoint({*_AFTER_DECIMALS, *self.language.durations} - {"hours"}):
             return True
-        if not phrases.isdisjoint(self.language.counted) and not self.words[at + 1].written.istitle():
+        if not phrases.isdisjoint(self.language.counted) and not (":" in text and self._follows_cue(at)):
             return True
         names = _names_of_measures(self.code)
         signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
@@ -128,7 +128,8 @@ class Surroundings:
     def _may_be_count(self, at: int) -> bool:
         """A time that is said as `five to ten` is one only at the end of a phrase, or where its neighbours say so."""
         following = self._text(at + 1) if self._runs_on(at) else ""
-        return following in self.language.durations or bool(following and not self._is_time(at))
+        is_unit = following in self.language.durations or following in self.language.counted
+        return is_unit or bool(following and not self._is_time(at))
 
     def _is_label(self, at: int) -> bool:
         """The 3.10 of `version 3.10` comes after 3.9."""

@@ -51,3 +51,8 @@ def test_folders_may_hold_different_kinds_too(write):
     plan = PLAN.replace("frames.npz", "frames").replace("turns.rttm", "turns")
     with pytest.raises(rtscore.InputError, match="different inputs"):
         rtscore.evaluate(write("plan.toml", plan + "threshold = 0.6"))
+
+
+def test_so_may_two_tasks_of_one_metric(write):
+    with pytest.raises(rtscore.InputError, match="different inputs"):
+        rtscore.evaluate(write("plan.toml", PLAN.replace('metric = "sad"', 'metric = "der"') + "threshold = 0.6"))

@@ -165,6 +165,8 @@ NEIGHBOURS = [
     ("de", "zwei Punkt fünf=2.05", "Industrie vier Punkt null=Industrie 4.0"),
     ("fr", "vers neuf heures et demie=vers 9.50 heures", "en neuf heures et demie=en 9.50 heures"),
     ("en", "at ten to twelve weeks=at 11:50 weeks", "it took 1.2 hours=it took 1.20 hours"),
+    ("en", "five to seven Days=5:00 to 7:00 Days", "at two thirty miles joins=at 2:30 miles joins"),
+    ("en", "at 10.3 hours=at 10.30 hours", "ubuntu twenty two dot four dot one=ubuntu 22.04.1"),
     ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
 

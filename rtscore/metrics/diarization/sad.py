@@ -246,7 +246,8 @@ def _refuse_classes(frames: FrameTable) -> None:
     if frames.is_softmax:
         raise UndecidedError(
             "the probabilities of every frame add up to 1, so one column may be for non-speech. Give only the column "
-            "for speech, or name the other, as in speakers=['nonspeech', 'speech']",
+            "for speech, or name the other, as in speakers=['nonspeech', 'speech']. If all are people, say "
+            "columns='speakers'",
             frames.origin,
         )
 
