@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
+from rtscore.formats.speaker_prefixes import prefix_of
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
 _SCREEN_LINES, _SCREEN_WORDS = 4, 60
-# A speaker may take up their last word or two.
-_FEWEST_SLID = 3
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,9 @@ def _grown_words(before: Cue, cue: Cue) -> int:
 
 
 def _slid_words(before: Cue, cue: Cue) -> int:
-    """The same, if the screen is a window that moves on word by word."""
+    """The same, if the screen is a window that moves on word by word. After a pause, one word may be chance."""
     earlier, words = before.words[-_SCREEN_WORDS:], cue.words
-    counts = range(min(len(earlier), len(words) - 1), _FEWEST_SLID - 1, -1) if cue.follows(before) else ()
+    counts = range(min(len(earlier), len(words) - 1), 0 if cue.follows(before) or len(earlier) == 1 else 1, -1)
     return next((count for count in counts if earlier[-count:] == words[:count]), 0)
 
 
@@ -104,21 +103,25 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
 def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
-    rolled, grown = (
-        [_rolled_words(*pair) for pair in pairs],
-        [_grown_words(*pair) or _slid_words(*pair) for pair in pairs],
-    )
+    rolled, grown, slid = (list(starmap(each, pairs)) for each in (_rolled_words, _grown_words, _slid_words))
     # A chant repeats whole cues, which rolling does not.
     chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.lines) > 1 and cue.shown != before.shown]
     rolls = sum(rolled[index] > 0 for index in chances)
     scrolls = any(count > 1 and cue.only_scrolls for count, cue in zip(rolled, cues[1:], strict=True))
-    growths = sum(more > fewer for more, fewer in zip(grown, rolled, strict=True))
-    # "no", "no no", "no no no" is somebody insisting.
-    novelties = sum(
-        count > 0 and not set(cue.words[count:]) <= set(cue.words[:count])
-        for count, cue in zip(grown, cues[1:], strict=True)
-    )
-    if min(growths, novelties) > 2 and 2 * growths > len(pairs):
+
+    def is_the_rule(counts: Sequence[int], least: int) -> bool:
+        growths = sum(more >= least and more > fewer for more, fewer in zip(counts, rolled, strict=True))
+        # "no", "no no", "no no no" is somebody insisting.
+        novelties = sum(
+            count >= least and not set(cue.words[count:]) <= set(cue.words[:count])
+            for count, cue in zip(counts, cues[1:], strict=True)
+        )
+        return min(growths, novelties) > 2 and 2 * growths > len(pairs)
+
+    # A speaker may take up their last word.
+    if is_the_rule(slid, 2):
+        again = list(map(max, rolled, slid))
+    elif is_the_rule(grown, 1):
         again = list(map(max, rolled, grown))
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
@@ -127,10 +130,26 @@ def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     return [cues[0], *map(_without_first_words, cues[1:], again)]
 
 
+def _without_rolling_after_names(cues: Sequence[Cue]) -> list[Cue]:
+    """A name before every cue stays where it is, while the words move on."""
+    prefixes = [prefix_of(cue.lines[0].text) if cue.lines else None for cue in cues]
+    if not all(prefixes):
+        return list(cues)
+
+    def with_first_line(cue: Cue, text: str) -> Cue:
+        return replace(cue, lines=(replace(cue.lines[0], text=text), *cue.lines[1:]))
+
+    rests = [prefix.rest for prefix in prefixes if prefix]
+    names = [cue.lines[0].text.removesuffix(rest) for cue, rest in zip(cues, rests, strict=True)]
+    fresh = _without_rolling(list(map(with_first_line, cues, rests)))
+    return [with_first_line(cue, name + cue.lines[0].text) for cue, name in zip(fresh, names, strict=True)]
+
+
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
     steady = _without_highlighting(cues)
-    fresh = _without_rolling(steady)
+    if (fresh := _without_rolling(steady)) == steady:
+        fresh = _without_rolling_after_names(steady)
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
     origin.left_out("words shown again to highlight one", shown - unlit)
     origin.left_out("words shown again by rolling captions", unlit - said)

@@ -39,7 +39,10 @@ Units = Mapping[str, float]
 # Turns have an activity too.
 _ONLY_OF_POINTS = tuple(each for each in POINT_NUMBERS if each != "activity")
 _COUNTERS = ("frame", "index", "seq", "id", "unnamed0")
-_ERROR_CELLS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#N/A"})
+_ERROR_CELLS = frozenset(
+    {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
+    | {"#NOM?", "#¿NOMBRE?", "#NAAM?", "#NOME?", "#ИМЯ?", "#WERT!", "#NV", *(f"Err:{code}" for code in range(501, 540))}
+)
 _NAMES = ("channel", "speaker", "word_type", "labels", "entities")
 
 

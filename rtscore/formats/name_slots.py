@@ -162,11 +162,9 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WIT
         return {}
     if not is_nearly_all(len(filled), turns):
         return {name: Odd.DOUBTFUL for name in odd if plain and uses[name] > 1 and not is_clause(name)}
-    # A diarizer's labels have no names among them, unless somebody has renamed one throughout.
-    if plain and all(map(is_label, plain)) and not slot.comes_first:
-        odd = {name for name in odd if uses[name] > 1}
-    # Where every line begins with a name and a colon, `the host:` needs no second turn.
+    # Where every line begins with a name and a colon, `the host:` needs no second turn. Among labels it is a stranger.
     is_dialogue = slot == _Slot(":", is_timed=False, has_words=True) and len(filled) == turns
+    is_dialogue &= not all(map(is_label, plain))
     seen = {name for name in odd if uses[name] > 1 or (is_dialogue and len(name.split()) <= _SHORT)}
     return {name: Odd.DOUBTFUL if is_clause(name) else _verdict(slot, name in seen, len(plain)) for name in odd}
 

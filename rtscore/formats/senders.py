@@ -27,7 +27,7 @@ _PART_OF_NAME = re.compile(r"[^\s,–—|]+")
 # As in Guest 2, Room B and Bo (Legal).
 _TELLS_APART = re.compile(r"#?\d{1,4}|[A-Z]\.?|[([].*")
 # As in `Von Ann an`.
-_LONG_STEM, _LONGEST_JOINT = 3, 4
+_LONG_STEM, _FROM_ELSEWHERE = 3, ("Von", "De", "Van", "Da", "Od", "Fra", "Från", "От")
 
 
 def sender(name: str) -> str:
@@ -58,7 +58,7 @@ def _stem(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
-    """In any language, a day is a tail to the names of headers in a row, and a recipient follows a small word."""
+    """In any language, a day is a tail to the names of headers in a row, and a recipient follows the sender."""
     headers = [(line.number, line.name) for line in lines if line.name and line.start]
     words = {name: _PART_OF_NAME.findall(name) or [name] for _, name in headers}
     stretches = Counter(ending for ending, _ in groupby(words[name][-1] for _, name in headers))
@@ -78,7 +78,7 @@ def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
         # Earlier days come first, so all headers until then have a tail.
         is_a_day |= stem > 1 and shortest_so_far[later[-1]] > stem
         is_a_day &= earlier[-1] < later[0]
-        if is_a_day or (stem >= _LONG_STEM and len(words[one][stem - 1]) <= _LONGEST_JOINT):
+        if is_a_day or (stem >= _LONG_STEM and words[one][0] in _FROM_ELSEWHERE):
             remedy = f"Write both alike if so, or else write {quoted('_'.join(words[other]))}"
             line = headers[later[0]][0]
             origin.doubt(line, f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)

@@ -50,8 +50,8 @@ _SOUND = re.compile(
     r"(?i)\b(?:music|musik|musique|música|applause?|noise|silence|inaudible|crosstalk|laughter"
     r"|(?:laugh|sigh|cough|cheer|gasp|groan|scream|chuckl|clapp?)(?:e?s|ing)?)\b"
 )
-# A dash of dialogue, or closing punctuation other than that of an initial or Jr.
-_OF_A_SENTENCE = re.compile(r"^[-–—♪]|[,?!:。，？！]$|(?<!\b[A-Z])(?<![JS]r)\.$")
+# A dash of dialogue, or closing punctuation. A full stop may be an initial's.
+_OF_A_SENTENCE = re.compile(r"^[-–—♪]|[,?!:。，？！]$")
 _MOST_WORDS = 5
 _MOST_NAMES = 100
 # Nobody begins so many sentences, and most of theirs, with the same clause.
@@ -141,7 +141,7 @@ def is_clause(prefix: str) -> bool:
 
 def may_fill_a_slot(text: str) -> bool:
     """Whether it is short and no sentence, as any name is."""
-    return len(text.split()) <= _MOST_WORDS and any(map(str.isalpha, text)) and not _OF_A_SENTENCE.search(text)
+    return len(text.split()) <= _MOST_WORDS and any(map(str.isalnum, text)) and not _OF_A_SENTENCE.search(text)
 
 
 def doubt_odd_name(origin: Origin, line: int, name: str) -> None:

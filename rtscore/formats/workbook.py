@@ -15,7 +15,8 @@ from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
 _NAMES = ("recording", "channel", "speaker")
-_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+# A formula that calls no function and names no cell, with no value or with 0.
+_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"[^>]*><f>(?![^<]*[A-Z](?:\(|\$?\d))[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>')
 _FIRST_ROWS = 50
 
 
@@ -58,19 +59,20 @@ def _is_notes(sheet: CalamineSheet) -> bool:
     return _NOTES.fullmatch(sheet.name) is not None or any(len(str(cell).split()) > 5 for (cell,) in sheet.to_python())
 
 
-def _headers(rows: Sequence[Sequence[object]]) -> dict[int, tuple[int, str]]:
-    """The row and the meaning of each column's header, where it is known."""
-    cells = ((at, column, cell) for at, row in enumerate(rows[:_FIRST_ROWS]) for column, cell in enumerate(row))
-    known = [(column, (at, found.meaning)) for at, column, cell in cells if (found := meaning_of(str(cell)))]
-    return dict(reversed(known))
+def _header(rows: Sequence[Sequence[object]]) -> tuple[int, dict[int, str]]:
+    """The row with most known headers, and the meaning of each by its column."""
+    known = [
+        {column: found.meaning for column, cell in enumerate(row) if (found := meaning_of(str(cell)))}
+        for row in rows[:_FIRST_ROWS]
+    ]
+    return max(enumerate(known), key=lambda each: len(each[1]))
 
 
 def _fill_merged_names(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]]) -> None:
     """A name that is merged over several rows is that of each. Words would count again, so they stay in the first."""
-    (top, left), headers = sheet.start or (0, 0), _headers(rows)
+    (top, left), (header, meanings) = sheet.start or (0, 0), _header(rows)
     for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        header, meaning = headers.get(column - left, (0, ""))
-        if meaning in _NAMES and first - top > header:
+        if meanings.get(column - left) in _NAMES and first - top > header:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
 
@@ -87,9 +89,9 @@ def _unsaved_formulas(data: bytes) -> set[tuple[int, int]]:
 
 def _mark_unsaved_text(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]], data: bytes) -> None:
     """As a spreadsheet would show it, since text that begins with = is no formula that it knows."""
-    (top, left), headers = sheet.start or (0, 0), _headers(rows)
+    (top, left), (_, meanings) = sheet.start or (0, 0), _header(rows)
     for row, column in ((row - top, column - left) for row, column in _unsaved_formulas(data)):
-        if 0 <= row < len(rows) and headers.get(column, (0, ""))[1] in (*_NAMES, "text", "word"):
+        if 0 <= row < len(rows) and meanings.get(column) in (*_NAMES, "text", "word"):
             rows[row][column] = rows[row][column] or "#NAME?"
 
 

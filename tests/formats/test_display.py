@@ -167,9 +167,13 @@ def test_revs_punctuation_is_no_part_of_a_word_unless_it_is_read_out(write):
     assert rtscore.wer([("A", 0, 1, "22 well 15%")], path).errors == 0
 
 
-@pytest.mark.parametrize(("window", "step"), [(4, 1), (6, 1), (8, 3)])
-def test_a_window_that_moves_on_word_by_word_shows_each_once(window, step, write):
-    words = [f"word{chr(97 + at)}" for at in range(24)]
-    shown = (" ".join(words[max(end - window, 0) : end]) for end in range(step, 25, step))
-    cues = "".join(f"00:{at:02}.000 --> 00:{at + 1:02}.000\n{text}\n\n" for at, text in enumerate(shown))
+@pytest.mark.parametrize(("window", "step"), [(3, 1), (6, 1), (6, 4), (8, 3)])
+@pytest.mark.parametrize(("name", "end", "gap"), [("", 999, " "), ("", 700, "\n"), ("[SPEAKER_00]: ", 999, " ")])
+def test_a_window_that_moves_on_word_by_word_shows_each_once(window, step, name, end, gap, write):
+    words = [f"word{chr(97 + at)}" if at % 5 else "the" for at in range(24)]
+    shown = (words[max(last - window, 0) : last] for last in range(step, 25, step))
+    cues = "".join(
+        f"00:{at:02}.000 --> 00:{at:02}.{end}\n{name}{' '.join(own[:5])}{gap}{' '.join(own[5:])}\n\n"
+        for at, own in enumerate(shown)
+    )
     assert " ".join(rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues)).text).split() == words

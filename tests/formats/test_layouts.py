@@ -104,7 +104,12 @@ def test_a_workbook_gives_the_same_scores(write):
 
 
 def test_a_merged_speaker_is_that_of_each_row_and_merged_words_count_once(write):
-    rows = [[], ["", "Speaker", "Start", "End", "Text"], ["", "Ann", 0, 1, "so"], ["", "", 1, 2, "go on"]]
+    rows = [
+        ["", "Duration:", "10 min"],
+        ["", "Speaker", "Start", "End", "Text"],
+        ["", "Ann", 0, 1, "so"],
+        ["", "", 1, 2, "go on"],
+    ]
     rows += [["", "Bo", 2, 3, "yes"], ["", "Bo", 3, 4, ""]]
     read = rtscore.load(write("a.xlsx", workbook(rows, merged=["B3:B4", "E5:E6"])))
     assert list(zip(read.speaker, read.text, strict=True)) == [
@@ -122,6 +127,11 @@ def test_a_spreadsheets_error_is_no_word_and_no_speaker(write):
         with pytest.raises(InputError, match=r":3: #NAME\? is a spreadsheet's error"):
             rtscore.wer(turns, path)
         assert rtscore.der(turns, path).error_rate == 0
+    assert (
+        rtscore.wer(turns, write("a.xlsx", workbook([head, *turns, ["Total", "", "", "=COUNTA(D2:D3)"]]))).errors == 0
+    )
+    with pytest.raises(InputError, match="#ERROR!"):
+        rtscore.wer(turns, write("a.csv", "speaker,text\nAnn,#ERROR!\n"))
     with pytest.raises(InputError, match="#N/A"):
         rtscore.der(turns, write("a.csv", "start,end,speaker\n0,1,Ann\n1,2,#N/A\n"))
 

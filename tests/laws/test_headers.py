@@ -142,7 +142,9 @@ def with_names(layout, names, order, write):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("name", ["john smith", "Cy's iPhone", "Ali al-Rashid", "Omar Said", "Tip", "张道", "cy"])
+@pytest.mark.parametrize(
+    "name", ["john smith", "Cy's iPhone", "Ali al-Rashid", "Omar Said", "Tip", "张道", "cy", "john d.", "Acme Inc."]
+)
 def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, write):
     for order in ("ABXAXBAB", "ABAXABAB", "AXAXAXAX", "XABABABA", "ABABABAX"):
         inputs = with_names(layout, ["Ann Lee", "Bo Chan", name], order, write)
@@ -164,7 +166,12 @@ def test_names_that_come_again_are_read_however_they_are_spelt(names, layout, wr
 
 
 @pytest.mark.parametrize(
-    "guests", [("Council Member Diaz", "Council Member Park"), ("Mr. Smith", "Mr. Jones"), ("Guest One", "Guest Two")]
+    "guests",
+    [
+        ("Council Member Diaz", "Council Member Park"),
+        ("Mr. Smith", "Mr. Jones"),
+        ("Jan van der Berg", "Jan van der Meer"),
+    ],
 )
 def test_guests_who_follow_one_another_are_two(guests, write):
     order = ["Mrs. Smith", guests[0]] * 2 + ["Mrs. Smith", guests[1]] * 2
@@ -209,13 +216,19 @@ def test_a_phrase_that_comes_again_is_no_speaker(phrases, layout, write):
 
 
 @pytest.mark.parametrize("header", ["[00:{at:02}] Speaker {who}: ", "[SPEAKER_0{who}]: "])
-def test_a_clause_among_labels_is_speech(header, write):
+def test_a_clause_among_labels_is_in_doubt_and_the_remedy_works(header, write):
     lines = [header.format(who=at % 2, at=at) + "and so on\n" for at in range(20)]
-    lines.insert(
-        10, header.format(who=0, at=9).partition("Speaker")[0] * (":" in header[:5]) + "My question is: who pays\n"
-    )
+    lines.insert(10, "[00:09] " * ("Speaker" in header) + "My question is: who pays\n")
     turns = [(f"s{at % 2}", at, at + 1, "and so on" + " my question is who pays" * (at == 9)) for at in range(20)]
-    assert rtscore.cpwer(turns, write("a.txt", "".join(lines)), hyp_format="transcript").errors == 0
+    with pytest.raises(rtscore.InputError, match="with a comma and no colon"):
+        rtscore.cpwer(turns, write("a.txt", "".join(lines)), hyp_format="transcript")
+    mended = write("a.txt", "".join(lines).replace("is:", "is,"))
+    assert rtscore.cpwer(turns, mended, hyp_format="transcript").errors == 0
+
+
+def test_what_always_follows_a_name_is_no_speech(write):
+    inputs = with_names("{time} {who}\n{words}\n\n", ["Ann Lee", "Bo Chan | Acme Corp.", "Cy"], "ABXAXBAB", write)
+    assert rtscore.cpwer(*inputs, hyp_format="transcript").errors == 0
 
 
 @pytest.mark.parametrize(
