@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, starmap
 
+from rtscore.formats.evidence import is_most
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import prefix_of
@@ -74,18 +75,11 @@ def _rolled_words(before: Cue, cue: Cue) -> int:
     return sum(len(words) for _, words in shown[:lines])
 
 
-def _grown_words(before: Cue, cue: Cue) -> int:
-    """How many of a cue's words were on the screen already, if it only adds to the last lines there."""
-    words = cue.words
-    for lines in range(min(len(before.lines), _SCREEN_LINES), 0, -1) if cue.follows(before) else ():
-        earlier = [word for _, line in before.shown[-lines:] for word in line]
-        if 0 < len(earlier) < len(words) and words[: len(earlier)] == earlier:
-            return len(earlier)
-    return 0
-
-
 def _slid_words(before: Cue, cue: Cue) -> int:
-    """The same, if the screen is a window that moves on word by word. After a pause, one word may be chance."""
+    """How many of a cue's words ended the one before, where the screen grows or moves on word by word.
+
+    After a pause, one word may be chance.
+    """
     earlier, words = before.words[-_SCREEN_WORDS:], cue.words
     counts = range(min(len(earlier), len(words) - 1), 0 if cue.follows(before) or len(earlier) == 1 else 1, -1)
     return next((count for count in counts if earlier[-count:] == words[:count]), 0)
@@ -103,26 +97,19 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
 def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
-    rolled, grown, slid = (list(starmap(each, pairs)) for each in (_rolled_words, _grown_words, _slid_words))
+    rolled, slid = list(starmap(_rolled_words, pairs)), list(starmap(_slid_words, pairs))
     # A chant repeats whole cues, which rolling does not.
     chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.lines) > 1 and cue.shown != before.shown]
     rolls = sum(rolled[index] > 0 for index in chances)
     scrolls = any(count > 1 and cue.only_scrolls for count, cue in zip(rolled, cues[1:], strict=True))
-
-    def is_the_rule(counts: Sequence[int], least: int) -> bool:
-        growths = sum(more >= least and more > fewer for more, fewer in zip(counts, rolled, strict=True))
-        # "no", "no no", "no no no" is somebody insisting.
-        novelties = sum(
-            count >= least and not set(cue.words[count:]) <= set(cue.words[:count])
-            for count, cue in zip(counts, cues[1:], strict=True)
-        )
-        return min(growths, novelties) > 2 and 2 * growths > len(pairs)
-
-    # A speaker may take up their last word.
-    if is_the_rule(slid, 2):
+    growths = sum(more > fewer for more, fewer in zip(slid, rolled, strict=True))
+    # "no", "no no", "no no no" is somebody insisting.
+    novelties = sum(
+        count > 0 and not set(cue.words[count:]) <= set(cue.words[:count])
+        for count, cue in zip(slid, cues[1:], strict=True)
+    )
+    if min(growths, novelties) > 2 and 2 * growths > len(pairs):
         again = list(map(max, rolled, slid))
-    elif is_the_rule(grown, 1):
-        again = list(map(max, rolled, grown))
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
     else:
@@ -131,25 +118,27 @@ def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
 
 
 def _without_rolling_after_names(cues: Sequence[Cue]) -> list[Cue]:
-    """A name before every cue stays where it is, while the words move on."""
-    prefixes = [prefix_of(cue.lines[0].text) if cue.lines else None for cue in cues]
-    if not all(prefixes):
-        return list(cues)
+    """A name before a cue stays where it is, while the words move on."""
 
     def with_first_line(cue: Cue, text: str) -> Cue:
         return replace(cue, lines=(replace(cue.lines[0], text=text), *cue.lines[1:]))
 
-    rests = [prefix.rest for prefix in prefixes if prefix]
-    names = [cue.lines[0].text.removesuffix(rest) for cue, rest in zip(cues, rests, strict=True)]
-    fresh = _without_rolling(list(map(with_first_line, cues, rests)))
-    return [with_first_line(cue, name + cue.lines[0].text) for cue, name in zip(fresh, names, strict=True)]
+    firsts = [cue.lines[0].text if cue.lines else "" for cue in cues]
+    names = [first.removesuffix(prefix.rest) if (prefix := prefix_of(first)) else "" for first in firsts]
+    if not is_most(sum(map(bool, names)), len(cues)):
+        return list(cues)
+    named = zip(cues, firsts, names, strict=True)
+    fresh = _without_rolling([with_first_line(cue, first[len(name) :]) if name else cue for cue, first, name in named])
+    return [
+        with_first_line(cue, name + cue.lines[0].text) if name else cue for cue, name in zip(fresh, names, strict=True)
+    ]
 
 
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
     steady = _without_highlighting(cues)
-    if (fresh := _without_rolling(steady)) == steady:
-        fresh = _without_rolling_after_names(steady)
+    if (fresh := _without_rolling_after_names(steady)) == steady:
+        fresh = _without_rolling(steady)
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
     origin.left_out("words shown again to highlight one", shown - unlit)
     origin.left_out("words shown again by rolling captions", unlit - said)

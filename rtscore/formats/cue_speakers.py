@@ -20,8 +20,8 @@ from rtscore.formats.speaker_prefixes import (
     doubt_odd_name,
     doubt_scattered_names,
     has_labelled_line,
+    in_brackets,
     is_capitalised,
-    is_clause,
     is_label,
     is_whole_name,
     leading_label,
@@ -70,12 +70,15 @@ def _doubt_odd_names(
             doubt_odd_name(origin, cue[0].place, name)
 
 
-def _doubt_clauses(origin: Origin, cues: Sequence[Sequence[Spoken]], found: Sequence[Sequence[Prefix | None]]) -> None:
-    """Where all other cues are named, `Tip:` may be somebody too."""
-    firsts = [own[0] or any_prefix_of(cue[0].text or "") for cue, own in zip(cues, found, strict=True)]
-    if all(firsts):
+def _doubt_other_prefixes(
+    origin: Origin, cues: Sequence[Sequence[Spoken]], found: Sequence[Sequence[Prefix | None]]
+) -> None:
+    """Where all other cues are named, `Tip:` and `[ann]` may be somebody too."""
+    texts = [cue[0].text or "" for cue in cues]
+    firsts = [own[0] or any_prefix_of(text) or in_brackets(text) for text, own in zip(texts, found, strict=True)]
+    if all(firsts) and any(own[0] for own in found):
         names = [first.name for first in firsts if first]
-        odd = odd_names([(name, not is_clause(name)) for name in names], len(cues))
+        odd = odd_names([(name, bool(own[0])) for name, own in zip(names, found, strict=True)], len(cues))
         _doubt_odd_names(origin, cues, names, odd)
 
 
@@ -102,7 +105,7 @@ def _believed(cues: Sequence[Sequence[Prefix | None]]) -> set[str]:
 
 def _prefixes(cues: Sequence[Sequence[Spoken]]) -> list[list[Prefix | None]]:
     found = [[prefix_after_time(line.text or "") for line in cue] for cue in cues]
-    if not any(cue[0] for cue in found):
+    if not all(cue[0] for cue in found) and all(is_label(cue[0].name) for cue in found if cue[0]):
         # Without a colon, a name in brackets has to begin every cue.
         firsts = [leading_label(cue[0].text or "") for cue in cues]
         if all(firsts) and are_unmarked_names([first.name for first in firsts if first]):
@@ -121,7 +124,7 @@ def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
         return
     prefixes = _prefixes(cues)
     names = _believed(prefixes)
-    _doubt_clauses(origin, cues, prefixes)
+    _doubt_other_prefixes(origin, cues, prefixes)
     # Where nearly every cue is named, one that is not is by a stranger. Otherwise the last speaker goes on.
     has_strangers = is_nearly_all(sum(bool(cue[0] and cue[0].name in names) for cue in prefixes), len(cues))
     bare = [

@@ -15,6 +15,7 @@ from rtscore.formats.speaker_prefixes import (
     answer_back,
     any_prefix_of,
     could_be_a_name,
+    in_brackets,
     is_clause,
     is_label,
     is_whole_name,
@@ -23,7 +24,8 @@ from rtscore.formats.speaker_prefixes import (
     without_emphasis,
 )
 
-_SHORT = 3
+# In words, of a name that comes only once.
+_SHORT, _LONG = 3, 5
 
 
 class Odd(Enum):
@@ -81,7 +83,11 @@ def _before_a_mark(row: _Row, at: int) -> Iterator[tuple[_Slot, _Filled]]:
             time = as_number(stamp["start"] or stamp["bare_start"])
             yield _Slot(mark, True, bool(words), comes_first=True), _Filled(at, name, could_be_a_name(name), time)
             return
+    if bracketed := in_brackets(row.text):
+        yield _Slot("[", row.is_timed, True), _Filled(at, bracketed.name, is_whole_name(bracketed.name))
+        return
     plain = prefix_after_time(row.text)
+    plain = plain._replace(name=sender(plain.name)) if plain and row.is_timed else plain
     plain = plain if plain and (plain.is_certain or could_be_a_name(plain.name)) else None
     if prefix := plain or any_prefix_of(row.text):
         yield _Slot(":", row.is_timed, bool(prefix.rest)), _Filled(at, prefix.name, bool(plain))
@@ -105,8 +111,11 @@ def _slots_of_a_whole_line(rows: Sequence[_Row], at: int) -> Iterator[_Slot]:
 def _slots(rows: Sequence[_Row]) -> dict[_Slot, list[_Filled]]:
     slots: defaultdict[_Slot, list[_Filled]] = defaultdict(list)
     for at, row in enumerate(rows):
-        whole = ((each, _Filled(at, row.text, is_whole_name(row.text))) for each in _slots_of_a_whole_line(rows, at))
-        for slot, filled in list(_before_a_mark(row, at)) or whole:
+        whole = [(each, _Filled(at, row.text, is_whole_name(row.text))) for each in _slots_of_a_whole_line(rows, at)]
+        marked = list(_before_a_mark(row, at))
+        # On a line of its own, a dash is part of the name.
+        is_whole = whole and not row.is_timed and all(slot.mark == "-" for slot, _ in marked)
+        for slot, filled in whole if is_whole or not marked else marked:
             if filled.is_plain or may_fill_a_slot(filled.name):
                 slots[slot].append(filled)
     return slots
@@ -160,6 +169,7 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WIT
     plain = [name for name in uses.keys() - odd if uses[name] > 1]
     if not answer_back([name for name, _ in filled]) or (not plain and all(map(is_clause, uses))):
         return {}
+    odd = {name for name in odd if uses[name] > 1 or len(name.split()) <= _LONG}
     if not is_nearly_all(len(filled), turns):
         return {name: Odd.DOUBTFUL for name in odd if plain and uses[name] > 1 and not is_clause(name)}
     # Where every line begins with a name and a colon, `the host:` needs no second turn. Among labels it is a stranger.

@@ -28,7 +28,9 @@ _MARKED_WITHIN = re.compile(rf"(?:[\[(] ?\d[\d:.,\s>–-]{{2,40}}[])] ?)?(?<![a-
 _MAY_BE_LABELLED = re.compile(rf"\n[^\S\n]*+(?:[-*•>] +|\*\*)*+((?:[\[(<]|{_ROLE}).*)", re.IGNORECASE)
 # A letter, other than the unit of a time.
 _WORD = re.compile(r"(?<![\dm])[^\W\d_]")
-_UNMARKED = re.compile(rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}})[])])\s+(?:\|\s+)?(?=\S)", re.IGNORECASE)
+_UNMARKED = re.compile(
+    rf"\s*(?:({_LABEL})|[\[(]([^][()]{{1,60}}(?:\([^][()]{{1,30}}\))?)[])])\s+(?:\|\s+)?(?=\S)", re.IGNORECASE
+)
 # Prose may begin with "Speaker 2", "Speaker-A" or "Speaker?".
 _ID = re.compile(r"\S*[\d_]\S*")
 _EMPHASIS = re.compile(r"(\*\*|__|\*)(?=\S)([^*]{1,90}?)(?<=\S)\1")
@@ -135,13 +137,20 @@ def any_prefix_of(line: str) -> Prefix | None:
     )
 
 
+def in_brackets(line: str) -> Prefix | None:
+    """What stands in brackets before words, however unlike a name, unless it is a sound."""
+    found = _UNMARKED.match(line)
+    is_prefix = found and found[2] and not _SOUND.search(found[2]) and line[found.end()] not in "-–—"
+    return Prefix(found[2], line[found.end() :], is_certain=False) if found and is_prefix else None
+
+
 def is_clause(prefix: str) -> bool:
     return _NOBODY.fullmatch(prefix) is not None
 
 
 def may_fill_a_slot(text: str) -> bool:
     """Whether it is short and no sentence, as any name is."""
-    return len(text.split()) <= _MOST_WORDS and any(map(str.isalnum, text)) and not _OF_A_SENTENCE.search(text)
+    return len(text.split()) <= 2 * _MOST_WORDS and any(map(str.isalnum, text)) and not _OF_A_SENTENCE.search(text)
 
 
 def doubt_odd_name(origin: Origin, line: int, name: str) -> None:

@@ -183,9 +183,17 @@ def _with_leading_labels(lines: list[Line]) -> list[Line]:
     places = [index for index, line in enumerate(lines) if line.start] or range(len(lines))
     found = []
     for line in (lines[index] for index in places):
-        if line.name or not (prefix := _before_a_dash(line.words) or leading_label(line.words)):
+        # A label in brackets shows itself, and may stand among names that do not.
+        own = (
+            Prefix(line.name, line.words, True)
+            if line.name and line.has_name_in_brackets and is_label(line.name)
+            else None
+        )
+        if not (prefix := own if line.name else _before_a_dash(line.words) or leading_label(line.words)):
             return lines
         found.append(prefix)
+    if all(lines[index].name for index in places):
+        return lines
     # "Speaker 1 is too loud" is a sentence, which SPEAKER_00 cannot begin.
     are_ids = all(is_label(prefix.name) and " " not in prefix.name for prefix in found)
     are_labels = len({prefix.name for prefix in found}) > 1 and all(is_label(prefix.name) for prefix in found)
@@ -201,9 +209,11 @@ def _with_leading_labels(lines: list[Line]) -> list[Line]:
 def _with_unmarked_names(lines: list[Line]) -> list[Line]:
     """A name may stand without a colon: after every time, before a dash, or on the line above or below the time."""
     timed = [index for index, line in enumerate(lines) if line.start]
-    if not timed or any(lines[index].name for index in timed):
+    # A label shows itself, and may stand among names that do not.
+    named = [lines[index] for index in timed if lines[index].name]
+    if len(named) == len(timed) or not all(is_label(line.name or "") and not line.words for line in named):
         return lines
-    dashed = [DASH.split(lines[index].words.strip(), 1) for index in timed]
+    dashed = [DASH.split(lines[index].name or lines[index].words.strip(), 1) for index in timed]
     if are_unmarked_names([parts[0] for parts in dashed]):
         has_more = [index + 1 < len(lines) and not lines[index + 1].has_header for index in timed]
         # What follows a name wherever it stands, as in `Bo | Sales`, is no speech.
@@ -212,7 +222,7 @@ def _with_unmarked_names(lines: list[Line]) -> list[Line]:
         if all(len(parts) > 1 or more for parts, more in zip(dashed, has_more, strict=True)):
             for index, (name, *words) in zip(timed, dashed, strict=True):
                 lines[index] = replace(lines[index], name=name, words="".join(words))
-    elif not any(lines[index].words.strip() for index in timed):
+    elif not (named or any(lines[index].words.strip() for index in timed)):
         for step in (-1, 1):
             beside = [index + step for index in timed if 0 <= index + step < len(lines)]
             if len(beside) == len(timed) and are_unmarked_names([lines[index].text for index in beside]):

@@ -167,7 +167,7 @@ def test_revs_punctuation_is_no_part_of_a_word_unless_it_is_read_out(write):
     assert rtscore.wer([("A", 0, 1, "22 well 15%")], path).errors == 0
 
 
-@pytest.mark.parametrize(("window", "step"), [(3, 1), (6, 1), (6, 4), (8, 3)])
+@pytest.mark.parametrize(("window", "step"), [(3, 1), (4, 2), (6, 1), (6, 4), (8, 3)])
 @pytest.mark.parametrize(("name", "end", "gap"), [("", 999, " "), ("", 700, "\n"), ("[SPEAKER_00]: ", 999, " ")])
 def test_a_window_that_moves_on_word_by_word_shows_each_once(window, step, name, end, gap, write):
     words = [f"word{chr(97 + at)}" if at % 5 else "the" for at in range(24)]
@@ -177,3 +177,14 @@ def test_a_window_that_moves_on_word_by_word_shows_each_once(window, step, name,
         for at, own in enumerate(shown)
     )
     assert " ".join(rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues)).text).split() == words
+
+
+@pytest.mark.parametrize(("window", "name"), [(2, ""), (4, "Speaker {}: ")])
+def test_a_window_may_be_tiny_or_start_again_with_each_speaker(window, name, write):
+    turns = [[f"{who}{at}" for at in range(6)] for who in "abab"]
+    shown = [
+        name.format(at % 2) + " ".join(own[: last + 1][-window:]) for at, own in enumerate(turns) for last in range(6)
+    ]
+    cues = "".join(f"00:{at:02}.000 --> 00:{at + 1:02}.000\n{text}\n\n" for at, text in enumerate(shown))
+    read = rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues))
+    assert " ".join(read.text).split() == [word for own in turns for word in own]

@@ -155,7 +155,9 @@ def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, write
 @pytest.mark.parametrize(
     ("names", "layout"),
     [
-        *product([["Ann Lee", "Omar Said", "Cy's iPhone"]], LAYOUTS[:-2]),
+        *product(
+            [["Ann Lee", "Omar Said", "Cy's iPhone"], ["Ann", "Bo", "The Acme Holdings Ltd. Sales Desk"]], LAYOUTS[:-2]
+        ),
         *product([["ann lee", "the host", "guest one"]], [*LAYOUTS[:10], "{who}: {words}\n"]),
     ],
 )
@@ -226,8 +228,9 @@ def test_a_clause_among_labels_is_in_doubt_and_the_remedy_works(header, write):
     assert rtscore.cpwer(turns, mended, hyp_format="transcript").errors == 0
 
 
-def test_what_always_follows_a_name_is_no_speech(write):
-    inputs = with_names("{time} {who}\n{words}\n\n", ["Ann Lee", "Bo Chan | Acme Corp.", "Cy"], "ABXAXBAB", write)
+@pytest.mark.parametrize("header", ["{time} {who}", "{time}\n{who}", "{who}\n{time}", "### {who}"])
+def test_what_always_follows_a_name_is_no_speech(header, write):
+    inputs = with_names(header + "\n{words}\n\n", ["Ann Lee", "Bo Chan | Acme Corp.", "Cy"], "ABXAXBAB", write)
     assert rtscore.cpwer(*inputs, hyp_format="transcript").errors == 0
 
 
@@ -242,3 +245,20 @@ def test_tails_that_no_other_name_has_may_split_a_person_too(names, write):
     text = written([(who, 0, 1, "and so on") for who in names], HEADERS[0], "\n")
     with pytest.raises(rtscore.InputError, match="may be one person"):
         rtscore.load(write("a.txt", text))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *LAYOUTS,
+        "[{who}] {words}\n",
+        "[{time}] [{who}] {words}\n",
+        "00:{time},000 --> 00:{time},900\n[{who}] {words}\n\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["Cy Ray", "Acme Inc.", "john smith", "Cy (she/her)"])
+def test_one_label_may_have_been_renamed(name, layout, write):
+    for order in ("ABXAXBAB", "ABAXABAB", "XABABABA"):
+        inputs = with_names(layout, ["Speaker 1", "Speaker 2", name], order, write)
+        for format in (None, None if "-->" in layout else "transcript"):
+            assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
