@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from rtscore.analysis.options import Evidence
 from rtscore.analysis.study import options_of, system_options_of
+from rtscore.formats.listing import endings_of
 from rtscore.formats.source import Source
 from rtscore.metrics.registry import metric_named
 from rtscore.model.errors import InputError, first_few, nearest
@@ -318,12 +319,8 @@ class PlanFile:
             known = [*System.model_fields, *(name for declared in entered.values() for name in declared)]
             raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
         value = (system.model_extra or {})[key]
-        metrics = {task.metric for task in self.plan.task if task.name in reached}
-        paths = {system.entry(task) or "" for task in reached}
-        endings = {Path(each).suffix for each in paths}
-        # A folder has no ending that would show what it holds.
-        may_differ = len(endings - {""}) > 1 or ("" in endings and min(len(metrics), len(paths)) > 1)
-        if may_differ and not isinstance(value, dict) and key != "hyp_encoding":
+        kinds = {frozenset(endings_of(self.path(system.entry(task) or ""))) for task in reached} - {frozenset()}
+        if len(kinds) > 1 and not isinstance(value, dict) and key not in ("hyp_encoding", "hyp_format"):
             raise InputError(
                 f"{key} would act on the different inputs of {first_few(reached)}. Give it for each task that it is "
                 f"meant for, as in {key} = {{TASK = {json.dumps(value, default=str)}}}"

@@ -30,15 +30,6 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     names = frames.speakers
     if len(names) < 2:
         return
-    # Among logarithms, padding with 0 would be certain speech.
-    if any(map(is_silence, names)) and not (
-        frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
-    ):
-        raise origin.error(
-            None,
-            "a class's logit means nothing without the others. Put non-speech first and say columns='classes' in place "
-            "of the names, or leave out the silence column and any padding",
-        )
     others = [name for name in names if not is_silence(name)]
     if len(others) > 1 and "speech" in map(str.casefold, others):
         raise origin.error(
@@ -51,6 +42,15 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
                 f"the column {name} is a class of a powerset. Put the classes in pyannote's order (nobody, each "
                 "speaker, each pair), and say columns='powerset' in place of their names",
             )
+    # Among logarithms, padding with 0 would be certain speech.
+    if len(others) < len(names) and not (
+        frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
+    ):
+        raise origin.error(
+            None,
+            "a class's logit means nothing without the others. Cut off any padding, and apply the softmax. Only if "
+            "each column has a sigmoid of its own, leave out the silence column instead",
+        )
 
 
 def from_frames(frames: Frames, origin: Origin, recording: str) -> FrameTable:

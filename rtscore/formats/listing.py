@@ -118,5 +118,13 @@ def listing_of(path: str | os.PathLike[str], role: str = "") -> Listing:
     raise InputError(f"no such file. Check the path{hint}", name[:200] or "''")
 
 
+def endings_of(path: str) -> set[str]:
+    """Those of a hypothesis's files. Empty if it has none, which reading it will report."""
+    try:
+        return set(map(_ending, listing_of(path, "hypothesis").files))
+    except InputError:
+        return set()
+
+
 def expand(path: str | os.PathLike[str]) -> list[Path]:
     return listing_of(path).files

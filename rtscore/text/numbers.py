@@ -151,7 +151,7 @@ class _Reader(Surroundings):
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._times_and_fractions(mixed)
-        is_clock = CLOCK.fullmatch(text) and self._follows_cue(first) and self._is_marked_as_time(first)
+        is_clock = self._is_cued_clock(first) and self._is_marked_as_time(first)
         if following in self.language.singulars and _AND_A_HALF.fullmatch(text) and not is_clock:
             yield _Reading(first, last + 1, text, word=following, is_half=True)
         if CLOCK.fullmatch(text):
@@ -291,13 +291,14 @@ class _Reader(Surroundings):
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        """The last zero of 3.10 must be said in a label, and need not even be written in a measure or a half."""
+        """The last zero of 3.10 must be said in a label or a time, and need not be written in a measure or a half."""
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
         shorter, value = spoken_forms(self.code, found[1])
-        is_length = self._next(reading) in self.language.durations and not self._follows_cue(reading.first)
+        is_length = self._next(reading) in self.language.durations and not self._is_cued_clock(reading.first)
         is_measure = is_length or self._is_amount(reading.first)
-        if self._is_label(reading.first) and not is_measure:
+        is_clock = self._is_cued_clock(reading.first) and self._is_time(reading.first)
+        if (is_clock or self._is_label(reading.first)) and not is_measure:
             return forms - shorter
         return forms | {value} if is_measure or found[1][-1] == "5" else forms
 

@@ -78,7 +78,7 @@ class Surroundings:
         # 10.30 hours may be a time of day, and `at 2:30 Miles joins` is one.
         if ":" not in text and not phrases.isdisjoint({*_AFTER_DECIMALS, *self.language.durations} - {"hours"}):
             return True
-        if not phrases.isdisjoint(self.language.counted) and not (":" in text and self._follows_cue(at)):
+        if not phrases.isdisjoint(self.language.counted) and self.words[at + 1].written != "Miles":
             return True
         names = _names_of_measures(self.code)
         signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
@@ -93,6 +93,9 @@ class Surroundings:
 
     def _follows_cue(self, at: int) -> bool:
         return self._text(at - 1) in listed(self.code, self.language.before_time)
+
+    def _is_cued_clock(self, at: int) -> bool:
+        return bool(CLOCK.fullmatch(self._text(at))) and self._follows_cue(at)
 
     def _other_end(self, at: int, by: int) -> int | None:
         """The word that a dash, `to` or `and` joins to this one, forwards or backwards."""
@@ -128,8 +131,7 @@ class Surroundings:
     def _may_be_count(self, at: int) -> bool:
         """A time that is said as `five to ten` is one only at the end of a phrase, or where its neighbours say so."""
         following = self._text(at + 1) if self._runs_on(at) else ""
-        is_unit = following in self.language.durations or following in self.language.counted
-        return is_unit or bool(following and not self._is_time(at))
+        return following in self.language.durations or bool(following and not self._is_time(at))
 
     def _is_label(self, at: int) -> bool:
         """The 3.10 of `version 3.10` comes after 3.9."""

@@ -1,5 +1,7 @@
 """An option that describes a system's output reaches only the output that it describes."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -47,12 +49,15 @@ def test_one_that_may_reach_another_output_is_refused(line, cause, evaluate):
         evaluate(line)
 
 
-def test_folders_may_hold_different_kinds_too(write):
-    plan = PLAN.replace("frames.npz", "frames").replace("turns.rttm", "turns")
+@pytest.mark.usefixtures("evaluate")
+@pytest.mark.parametrize("metric", ["sad", "der"])
+@pytest.mark.parametrize("frames", ["frames.npz", "out.dev", "out.dev/*"])
+def test_it_goes_by_the_files_themselves(metric, frames, write, tmp_path):
+    for folder in ("out.dev", "out.eval"):
+        (tmp_path / folder).mkdir()
+        shutil.copy(tmp_path / "frames.npz", tmp_path / folder)
+    plan = PLAN.replace("frames.npz", frames).replace('metric = "sad"', f'metric = "{metric}"') + "threshold = 0.6"
     with pytest.raises(rtscore.InputError, match="different inputs"):
-        rtscore.evaluate(write("plan.toml", plan + "threshold = 0.6"))
-
-
-def test_so_may_two_tasks_of_one_metric(write):
-    with pytest.raises(rtscore.InputError, match="different inputs"):
-        rtscore.evaluate(write("plan.toml", PLAN.replace('metric = "sad"', 'metric = "der"') + "threshold = 0.6"))
+        rtscore.evaluate(write("plan.toml", plan))
+    alike = rtscore.evaluate(write("plan.toml", plan.replace("turns.rttm", "out.eval").replace('"der", r', '"sad", r')))
+    assert [each.value for each in alike.systems["ours"].tasks.values()] == [0, 0]

@@ -165,7 +165,9 @@ NEIGHBOURS = [
     ("de", "zwei Punkt fünf=2.05", "Industrie vier Punkt null=Industrie 4.0"),
     ("fr", "vers neuf heures et demie=vers 9.50 heures", "en neuf heures et demie=en 9.50 heures"),
     ("en", "at ten to twelve weeks=at 11:50 weeks", "it took 1.2 hours=it took 1.20 hours"),
-    ("en", "five to seven Days=5:00 to 7:00 Days", "at two thirty miles joins=at 2:30 miles joins"),
+    ("en", "five to seven Days=5:00 to 7:00 Days", "from two to two thirty Miles=from 2:00 to 2:30 Miles"),
+    ("en", "a scan at twelve weeks=a scan at 12:00 weeks", "at 2.8 hours=at 2.80 hours"),
+    ("es", "a las nueve y media=a las 9.50", "a las nueve cincuenta=a las 9.50"),
     ("en", "at 10.3 hours=at 10.30 hours", "ubuntu twenty two dot four dot one=ubuntu 22.04.1"),
     ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
