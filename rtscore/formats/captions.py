@@ -1,18 +1,26 @@
 """Captions show words more often than they are said: lines roll up, grow, or come again with a word highlighted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
+from statistics import median
 
 from rtscore.formats.evidence import is_most
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import prefix_of
+from rtscore.formats.speaker_prefixes import (
+    are_unmarked_names,
+    in_brackets,
+    is_label,
+    may_fill_a_slot,
+    prefix_after_time,
+)
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
-_SCREEN_LINES, _SCREEN_WORDS = 4, 60
+_SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,8 @@ class Line:
     voice: str
     # Plain, but with any space before it. Empty where the screen has a blank line.
     text: str
+    # A speaker's name as it was written before the text, while the text is looked at alone.
+    prefix: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,14 +44,15 @@ class Cue:
 
     @cached_property
     def shown(self) -> list[tuple[str, list[str]]]:
-        return [(line.voice, line.text.split()) for line in self.lines]
+        return [(line.voice, line.text.split()) for line in self.lines if line.text or not line.prefix]
 
     @cached_property
     def words(self) -> list[str]:
         return [word for line in self.lines for word in line.text.split()]
 
-    def follows(self, before: "Cue") -> bool:
-        return parse_number(self.start) - parse_number(before.end) <= _MOMENT
+    def changes_speaker(self, before: "Cue") -> bool:
+        ours, theirs = ([each for line in cue.lines if (each := line.voice or line.prefix)] for cue in (self, before))
+        return bool(ours and theirs) and ours[0] != theirs[-1]
 
     @property
     def only_scrolls(self) -> bool:
@@ -76,13 +87,33 @@ def _rolled_words(before: Cue, cue: Cue) -> int:
 
 
 def _slid_words(before: Cue, cue: Cue) -> int:
-    """How many of a cue's words ended the one before, where the screen grows or moves on word by word.
+    """How many of a cue's words ended the one before, where the screen grows or moves on word by word."""
+    earlier, words = before.words, cue.words
+    counts = [len(earlier), *range(min(len(earlier), len(words), _SCREEN_WORDS), 0, -1)] if earlier and words else []
+    shared = (
+        each for each in counts if each < len(words) and earlier[-each] == words[0] and earlier[-each:] == words[:each]
+    )
+    return next(shared, 0)
 
-    After a pause, one word may be chance.
-    """
-    earlier, words = before.words[-_SCREEN_WORDS:], cue.words
-    counts = range(min(len(earlier), len(words) - 1), 0 if cue.follows(before) or len(earlier) == 1 else 1, -1)
-    return next((count for count in counts if earlier[-count:] == words[:count]), 0)
+
+def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> list[int]:
+    """People repeat a word or two. Those are the screen's only where it usually keeps words at such a place."""
+    gaps = [parse_number(cue.start) - parse_number(before.end) for before, cue in pairs]
+    pause = median(gaps) + _MOMENT if gaps else 0
+    places = [(cue.changes_speaker(before), gap > pause) for (before, cue), gap in zip(pairs, gaps, strict=True)]
+    all_such, keeping = Counter(places), Counter(compress(places, slid))
+    # A screen that grows and is cleared keeps all of its words, or none.
+    is_part = [0 < count < len(before.words) for (before, _), count in zip(pairs, slid, strict=True)]
+    slides = 10 * sum(is_part) >= len(pairs)
+
+    def is_usual(count: int, place: tuple[bool, bool], is_partly_kept: bool) -> bool:
+        # To take up another's last word is common.
+        is_echo = count == 1 and place[0]
+        return is_most(keeping[place], all_such[place]) and (slides or not is_partly_kept) and not is_echo
+
+    return [
+        each[0] if each[0] >= _FEW_WORDS or is_usual(*each) else 0 for each in zip(slid, places, is_part, strict=True)
+    ]
 
 
 def _without_first_words(cue: Cue, count: int) -> Cue:
@@ -97,9 +128,9 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
 def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
-    rolled, slid = list(starmap(_rolled_words, pairs)), list(starmap(_slid_words, pairs))
+    rolled, slid = list(starmap(_rolled_words, pairs)), _without_chance(pairs, list(starmap(_slid_words, pairs)))
     # A chant repeats whole cues, which rolling does not.
-    chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.lines) > 1 and cue.shown != before.shown]
+    chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.shown) > 1 and cue.shown != before.shown]
     rolls = sum(rolled[index] > 0 for index in chances)
     scrolls = any(count > 1 and cue.only_scrolls for count, cue in zip(rolled, cues[1:], strict=True))
     growths = sum(more > fewer for more, fewer in zip(slid, rolled, strict=True))
@@ -117,28 +148,37 @@ def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     return [cues[0], *map(_without_first_words, cues[1:], again)]
 
 
-def _without_rolling_after_names(cues: Sequence[Cue]) -> list[Cue]:
-    """A name before a cue stays where it is, while the words move on."""
+def _name_before(line: Line) -> Line:
+    prefix = prefix_after_time(line.text) or in_brackets(line.text)
+    if prefix and (prefix.is_certain or may_fill_a_slot(prefix.name)):
+        return Line(line.voice, prefix.rest, line.text.removesuffix(prefix.rest))
+    return line
 
-    def with_first_line(cue: Cue, text: str) -> Cue:
-        return replace(cue, lines=(replace(cue.lines[0], text=text), *cue.lines[1:]))
 
-    firsts = [cue.lines[0].text if cue.lines else "" for cue in cues]
-    names = [first.removesuffix(prefix.rest) if (prefix := prefix_of(first)) else "" for first in firsts]
-    if not is_most(sum(map(bool, names)), len(cues)):
-        return list(cues)
-    named = zip(cues, firsts, names, strict=True)
-    fresh = _without_rolling([with_first_line(cue, first[len(name) :]) if name else cue for cue, first, name in named])
-    return [
-        with_first_line(cue, name + cue.lines[0].text) if name else cue for cue, name in zip(fresh, names, strict=True)
-    ]
+def _with_names_apart(cues: Sequence[Cue]) -> list[Cue] | None:
+    """A name before most cues stays where it is, while the words move on."""
+    firsts = [cue.lines[0].text.strip() if len(cue.lines) > 1 else "" for cue in cues]
+    if are_unmarked_names(firsts) or all(map(is_label, firsts)):
+        return [replace(cue, lines=(Line("", "", cue.lines[0].text), *cue.lines[1:])) for cue in cues]
+    apart = [replace(cue, lines=tuple(map(_name_before, cue.lines))) for cue in cues]
+    return apart if is_most(sum(bool(cue.lines and cue.lines[0].prefix) for cue in apart), len(cues)) else None
+
+
+def _with_names_back(shown: Cue, fresh: Cue) -> Cue:
+    """The name of a line that has rolled away goes to the next, unless that has its own."""
+    lines, owed = [], ""
+    for whole, line in zip(shown.lines, fresh.lines, strict=True):
+        prefix, has_rolled = line.prefix or owed, bool(whole.text.strip()) and not line.text.strip()
+        lines.append(Line(line.voice, "" if has_rolled else prefix + line.text))
+        owed = prefix if has_rolled else ""
+    return replace(fresh, lines=tuple(lines))
 
 
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
     steady = _without_highlighting(cues)
-    if (fresh := _without_rolling_after_names(steady)) == steady:
-        fresh = _without_rolling(steady)
+    apart = _with_names_apart(steady)
+    fresh = list(map(_with_names_back, apart, _without_rolling(apart))) if apart else _without_rolling(steady)
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
     origin.left_out("words shown again to highlight one", shown - unlit)
     origin.left_out("words shown again by rolling captions", unlit - said)

@@ -75,7 +75,9 @@ def _doubt_other_prefixes(
 ) -> None:
     """Where all other cues are named, `Tip:` and `[ann]` may be somebody too."""
     texts = [cue[0].text or "" for cue in cues]
-    firsts = [own[0] or any_prefix_of(text) or in_brackets(text) for text, own in zip(texts, found, strict=True)]
+    are_bracketed = all(in_brackets(text) for text, own in zip(texts, found, strict=True) if own[0])
+    other = in_brackets if are_bracketed else any_prefix_of
+    firsts = [own[0] or other(text) for text, own in zip(texts, found, strict=True)]
     if all(firsts) and any(own[0] for own in found):
         names = [first.name for first in firsts if first]
         odd = odd_names([(name, bool(own[0])) for name, own in zip(names, found, strict=True)], len(cues))

@@ -111,11 +111,12 @@ def _slots_of_a_whole_line(rows: Sequence[_Row], at: int) -> Iterator[_Slot]:
 def _slots(rows: Sequence[_Row]) -> dict[_Slot, list[_Filled]]:
     slots: defaultdict[_Slot, list[_Filled]] = defaultdict(list)
     for at, row in enumerate(rows):
-        whole = [(each, _Filled(at, row.text, is_whole_name(row.text))) for each in _slots_of_a_whole_line(rows, at)]
-        marked = list(_before_a_mark(row, at))
-        # On a line of its own, a dash is part of the name.
-        is_whole = whole and not row.is_timed and all(slot.mark == "-" for slot, _ in marked)
-        for slot, filled in whole if is_whole or not marked else marked:
+        is_plain = is_whole_name(row.text) and not DASH.search(row.text)
+        found = list(_before_a_mark(row, at))
+        # On a line of its own, a dash may be part of the name.
+        if all(slot.mark == "-" for slot, _ in found):
+            found += [(each, _Filled(at, row.text, is_plain)) for each in _slots_of_a_whole_line(rows, at)]
+        for slot, filled in found:
             if filled.is_plain or may_fill_a_slot(filled.name):
                 slots[slot].append(filled)
     return slots
@@ -146,12 +147,26 @@ def _turns(slot: _Slot, filled: Sequence[_Filled], rows: Sequence[_Row]) -> int:
     return len(filled) if 10 * len(filled) > len(rows) else len(rows)
 
 
+def _has_a_dash(name: str) -> bool:
+    """As `Bo Chan - Sales` has."""
+    return bool(DASH.search(name)) and is_whole_name(name)
+
+
+def _is_short_enough(name: str, slot: _Slot) -> bool:
+    """Of one that comes only once."""
+    words = name.split()
+    return (
+        len(words) <= _LONG or (slot.comes_first and slot.mark != " ") or (words[0].istitle() and words[-1].istitle())
+    )
+
+
 def _verdict(slot: _Slot, recurs: bool, plain_names: int) -> Odd:
     """`plain_names` are those that come again beside it. The less a mark says, the more of them it takes."""
     if slot.comes_first and slot.mark != " " and (recurs or plain_names):
         return Odd.SPEAKER
     is_marked = slot.comes_first or slot.mark == ":"
-    if recurs and plain_names >= (1 if is_marked else 2):
+    # Sounds stand in brackets too.
+    if recurs and plain_names >= (1 if is_marked else 2) and slot.mark != "[":
         return Odd.SPEAKER
     # Times alone make a transcript, so naming that format would say nothing of what follows them.
     return Odd.FAINT if recurs and is_marked and (slot.comes_first or not slot.is_timed) else Odd.DOUBTFUL
@@ -166,10 +181,10 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WIT
     odd = {name for name, is_plain in filled if not is_plain}
     if not odd or not is_most(sum(count for count in uses.values() if count > 1), len(filled)):
         return {}
-    plain = [name for name in uses.keys() - odd if uses[name] > 1]
+    plain = [name for name in uses if uses[name] > 1 and (name not in odd or _has_a_dash(name))]
     if not answer_back([name for name, _ in filled]) or (not plain and all(map(is_clause, uses))):
         return {}
-    odd = {name for name in odd if uses[name] > 1 or len(name.split()) <= _LONG}
+    odd = {name for name in odd if uses[name] > 1 or _is_short_enough(name, slot)}
     if not is_nearly_all(len(filled), turns):
         return {name: Odd.DOUBTFUL for name in odd if plain and uses[name] > 1 and not is_clause(name)}
     # Where every line begins with a name and a colon, `the host:` needs no second turn. Among labels it is a stranger.
@@ -184,7 +199,8 @@ def odd_names_by_line(lines: Sequence[tuple[int, str]], time_first: re.Pattern[s
     numbers = [number for number, text in lines if text]
     rows = [_row(text, time_first, not (at and lines[at - 1][1])) for at, (_, text) in enumerate(lines) if text]
     found: dict[int, tuple[str, Odd]] = {}
-    for slot, anywhere in _slots(rows).items():
+    # A whole line comes last, and so beats the part of it before a dash.
+    for slot, anywhere in sorted(_slots(rows).items(), key=lambda each: not each[0].has_words):
         filled = _heads_of_turns(slot, anywhere, rows)
         odd = odd_names([(each.name, each.is_plain) for each in filled], _turns(slot, filled, rows), slot)
         found |= {numbers[each.at]: (each.name, odd[each.name]) for each in filled if each.name in odd}

@@ -154,7 +154,7 @@ def may_fill_a_slot(text: str) -> bool:
 
 
 def doubt_odd_name(origin: Origin, line: int, name: str) -> None:
-    remedy = "If it is a speaker, write it as one word with a capital. If not, end it with a comma and no colon"
+    remedy = "Write a speaker as one word with a capital. After speech or its bracket, put a comma and no colon"
     origin.doubt(line, f"{quoted(name)} stands where turns have their speaker. {remedy}", Fact.WORDS, Fact.SPEAKERS)
 
 

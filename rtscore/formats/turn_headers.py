@@ -216,9 +216,6 @@ def _with_unmarked_names(lines: list[Line]) -> list[Line]:
     dashed = [DASH.split(lines[index].name or lines[index].words.strip(), 1) for index in timed]
     if are_unmarked_names([parts[0] for parts in dashed]):
         has_more = [index + 1 < len(lines) and not lines[index + 1].has_header for index in timed]
-        # What follows a name wherever it stands, as in `Bo | Sales`, is no speech.
-        if all(has_more) and len(set(map(tuple, dashed))) == len({parts[0] for parts in dashed}):
-            dashed = [parts[:1] for parts in dashed]
         if all(len(parts) > 1 or more for parts, more in zip(dashed, has_more, strict=True)):
             for index, (name, *words) in zip(timed, dashed, strict=True):
                 lines[index] = replace(lines[index], name=name, words="".join(words))

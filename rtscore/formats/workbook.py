@@ -15,8 +15,10 @@ from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
 _NAMES = ("recording", "channel", "speaker")
-# A formula that calls no function and names no cell, with no value or with 0.
-_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"[^>]*><f>(?![^<]*[A-Z](?:\(|\$?\d))[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>')
+# A formula with no value, or with the 0 that some programs write for none. One that sums up is in a row of totals.
+_UNSAVED = re.compile(
+    rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>(?!COUNT|SUM|AVERAGE)[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>'
+)
 _FIRST_ROWS = 50
 
 

@@ -188,3 +188,60 @@ def test_a_window_may_be_tiny_or_start_again_with_each_speaker(window, name, wri
     cues = "".join(f"00:{at:02}.000 --> 00:{at + 1:02}.000\n{text}\n\n" for at, text in enumerate(shown))
     read = rtscore.load(write("a.vtt", "WEBVTT\n\n" + cues))
     assert " ".join(read.text).split() == [word for own in turns for word in own]
+
+
+def as_cues(texts, pauses=()):
+    def clock(time):
+        return f"{time // 60:02}:{time % 60:02}.000"
+
+    starts = [at + sum(at >= each for each in pauses) for at in range(len(texts))]
+    return "WEBVTT\n\n" + "".join(
+        f"{clock(start)} --> {clock(start + 1)}\n{text}\n\n" for start, text in zip(starts, texts, strict=True)
+    )
+
+
+@pytest.mark.parametrize("name", ["{}: ", "[{}] ", "{}\n", "<v {}>"])
+@pytest.mark.parametrize("window", [4, 999])
+def test_a_turn_may_grow_long_and_begin_with_the_last_word_of_another(window, name, write):
+    turns = [
+        ("Ann", [f"a{at}" for at in range(250)]),
+        ("Bo", ["a249", "is", "good"]),
+        ("Bo" if window > 4 else "Ann", ["good", "then"]),
+    ]
+    shown = [
+        name.format(who) + " ".join(words[:last][-window:]) for who, words in turns for last in range(2, len(words) + 1)
+    ]
+    reference = [(who, at, at + 1, " ".join(words)) for at, (who, words) in enumerate(turns)]
+    assert rtscore.cpwer(reference, write("a.vtt", as_cues(shown))).errors == 0
+
+
+def test_lines_that_roll_may_each_have_a_name(write):
+    turns = [("ABBA"[at % 4] + "ee", at, at + 1, "not" if at % 3 else f"so it is {at}") for at in range(12)]
+    lines = [f"{who}: {words}" for who, _, _, words in turns]
+    shown = ["\n".join(lines[max(at - 1, 0) : at + 1]) for at in range(12)]
+    result = rtscore.cpwer(turns, path := write("a.vtt", as_cues(shown)))
+    assert result.errors == 0 == rtscore.der(turns, path).error_rate
+
+
+def test_a_word_that_another_speaker_takes_up_is_said_again(write):
+    said = ["Ann: yeah", "Bo: yeah I agree", "Cy: okay", "Ann: okay thanks", "Bo: bye", "Cy: bye see you"]
+    assert rtscore.load(write("a.vtt", as_cues(said))).reading.words == 11
+
+
+def test_a_sound_may_begin_the_one_cue_without_a_name(write):
+    said = ["Ann: yes", "Bo: no", "[clears throat] so", "Ann: well", "Bo: right"]
+    assert rtscore.wer(["yes no so well right"], write("a.vtt", as_cues(said))).errors == 0
+
+
+def test_a_screen_that_is_cleared_at_pauses_keeps_no_words_over_one(write):
+    turns = ["so we can go on", "and then", "and then we go home", "that is all for now", "thank you all"]
+    shown = [" ".join(turn.split()[: at + 1]) for turn in turns for at in range(len(turn.split()))]
+    del shown[7:9]
+    read = rtscore.load(write("a.vtt", as_cues(shown, pauses=[5, 7, 10, 15])))
+    assert " ".join(read.text).split() == " ".join(turns).split()
+
+
+def test_lines_may_roll_below_a_name(write):
+    lines = [f"line {at} of it" for at in range(8)]
+    shown = ["\n".join(["Ann" if at // 2 % 2 else "Bo", *lines[max(at - 1, at // 2 * 2) : at + 1]]) for at in range(8)]
+    assert " ".join(rtscore.load(write("a.vtt", as_cues(shown))).text).split() == " ".join(lines).split()

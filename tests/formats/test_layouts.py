@@ -122,7 +122,7 @@ def test_a_merged_speaker_is_that_of_each_row_and_merged_words_count_once(write)
 
 def test_a_spreadsheets_error_is_no_word_and_no_speaker(write):
     head, turns = ["speaker", "start", "end", "text"], [("Ann", 0, 1, "so"), ("Bo", 1, 2, "go on")]
-    unsaved = write("a.xlsx", workbook([head, turns[0], ["Bo", 1, 2, "=go on"]]))
+    unsaved = write("a.xlsx", workbook([head, turns[0], ["Bo", 1, 2, "=go on to MP3"]]))
     for path in (unsaved, write("a.csv", "speaker,start,end,text\nAnn,0,1,so\nBo,1,2,#NAME?\n")):
         with pytest.raises(InputError, match=r":3: #NAME\? is a spreadsheet's error"):
             rtscore.wer(turns, path)

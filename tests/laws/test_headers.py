@@ -222,15 +222,16 @@ def test_a_clause_among_labels_is_in_doubt_and_the_remedy_works(header, write):
     lines = [header.format(who=at % 2, at=at) + "and so on\n" for at in range(20)]
     lines.insert(10, "[00:09] " * ("Speaker" in header) + "My question is: who pays\n")
     turns = [(f"s{at % 2}", at, at + 1, "and so on" + " my question is who pays" * (at == 9)) for at in range(20)]
-    with pytest.raises(rtscore.InputError, match="with a comma and no colon"):
+    with pytest.raises(rtscore.InputError, match="a comma and no colon"):
         rtscore.cpwer(turns, write("a.txt", "".join(lines)), hyp_format="transcript")
     mended = write("a.txt", "".join(lines).replace("is:", "is,"))
     assert rtscore.cpwer(turns, mended, hyp_format="transcript").errors == 0
 
 
 @pytest.mark.parametrize("header", ["{time} {who}", "{time}\n{who}", "{who}\n{time}", "### {who}"])
-def test_what_always_follows_a_name_is_no_speech(header, write):
-    inputs = with_names(header + "\n{words}\n\n", ["Ann Lee", "Bo Chan | Acme Corp.", "Cy"], "ABXAXBAB", write)
+@pytest.mark.parametrize("names", [["Ann Lee", "Bo Chan | Acme Corp.", "Cy"], ["Acme - Ann", "Acme - Bo", "Zed - Cy"]])
+def test_what_always_follows_a_name_is_no_speech(names, header, write):
+    inputs = with_names(header + "\n{words}\n\n", names, "ABXAXBAB", write)
     assert rtscore.cpwer(*inputs, hyp_format="transcript").errors == 0
 
 
@@ -262,3 +263,9 @@ def test_one_label_may_have_been_renamed(name, layout, write):
         inputs = with_names(layout, ["Speaker 1", "Speaker 2", name], order, write)
         for format in (None, None if "-->" in layout else "transcript"):
             assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+
+
+@pytest.mark.parametrize("layout", ["{who}  {time}\n{words}\n\n", "[{time}] {who}: {words}\n"])
+def test_a_long_name_may_come_only_once(layout, write):
+    inputs = with_names(layout, ["Ann", "Bo", "Maria del Carmen Garcia de la Torre"], "ABAXABAB", write)
+    assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs)
