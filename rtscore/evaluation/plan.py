@@ -320,7 +320,7 @@ class PlanFile:
             raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
         value = (system.model_extra or {})[key]
         kinds = {frozenset(endings_of(self.path(system.entry(task) or ""))) for task in reached} - {frozenset()}
-        if len(kinds) > 1 and not isinstance(value, dict) and key not in ("hyp_encoding", "hyp_format"):
+        if len(kinds) > 1 and not isinstance(value, dict) and key != "hyp_encoding":
             raise InputError(
                 f"{key} would act on the different inputs of {first_few(reached)}. Give it for each task that it is "
                 f"meant for, as in {key} = {{TASK = {json.dumps(value, default=str)}}}"

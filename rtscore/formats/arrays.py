@@ -46,10 +46,15 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     if len(others) < len(names) and not (
         frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
     ):
+        remedy = (
+            "Put non-speech first and say columns='classes' in place of the names"
+            if len(names) - len(others) == 1
+            else "Cut off any padding, apply the softmax, and leave out any threshold"
+        )
         raise origin.error(
             None,
-            "a class's logit means nothing without the others. Cut off any padding, and apply the softmax. Only if "
-            "each column has a sigmoid of its own, leave out the silence column instead",
+            f"a class's logit means nothing without the others. {remedy}. Only if each column has a sigmoid of its "
+            "own, leave out the silence column instead",
         )
 
 

@@ -119,9 +119,10 @@ def listing_of(path: str | os.PathLike[str], role: str = "") -> Listing:
 
 
 def endings_of(path: str) -> set[str]:
-    """Those of a hypothesis's files. Empty if it has none, which reading it will report."""
+    """Those of a hypothesis's files. Unknown ones are all "". Empty if it has none, which reading it will report."""
     try:
-        return set(map(_ending, listing_of(path, "hypothesis").files))
+        endings = set(map(_ending, listing_of(path, "hypothesis").files))
+        return {each if is_known_ending(each) else "" for each in endings}
     except InputError:
         return set()
 

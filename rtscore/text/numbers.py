@@ -297,7 +297,9 @@ class _Reader(Surroundings):
         shorter, value = spoken_forms(self.code, found[1])
         is_length = self._next(reading) in self.language.durations and not self._is_cued_clock(reading.first)
         is_measure = is_length or self._is_amount(reading.first)
-        is_clock = self._is_cued_clock(reading.first) and self._is_time(reading.first)
+        # Before any other word it may be an amount, as in `um 2.50 Meter`.
+        ends_phrase = self._is_cued_clock(reading.first) and self._is_time(reading.first) and not self._next(reading)
+        is_clock = ends_phrase or (CLOCK.fullmatch(reading.text) and self._is_marked_as_time(reading.first))
         if (is_clock or self._is_label(reading.first)) and not is_measure:
             return forms - shorter
         return forms | {value} if is_measure or found[1][-1] == "5" else forms

@@ -78,7 +78,9 @@ class Surroundings:
         # 10.30 hours may be a time of day, and `at 2:30 Miles joins` is one.
         if ":" not in text and not phrases.isdisjoint({*_AFTER_DECIMALS, *self.language.durations} - {"hours"}):
             return True
-        if not phrases.isdisjoint(self.language.counted) and self.words[at + 1].written != "Miles":
+        if not phrases.isdisjoint(self.language.counted) and not (
+            ":" in text and self.words[at + 1].written.startswith("Miles")
+        ):
             return True
         names = _names_of_measures(self.code)
         signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))

@@ -40,6 +40,7 @@ def test_it_may_be_given_by_task(line, errors, evaluate):
     [
         ("threshold = 0.6", "as in threshold = {TASK = 0.6}"),
         ("hyp_time_unit = 'ms'", "different inputs"),
+        ("hyp_format = 'lines'", "different inputs"),
         ("threshold = {wer = 0.6}", "cannot act on 'wer'"),
         ("median = {sad = 'wide'}", "median"),
     ],

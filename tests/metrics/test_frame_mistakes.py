@@ -108,7 +108,8 @@ def test_classes_are_refused_in_every_form(classes, output, threshold, metric):
 @pytest.mark.parametrize(
     ("scores", "names", "cause"),
     [
-        (logits_of(TALK.clip(0, 1)), ["nonspeech", "speech"], "apply the softmax"),
+        (logits_of(TALK.clip(0, 1)), ["nonspeech", "speech"], "columns='classes'"),
+        (logits_of(TALK.clip(0, 1))[:, [0, 1, 0]], ["silence", "speech", "music"], "softmax, and leave out any thr"),
         (logits_of(TALK.clip(0, 1))[:, [0, 1, 1, 1]], ["silence", "A", "B", "A+B"], "class of a powerset"),
         (softmax(logits_of(TALK.clip(0, 1)), axis=1), ["background", "speech"], "are not speakers"),
         (softmax(logits_of(TALK), axis=1), ["silence", "A", "B", "A+B"], "class of a powerset"),
