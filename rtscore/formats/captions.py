@@ -1,11 +1,10 @@
 """Captions show words more often than they are said: lines roll up, grow, or come again with a word highlighted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, pairwise, starmap
-from statistics import median
+from itertools import accumulate, compress, pairwise, starmap
 
 from rtscore.formats.evidence import is_most
 from rtscore.formats.numbers import parse_number
@@ -96,24 +95,32 @@ def _slid_words(before: Cue, cue: Cue) -> int:
     return next(shared, 0)
 
 
+def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
+    """The pause that best parts those over which the screen keeps words from the longer ones that clear it."""
+    lead: Counter[float] = Counter()
+    for gap, keeps in zip(gaps, keep_words, strict=True):
+        lead[gap] += 1 if keeps else -1
+    ordered = sorted(lead)
+    return max(zip(accumulate(map(lead.__getitem__, ordered)), ordered, strict=True), default=(0, 0))[1]
+
+
 def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> list[int]:
     """People repeat a word or two. Those are the screen's only where it usually keeps words at such a place."""
-    gaps = [parse_number(cue.start) - parse_number(before.end) for before, cue in pairs]
-    pause = median(gaps) + _MOMENT if gaps else 0
-    places = [(cue.changes_speaker(before), gap > pause) for (before, cue), gap in zip(pairs, gaps, strict=True)]
-    all_such, keeping = Counter(places), Counter(compress(places, slid))
+    gaps = [round(parse_number(cue.start) - parse_number(before.end), 3) for before, cue in pairs]
+    changes = [cue.changes_speaker(before) for before, cue in pairs]
+    stays = [not each for each in changes]
+    longest = _longest_pause(compress(gaps, stays), compress(slid, stays))
+    outlasts_speakers = is_most(sum(map(bool, compress(slid, changes))), sum(changes))
     # A screen that grows and is cleared keeps all of its words, or none.
     is_part = [0 < count < len(before.words) for (before, _), count in zip(pairs, slid, strict=True)]
     slides = 10 * sum(is_part) >= len(pairs)
 
-    def is_usual(count: int, place: tuple[bool, bool], is_partly_kept: bool) -> bool:
+    def is_usual(at: int) -> bool:
         # To take up another's last word is common.
-        is_echo = count == 1 and place[0]
-        return is_most(keeping[place], all_such[place]) and (slides or not is_partly_kept) and not is_echo
+        is_kept = (outlasts_speakers and slid[at] > 1) if changes[at] else gaps[at] <= longest
+        return is_kept and (slides or not is_part[at])
 
-    return [
-        each[0] if each[0] >= _FEW_WORDS or is_usual(*each) else 0 for each in zip(slid, places, is_part, strict=True)
-    ]
+    return [count if count >= _FEW_WORDS or is_usual(at) else 0 for at, count in enumerate(slid)]
 
 
 def _without_first_words(cue: Cue, count: int) -> Cue:

@@ -182,7 +182,7 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WIT
     if not odd or not is_most(sum(count for count in uses.values() if count > 1), len(filled)):
         return {}
     plain = [name for name in uses if uses[name] > 1 and (name not in odd or _has_a_dash(name))]
-    if not answer_back([name for name, _ in filled]) or (not plain and all(map(is_clause, uses))):
+    if not plain and (not answer_back([name for name, _ in filled]) or all(map(is_clause, uses))):
         return {}
     odd = {name for name in odd if uses[name] > 1 or _is_short_enough(name, slot)}
     if not is_nearly_all(len(filled), turns):
@@ -191,6 +191,7 @@ def odd_names(filled: Sequence[tuple[str, bool]], turns: int, slot: _Slot = _WIT
     is_dialogue = slot == _Slot(":", is_timed=False, has_words=True) and len(filled) == turns
     is_dialogue &= not all(map(is_label, plain))
     seen = {name for name in odd if uses[name] > 1 or (is_dialogue and len(name.split()) <= _SHORT)}
+    seen |= set(filter(_has_a_dash, odd)) if any(map(_has_a_dash, plain)) else set()
     return {name: Odd.DOUBTFUL if is_clause(name) else _verdict(slot, name in seen, len(plain)) for name in odd}
 
 

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import accumulate, groupby, pairwise
 
-from rtscore.formats.header_lines import Line
+from rtscore.formats.header_lines import DASH, Line
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import is_label
+from rtscore.formats.speaker_prefixes import is_capitalised, is_label
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
@@ -82,3 +82,16 @@ def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
             remedy = f"Write both alike if so, or else write {quoted('_'.join(words[other]))}"
             line = headers[later[0]][0]
             origin.doubt(line, f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)
+
+
+def doubt_affiliations(origin: Origin, lines: Sequence[Line]) -> None:
+    """In `Bo - Sales - words`, what begins every one of somebody's turns is no speech."""
+    openings: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+    for line in lines:
+        if line.name:
+            first, *rest = DASH.split(line.words, 1)
+            openings[line.name].append((first.strip() if rest else "", line.number))
+    for name, ((first, number), *others) in openings.items():
+        if others and is_capitalised(first) and all(each == first for each, _ in others):
+            message = f"{quoted(first)} begins every turn of {quoted(name)}. Delete it, or if it was said, its dash"
+            origin.doubt(number, message, Fact.WORDS)

@@ -292,4 +292,5 @@ def are_unmarked_names(candidates: Sequence[str]) -> bool:
     """Whether words that no colon marks are names: all could be, and one comes again."""
     names = set(candidates)
     are_sounds = 2 * sum(_SOUND.search(name) is not None for name in names) >= len(names)
-    return all(map(is_whole_name, names)) and 1 < len(names) < len(candidates) and not are_sounds
+    are_enough = len(names) > 1 or len(candidates) >= _MONOLOGUE
+    return all(map(is_whole_name, names)) and are_enough and len(names) < len(candidates) and not are_sounds

@@ -19,7 +19,7 @@ from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
 from rtscore.formats.restarts import in_own_order
 from rtscore.formats.said_times import OVERLAP, doubt_said_times
-from rtscore.formats.senders import doubt_split_people
+from rtscore.formats.senders import doubt_affiliations, doubt_split_people
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_prefixes import (
     are_speakers,
@@ -270,6 +270,7 @@ def read(source: Source) -> Transcript:
     doubt_remarks(source, lines)
     doubt_said_times(source, lines)
     doubt_split_people(source, lines)
+    doubt_affiliations(source, lines)
     opening: list[Spoken] = []
     for line in lines:
         if line.has_header:

@@ -1,11 +1,13 @@
 """Workbooks as tab-separated text, a row to a line, so that whatever reads a CSV reads them too."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import MutableSequence, Sequence
 from datetime import date, time, timedelta
 from typing import Any
+from xml.etree.ElementTree import fromstring
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -15,10 +17,9 @@ from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
 _NAMES = ("recording", "channel", "speaker")
-# A formula with no value, or with the 0 that some programs write for none. One that sums up is in a row of totals.
-_UNSAVED = re.compile(
-    rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>(?!COUNT|SUM|AVERAGE)[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>'
-)
+# A formula with no value, or with the 0 that some programs write for none.
+_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>')
+_TOTAL = re.compile(r"(?:grand )?totals?:?$", re.IGNORECASE)
 _FIRST_ROWS = 50
 
 
@@ -79,22 +80,40 @@ def _fill_merged_names(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]
                 row[column - left] = rows[first - top][column - left]
 
 
-def _unsaved_formulas(data: bytes) -> set[tuple[int, int]]:
-    """Their rows and columns, in any sheet. A program that is no spreadsheet writes a formula without its value."""
+def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
+    """Their rows and columns. A program that is no spreadsheet leaves them to be worked out when it is opened."""
     if not data.startswith(b"PK"):
-        return set()
+        return []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        sheets = [archive.read(each) for each in archive.namelist() if each.startswith("xl/worksheets/")]
-    found = (cell for sheet in sheets if b"<f" in sheet for cell in _UNSAVED.findall(sheet))
-    return {(int(row) - 1, ord(column) - ord("A")) for column, row in found}
+        if "xl/workbook.xml" not in archive.namelist() or b"fullCalcOnLoad" not in (
+            book := archive.read("xl/workbook.xml")
+        ):
+            return []
+        (entry,) = (
+            each for each in fromstring(book).iter() if each.tag.endswith("sheet") and each.get("name") == sheet
+        )
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+        cells = _UNSAVED.findall(archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")))
+    return [(int(row) - 1, ord(column) - ord("A")) for column, row in cells]
 
 
-def _mark_unsaved_text(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]], data: bytes) -> None:
-    """As a spreadsheet would show it, since text that begins with = is no formula that it knows."""
+def _refuse_unsaved_formulas(sheet: CalamineSheet, rows: Sequence[Sequence[object]], data: bytes, name: str) -> None:
+    """They would be read as nothing, or as 0. Those in a row of totals or in a duration beside an end do no harm."""
     (top, left), (_, meanings) = sheet.start or (0, 0), _header(rows)
-    for row, column in ((row - top, column - left) for row, column in _unsaved_formulas(data)):
-        if 0 <= row < len(rows) and meanings.get(column) in (*_NAMES, "text", "word"):
-            rows[row][column] = rows[row][column] or "#NAME?"
+    harmless = (None, "duration") if "end" in meanings.values() else (None,)
+    for row, column in _unsaved_formulas(data, sheet.name):
+        cells = rows[row - top] if 0 <= row - top < len(rows) else ()
+        if (
+            meanings.get(column - left) not in harmless
+            and cells
+            and not any(_TOTAL.match(str(each)) for each in cells[:2])
+        ):
+            remedy = "Open the workbook in a spreadsheet and save it, or if this is text, type it after a '"
+            raise InputError(
+                f"the formula in column {chr(ord('A') + column)} has no value yet. {remedy}", name, row + 1
+            )
 
 
 def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
@@ -120,7 +139,7 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
         return "", left_out
     rows, (rows_above, _) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
     _fill_merged_names(sheets[0], rows)
-    _mark_unsaved_text(sheets[0], rows, data)
+    _refuse_unsaved_formulas(sheets[0], rows, data, name)
     has_seconds = any((_seconds(cell) or 0) % 60 for row in rows for cell in row)
     lines = ("\t".join(_text(cell, has_seconds) for cell in row) + "\n" for row in rows)
     return "\n" * rows_above + "".join(lines), left_out

@@ -138,12 +138,13 @@ def workbook(*sheets, hidden=(), merged=()):
         state = "hidden" if number in hidden else "visible"
         names += f'<sheet name="Sheet{number}" sheetId="{number}" state="{state}" r:id="r{number}"/>'
         links += f'<Relationship Id="r{number}" Type="{office}/worksheet" Target="worksheets/s{number}.xml"/>'
+    pending = '<calcPr fullCalcOnLoad="1"/>'
     top = f'<Relationship Id="r" Type="{office}/officeDocument" Target="xl/workbook.xml"/>'
     return zipped(
         members
         | {
             "_rels/.rels": f"<Relationships>{top}</Relationships>",
-            "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>{names}</sheets></workbook>',
+            "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>{names}</sheets>{pending}</workbook>',
             "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
             "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="21"/></cellXfs></styleSheet>',
         }

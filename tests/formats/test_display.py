@@ -245,3 +245,10 @@ def test_lines_may_roll_below_a_name(write):
     lines = [f"line {at} of it" for at in range(8)]
     shown = ["\n".join(["Ann" if at // 2 % 2 else "Bo", *lines[max(at - 1, at // 2 * 2) : at + 1]]) for at in range(8)]
     assert " ".join(rtscore.load(write("a.vtt", as_cues(shown))).text).split() == " ".join(lines).split()
+
+
+def test_a_screen_keeps_its_words_over_gaps_shorter_than_those_that_clear_it(write):
+    turns = [[f"{who}{at}" for at in range(5)] for who in "abcde"]
+    shown = [" ".join(turn[: at + 1]) for turn in turns for at in range(5)]
+    read = rtscore.load(write("a.vtt", as_cues(shown, pauses=[6, *[5, 10, 15, 20] * 3])))
+    assert " ".join(read.text).split() == [word for turn in turns for word in turn]

@@ -122,14 +122,15 @@ def test_a_merged_speaker_is_that_of_each_row_and_merged_words_count_once(write)
 
 def test_a_spreadsheets_error_is_no_word_and_no_speaker(write):
     head, turns = ["speaker", "start", "end", "text"], [("Ann", 0, 1, "so"), ("Bo", 1, 2, "go on")]
-    unsaved = write("a.xlsx", workbook([head, turns[0], ["Bo", 1, 2, "=go on to MP3"]]))
-    for path in (unsaved, write("a.csv", "speaker,start,end,text\nAnn,0,1,so\nBo,1,2,#NAME?\n")):
-        with pytest.raises(InputError, match=r":3: #NAME\? is a spreadsheet's error"):
-            rtscore.wer(turns, path)
-        assert rtscore.der(turns, path).error_rate == 0
-    assert (
-        rtscore.wer(turns, write("a.xlsx", workbook([head, *turns, ["Total", "", "", "=COUNTA(D2:D3)"]]))).errors == 0
-    )
+    path = write("a.csv", "speaker,start,end,text\nAnn,0,1,so\nBo,1,2,#NAME?\n")
+    with pytest.raises(InputError, match=r":3: #NAME\? is a spreadsheet's error"):
+        rtscore.wer(turns, path)
+    assert rtscore.der(turns, path).error_rate == 0
+    for row, column in ((["Bo", 1, 2, "=go on to MP3"], "D"), (["Bo", "=C2", 2, "go on"], "B")):
+        with pytest.raises(InputError, match=f":3: the formula in column {column} has no value"):
+            rtscore.wer(turns, write("a.xlsx", workbook([head, turns[0], row])))
+    sheets = [["x"], ["=B1"]], [head, *turns, ["Total", "", "", "=ROWS(D2:D3)"]]
+    assert rtscore.wer(turns, write("a.xlsx", workbook(*sheets, hidden=[1]))).errors == 0
     with pytest.raises(InputError, match="#ERROR!"):
         rtscore.wer(turns, write("a.csv", "speaker,text\nAnn,#ERROR!\n"))
     with pytest.raises(InputError, match="#N/A"):

@@ -97,7 +97,9 @@ def test_a_speaker_may_be_called_as_a_setting_is(write):
     assert (rows.speaker.tolist(), rows.text.tolist()) == (["Line", "Bo", "Line"], ["go", "no", "do"])
 
 
-@pytest.mark.parametrize(("beside", "mended", "words"), [("(2.0s)", "", 10), ("Ann", "[Ann]:", 10), ("so", "\nso", 14)])
+@pytest.mark.parametrize(
+    ("beside", "mended", "words"), [("(2.0s)", "", 10), ("Ann{a}", "[Ann]:", 10), ("so", "\nso", 14)]
+)
 def test_anything_else_above_a_cues_text_is_refused_and_the_remedies_work(beside, mended, words, write):
     layout = "00:0{a}.000 --> 00:0{b}.000 %s\n{words}\n\n"
     with pytest.raises(rtscore.InputError, match=r"a.vtt:1: .* follows the times"):

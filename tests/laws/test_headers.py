@@ -269,3 +269,18 @@ def test_one_label_may_have_been_renamed(name, layout, write):
 def test_a_long_name_may_come_only_once(layout, write):
     inputs = with_names(layout, ["Ann", "Bo", "Maria del Carmen Garcia de la Torre"], "ABAXABAB", write)
     assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("names", [["Ann Lee", "Bo", "john smith"], ["Ann Lee - Acme", "Bo - Acme", "Cy - Zed"]])
+def test_nobody_need_answer_back(names, layout, write):
+    for order in ("AAABBBXXX", "AAAXXX", "AAAAA"):
+        inputs = with_names(layout, names, order, write)
+        assert_perfect_or_refused(
+            [rtscore.wer, rtscore.cpwer], *inputs, hyp_format=None if "-->" in layout else "transcript"
+        )
+
+
+def test_a_name_with_a_dash_may_come_once_among_others(write):
+    inputs = with_names("**{who}**\n{words}\n\n", ["Ann - CEO", "Bo - CFO", "Cy - Sales"], "XABABAB", write)
+    assert rtscore.cpwer(*inputs, hyp_format="transcript").errors == 0
