@@ -291,17 +291,17 @@ class _Reader(Surroundings):
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        """The last zero of 3.10 must be said in a label or a time, and need not be written in a measure or a half."""
+        """The last zero of 3.10 must be said in a label, and need not be written in a measure or a half."""
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
         shorter, value = spoken_forms(self.code, found[1])
         is_length = self._next(reading) in self.language.durations and not self._is_cued_clock(reading.first)
         is_measure = is_length or self._is_amount(reading.first)
-        # Before any other word it may be an amount, as in `um 2.50 Meter`.
-        ends_phrase = self._is_cued_clock(reading.first) and self._is_time(reading.first) and not self._next(reading)
-        is_clock = ends_phrase or (CLOCK.fullmatch(reading.text) and self._is_marked_as_time(reading.first))
-        if (is_clock or self._is_label(reading.first)) and not is_measure:
+        if not is_measure and self._is_label(reading.first):
             return forms - shorter
+        if not is_measure and (clock := CLOCK.fullmatch(reading.text)) and self._is_time(reading.first):
+            # As a time, `nueve y media` is 9:30.
+            return forms - (shorter & spoken_forms(self.code, f"{clock[1]}:30")[0])
         return forms | {value} if is_measure or found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:

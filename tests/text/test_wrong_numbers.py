@@ -169,7 +169,8 @@ NEIGHBOURS = [
     ("en", "a scan at twelve weeks=a scan at 12:00 weeks", "at 2.8 hours=at 2.80 hours"),
     ("es", "a las nueve y media=a las 9.50", "a las nueve cincuenta=a las 9.50"),
     ("en", "at 10.3 hours=at 10.30 hours", "ubuntu twenty two dot four dot one=ubuntu 22.04.1"),
-    ("de", "neuneinhalb Uhr=9.50 Uhr", "um zweieinhalb Meter=um 2.50 Meter"),
+    ("es", "las nueve y media de hoy=las 9.50 de hoy", "las dos punto cinco toneladas=las 2.50 toneladas"),
+    ("de", "um halb zehn=um 9.50", "um zweieinhalb Meter=um 2.50 Meter"),
     ("en", "half past two Miles=2.30 Miles", "at two thirty Miles.=at 2:30 Miles."),
     ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
