@@ -88,10 +88,10 @@ def doubt_affiliations(origin: Origin, lines: Sequence[Line]) -> None:
     """In `Bo - Sales - words`, what begins every one of somebody's turns is no speech."""
     openings: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for line in lines:
-        if line.name:
+        if line.name and DASH.match(line.text.partition(line.name)[2]):
             first, *rest = DASH.split(line.words, 1)
             openings[line.name].append((first.strip() if rest else "", line.number))
     for name, ((first, number), *others) in openings.items():
-        if others and is_capitalised(first) and all(each == first for each, _ in others):
+        if others and len(first) > 1 and is_capitalised(first) and all(each == first for each, _ in others):
             message = f"{quoted(first)} begins every turn of {quoted(name)}. Delete it, or if it was said, its dash"
             origin.doubt(number, message, Fact.WORDS)

@@ -113,7 +113,8 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     written = [(at, line.replace(odd[at][0], stand_ins[odd[at][0]], 1) if at in odd else line) for at, line in written]
     titles = {number: title[1] or title[2] for number, line in written if (title := TITLE.fullmatch(line))}
     names = {number: title for number, title in titles.items() if is_whole_name(title)}
-    names = names if are_unmarked_names(list(names.values())) else {}
+    # One title that comes again heads parts, and not turns.
+    names = names if len(set(names.values())) > 1 and are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
     styles = styles_of(text for _, text in written)
     # Some language models think aloud first.

@@ -17,9 +17,9 @@ from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
 _NAMES = ("recording", "channel", "speaker")
-# A formula with no value, or with the 0 that some programs write for none.
-_UNSAVED = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v>0?</v>)?</c>')
-_TOTAL = re.compile(r"(?:grand )?totals?:?$", re.IGNORECASE)
+# Its column, row and saved number. One whose saved value is text has a type.
+_FORMULA = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v>([^<]*)</v>)?</c>')
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum):?$", re.IGNORECASE)
 _FIRST_ROWS = 50
 
 
@@ -85,18 +85,19 @@ def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
     if not data.startswith(b"PK"):
         return []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist() or b"fullCalcOnLoad" not in (
-            book := archive.read("xl/workbook.xml")
-        ):
+        if "xl/workbook.xml" not in archive.namelist():
             return []
+        book = archive.read("xl/workbook.xml")
         (entry,) = (
             each for each in fromstring(book).iter() if each.tag.endswith("sheet") and each.get("name") == sheet
         )
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         link = next(value for key, value in entry.items() if key.endswith("}id"))
         target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-        cells = _UNSAVED.findall(archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")))
-    return [(int(row) - 1, ord(column) - ord("A")) for column, row in cells]
+        cells = _FORMULA.findall(archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")))
+    # Some write 0 for every value, and ask for all to be worked out.
+    are_zeros = b"fullCalcOnLoad" in book and all(value in (b"", b"0") for *_, value in cells)
+    return [(int(row) - 1, ord(column) - ord("A")) for column, row, value in cells if are_zeros or not value]
 
 
 def _refuse_unsaved_formulas(sheet: CalamineSheet, rows: Sequence[Sequence[object]], data: bytes, name: str) -> None:

@@ -114,12 +114,13 @@ def zipped(members):
     return packed.getvalue()
 
 
-def workbook(*sheets, hidden=(), merged=()):
+def workbook(*sheets, hidden=(), merged=(), settings=""):
     """The least of an .xlsx file. Each sheet is a list of rows."""
 
     def cell(place, value):
         if isinstance(value, str) and value.startswith("="):
-            return f'<c r="{place}"><f>{escape(value[1:])}</f><v /></c>'
+            formula, _, saved = value[1:].partition("=")
+            return f'<c r="{place}"><f>{escape(formula)}</f><v>{saved}</v></c>'
         if isinstance(value, str):
             return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>' if value else ""
         number, style = (value / 86400, 1) if isinstance(value, Clock) else (value, 0)
@@ -138,13 +139,12 @@ def workbook(*sheets, hidden=(), merged=()):
         state = "hidden" if number in hidden else "visible"
         names += f'<sheet name="Sheet{number}" sheetId="{number}" state="{state}" r:id="r{number}"/>'
         links += f'<Relationship Id="r{number}" Type="{office}/worksheet" Target="worksheets/s{number}.xml"/>'
-    pending = '<calcPr fullCalcOnLoad="1"/>'
     top = f'<Relationship Id="r" Type="{office}/officeDocument" Target="xl/workbook.xml"/>'
     return zipped(
         members
         | {
             "_rels/.rels": f"<Relationships>{top}</Relationships>",
-            "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>{names}</sheets>{pending}</workbook>',
+            "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>{names}</sheets>{settings}</workbook>',
             "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
             "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="21"/></cellXfs></styleSheet>',
         }

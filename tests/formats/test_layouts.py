@@ -137,6 +137,17 @@ def test_a_spreadsheets_error_is_no_word_and_no_speaker(write):
         rtscore.der(turns, write("a.csv", "start,end,speaker\n0,1,Ann\n1,2,#N/A\n"))
 
 
+def test_a_formulas_0_is_no_value_where_all_are_0_and_wait_to_be_worked_out(write):
+    def starts(second, settings):
+        rows = [["speaker", "start", "end"], ["Ann", "=E2/1000=0", 1], ["Bo", f"=E3/1000={second}", 2]]
+        return rtscore.load(write("a.xlsx", workbook(rows, settings=settings))).start.tolist()
+
+    pending = '<calcPr fullCalcOnLoad="1"/>'
+    assert (starts(1, pending), starts(0, "")) == ([0, 1_000_000], [0, 0])
+    with pytest.raises(InputError, match="has no value yet"):
+        starts(0, pending)
+
+
 def test_a_workbook_serves_wherever_a_csv_does(write):
     tables = {
         "metadata": [["recording", "room"], ["m", "a, b"], ["n", 2]],

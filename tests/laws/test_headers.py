@@ -274,7 +274,7 @@ def test_a_long_name_may_come_only_once(layout, write):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("names", [["Ann Lee", "Bo", "john smith"], ["Ann Lee - Acme", "Bo - Acme", "Cy - Zed"]])
 def test_nobody_need_answer_back(names, layout, write):
-    for order in ("AAABBBXXX", "AAAXXX", "AAAAA"):
+    for order in ("AAABBBXXX", "AAAXXX", "AAABB" if "#" in layout else "AAAAA"):
         inputs = with_names(layout, names, order, write)
         assert_perfect_or_refused(
             [rtscore.wer, rtscore.cpwer], *inputs, hyp_format=None if "-->" in layout else "transcript"
@@ -284,3 +284,10 @@ def test_nobody_need_answer_back(names, layout, write):
 def test_a_name_with_a_dash_may_come_once_among_others(write):
     inputs = with_names("**{who}**\n{words}\n\n", ["Ann - CEO", "Bo - CFO", "Cy - Sales"], "XABABAB", write)
     assert rtscore.cpwer(*inputs, hyp_format="transcript").errors == 0
+
+
+def test_a_heading_that_comes_again_is_no_speech_and_a_stutter_is(write):
+    parts = "".join(f"### Transcript\n[00:{at}0] and so\n[00:{at}5] on\n\n" for at in range(4))
+    assert rtscore.load(write("a.txt", parts)).reading.words == 12
+    said = "Ann: did you\nBo: Yes - I think so\nAnn: when\nBo: Yes - in May\n"
+    assert rtscore.load(write("a.txt", said)).text[3] == "Yes - in May"
