@@ -46,12 +46,12 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     if len(others) < len(names) and not (
         frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
     ):
-        as_softmax = "cut off any padding, apply the softmax, and leave out any threshold"
+        as_one_hot = "give 1 for each frame's likeliest class and 0 for the others, with no padding and no threshold"
         as_classes = "put non-speech first and say columns='classes' in place of the names; or to identify speakers, "
         raise origin.error(
             None,
             f"a class's logit means nothing without the others. So {as_classes * (len(names) - len(others) == 1)}"
-            f"{as_softmax}. Only if each column has a sigmoid of its own, leave out the silence column instead",
+            f"{as_one_hot}. Only if each column has a sigmoid of its own, leave out the silence column instead",
         )
 
 

@@ -35,7 +35,10 @@ from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_b
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
-_LAST_ZEROS, _AND_A_HALF = re.compile("([0-9]+[.,][1-9])0"), re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
+_LAST_ZEROS, _AND_A_HALF = (
+    re.compile(r"([0-9]+[.,][1-9])0((?:'\w+)?)"),
+    re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)"),
+)
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
@@ -291,18 +294,19 @@ class _Reader(Surroundings):
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        """The last zero of 3.10 must be said in a label, and need not be written in a measure or a half."""
+        """The last zero of 3.10 must be said in a label or a time. It need not be written in a measure or a half."""
         if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
             return forms
-        shorter, value = spoken_forms(self.code, found[1])
-        is_length = self._next(reading) in self.language.durations and not self._is_cued_clock(reading.first)
-        is_measure = is_length or self._is_amount(reading.first)
-        if not is_measure and self._is_label(reading.first):
+        at, clock = reading.first, CLOCK.fullmatch(reading.text)
+        shorter, value = spoken_forms(self.code, found[1] + found[2])
+        if self._is_amount(at) or (self._next(reading) in self.language.durations and not self._is_cued_clock(at)):
+            return forms | {value}
+        if self._is_label(at) or (clock and self._is_marked_as_time(at)):
             return forms - shorter
-        if not is_measure and (clock := CLOCK.fullmatch(reading.text)) and self._is_time(reading.first):
-            # As a time, `nueve y media` is 9:30.
-            return forms - (shorter & spoken_forms(self.code, f"{clock[1]}:30")[0])
-        return forms | {value} if is_measure or found[1][-1] == "5" else forms
+        if clock and self._is_cued_clock(at) and self._is_time(at):
+            # It may be an amount, as in `um 2.50 Meter`. But after `las`, `nueve y media` is 9:30.
+            forms -= shorter & spoken_forms(self.code, f"{clock[1]}:30{found[2]}")[0]
+        return forms | {value} if found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
         if reading.is_half and (half := _AND_A_HALF.fullmatch(reading.text)):
@@ -465,7 +469,7 @@ class _LenientReader(_Reader):
 
     def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
         found = _LAST_ZEROS.fullmatch(reading.text)
-        return forms | {spoken_forms(self.code, found[1])[1]} if found else forms
+        return forms | {spoken_forms(self.code, found[1] + found[2])[1]} if found else forms
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):

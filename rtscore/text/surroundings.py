@@ -94,7 +94,8 @@ class Surroundings:
         return not marks.isdisjoint([*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))])
 
     def _follows_cue(self, at: int) -> bool:
-        return self._text(at - 1) in listed(self.code, self.language.before_time)
+        one, two = self._text(at - 1), f"{self._text(at - 2)} {self._text(at - 1)}"
+        return not {one, two}.isdisjoint(self.language.before_time.split("|"))
 
     def _is_cued_clock(self, at: int) -> bool:
         return bool(CLOCK.fullmatch(self._text(at))) and self._follows_cue(at)

@@ -109,7 +109,7 @@ def test_classes_are_refused_in_every_form(classes, output, threshold, metric):
     ("scores", "names", "cause"),
     [
         (logits_of(TALK.clip(0, 1)), ["nonspeech", "speech"], "columns='classes'"),
-        (logits_of(TALK.clip(0, 1))[:, [0, 1, 0]], ["silence", "speech", "music"], "softmax, and leave out any thr"),
+        (logits_of(TALK.clip(0, 1))[:, [0, 1, 0]], ["silence", "speech", "music"], "So give 1 for each frame"),
         (logits_of(TALK.clip(0, 1))[:, [0, 1, 1, 1]], ["silence", "A", "B", "A+B"], "class of a powerset"),
         (softmax(logits_of(TALK.clip(0, 1)), axis=1), ["background", "speech"], "are not speakers"),
         (softmax(logits_of(TALK), axis=1), ["silence", "A", "B", "A+B"], "class of a powerset"),
@@ -273,3 +273,12 @@ def test_saved_turns_may_be_none(nothing, tmp_path):
     np.save(tmp_path / "n.npy", nothing)
     result = rtscore.der({"m": [("A", 0, 2), ("B", 2, 5)], "n": [("A", 0, 1)]}, tmp_path)
     assert (result.scored, result.missed, result.confusion) == (6, 1, 0)
+
+
+@pytest.mark.parametrize("identify", [False, True])
+def test_the_remedy_for_named_logits_gives_their_likeliest_class(identify):
+    logits, names = np.array([[3, 0, 0, 0], [0, 1.2, 1, 1], [0, 1, 1.2, 1]]), ["silence", "A", "B", "C"]
+    reference = [("A", 1, 2), ("B", 2, 3)]
+    with pytest.raises(InputError, match="likeliest class"):
+        rtscore.der(reference, Frames(logits, 1, speakers=names, threshold=0), identify=identify)
+    assert rtscore.der(reference, Frames(np.eye(4)[logits.argmax(1)], 1, speakers=names), identify=identify).value == 0
