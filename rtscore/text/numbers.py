@@ -299,13 +299,14 @@ class _Reader(Surroundings):
             return forms
         at, clock = reading.first, CLOCK.fullmatch(reading.text)
         shorter, value = spoken_forms(self.code, found[1] + found[2])
+        is_marked = bool(clock) and self._is_marked_as_time(at)
         if self._is_amount(at) or (self._next(reading) in self.language.durations and not self._is_cued_clock(at)):
-            return forms | {value}
-        if self._is_label(at) or (clock and self._is_marked_as_time(at)):
+            return forms if is_marked else forms | {value}
+        if is_marked or self._is_label(at):
             return forms - shorter
-        if clock and self._is_cued_clock(at) and self._is_time(at):
-            # It may be an amount, as in `um 2.50 Meter`. But after `las`, `nueve y media` is 9:30.
-            forms -= shorter & spoken_forms(self.code, f"{clock[1]}:30{found[2]}")[0]
+        if clock and self._is_surely_time(at):
+            # It may still be an amount, as in `um 2.50 Meter`. But after `las`, `nueve y media` is 9:30.
+            return forms - (shorter & spoken_forms(self.code, f"{clock[1]}:30{found[2]}")[0])
         return forms | {value} if found[1][-1] == "5" else forms
 
     def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:

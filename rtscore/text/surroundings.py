@@ -131,6 +131,14 @@ class Surroundings:
             )
         )
 
+    def _is_surely_time(self, at: int) -> bool:
+        """By more than that both ends of its range look like times, as those of `2.50 ile 3.50 metre` do."""
+        ends = [at, *(end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end))]
+        return self._is_time(at) and any(
+            self._is_cued_clock(each) or self._is_marked_as_time(each) or not {":", "'"}.isdisjoint(self._text(each))
+            for each in ends
+        )
+
     def _may_be_count(self, at: int) -> bool:
         """A time that is said as `five to ten` is one only at the end of a phrase, or where its neighbours say so."""
         following = self._text(at + 1) if self._runs_on(at) else ""

@@ -172,12 +172,16 @@ NEIGHBOURS = [
     ("es", "las nueve y media de hoy=las 9.50 de hoy", "las dos punto cinco toneladas=las 2.50 toneladas"),
     ("de", "um halb zehn=um 9.50", "um zweieinhalb Meter=um 2.50 Meter"),
     ("en", "half past two Miles=2.30 Miles", "at two thirty Miles.=at 2:30 Miles."),
-    ("de", "um neuneinhalb Uhr=um 9.50 Uhr", "um 2,5 Meter=um 2.50 Meter"),
+    ("de", "um neuneinhalb Uhr=um 9.50 Uhr", "um zweieinhalb Meter=um 2.50 Meter"),
     ("nl", "om tweeënhalf uur=om 2.50 uur", "het duurde tweeënhalf uur=het duurde 2.50 uur"),
     ("tr", "saat dokuz buçukta=saat 9.50'de", "iki buçuk ile üç buçuk metre=2.50 ile 3.50 metre"),
     ("es", "a la una y media=a la 1.50", "a la una y media=a la 1.30"),
     ("es", "nueve y medio de la tarde=9.50 de la tarde", "diez menos diez de la tarde=9.50 de la tarde"),
     ("ru", "в девять с половиной утра=в 9.50 утра", "в девять пятьдесят утра=в 9.50 утра"),
+    ("tr", "saat on ile on buçuk=saat 10.00 ile 10.50", "toplantı dokuz ellide=toplantı 9.50'de"),
+    ("tr", "toplantı dokuz buçukta=toplantı 9.50'de", "toplantı dokuz buçukta=toplantı 9.30'da"),
+    ("ru", "встреча в 9,5=встреча в 9.50", "за полтора часа=за 1.50 часа"),
+    ("nl", "rond 14.3 uur=rond 14.30 uur", "rond half drie=rond 14.30 uur"),
     ("fr", "deux ans et demi=1,5 ans", "un an et demi=1,5 an"),
 ]
 
