@@ -309,6 +309,10 @@ class PlanFile:
             raise self.fault(f"{task.name} has no slices. Name the others in tasks", "table", sliced[0], "columns")
         return self._with_paths(options, declared)
 
+    def _has_several_formats(self, system: System, tasks: list[str]) -> bool:
+        kinds = {frozenset(endings_of(self.path(system.entry(task) or ""))) for task in tasks}
+        return len(kinds - {frozenset()}) > 1
+
     def _check_system_option(self, system: System, key: str) -> None:
         entered = {
             task.name: system_options_of(metric_named(task.metric))
@@ -319,8 +323,8 @@ class PlanFile:
             known = [*System.model_fields, *(name for declared in entered.values() for name in declared)]
             raise InputError(f"unknown key {key!r}. The nearest is {nearest(key, known)!r}")
         value = (system.model_extra or {})[key]
-        kinds = {frozenset(endings_of(self.path(system.entry(task) or ""))) for task in reached} - {frozenset()}
-        if len(kinds) > 1 and not isinstance(value, dict) and key != "hyp_encoding":
+        is_shared = len(reached) > 1 and not isinstance(value, dict) and key != "hyp_encoding"
+        if is_shared and self._has_several_formats(system, reached):
             raise InputError(
                 f"{key} would act on the different inputs of {first_few(reached)}. Give it for each task that it is "
                 f"meant for, as in {key} = {{TASK = {json.dumps(value, default=str)}}}"

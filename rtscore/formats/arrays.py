@@ -48,10 +48,11 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
     ):
         as_one_hot = "give 1 for each frame's likeliest class and 0 for the others, with no padding and no threshold"
         as_classes = "put non-speech first and say columns='classes' in place of the names; or to identify speakers, "
+        remedy = as_classes + as_one_hot if len(names) - len(others) == 1 else as_one_hot
         raise origin.error(
             None,
-            f"a class's logit means nothing without the others. So {as_classes * (len(names) - len(others) == 1)}"
-            f"{as_one_hot}. Only if each column has a sigmoid of its own, leave out the silence column instead",
+            f"a class's logit means nothing without the others. So {remedy}. Only if each column has a sigmoid of "
+            "its own, leave out the silence column instead",
         )
 
 

@@ -111,11 +111,11 @@ def _slots_of_a_whole_line(rows: Sequence[_Row], at: int) -> Iterator[_Slot]:
 def _slots(rows: Sequence[_Row]) -> dict[_Slot, list[_Filled]]:
     slots: defaultdict[_Slot, list[_Filled]] = defaultdict(list)
     for at, row in enumerate(rows):
-        is_plain = is_whole_name(row.text) and not DASH.search(row.text)
         found = list(_before_a_mark(row, at))
         # On a line of its own, a dash may be part of the name.
         if all(slot.mark == "-" for slot, _ in found):
-            found += [(each, _Filled(at, row.text, is_plain)) for each in _slots_of_a_whole_line(rows, at)]
+            for slot in _slots_of_a_whole_line(rows, at):
+                found.append((slot, _Filled(at, row.text, is_whole_name(row.text) and not DASH.search(row.text))))
         for slot, filled in found:
             if filled.is_plain or may_fill_a_slot(filled.name):
                 slots[slot].append(filled)

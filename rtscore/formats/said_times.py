@@ -68,7 +68,9 @@ def without_said_times(lines: list[Line]) -> list[Line]:
 
 def doubt_said_times(origin: Origin, lines: Sequence[Line]) -> None:
     """One sign leaves it in doubt: wherever that name stands, its time is out of order."""
-    suspects = (doubtful := _doubtful(lines)) and doubtful & out_of_order([line.start for line in lines])
+    if not (doubtful := _doubtful(lines)):
+        return
+    suspects = doubtful & out_of_order([line.start for line in lines])
     names = {line.name for at, line in enumerate(lines) if at not in suspects}
     for line in (lines[at] for at in sorted(suspects) if lines[at].name not in names):
         origin.doubt(

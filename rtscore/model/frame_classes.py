@@ -53,7 +53,7 @@ def by_speaker(classes: Array, holds: Flags, *, are_logits: bool) -> Array:
     is_padding = (highest := classes.max(axis=-2)) == classes.min(axis=-2)
     is_padding &= highest <= 0
     if are_logits:
-        classes = np.exp(classes - classes.max(axis=-2, keepdims=True, initial=np.finfo(classes.dtype).min))
+        classes = np.exp(classes - highest.clip(np.finfo(classes.dtype).min)[..., None, :])
     for own in holds:
         present, absent = (classes[..., each, :].max(axis=-2) for each in (own, ~own))
         score = np.where(is_padding, 0, present / np.where(is_padding, 1, present + absent))

@@ -154,8 +154,8 @@ class _Reader(Surroundings):
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._times_and_fractions(mixed)
-        is_clock = self._is_cued_clock(first) and self._is_marked_as_time(first)
-        if following in self.language.singulars and _AND_A_HALF.fullmatch(text) and not is_clock:
+        is_half = following in self.language.singulars and _AND_A_HALF.fullmatch(text)
+        if is_half and not (self._is_cued_clock(first) and self._is_marked_as_time(first)):
             yield _Reading(first, last + 1, text, word=following, is_half=True)
         if CLOCK.fullmatch(text):
             time = text.replace(".", ":")

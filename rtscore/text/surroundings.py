@@ -107,6 +107,9 @@ class Surroundings:
         first = at + min(by, 0)
         return at + by if first >= 0 and self.words[first].has_dash else None
 
+    def _other_ends(self, at: int) -> list[int]:
+        return [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
+
     def _is_amount(self, at: int) -> bool:
         """So it is no time, whatever its colon: `5:00 percent`, and both ends of `5:00 to 7:00 percent`."""
         end = self._other_end(at, 1)
@@ -119,7 +122,7 @@ class Surroundings:
 
     def _is_time(self, at: int) -> bool:
         """In `4.30 pm`, `um 14.30` and `14.30'da`, and in a range with one of those."""
-        ends = [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
+        ends = self._other_ends(at)
         clocks = [each for each in ends if CLOCK.fullmatch(self._text(each))]
         # Where decimals have a point, shares trade `at 14.30` too. Much of Spanish America writes them so.
         is_no_decimal = ":" in self._text(at) or self.language.decimal_mark == ","
@@ -133,7 +136,7 @@ class Surroundings:
 
     def _is_surely_time(self, at: int) -> bool:
         """By more than that both ends of its range look like times, as those of `2.50 ile 3.50 metre` do."""
-        ends = [at, *(end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end))]
+        ends = [at, *self._other_ends(at)]
         return self._is_time(at) and any(
             self._is_cued_clock(each) or self._is_marked_as_time(each) or not {":", "'"}.isdisjoint(self._text(each))
             for each in ends

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, PositionOptions, Triple
-from rtscore.model.arrays import is_constant
+from rtscore.model.arrays import is_constant, resorted
 from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.pairing import Pair, Pairing
 from rtscore.model.positions import BULK, Positions
@@ -62,7 +62,7 @@ def every_exchange() -> Iterator[str]:
 
 def distinct(times: Integers) -> Integers:
     """As `np.unique`, but quick for times that are nearly in order."""
-    times = np.sort(times, kind="stable")
+    times = resorted(times)
     return times[np.diff(times, prepend=times[:1] - 1) > 0]
 
 
