@@ -15,7 +15,7 @@ from rtscore.formats.source import Origin, Source
 from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few, quoted
-from rtscore.model.frame_doubts import are_one_hot, refuse_classes_alone
+from rtscore.model.frame_doubts import refuse_classes_alone, remarks_on_targets
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.frames import Frames
 from rtscore.model.transcript import Kind, Transcript
@@ -107,9 +107,7 @@ def as_reference(table: FrameTable) -> Transcript:
     if not all(each.are_probabilities for each in table.undeclared):
         refuse_classes_alone(table)
     turns = _cut_as_saved(table).as_turns(Kind.EXTENT)
-    columns = max((len(each.speakers) for each in table.undeclared), default=0)
-    remarks = table.remarks._replace(undeclared_columns=columns, is_one_hot=are_one_hot(table))
-    return turns.changed(line=np.ones(len(turns), np.int32), remarks=remarks)
+    return turns.changed(line=np.ones(len(turns), np.int32), remarks=remarks_on_targets(table))
 
 
 def _arrays_in(source: Source) -> dict[str, Array]:

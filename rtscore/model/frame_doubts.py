@@ -17,6 +17,7 @@ from rtscore.model.frame_classes import powersets_of
 from rtscore.model.frame_table import FrameTable, may_be_classes, regions_in
 from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.pairing import Pairing
+from rtscore.model.reading import Remarks
 from rtscore.model.table import Table
 from rtscore.model.times import Flags, Floats
 from rtscore.model.transcript import Transcript
@@ -61,8 +62,13 @@ def _sign_of_classes(arrays: Sequence[Frames]) -> str | None:
     return _ONE_HOT if add_up or handovers >= _HANDOVERS_OF_CLASSES else None
 
 
-def are_one_hot(table: FrameTable) -> bool:
-    return _sign_of_classes(table.undeclared) == _ONE_HOT
+def remarks_on_targets(table: FrameTable) -> Remarks:
+    arrays = table.undeclared
+    return table.remarks._replace(
+        undeclared_columns=max((len(each.speakers) for each in arrays), default=0),
+        is_one_hot=_sign_of_classes(arrays) == _ONE_HOT,
+        is_one_hot_until_silent=_handovers(each.unpadded() for each in arrays) is not None,
+    )
 
 
 def refuse_classes_alone(table: FrameTable) -> None:
@@ -145,21 +151,24 @@ class Doubts:
     def _judge_targets(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:
         """By now they are turns. `arrays` are the hypothesis's undeclared ones."""
         targets = [each.reference for each in pairings if each.reference.remarks.undeclared_columns]
-        self._reference_is_speakers |= not all(each.remarks.is_one_hot for each in targets)
+        self._reference_is_speakers |= not all(each.remarks.is_one_hot_until_silent for each in targets)
         if self._reference_is_speakers or not targets:
             return
+        has_speech = False
         for each in targets:
             assert isinstance(each, Transcript)
+            has_speech |= bool(len(each.turns))
             self._handovers_by_digest[each.digest] = len(each.turns) - len(each.recording.used())
         tables = [each.hypothesis for each in pairings if isinstance(each.hypothesis, FrameTable)]
         columns = max((len(each.speakers) for table in tables for each in table.arrays), default=0)
+        has_spare_columns = targets[0].remarks.undeclared_columns > columns
         # Logits and decisions that have not fallen silent may be the same classes.
         are_sigmoids = all(each.are_probabilities and (each.unfiltered % 1).any() for each in arrays)
-        if (
-            targets[0].remarks.undeclared_columns > columns
-            or not (are_sigmoids or self._hypothesis_is_speakers)
-            or sum(self._handovers_by_digest.copy().values()) >= _HANDOVERS_OF_CLASSES
-        ):
+        if all(each.remarks.is_one_hot for each in targets):
+            is_in_doubt = has_spare_columns or not (are_sigmoids or self._hypothesis_is_speakers)
+        else:
+            is_in_doubt = has_spare_columns and bool(tables) and has_speech
+        if is_in_doubt or sum(self._handovers_by_digest.copy().values()) >= _HANDOVERS_OF_CLASSES:
             raise may_be_classes(_ONE_HOT, targets[0].origin)
 
     def _judge_hypothesis(self, pairings: Sequence[Pairing[Table]], arrays: Sequence[Frames]) -> None:

@@ -121,7 +121,7 @@ class FrameTable(Transcript):
             if each.had_logits and each.options.threshold is not None and each.options.threshold <= 0:
                 raise InputError("a threshold on classes is a probability, not a logit. Leave it out", self.origin)
             if each.options.threshold is None and not each.are_probabilities:
-                lowest, highest = each.limits
+                lowest, highest = (each.unpadded() if each.unpadded().shape[0] else each).limits
                 or_classes = ", or --columns if they are of classes" if each.is_undeclared else ""
                 raise InputError(
                     f"holds frame scores from {lowest:g} to {highest:g}, which are not probabilities. Give "

@@ -19,6 +19,7 @@ from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few
 from rtscore.model.frame_classes import by_speaker, members
+from rtscore.model.frame_padding import NO_CHANCE, length_before, silence_padding
 from rtscore.model.options import Given, Options, checked, option
 from rtscore.model.times import SECOND, Floats, Integers, Intervals, microseconds
 
@@ -32,8 +33,6 @@ _MANY_SPEAKERS = 16
 _ROUNDING_OF_A_SUM = 0.021
 # Enough for float32.
 _EXACT = 1e-6
-# A validation loop has many thousands of chunks, and none of them must be refused by chance.
-_NO_CHANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -229,6 +228,7 @@ class Frames:
         # A copy, so that a buffer can be used again. float32 stays so, since widening 0.7 would put it below 0.7.
         exact = np.float32 if array.dtype.itemsize <= 2 or array.dtype == np.float32 else np.float64
         raw = np.array(np.swapaxes(array, -1, -2) if array.ndim > 1 else array[None], exact, order="C")
+        silence_padding(raw)
         self._lanes = _Lanes(raw, self.options.median or 1)
         # Whether the columns were given as classes, and those as logits.
         self.had_classes = self.had_logits = False
@@ -275,7 +275,7 @@ class Frames:
         raw = self._lanes.raw
         if not raw.size or (filler := raw[0, -1]) > 0 or (raw[:, -1] != filler).any():
             return self
-        changed, length = copy(self), int(np.flatnonzero((raw != filler).any(axis=0)).max(initial=-1)) + 1
+        changed, length = copy(self), length_before(filler, raw)
         changed.shape, changed._lanes = (length, *self.shape[1:]), _Lanes(raw[:, :length], self._lanes.median)
         return changed
 
@@ -335,7 +335,7 @@ class Frames:
         # The coarser the numbers, the likelier an exact sum. These are bfloat16's steps below 1, and float16's.
         step = next((each for each in (2**-8, 2**-11) if not (highest % each).any()), float(np.finfo(raw.dtype).eps))
         off = max(float(amiss.mean()), step / 4)
-        return bool(5 * off < room and (off / room) ** len(np.unique(kinds.ravel()[:10_000])) < _NO_CHANCE)
+        return bool(5 * off < room and (off / room) ** len(np.unique(kinds.ravel()[:10_000])) < NO_CHANCE)
 
     def times(self, frames: Integers) -> Integers:
         """When these frames begin, in microseconds."""

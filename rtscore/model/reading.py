@@ -76,6 +76,8 @@ class Remarks(NamedTuple):
     # Of frames of targets: how many columns were taken for speakers, and whether exactly one is on throughout.
     undeclared_columns: int = 0
     is_one_hot: bool = False
+    # Or until a silence that lasts to the end, which may be padding.
+    is_one_hot_until_silent: bool = False
 
 
 def _counted(count: int, noun: str) -> str:
