@@ -24,7 +24,7 @@ from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.second_azimuth import refuse_second_azimuth
 from rtscore.metrics.directions.sides import Seen, refuse_likely_radians, seen_of
 from rtscore.metrics.directions.viewpoint import Bearings, View, array_of, bearings_of, while_tracked
-from rtscore.metrics.localization import TOPIC, calibration, coordinates, together
+from rtscore.metrics.localization import TOPIC, calibration, clocks, coordinates, together, units
 from rtscore.metrics.localization.array_unit import array_position, doubt_of_unit, in_millimetres, unit_of, with_array
 from rtscore.metrics.localization.by_time import Course, PlacesInTime
 from rtscore.metrics.localization.options import PositionOptions
@@ -129,7 +129,7 @@ def _picture(pair: Pair[Positions], timeline: Bearings, estimates: Placed, found
 
 
 def _score(pair: Pair[Positions], setting: _Setting) -> Score:
-    coordinates.refuse_different_clocks(pair)
+    clocks.refuse_different_clocks(pair)
     options, read = setting.options, pair
     pair, timeline, estimates, lost_seconds = setting.prepared(read)
     refuse_two_places(pair.reference, timeline.placed)
@@ -212,9 +212,9 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         # Angles are the same in any unit only while the array shares it.
         for seen, rows in ((reference, pairing.reference), (hypothesis, pairing.hypothesis)):
             if seen.in_room:
-                coordinates.refuse_floor_plan_without_unit(rows, options, trusts_zeros=False)
+                units.refuse_floor_plan_without_unit(rows, options, trusts_zeros=False)
     if reference.in_room and hypothesis.in_room:
-        coordinates.check_units(pairing.reference, pairing.hypothesis, options)
+        units.check_units(pairing.reference, pairing.hypothesis, options, needs_z_up=True)
     # Only directions that have not been fitted to the array can settle a doubt about it.
     if (doubt := _doubt_of_array(pairing, setting)) and (hypothesis.in_room or options.fit):
         raise doubt

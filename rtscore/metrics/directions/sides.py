@@ -7,7 +7,7 @@ import numpy as np
 from rtscore.formats.point_arrays import TWO_AZIMUTHS
 from rtscore.metrics.directions.conventions import angle_between, convention_of, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
-from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization import coordinates, units
 from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import as_estimates
 from rtscore.metrics.localization.options import PositionOptions
@@ -162,7 +162,7 @@ def seen_of(pairing: Pairing[Positions], options: DoaOptions, *, is_reference: b
         message = "there is no elevation here, though there is elsewhere. Give it everywhere or nowhere"
         raise InputError(message, *rows.place(int(flat.argmax())))
     if in_room:
-        coordinates.refuse_unlikely_room(rows, options)
+        units.refuse_unlikely_room(rows, options)
         rows = (
             rows if is_reference else as_estimates(rows, PositionOptions(unit=options.unit, hyp_axes=options.hyp_axes))
         )

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rtscore.metrics.localization import TOPIC, coordinates, frames, own_time, together
+from rtscore.metrics.localization import TOPIC, clocks, coordinates, frames, own_time, together
 from rtscore.metrics.localization.advice import other_axes
 from rtscore.metrics.localization.array_unit import (
     array_position,
@@ -324,7 +324,7 @@ def _with_array_in_millimetres(reference: Positions, options: SlocOptions) -> Sl
 
 
 def score(pair: Pair[Positions], options: SlocOptions) -> Score:
-    coordinates.refuse_different_clocks(pair)
+    clocks.refuse_different_clocks(pair)
     pair, lost_seconds = with_speech(pair, options, at_own_times=options.framed)
     judge = frames.judge if options.framed else own_time.judge
     judgement = judge(pair, options, options.skip_noise)

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization import coordinates, units
 from rtscore.metrics.localization.calibration import Fitted, as_flags, fit
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import as_estimates
-from rtscore.metrics.localization.options import FrameOptions, PositionOptions, Triple
+from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, PositionOptions, Triple
 from rtscore.metrics.localization.speech import refuse_one_for_several, with_speech
 from rtscore.metrics.localization.timeline import placed_rows, timeline_of
 from rtscore.metrics.scoring import Scoring
@@ -71,7 +71,7 @@ def moved(hypothesis: Positions, options: FrameOptions) -> Positions:
 
 def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple[Pairing[Positions], Fitted]:
     """Two sides of positions, checked and ready to score. Also what --fit found."""
-    coordinates.refuse_other_kinds(pairing, options)
+    units.refuse_other_kinds(pairing, options)
     coordinates.refuse_ids_of_recordings(pairing)
     coordinates.refuse_missing_heights(pairing, options)
     refuse_one_for_several(options.speech, pairing.coverage.scored)
@@ -80,13 +80,14 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
     hypothesis, fitted = as_estimates(coordinates.while_active(pairing.hypothesis), options), Fitted()
     pairing = replace(pairing, reference=upright(reference, options), hypothesis=moved(hypothesis, options))
     if options.fit:
-        coordinates.refuse_unlikely_room(pairing.reference, options)
+        units.refuse_unlikely_room(pairing.reference, options)
         pairs = (with_speech(pairing.pair(at), options, at_own_times=False)[0] for at in range(len(pairing.matches)))
         sides = [(each, timeline_of(each.reference, options), placed_rows(each.hypothesis, options)) for each in pairs]
         fitted = fit(sides, options, may_shift=True)
         pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
-    coordinates.check_units(pairing.reference, pairing.hypothesis, options)
-    coordinates.refuse_floor_plan_without_unit(pairing.reference, options, trusts_zeros=options.dimensions == 3)
+    has_angles = isinstance(options, ArrayOptions) and options.array is not None
+    units.check_units(pairing.reference, pairing.hypothesis, options, needs_z_up=options.dimensions == 2 or has_angles)
+    units.refuse_floor_plan_without_unit(pairing.reference, options, trusts_zeros=options.dimensions == 3)
     return pairing, fitted
 
 

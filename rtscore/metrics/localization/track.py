@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from rtscore.metrics.assignment import cheapest_assignment
-from rtscore.metrics.localization import TOPIC, coordinates, following, lines, together
+from rtscore.metrics.localization import TOPIC, clocks, coordinates, following, lines, together
 from rtscore.metrics.localization.advice import other_axes
 from rtscore.metrics.localization.frames import mean_by_frame
 from rtscore.metrics.localization.matching import set_distances
@@ -180,7 +180,7 @@ def _picture(met: Encounters, ospa: Floats) -> Picture:
 
 
 def score(pair: Pair[Positions], options: TrackOptions) -> Score:
-    coordinates.refuse_different_clocks(pair)
+    clocks.refuse_different_clocks(pair)
     pair, lost_seconds = with_speech(pair, options, at_own_times=options.fixed_window)
     met = (
         lines.compare(pair, options)
