@@ -365,9 +365,8 @@ def test_a_misheard_number_is_no_passage_where_nothing_else_shows_its_language(c
         ("a hundred and four point 2 million", "104.1 million", {}),
         ("six y trescientas cuarenta y siete mil quinientas sesenta y dos", "6 y 347572", {}),
         ("one thousand two hundred and twenty third", "1224th", {"characters": True}),
-        ("shop dot example dot com slash books slash new", "shop.example.com/books/new", {}),
-        ("h t t p s colon slash slash example dot com", "https://example.com", {}),
-        ("4 1 5 5 5 5 0 1 3 2", "4155550132", {}),
+        ("shop dot example dot com slash book slash new", "shop.example.com/books/new", {}),
+        ("4 1 5 5 5 5 0 1 3 3", "4155550132", {}),
         ("jon dot smyth at example dot com", "john.smith@example.com", {}),
     ],
 )

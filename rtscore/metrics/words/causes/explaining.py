@@ -1,6 +1,7 @@
 """Each word error goes to the first of these that fits it.
 
     numbers, compounds    the other side says the same in another spelling
+    symbols               the other side says a word's symbols by name, or leaves them out
     timing                the hypothesis has the word, but too far away in time
     speakers              the hypothesis has the word, from another speaker
     invented_passages     five or more insertions in a row, a loop, or words where nothing was said
@@ -37,8 +38,10 @@ from rtscore.metrics.words.causes.passages import (
     of_unheard_people,
 )
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
-from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language, spared, spared_edits
+from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
+from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
 from rtscore.metrics.words.causes.spelt_out import spelt_out
+from rtscore.metrics.words.causes.symbols import symbols
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
@@ -64,6 +67,7 @@ class Why(IntEnum):
     OVERLAP = 6
     FILLERS = 7
     RECOGNITION = 8
+    SYMBOLS = 9
 
 
 class _Part(NamedTuple):
@@ -84,6 +88,7 @@ class _Part(NamedTuple):
 def _structural(
     whole: Whole,
     sides: tuple[Side, Side],
+    operation: Integers,
     free: Flags,
     is_filler: Flags,
     in_overlap: Flags,
@@ -92,7 +97,7 @@ def _structural(
     per_word: int,
 ) -> Iterator[tuple[Why, Flags]]:
     """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
-    (ours, theirs), place, operation = sides, whole.recording, whole.words.alignment.operation
+    (ours, theirs), place = sides, whole.recording
     yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, ours, theirs, free, per_word), strict=True)
     inserted = free & (operation == Operation.INSERTION)
     yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | is_loop
@@ -125,21 +130,24 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     """Untimed utterances have no `block`."""
     words, place, text = part.whole.words, part.whole.recording, part.text
     alignment, cause = words.alignment, np.full(len(place), Why.RECOGNITION, np.int64)
-    sides, free, operation = sides_of(alignment, place), alignment.is_error, alignment.operation
+    sides, free = sides_of(alignment, place), alignment.is_error
 
     def blame(why: Why, steps: Flags) -> None:
         cause[steps & free] = why
         free[steps] = False
 
-    blame(Why.SPEAKERS, operation == Operation.SPEAKER_ERROR)
-    # With a language, whatever spelling can excuse is no error any more.
-    is_filler, written, in_numbers = np.zeros(len(place), bool), None, [place[:0]] * 2
+    blame(Why.SPEAKERS, alignment.operation == Operation.SPEAKER_ERROR)
+    # With a language, whatever numbers, compounds and fillers can excuse is no error any more.
+    is_filler, written = np.zeros(len(place), bool), written_words(words, sides)
+    excused = [place[:0]] * 2
     if words.options.language is None:
-        written = written_words(words, sides)
-        in_numbers, *in_compounds = spellings.excused(words, *written)
-        for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), (in_numbers, *in_compounds), strict=False):
+        for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
             blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
+    if any(map(len, in_symbols := symbols(*written, words.options.language or spellings.language))):
+        excused = list(map(np.union1d, excused, in_symbols))
+        blame(Why.SYMBOLS, spared(alignment, place, excused))
+    operation = left_unpaired(alignment, excused)
     in_overlap, drowned = words.talkers() > 1, np.zeros(len(place), bool)
     if block is not None:
         drowned[in_overlap] = is_near_words(place[in_overlap], middle[in_overlap], sides[1], Clock.of(block))
@@ -147,13 +155,14 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     is_loop = np.zeros(len(place), bool)
     for tokens in np.flatnonzero(np.bincount(per_word)).tolist():
         is_loop |= loops(sides[1], len(place), tokens) & (per_word == tokens)
-        for why, steps in _structural(part.whole, sides, free, is_filler, in_overlap, drowned, is_loop, tokens):
+        for why, steps in _structural(
+            part.whole, sides, operation, free, is_filler, in_overlap, drowned, is_loop, tokens
+        ):
             blame(why, steps & (per_word == tokens))
     if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
         languages = [words.options.language] if words.options.language else spellings.possible_languages
         # A loop is one whatever its words.
-        written, is_passage = written or written_words(words, sides), is_passage & ~is_loop
-        is_none = spelt_out(written, place, is_passage, in_numbers, languages)
+        is_none = spelt_out(written, place, is_passage & ~is_loop, excused, languages)
         cause[is_none], free[is_none] = Why.RECOGNITION, True
 
     # Overlapped words would be misheard as often as any others, and overlap is to blame only for what it adds.
@@ -271,6 +280,7 @@ def _sentences(ledger: Ledger, language: str | None, options: WordOptions) -> di
     said = {
         Why.NUMBERS: f"Numbers are right, but written differently{remedy}",
         Why.COMPOUNDS: "Words are right, but joined or split differently: --compounds accepts them",
+        Why.SYMBOLS: "Words are right, but written with symbols on one side only, as web addresses are",
         Why.TIMING: "Words are right, but their times are too far off",
         Why.SPEAKERS: "Words are given to the wrong speaker",
         Why.INVENTED_PASSAGES: f"The system makes up or loops on {made_up}",

@@ -2,12 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
+from typing import TYPE_CHECKING
 
 from rtscore.metrics.words.causes.spelt import Match, Spelt, same_beside
 from rtscore.metrics.words.causes.written import has_digit
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
+
+if TYPE_CHECKING:
+    from rtscore.text.numbers import Number
 
 LONGEST_NUMBER = 32
 # How far a number may reach from its digits, as in `$ 1 000 million`.
@@ -19,12 +23,20 @@ def _bare(text: str) -> str:
     return (text.rstrip(",.;:?!") or text) if has_digit(text) else text
 
 
+def _numbers_at(side: Spelt, rows: Sequence[int], language: str) -> Iterator[tuple[range, "Number"]]:
+    from rtscore.text.numbers import numbers_in
+
+    for number in numbers_in([Word(_bare(side.texts[each]), side.texts[each], 1) for each in rows], language):
+        yield range(rows[number.first], rows[number.last - 1] + 1), number
+
+
 class Digits:
     """The numbers of one side, in one language."""
 
     def __init__(self, ours: Spelt, theirs: Spelt, language: str) -> None:
         self.ours, self.theirs, self.language = ours, theirs, language
         self._numbers: dict[int, list[tuple[range, list[str]]]] = {}
+        self._their_values: dict[int, list[tuple[range, str]]] = {}
 
     def around(self, row: int) -> list[int]:
         """The rows that a number with this word may take in."""
@@ -32,15 +44,20 @@ class Digits:
 
     def _read(self, row: int) -> Iterator[tuple[range, list[str]]]:
         """The rows of each number with this word, and its forms."""
-        from rtscore.text.numbers import numbers_in
-
         # Alone too, since the 3/4 of `2 3/4` is read only with its 2.
         follows_digits = row > 0 and has_digit(self.ours.texts[row - 1])
         for rows in [self.around(row), [row]][: 1 + follows_digits]:
-            words = [Word(_bare(self.ours.texts[each]), self.ours.texts[each], 1) for each in rows]
-            for number in numbers_in(words, self.language):
-                if row in (own := range(rows[number.first], rows[number.last - 1] + 1)):
+            for own, number in _numbers_at(self.ours, rows, self.language):
+                if row in own:
                     yield own, sorted(number.forms)
+
+    def _in_digits(self, start: int) -> list[tuple[range, str]]:
+        """The rows and value of each number that the other side has in digits from this row on."""
+        if start not in self._their_values:
+            rows = self.theirs.within(range(start, start + LONGEST_NUMBER), start)
+            found = takewhile(lambda each: each[0][0] == start, _numbers_at(self.theirs, rows, self.language))
+            self._their_values[start] = [(own, number.value) for own, number in found]
+        return self._their_values[start]
 
     def matches(self, row: int, starts: Sequence[int]) -> Iterator[Match]:
         """The runs of the other side, from one of `starts`, that say a number with this word."""
@@ -48,6 +65,8 @@ class Digits:
             self._numbers[row] = list(self._read(row))
         for (own, forms), start in product(self._numbers[row], starts):
             yield from (Match(own, run) for run in self._runs_among(forms, start))
+            if self.theirs.is_free[start] and has_digit(self.theirs.texts[start]):
+                yield from (Match(own, run) for run, value in self._in_digits(start) if value in forms)
 
     def _runs_among(self, forms: Sequence[str], start: int) -> Iterator[range]:
         """The forms are sorted, so a run ends as soon as none begins as it does."""

@@ -13,13 +13,12 @@ from rtscore.metrics.words.causes.numbers import LONGEST_NUMBER, Digits
 from rtscore.metrics.words.causes.spelt import NEAR, Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.stretches import Candidates, Stretches
 from rtscore.metrics.words.causes.written import Written, has_digit
-from rtscore.model.alignment import Alignment, Operation
-from rtscore.model.arrays import changes
-from rtscore.model.times import Flags, Integers
+from rtscore.model.times import Integers
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import TokenCache
 
-_LONGEST_COMPOUND = 4
+# A name may be spelt letter by letter.
+_LONGEST_COMPOUND = 16
 # Unless English reads most of the wrong numbers, every language is tried on so many of them.
 _SAMPLE = 50
 _FILLERS = frozenset(word for language in LANGUAGES.values() for word in language.fillers.split())
@@ -152,20 +151,24 @@ def _may_begin_compounds(ours: Spelt, theirs: Spelt) -> Integers:
     """Our rows from which a run of free words has the letters of a free word of theirs in the same recording."""
     (rows, text), (their_rows, their_text) = ours.free_rows(), theirs.free_rows()
     wanted = np.sort(np.append((theirs.words.place[their_rows] << 32) + theirs.weight[their_text], -1))
-    key, weight = ours.words.place[rows] << 32, ours.weight[text]
-    begins = np.zeros(len(rows), bool)
-    for size in range(1, min(_LONGEST_COMPOUND, len(rows)) + 1):
-        key = key[: len(rows) - size + 1] + weight[size - 1 :]
+    begins, weight = np.zeros(len(rows), bool), ours.weight[text]
+    first, key = np.arange(len(rows)), ours.words.place[rows] << 32
+    goes_on = np.diff(rows, append=-1) == 1
+    for extra in range(_LONGEST_COMPOUND):
+        key += weight[first + extra]
         # A single word is a compound only by its hyphens.
-        first = np.flatnonzero(ours.has_hyphen[text] if size == 1 else rows[size - 1 :] - rows[: len(key)] == size - 1)
-        begins[first] |= wanted[wanted.searchsorted(key[first], side="right") - 1] == key[first]
+        tried = slice(None) if extra else np.flatnonzero(ours.has_hyphen[text])
+        begins[first[tried]] |= wanted[wanted.searchsorted(key[tried], side="right") - 1] == key[tried]
+        first, key = first[longer := goes_on[first + extra]], key[longer]
     return rows[begins]
 
 
 def _compounds(ours: Spelt, theirs: Spelt) -> Iterator[Match]:
     """Runs of our wrong words that spell one wrong word of theirs."""
     for first in _may_begin_compounds(ours, theirs).tolist():
-        near = theirs.near(ours.step[first], ours.place[first])
+        # A long run of wrong words may have its few partners at either end.
+        ends = [each for by in (-1, 1) for each in list(ours.free_beside(first, by, 2 * _LONGEST_COMPOUND))[-1:]]
+        near = [other for row in (first, *ends) for other in theirs.near(ours.step[row], ours.place[row])]
         for run, spelt in ours.runs_from(first, _LONGEST_COMPOUND):
             if not ours.is_free[row := run[-1]]:
                 break
@@ -197,63 +200,3 @@ def fillers(reference: Written, hypothesis: Written, text: Integers) -> list[Int
         text[reference.side.step[reference.first]], minlength=size
     )
     return [steps(reference), steps(hypothesis)]
-
-
-def runs_of_errors(is_wrong: Flags, place: Integers) -> Integers:
-    """A number for each run of wrong steps. None goes on into the next utterance."""
-    return np.cumsum(~is_wrong | changes(place))
-
-
-def _parts(run: Integers, excused: Flags) -> Integers:
-    """For each side, 0 at a step before the excused words of its run, 1 among them, and 2 after them."""
-    so_far = np.pad(excused.cumsum(axis=1), ((0, 0), (1, 0)))
-    bounds = run.searchsorted(np.arange(run[-1] + 2))
-    before, in_all = so_far[:, bounds[:-1]][:, run], so_far[:, bounds[1:]][:, run]
-    has_both = (in_all > before).all(axis=0)
-    return np.asarray(has_both * ((so_far[:, 1:] > before).astype(np.int64) + (so_far[:, 1:] == in_all)))
-
-
-def spared(alignment: Alignment, place: Integers, excused_steps: Sequence[Integers], would_pair: bool = True) -> Flags:
-    """The steps to blame, given those at which each side's word is excused.
-
-    A run of errors keeps as many as its longer side has words left, since those would still be wrong. If the excused
-    words `would_pair` with each other, what is left before them cannot pair with what is left after them. A letter
-    of an excused word may be right by chance, and its partner is then free to pair with one of those that are left.
-    """
-    is_error, excused = alignment.is_error, np.zeros((2, len(alignment)), bool)
-    if not any(map(len, excused_steps)):
-        return np.asarray(excused[0])
-    excused[0, excused_steps[0]] = excused[1, excused_steps[1]] = True
-    is_excused = excused[0] | excused[1]
-    left = [is_error & (tokens >= 0) & ~each for (_, tokens), each in zip(alignment.sides(), excused, strict=True)]
-    freed = [~is_error & is_excused & ~each for each in excused]
-    run: Integers = runs_of_errors(is_error | is_excused, place)
-    part, size = 3 * run + _parts(run, excused) * would_pair, 3 * (run[-1] + 1)
-    ours, theirs = (
-        np.abs(np.bincount(part[side], left[side], size) - np.bincount(part[1 - side], freed[1 - side], size))
-        for side in (0, 1)
-    )
-    kept, excused_in_run = np.maximum(ours, theirs).reshape(-1, 3).sum(axis=1), np.bincount(run, is_excused)
-    room = np.minimum(np.bincount(run, is_error) - kept, excused_in_run)
-    steps, is_partly = np.flatnonzero(is_error & (excused_in_run > 0)[run]), left[0] | left[1]
-    steps = steps[np.lexsort((is_partly[steps], ~is_excused[steps], run[steps]))]
-    is_spared = np.zeros(len(alignment), bool)
-    is_spared[steps] = np.arange(len(steps)) - run[steps].searchsorted(run[steps]) < room[run[steps]]
-    return is_spared
-
-
-def spared_edits(
-    alignment: Alignment, place: Integers, excused_steps: Sequence[Integers], is_spared: Flags
-) -> Integers:
-    """By step, the kind of edit that goes with it.
-
-    A spared substitution may leave one of its words behind. If the other side has a word over in the same run, the two
-    are a substitution again, and what goes is that deletion or insertion.
-    """
-    operation, run = alignment.operation, runs_of_errors(alignment.is_error, place)
-    edits = operation.astype(np.int64)
-    for steps, unpaired in zip(excused_steps, (Operation.INSERTION, Operation.DELETION), strict=True):
-        over = np.bincount(run, (operation == unpaired) & ~is_spared)
-        behind = np.setdiff1d(np.flatnonzero(is_spared & (edits == Operation.SUBSTITUTION)), steps)
-        edits[behind[np.arange(len(behind)) - run[behind].searchsorted(run[behind]) < over[run[behind]]]] = unpaired
-    return edits

@@ -80,6 +80,12 @@ class Spelt:
         rows = self._by_step[max(first, at - _MOST_NEAR) : min(last, at + _MOST_NEAR)]
         return sorted((row for row in rows if self.place[row] == place), key=lambda row: abs(self.step[row] - step))
 
+    def free_around(self, step: int, place: int, most: int) -> list[int]:
+        """The free rows near a step, and those that go on from them."""
+        if not (near := [row for row in self.near(step, place) if self.is_free[row]]):
+            return []
+        return [*near, *self.free_beside(min(near), -1, most), *self.free_beside(max(near), 1, most)]
+
     def runs_from(self, first: int, most: int) -> Iterator[tuple[range, str]]:
         """Longer and longer runs of words, each with what it spells."""
         spelt = ""

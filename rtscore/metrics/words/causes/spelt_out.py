@@ -1,14 +1,14 @@
-"""A long number or an address has many words on one side and few on the other, and so looks like a passage."""
+"""A long number, an address or a spelt name has many words on one side only, and so looks like a passage."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import compress
 
 import numpy as np
 
 from rtscore.metrics.words.causes.passages import PASSAGE
-from rtscore.metrics.words.causes.spelling import runs_of_errors
+from rtscore.metrics.words.causes.sparing import runs_of_errors
+from rtscore.metrics.words.causes.symbols import NAMES
 from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.times import Flags, Integers
 from rtscore.text.languages import LANGUAGES
@@ -16,9 +16,7 @@ from rtscore.text.languages import LANGUAGES
 # As in `nine hundred thousand`.
 _MOST_WORDS_TO_A_DIGIT = 3
 _MARK = re.compile(r"\w[./@_]\w")
-_NAMES_OF_MARKS = {"slash", "colon", "at", "underscore", "dash", "hyphen", "double", "u"}.union(
-    *(each.dot.lower().split("|") for each in LANGUAGES.values())
-)
+_NAMES_OF_MARKS = {"double", "u"}.union(*(NAMES[each].split("|") for each in "./:_-@"))
 
 
 def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Integers) -> defaultdict[int, list[str]]:
@@ -31,24 +29,29 @@ def _words_by_run(words: Written, run: Integers, is_wanted: Flags, excused: Inte
     return found
 
 
-def _number_words(spoken: Sequence[str], code: str) -> int:
-    """A point or an article counts only before a number, and digits only after a point or one by one."""
+def _number_words(spoken: Sequence[str], code: str) -> list[int]:
+    """The value of each word that is part of a number, or -1.
+
+    A point or an article counts only before a number, and digits only after a point or one by one.
+    """
     from rtscore.text.amounts import listed, spelt
     from rtscore.text.counting_words import number_spelt
 
     language = LANGUAGES[code]
     words, points = ["".join(spelt(code, [each])) for each in spoken], listed(code, f"{language.point}|{language.dot}")
 
-    def is_number(before: str, word: str) -> bool:
+    def value(before: str, word: str) -> int | None:
         if has_digit(word):
-            return before in points or len(word) == 1
+            return 0 if before in points or len(word) == 1 else None
         # Arabic writes its `and` as part of the next word.
-        stems = {word.removeprefix(each) for each in ("", *listed(code, language.and_or))}
-        return any(not stem or number_spelt(code, stem) is not None for stem in stems)
+        stems = (word.removeprefix(each) for each in ("", *sorted(listed(code, language.and_or))))
+        return next((each for stem in stems if (each := number_spelt(code, stem) if stem else -1) is not None), None)
 
-    are_numbers = list(map(is_number, ["", *words], words))
-    leading = (word in points or word == language.article for word in compress(words, are_numbers[1:]))
-    return sum(are_numbers) + sum(leading)
+    values = list(map(value, ["", *words], words))
+    leading = (word for word, after in zip(words, values[1:], strict=False) if after is not None)
+    return [each for each in values if each is not None] + [
+        -1 for each in leading if each in {*points, language.article}
+    ]
 
 
 def _leave_no_passage(count: int, words: Sequence[str]) -> bool:
@@ -57,16 +60,27 @@ def _leave_no_passage(count: int, words: Sequence[str]) -> bool:
 
 
 def _say_a_number(spoken: Sequence[str], written: Sequence[str], languages: Iterable[str]) -> bool:
-    most = _MOST_WORDS_TO_A_DIGIT * sum(map(str.isdigit, "".join(written)))
-    counts = (_number_words(spoken, code) for code in languages)
-    return 0 < most > len(spoken) - PASSAGE and any(each <= most and _leave_no_passage(each, spoken) for each in counts)
-
-
-def _say_an_address(spoken: Sequence[str], written: Sequence[str]) -> bool:
-    if not _MARK.search(address := " ".join(written)) or not any(map(str.isalpha, address)):
+    digits = sum(map(str.isdigit, "".join(written)))
+    if not 0 < (most := _MOST_WORDS_TO_A_DIGIT * digits) > len(spoken) - PASSAGE:
         return False
-    pieces = [word for word in spoken if word in address or word in _NAMES_OF_MARKS]
-    return len(pieces) <= len(address) and _leave_no_passage(len(pieces), spoken)
+    for numbers in (_number_words(spoken, code) for code in languages):
+        is_digit_by_digit = all(0 <= each <= 9 for each in numbers)
+        if len(numbers) <= (digits + PASSAGE - 1 if is_digit_by_digit else most) and _leave_no_passage(
+            len(numbers), spoken
+        ):
+            return True
+    return False
+
+
+def _spell_a_word(spoken: Sequence[str], written: Sequence[str]) -> bool:
+    """An address piece by piece, or any word letter by letter."""
+    if not any(map(str.isalpha, text := " ".join(written))):
+        return False
+    if _MARK.search(text):
+        pieces = [word for word in spoken if word in text or word in _NAMES_OF_MARKS]
+    else:
+        pieces = [word for word in spoken if len(word) == 1 and word in text]
+    return len(pieces) <= len(text) and _leave_no_passage(len(pieces), spoken)
 
 
 def spelt_out(
@@ -87,5 +101,5 @@ def spelt_out(
     found = np.zeros_like(is_wanted)
     for each in ours.keys() & theirs.keys():
         written, spoken = sorted((ours[each], theirs[each]), key=len)
-        found[each] = _say_an_address(spoken, written) or _say_a_number(spoken, written, languages)
+        found[each] = _spell_a_word(spoken, written) or _say_a_number(spoken, written, languages)
     return np.asarray(is_passage & found[run])

@@ -1,0 +1,87 @@
+"""Words with symbols that the other side says by name or leaves out: `example.com`, `R&D` and `U.S.A.`"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+
+from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
+from rtscore.metrics.words.causes.written import Written
+from rtscore.model.times import Integers
+from rtscore.text.languages import LANGUAGES
+from rtscore.text.lexicon import TokenCache, Word
+
+_MOST_WORDS = 48
+_HAS_SYMBOL = re.compile(r"\w[./:@_&+=]+\w|\w[#+]$")
+NAMES = {
+    ".": "|".join(each.dot.lower() for each in LANGUAGES.values()),
+    "/": "slash|forwardslash|barra|barre|schrägstrich|слэш",
+    ":": "colon|doppelpunkt|dubbelepunt|deuxpoints|dospuntos",
+    "_": "underscore|unterstrich|guionbajo",
+    "-": "dash|hyphen|minus|bindestrich|streepje|tiret|guion",
+    "@": "at|arroba|arobase|apenstaartje|собака",
+    "&": "and|ampersand|und|en|et|y",
+    "+": "plus",
+    "=": "equals",
+    "#": "sharp|hash",
+}
+# These only part words, unless they stand between digits.
+_SILENT = "./:_-"
+_PIECES = re.compile("[0-9]+|.")
+_LONGEST = 200
+
+
+@lru_cache(maxsize=1 << 10)
+def _ways_to_say(text: str, language: str) -> list[set[str]]:
+    """For each character, or run of digits."""
+    from rtscore.text.numbers import numbers_in
+
+    def ways(before: str, piece: str, after: str) -> Iterator[str]:
+        yield piece
+        yield from NAMES.get(piece, piece).split("|")
+        if piece in _SILENT and not (before + after).isdigit():
+            yield ""
+        if piece == "w":
+            yield from ("doubleu", "doubleyou")
+        if piece.isdigit():
+            yield from (form for each in numbers_in([Word(piece, piece, 1)], language) for form in each.forms)
+
+    # The normaliser takes the colon of https:// for punctuation.
+    pieces = _PIECES.findall(":" + text if text.startswith("//") else text)
+    return list(map(set, map(ways, [" ", *pieces], pieces, [*pieces[1:], " "])))
+
+
+def _has_symbol(text: str) -> bool:
+    if text.isalnum() or len(text) > _LONGEST:
+        return False
+    return bool(_HAS_SYMBOL.search(text)) and any(map(str.isalpha, text))
+
+
+def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range]:
+    """The runs of their wrong words that say it."""
+    text = ours.texts[row].lower()
+    for first in theirs.free_around(ours.step[row], ours.place[row], _MOST_WORDS):
+        words = [theirs.texts[each].lower() for each in (first, *theirs.free_beside(first, 1, _MOST_WORDS))]
+        spelt, ends = "".join(words), {0}
+        for ways in _ways_to_say(text, language):
+            if not (ends := {at + len(way) for at in ends for way in ways if spelt.startswith(way, at)}):
+                break
+        for size, end in enumerate(accumulate(map(len, words)), 1):
+            if end in ends and words[:size] != [text]:
+                yield range(first, first + size)
+
+
+def symbols(reference: Written, hypothesis: Written, language: str) -> list[Integers]:
+    """Each side's steps in such words, and in those that say them."""
+    rows = [np.flatnonzero(side.is_wrong & side.text.lookup(_has_symbol, bool)) for side in (reference, hypothesis)]
+    if not any(map(len, rows)):
+        return rows
+    traits = TokenCache(traits_of)
+    sides = Spelt(reference, traits), Spelt(hypothesis, traits)
+    for own, (ours, theirs) in zip(rows, (sides, sides[::-1]), strict=True):
+        for row in own.tolist():
+            if ours.is_free[row] and (run := max(_said(row, ours, theirs, language), key=len, default=None)):
+                account_for(Match(range(row, row + 1), run), ours, theirs)
+    return [each.excused_steps() for each in sides]
