@@ -89,15 +89,16 @@ class FieldBytes(Sequence[list[str]]):
         return Labels(runs.codes.repeat(np.diff(first, append=self.lines)), names)
 
     def numbers(self, index: int) -> Floats | None:
-        """None unless each is a few digits with at most one point."""
+        """None unless each is a few digits with at most one point, and perhaps a minus before them."""
         if (words := self._words(index)) is None or words.shape[1] > 2:
             return None
         characters = np.ascontiguousarray(words.view(np.uint8).T)
         digits = characters - np.uint8(ord("0"))
         is_digit, is_point = digits < 10, characters == ord(".")
         points, figures = is_point.sum(axis=0, dtype=np.uint8), is_digit.sum(axis=0, dtype=np.uint8)
-        is_known = (is_digit | is_point | (characters == 0)).all()
-        if not is_known or points.max() > 1 or figures.min() == 0 or figures.max() > _MOST_DIGITS:
+        is_known, is_negative = is_digit | is_point | (characters == 0), characters[0] == ord("-")
+        is_known[0] |= is_negative
+        if not is_known.all() or points.max() > 1 or figures.min() == 0 or figures.max() > _MOST_DIGITS:
             return None
         # Neighbours join, two and two, into ever wider integers. `scale` is 10 to the number of digits in each.
         whole, scale = digits * is_digit, is_digit * np.uint8(9) + np.uint8(1)
@@ -105,4 +106,6 @@ class FieldBytes(Sequence[list[str]]):
             shift: Array = scale[1::2].astype(wider)
             whole, scale = whole[::2] * shift + whole[1::2], scale[::2] * shift
         before_point = (is_point * np.arange(len(is_point), dtype=np.uint8)[:, None]).sum(axis=0, dtype=np.uint8)
-        return np.asarray(whole[0] / _POWERS_OF_TEN.take((figures - before_point) * points))
+        numbers: Floats = whole[0] / _POWERS_OF_TEN.take((figures + is_negative - before_point) * points)
+        numbers[is_negative] *= -1
+        return numbers

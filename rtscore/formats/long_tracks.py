@@ -6,6 +6,7 @@ from itertools import compress, islice
 import numpy as np
 
 from rtscore.formats.columns import as_text, from_headed
+from rtscore.formats.field_bytes import FieldBytes
 from rtscore.formats.headers import POINT_NUMBERS, meaning_of
 from rtscore.formats.numbers import Cells, notice_marks
 from rtscore.formats.row_ids import defer_doubt_about_talkers, is_bare_id
@@ -28,10 +29,27 @@ def long_blocks(source: Source) -> Iterator[tuple[int, str]]:
         yield some[0][0], "".join(block for _, block in some)
 
 
+def _short_cells(block: str, separator: str, are_numbers: Sequence[bool]) -> list[Floats | Labels] | None:
+    """Twice as quick as NumPy's reader, where no cell is empty or has a space, and no number is long."""
+    if any(blank in block for blank in " \t".replace(separator, "")):
+        return None
+    fields = FieldBytes.of(block.replace(separator, " "))
+    if not fields or len(fields) != len(are_numbers) or block.count(separator) != fields.lines * (len(fields) - 1):
+        return None
+    columns: list[Floats | Labels] = []
+    for index, is_number in enumerate(are_numbers):
+        if (column := fields.numbers(index) if is_number else fields.labels(index)) is None:
+            return None
+        columns.append(column)
+    return columns
+
+
 def plain_columns(block: str, separator: str, are_numbers: Sequence[bool]) -> list[Floats | Labels] | None:
     """The columns of a block of lines, with NaN for an empty number. None unless all are as a program writes them."""
     if any(mark in block for mark in _SPECIAL) or block.isspace():
         return None
+    if short := _short_cells(block, separator, are_numbers):
+        return short
     for before, after in ((separator, separator), (separator, separator), (separator, "\n")):
         block = block.replace(before + after, before + _EMPTY + after) if separator != " " else block
     lines = block[:-1].split("\n")

@@ -67,6 +67,9 @@ class Labels:
     def tolist(self) -> list[str]:
         if len(self.names) == 1:
             return self.names * len(self)
+        if len(self.names) < len(self) // 4:
+            names: list[str] = np.array(self.names, object).take(self.codes).tolist()
+            return names
         return list(map(self.names.__getitem__, self.codes.tolist()))
 
 

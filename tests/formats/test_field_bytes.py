@@ -1,8 +1,10 @@
 import random
 
+import numpy as np
 import pytest
 
 from rtscore.formats.field_bytes import FieldBytes
+from rtscore.formats.long_tracks import plain_columns
 
 
 def test_columns_are_what_split_and_float_give():
@@ -13,6 +15,7 @@ def test_columns_are_what_split_and_float_give():
         numbers = [
             each[: (at := chance.randint(0, len(each)))] + chance.choice([".", ""]) + each[at:] for each in digits
         ]
+        numbers = [chance.choice(["", "-"] if len(each) < 16 else [""]) + each for each in numbers]
         rows = [(chance.choice(names), number) for number in numbers]
         gaps = [chance.choice([" ", "\t", "  \t "]) for _ in rows]
         columns = FieldBytes.of(
@@ -31,6 +34,22 @@ def test_uneven_lines_and_other_spaces_are_left_alone(text):
     assert FieldBytes.of(text) is None
 
 
-@pytest.mark.parametrize("number", ["-1", "1e3", "1,5", "1.2.3", ".", "1*", "<NA>", "1234567890123456", "１", "1:30"])
+@pytest.mark.parametrize(
+    "number", ["-", "1-", "--1", "+1", "1e3", "1,5", "1.2.3", ".", "1*", "<NA>", "1234567890123456", "１", "1:30"]
+)
 def test_other_numbers_are_left_alone(number):
     assert FieldBytes.of(f"1.5\n{number}\n").numbers(0) is None
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_block_of_a_long_track_has_the_cells_that_splitting_gives(separator):
+    chance = random.Random(0)
+    numbers, names = ["1", "-2.50", "0.125"] * 8 + ["", "1e3", " 4"], ["a", "bo"] * 8 + ["", "Mary Ann"]
+    for _ in range(200):
+        rows = [[chance.choice(each) for each in (numbers[:3], names, numbers, numbers)] for _ in range(3)]
+        block = "".join(separator.join(row) + "\n" for row in rows)
+        time, name, x, y = plain_columns(block, separator, [True, False, True, True])
+        assert name.tolist() == [row[1] for row in rows]
+        expected = [[float(row[at] or "nan") for row in rows] for at in (0, 2, 3)]
+        np.testing.assert_array_equal([time, x, y], expected)
+    assert plain_columns(separator.join(["1", "", "a", "2\n"]), separator, [True, False, True]) is None

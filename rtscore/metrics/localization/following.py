@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscore.metrics.localization import changeovers, coordinates
 from rtscore.metrics.localization.changeovers import Subjects
-from rtscore.metrics.localization.grouping import groups_of, ordered
+from rtscore.metrics.localization.grouping import distinct_places, groups_of, ordered
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
@@ -158,6 +158,9 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
     theirs = side_of(hypothesis, estimates, estimate, size)
 
     def distances(entries: Integers, chosen: Integers) -> Floats:
-        return changeovers.distances(timeline, entries, estimates, chosen)
+        # Against a dense reference, an estimate meets the same turn at many moments in a row, at one distance.
+        key = chosen * len(timeline.turns.start) + timeline.turn[entries]
+        kept, place = distinct_places(key)
+        return changeovers.distances(timeline, entries[kept], estimates, chosen[kept])[place]
 
     return Encounters(times[scored], ours, theirs, distances, times[~all_placed], estimates.time[is_unscored])

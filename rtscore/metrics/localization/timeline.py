@@ -186,8 +186,8 @@ class Timeline:
         before = np.searchsorted(known, wanted, side="right") - 1
         after = np.minimum(before + 1, len(known) - 1)
         fraction = (wanted - known[before]) / np.maximum(known[after] - known[before], 1)
-        position = self.placed.position
-        return self.between(position[order[before]], position[order[after]], fraction[:, None])
+        start, end = (self.placed.position.take(order[each], axis=0) for each in (before, after))
+        return self.between(start, end, fraction[:, None])
 
     def between(self, start: Floats, end: Floats, fraction: Floats) -> Floats:
         return start + (end - start) * fraction
