@@ -1,7 +1,7 @@
 """Wrong words that the other side has in another spelling: numbers and compounds. Also fillers."""
 
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
@@ -182,16 +182,18 @@ def _compounds(ours: Spelt, theirs: Spelt) -> Iterator[Match]:
 def fillers(reference: Written, hypothesis: Written, text: Integers) -> list[Integers]:
     """Each side's steps in wrong fillers. What is one depends on the `text` that a step is in."""
 
-    def how_many(side: Written, words: Container[str]) -> Integers:
-        return np.bincount(text[side.side.step[side.first[side.text.lookup(words.__contains__, bool)]]], minlength=size)
+    def texts_of(side: Written, rows: Integers) -> Integers:
+        return text[side.side.step[side.first[rows]]]
+
+    def how_many(side: Written, words: Iterable[str]) -> Integers:
+        return np.bincount(texts_of(side, side.rows_with(words)), minlength=size)
 
     def steps(side: Written) -> Integers:
-        own = text[side.side.step[side.first]]
-        is_filler = (
-            side.text.lookup((_FILLERS - _ALSO_WORDS).__contains__, bool)
-            | (side.text.lookup(_FILLERS.__contains__, bool) & has_uh[own])
-            | (side.text.lookup(_ENGLISH_FILLERS.__contains__, bool) & is_english[own])
-        )
+        is_filler = np.zeros(len(side), bool)
+        is_filler[side.rows_with(_FILLERS - _ALSO_WORDS)] = True
+        for words, in_text in ((_FILLERS, has_uh), (_ENGLISH_FILLERS, is_english)):
+            rows = side.rows_with(words)
+            is_filler[rows] |= in_text[texts_of(side, rows)]
         return side.steps_of(is_filler & side.is_wrong)
 
     size = text[-1] + 1

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
-
-import numpy as np
+from itertools import accumulate, filterfalse
 
 from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.written import Written
@@ -54,9 +52,12 @@ def _ways_to_say(text: str, language: str) -> list[set[str]]:
 
 
 def _has_symbol(text: str) -> bool:
-    if text.isalnum() or len(text) > _LONGEST:
-        return False
-    return bool(_HAS_SYMBOL.search(text)) and any(map(str.isalpha, text))
+    return len(text) <= _LONGEST and bool(_HAS_SYMBOL.search(text)) and any(map(str.isalpha, text))
+
+
+def _wrong_with_symbols(side: Written) -> Integers:
+    rows = side.rows_with(filter(_has_symbol, filterfalse(str.isalnum, side.text.names)))
+    return rows[side.is_wrong[rows]]
 
 
 def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range]:
@@ -75,7 +76,7 @@ def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range
 
 def symbols(reference: Written, hypothesis: Written, language: str) -> list[Integers]:
     """Each side's steps in such words, and in those that say them."""
-    rows = [np.flatnonzero(side.is_wrong & side.text.lookup(_has_symbol, bool)) for side in (reference, hypothesis)]
+    rows = [_wrong_with_symbols(reference), _wrong_with_symbols(hypothesis)]
     if not any(map(len, rows)):
         return rows
     traits = TokenCache(traits_of)

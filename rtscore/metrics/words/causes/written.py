@@ -1,7 +1,9 @@
 """Both sides of an alignment as whole words, whether words or characters were scored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -41,6 +43,15 @@ class Written:
     def is_beside_wrong(self) -> Flags:
         follows = ~changes(self.stream)
         return np.asarray((follows & np.roll(self.is_wrong, 1)) | np.roll(follows & self.is_wrong, -1))
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return dict(zip(self.text.names, count()))
+
+    def rows_with(self, texts: Iterable[str]) -> Integers:
+        is_wanted = np.zeros(len(self._codes), bool)
+        is_wanted[[self._codes[each] for each in texts if each in self._codes]] = True
+        return np.flatnonzero(is_wanted[self.text.codes] if is_wanted.any() else [])
 
     def steps_of(self, chosen: Flags) -> Integers:
         """The steps of the alignment that lie in the chosen words."""
