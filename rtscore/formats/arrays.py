@@ -16,12 +16,13 @@ from rtscore.model import limits
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, LimitError, first_few, quoted
 from rtscore.model.frame_doubts import refuse_classes_alone, remarks_on_targets
+from rtscore.model.frame_padding import CUT_IT_OFF
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.frames import Frames
 from rtscore.model.transcript import Kind, Transcript
 
 # Any other array of a .npz file is a recording's scores.
-_ABOUT = ("step", "start", "speakers", "columns", "threshold", "median", "min_on", "min_off")
+_ABOUT = ("step", "start", "lengths", "speakers", "columns", "threshold", "median", "min_on", "min_off")
 _UNNAMED = ("scores", "arr_0")
 
 
@@ -42,9 +43,11 @@ def _refuse_classes(frames: Frames, origin: Origin) -> None:
                 f"the column {name} is a class of a powerset. Put the classes in pyannote's order (nobody, each "
                 "speaker, each pair), and say columns='powerset' in place of their names",
             )
+    chunks = [frames] if frames.lengths is None else [each for each in frames.chunks() if each.shape[0]]
     # Among logarithms, padding with 0 would be certain speech.
     if len(others) < len(names) and not (
-        frames.are_probabilities or (frames.is_softmax and frames.unfiltered[..., -1].any())
+        all(each.are_probabilities for each in chunks)
+        or all(each.is_softmax and each.unfiltered[..., -1:].any() for each in chunks)
     ):
         as_one_hot = "give 1 for each frame's likeliest class and 0 for the others, with no padding and no threshold"
         as_classes = "put non-speech first and say columns='classes' in place of the names; or to identify speakers, "
@@ -98,6 +101,8 @@ def as_reference(table: FrameTable) -> Transcript:
             table.origin,
         )
     for each in table.arrays:
+        if each.limits[0] < 0 and (core := each.unpadded()).are_probabilities and not core.unfiltered.all():
+            raise InputError(f"these targets end in {each.limits[0]:g}, as padding does. {CUT_IT_OFF}", table.origin)
         if each.options.threshold is None and not np.isin(each.lanes, (0, 1)).all():
             raise InputError(
                 "holds frame scores, but a reference holds only 0 and 1. Check that the reference comes first, or "
@@ -164,7 +169,7 @@ def _single(value: Array) -> object:
 def read(source: Source) -> FrameTable:
     arrays = _arrays_in(source)
     about = {name: arrays.pop(name) for name in _ABOUT if name in arrays}
-    start, speakers = about.pop("start", None), about.pop("speakers", None)
+    start, lengths, speakers = (about.pop(name, None) for name in ("start", "lengths", "speakers"))
     settings: dict[str, Any] = {name: _single(value) for name, value in about.items()}
     given: dict[str, Any] = {"step": 1} | settings
     if not arrays:
@@ -179,7 +184,7 @@ def read(source: Source) -> FrameTable:
             )
         try:
             names = None if speakers is None else speakers.astype(str).ravel().tolist()
-            frames = Frames(scores, **given, start=start, speakers=names)
+            frames = Frames(scores, **given, start=start, lengths=lengths, speakers=names)
         except InputError as error:
             raise source.error(None, error.message if len(arrays) == 1 else f"{name}: {error.message}") from None
         if "step" not in settings:

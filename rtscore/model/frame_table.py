@@ -121,13 +121,18 @@ class FrameTable(Transcript):
             if each.had_logits and each.options.threshold is not None and each.options.threshold <= 0:
                 raise InputError("a threshold on classes is a probability, not a logit. Leave it out", self.origin)
             if each.options.threshold is None and not each.are_probabilities:
-                lowest, highest = (each.unpadded() if each.unpadded().shape[0] else each).limits
+                lowest, highest = each.limits
                 or_classes = ", or --columns if they are of classes" if each.is_undeclared else ""
                 raise InputError(
                     f"holds frame scores from {lowest:g} to {highest:g}, which are not probabilities. Give "
                     f"--threshold, the least score that counts as speech{or_classes}",
                     self.origin,
                 )
+            least = USUAL_THRESHOLD if each.options.threshold is None else each.options.threshold
+            for padding in each.paddings:
+                # A threshold of 0 on probabilities asks for all frames.
+                if padding.filler > padding.lowest or (padding.filler >= least and not each.are_probabilities):
+                    raise padding.refusal("count as speech at a threshold that it reaches", self.origin)
         shared = np.bincount(self.recording.codes)[self.recording.codes] > 1
         if (twice := shared & ~self.is_chunk).any():
             name = self.recording[int(twice.argmax())]
@@ -198,6 +203,22 @@ def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
             size += len(regions[-1][0])
     start, end = np.concatenate(regions, axis=1)
     return replace(pairing, matches=matches, uem=Regions.build(size, start=start, end=end))
+
+
+def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
+    """If only one side has lengths, the other's further frames would be scored against nothing."""
+    reference, table = pairing.reference, pairing.hypothesis
+    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and Kind.EXTENT in reference.kinds):
+        return
+    if (has_lengths := reference.remarks.has_lengths) == any(each.lengths is not None for each in table.arrays):
+        return
+    # A network may give a frame or two more than its targets have.
+    leeway = 2 * SECOND * max(each.options.step or 0 for each in table.arrays)
+    for match in pairing.matches:
+        beyond = table.end[match.hypothesis].max(initial=0) - reference.end[match.reference].max(initial=0)
+        if (beyond if has_lengths else -beyond) > leeway:
+            message = "its frames go on where the other side's lengths say that padding begins. Give it lengths too"
+            raise InputError(message, (table if has_lengths else reference).origin)
 
 
 def step_warnings(pairing: Pairing[Table]) -> list[str]:

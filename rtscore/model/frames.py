@@ -4,7 +4,6 @@ Each speaker's scores are median-filtered. A frame is speech if its score then r
 than `min_off` are filled, and after that, turns shorter than `min_on` are dropped.
 """
 
-import math
 import sys
 from collections.abc import Sequence
 from copy import copy
@@ -15,20 +14,25 @@ from typing import TYPE_CHECKING, Self, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rtscore.model import limits
 from rtscore.model.arrays import Array
-from rtscore.model.errors import InputError, LimitError, first_few
+from rtscore.model.errors import InputError
+from rtscore.model.frame_checks import (
+    checked_lengths,
+    checked_names,
+    checked_scores,
+    checked_starts,
+    refuse_nan,
+    refuse_time_elsewhere,
+)
 from rtscore.model.frame_classes import by_speaker, members
-from rtscore.model.frame_padding import NO_CHANCE, length_before, silence_padding
+from rtscore.model.frame_padding import NO_CHANCE, is_real, length_before, paddings_of
 from rtscore.model.options import Given, Options, checked, option
-from rtscore.model.times import SECOND, Floats, Integers, Intervals, microseconds
+from rtscore.model.times import SECOND, Integers, Intervals, microseconds
 
 if TYPE_CHECKING:
     from pyannote.core import SlidingWindowFeature
 
 USUAL_THRESHOLD = 0.5
-# More columns than this, and than rows, are frames.
-_MANY_SPEAKERS = 16
 # Enough for bfloat16, and for a few probabilities of two decimals.
 _ROUNDING_OF_A_SUM = 0.021
 # Enough for float32.
@@ -91,69 +95,6 @@ def is_sliding_window_feature(value: object) -> TypeGuard["SlidingWindowFeature"
     return "pyannote.core" in sys.modules and isinstance(value, sys.modules["pyannote.core"].SlidingWindowFeature)
 
 
-def _numbers(values: object, what: str) -> Array:
-    try:
-        array = np.asarray(values)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{what} must convert to an array, but: {str(error).rstrip('.')}. Give rows of one length, or for a "
-            "tensor, its .detach().float().cpu()"
-        ) from None
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"{what} must be real numbers, not {array.dtype.name}. Give an array of numbers")
-    return array
-
-
-def _checked_scores(scores: object) -> Array:
-    array = _numbers(scores, "frame scores")
-    if not 1 <= array.ndim <= 3 or 0 in array.shape[: max(array.ndim - 1, 1)]:
-        raise InputError(
-            f"frame scores have the shape {array.shape}. Give frames, frames × speakers, or chunks × frames × "
-            "speakers, with at least one frame"
-        )
-    if array.ndim > 1 and array.shape[-1] > max(array.shape[-2], _MANY_SPEAKERS):
-        raise InputError(
-            f"frame scores of the shape {array.shape} would be {array.shape[-2]:,} frame(s) of {array.shape[-1]:,} "
-            "speakers. Put the speakers last: transpose them, or for a batch with one score a frame, add an axis"
-        )
-    if array.ndim > 1 and array.shape[-1] > limits.SPEAKERS_PER_RECORDING:
-        raise LimitError(f"frame scores have more than {limits.SPEAKERS_PER_RECORDING:,} speakers. Check their shape")
-    if np.ma.is_masked(scores):
-        raise InputError("some frame scores are masked. Fill them, or leave out their time with a UEM")
-    if array.size and not array.max() < math.inf:
-        wrong = np.argwhere(~(array < math.inf))
-        raise InputError(
-            f"{len(wrong):,} frame score(s) are NaN or infinite, the first at index {wrong[0].tolist()}. Check the "
-            "model, or if they are padding, cut them off or fill them with a low score"
-        )
-    return array
-
-
-def _is_smoother(array: Array, along: int) -> bool:
-    """Whether scores change far less along this axis than along the one that is taken for time."""
-    finite = np.nan_to_num(array.astype(np.float64), neginf=0)
-    return bool(0 < np.abs(np.diff(finite, axis=along)).mean() < np.abs(np.diff(finite, axis=-2)).mean() / 2)
-
-
-def _refuse_time_elsewhere(array: Array) -> None:
-    """Two batches have shapes that could be right, and only their scores show that they are not."""
-    if array.ndim == 2 and _MANY_SPEAKERS < array.shape[1] > len(array) / _MANY_SPEAKERS and _is_smoother(array, 1):
-        raise InputError(
-            f"frame scores of the shape {array.shape} look like chunks × frames. Add an axis, as in scores[..., None], "
-            "or if the columns are speakers, say columns='speakers'"
-        )
-    if (
-        array.ndim == 3
-        and array.size
-        and len(array) > max(array.shape[1], _MANY_SPEAKERS)
-        and (array.shape[1] == 1 or _is_smoother(array, 0))
-    ):
-        raise InputError(
-            f"frame scores of the shape {array.shape} look like frames × chunks × speakers. Swap the first two axes, "
-            "or if the chunks do come first, give a dictionary with a Frames for each"
-        )
-
-
 class _Lanes:
     """A row of scores for each speaker. Copies of a `Frames` share them, so that they are filtered once."""
 
@@ -189,6 +130,7 @@ class Frames:
     speakers: A name for each column.
     columns: "speakers"; "classes", which are non-speech and then speech or one speaker each; or "powerset", whose
         overlaps follow in pyannote's order. Without this they are speakers, or refused if they could be classes.
+    lengths: The number of real frames in each chunk. The rest is padding, and is not scored.
     """
 
     def __init__(
@@ -203,8 +145,11 @@ class Frames:
         min_off: float = 0.0,
         speakers: Sequence[str] | None = None,
         columns: str | None = None,
+        lengths: ArrayLike | None = None,
     ) -> None:
-        array = _checked_scores(scores.data if is_sliding_window_feature(scores) else scores)
+        array = checked_scores(scores.data if is_sliding_window_feature(scores) else scores)
+        self.lengths = None if lengths is None else checked_lengths(lengths, array)
+        refuse_nan(array, self.lengths)
         if is_sliding_window_feature(scores):
             window, speakers = scores.sliding_window, scores.labels if speakers is None else speakers
             if array.ndim == 3:
@@ -221,14 +166,18 @@ class Frames:
         given = {"step": step, "threshold": threshold, "median": median, "min_on": min_on, "min_off": min_off}
         self.options = FrameOptions(**checked(given | {"columns": columns}, FrameOptions.declared(), "Frames"))
         self.shape = array.shape
-        self.speakers, self.has_names = _names(speakers, array), speakers is not None
-        self.start = _starts(0.0 if start is None else start, array)
+        self.speakers, self.has_names = checked_names(speakers, array), speakers is not None
+        self.start = checked_starts(0.0 if start is None else start, array)
         if self.is_batch or (array.ndim == 2 and self.is_undeclared):
-            _refuse_time_elsewhere(array)
+            refuse_time_elsewhere(array)
         # A copy, so that a buffer can be used again. float32 stays so, since widening 0.7 would put it below 0.7.
         exact = np.float32 if array.dtype.itemsize <= 2 or array.dtype == np.float32 else np.float64
         raw = np.array(np.swapaxes(array, -1, -2) if array.ndim > 1 else array[None], exact, order="C")
-        silence_padding(raw)
+        if self.lengths is not None:
+            np.copyto(raw, 0, where=~is_real(raw, self.lengths))
+        self.paddings, self.was_batch = paddings_of(raw, self.lengths), array.ndim == 3
+        if self.lengths is not None and array.ndim < 3:
+            raw, self.shape = raw[:, : self.lengths[0]], (int(self.lengths[0]), *self.shape[1:])
         self._lanes = _Lanes(raw, self.options.median or 1)
         # Whether the columns were given as classes, and those as logits.
         self.had_classes = self.had_logits = False
@@ -243,6 +192,12 @@ class Frames:
         holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
         self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
         self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]
+        # Classes that all have a filler of at most 0 have become silence, and no class is padded alone.
+        self.paddings = [
+            each._replace(filler=0, lowest=0) if each.filler <= 0 else each._replace(lowest=0)
+            for each in self.paddings
+            if each.fills_frames
+        ]
 
     def __repr__(self) -> str:
         settings = ", ".join(
@@ -260,8 +215,11 @@ class Frames:
         if len(self.shape) < 3:
             return [self]
         parts = [copy(self) for _ in range(self.shape[0])]
-        for part, raw, start in zip(parts, self._lanes.raw, np.broadcast_to(self.start, len(parts)), strict=True):
-            part.shape, part.start, part._lanes = self.shape[1:], np.array(start), _Lanes(raw, self._lanes.median)
+        starts = np.broadcast_to(self.start, len(parts))
+        lengths = [self.shape[1]] * len(parts) if self.lengths is None else self.lengths.tolist()
+        for part, raw, start, length in zip(parts, self._lanes.raw, starts, lengths, strict=True):
+            part.shape, part.start = (length, self.shape[2]), np.array(start)
+            part._lanes = _Lanes(raw[:, :length], self._lanes.median)
         return parts
 
     def without(self, speakers: Sequence[str]) -> Self:
@@ -364,22 +322,3 @@ class Frames:
                 first, last = first[lasts], last[lasts]
             found.append(Intervals(self.times(first), self.times(last)))
         return found
-
-
-def _names(speakers: Sequence[str] | None, array: Array) -> list[str]:
-    columns = array.shape[-1] if array.ndim > 1 else 1
-    if speakers is None:
-        return list(map(str, range(columns))) if array.ndim > 1 else [""]
-    names = [speakers] if isinstance(speakers, str) else list(map(str, speakers))
-    if not len(names) == len(set(names)) == columns:
-        raise InputError(f"the scores have {columns} column(s), named {first_few(names)}. Give each a name of its own")
-    return names
-
-
-def _starts(start: object, array: Array) -> Floats:
-    starts = _numbers(start, "start").astype(np.float64)
-    if starts.ndim and (array.ndim < 3 or starts.shape != array.shape[:1]):
-        raise InputError(f"start has the shape {starts.shape}. Give one number, or one for each chunk of a batch")
-    if not (np.abs(starts) <= limits.SECONDS).all():
-        raise InputError(f"start must be a number of seconds up to {limits.SECONDS:,}")
-    return starts

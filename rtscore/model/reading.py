@@ -78,6 +78,8 @@ class Remarks(NamedTuple):
     is_one_hot: bool = False
     # Or until a silence that lasts to the end, which may be padding.
     is_one_hot_until_silent: bool = False
+    # Whether they said how many of their frames are real.
+    has_lengths: bool = False
 
 
 def _counted(count: int, noun: str) -> str:

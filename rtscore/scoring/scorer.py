@@ -17,7 +17,7 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.facts import Fact
 from rtscore.model.frame_doubts import Doubts
-from rtscore.model.frame_table import chunk_by_chunk, step_warnings
+from rtscore.model.frame_table import chunk_by_chunk, refuse_padding_of_one_side, step_warnings
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
 from rtscore.model.pairing import Pairing, pair_up
@@ -150,6 +150,8 @@ class Scorer(Generic[CountsType]):
             prepared = list(map(self._prepared, _references_of(reference, hypothesis), hypothesis.chunks()))
         else:
             prepared = [self._prepared(reference, hypothesis)]
+        for _, pairing in prepared:
+            refuse_padding_of_one_side(pairing)
         self._doubts.refuse_classes([pairing for _, pairing in prepared])
         counted = []
         for job, pairing in prepared:

@@ -286,7 +286,7 @@ def powerset_talk(rounds):
 def test_padding_hides_no_classes_and_changes_no_score(filler, output, rounds):
     reference, logits = powerset_talk(rounds)
     scores = with_padding(OUTPUTS[output](logits), filler)
-    with pytest.raises(InputError, match=ASKS):
+    with pytest.raises(InputError, match=f"{ASKS}|as padding is"):
         rtscore.der(reference, Frames(scores, 0.1, threshold=np.log(0.5) if "log-" in output else 0.5))
     for threshold in (0.3, 0.8):
         assert rtscore.der(reference, Frames(scores, 0.1, columns="powerset", threshold=threshold)).error_rate == 0
@@ -339,30 +339,6 @@ def test_padding_does_not_hide_a_softmax_whose_columns_have_names():
         rtscore.sad([(1, 3)], Frames(with_padding(scores, 0), 1, speakers=["neg", "pos"]))
     named = Frames(with_padding(np.log(scores), -100), 1, speakers=["nonspeech", "speech"], threshold=-0.69)
     assert rtscore.sad([(1, 3)], named).value == 0
-
-
-@pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("output", ["logits", "sigmoids", "logarithms"])
-def test_outputs_that_were_padded_with_zeros_score_as_without_the_padding(seed, output):
-    """A zero reaches the threshold of logits and of logarithms, and its sigmoid that of probabilities."""
-    chance = np.random.default_rng(seed)
-    targets = (chance.random((3, 20, chance.integers(1, 4))) < 0.4).repeat(5, axis=1)
-    logits, lengths = 4 * targets - 2 + chance.normal(0, 2, targets.shape), chance.integers(40, 97, 3)
-    scores = np.log(expit(logits)) if output == "logarithms" else logits
-    for target, own, length in zip(targets, scores, lengths, strict=True):
-        target[length:], own[length:] = False, 0
-    is_real = np.arange(100)[:, None] < lengths[:, None, None]
-    said, heard = targets.any(axis=2), ((logits >= 0) & is_real).any(axis=2)
-    threshold = {"logits": 0, "sigmoids": None, "logarithms": np.log(0.5)}[output]
-    scores = (expit(scores) if output == "sigmoids" else scores).astype(chance.choice(["float32", "float64"]))
-    sides = Frames(targets, 1, columns="speakers"), Frames(scores, 1, threshold=threshold, columns="speakers")
-    total = rtscore.sad(*sides).total
-    assert (total.false_alarm, total.missed) == ((heard & ~said).sum(), (said & ~heard).sum())
-
-
-@pytest.mark.parametrize(("low", "at", "threshold"), [(0.1, 0.5, 0.5), (-1, 0, 0)])
-def test_coarse_scores_that_end_on_the_threshold_are_speech(low, at, threshold):
-    assert rtscore.sad([(20, 60)], Frames([low] * 20 + [at] * 40, 1, threshold=threshold)).value == 0
 
 
 @pytest.mark.parametrize(("columns", "sets"), LAYOUTS)

@@ -49,7 +49,8 @@ def frame_pieces(sweep: Sweep) -> FramePieces:
     times = np.empty(len(is_boundary), np.int64)
     times[places], times[~is_boundary] = sweep.times, edges[first:last]
     frame = (~is_boundary[:-1]).cumsum() + (first - 1)
-    scores = frames.lanes.take(frame, axis=1, mode="clip")
+    lanes = frames.lanes if frames.shape[0] else np.zeros((len(frames.speakers), 1))
+    scores = lanes.take(frame, axis=1, mode="clip")
     scores[:, (frame < 0) | (frame >= frames.shape[0])] = -np.inf
     return FramePieces(cells.repeat(np.diff(places)), np.diff(times).astype(float), scores, frames.speakers)
 

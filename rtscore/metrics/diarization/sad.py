@@ -252,6 +252,13 @@ def _refuse_classes(frames: FrameTable) -> None:
         )
 
 
+def _refuse_padding(frames: FrameTable) -> None:
+    """Silent padding costs no error, but flatters every rate of false alarms."""
+    for padding in (padding for each in frames.arrays if each.was_batch for padding in each.paddings):
+        if padding.fills_frames:
+            raise padding.refusal("count as non-speech that was rightly found", frames.origin)
+
+
 def _count_few(sweep: Sweep, options: SadOptions) -> SadCounts | None:
     """Plain turns have no confidences. A hypothesis without any turns lacks none, and goes the usual way."""
     return one_of(_counted(sweep, options, [_UNRANKED]), 0) if len(sweep.hypothesis.first) else None
@@ -266,6 +273,7 @@ def score_all(pairing: Pairing[Transcript], options: SadOptions, workers: Worker
     assert isinstance(total, SadCounts)
     if isinstance(hypothesis, FrameTable) and total.non_speech:
         _refuse_classes(hypothesis)
+        _refuse_padding(hypothesis)
     overall: dict[str, object] = {} if threshold is None else {"threshold": threshold}
     if ranked_time.is_ranked(total.confidences):
         total = replace(total, confidences=ranked_time.merged(total.confidences))

@@ -1,0 +1,110 @@
+"""A padded batch scores as its real frames do, or is refused. With `lengths`, it scores so whatever the filler."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+from sklearn.metrics import roc_auc_score
+
+import rtscore
+from rtscore import Frames, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
+
+# How scores are made of logits that were padded with zeros, given which are real, and where a logit's 0 goes.
+OUTPUTS = {
+    "logits": (lambda logits, _: logits, 0),
+    "sigmoids of padding": (lambda logits, _: expit(logits), 0.5),
+    "padded sigmoids": (lambda logits, is_real: expit(logits) * is_real, 0.5),
+    "logarithms": (lambda logits, is_real: np.log(expit(logits)) * is_real, np.log(0.5)),
+    "minus one": (lambda logits, is_real: np.where(is_real, logits - 2, -1), -2),
+    "far below": (lambda logits, is_real: np.where(is_real, logits, -100), 0),
+}
+
+
+def batch(seed):
+    """Its chunks are whole, short, all speech and empty."""
+    chance = np.random.default_rng(seed)
+    targets = (chance.random((4, 20, chance.integers(1, 4))) < 0.3).repeat(5, axis=1)
+    logits = 4 * targets - 2 + chance.normal(0, 2, targets.shape)
+    targets[2], logits[2] = True, np.abs(logits[2])
+    lengths = np.array([100, chance.integers(1, 12), chance.integers(40, 97), 0])
+    is_real = np.broadcast_to(np.arange(100)[:, None] < lengths[:, None, None], targets.shape)
+    return targets & is_real, logits * is_real, lengths, is_real
+
+
+def frames(scores, **settings):
+    return Frames(scores, 1, columns="speakers", **settings)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_padding_changes_no_score(seed, output):
+    (targets, logits, lengths, is_real), (made, threshold) = batch(seed), OUTPUTS[output]
+    scores, real = made(logits, is_real), is_real[..., 0]
+    said, heard = targets.any(axis=2)[real], logits.max(axis=2)[real]
+    sides = (
+        frames(np.where(is_real, targets, np.nan), lengths=lengths),
+        frames(scores, threshold=threshold, lengths=lengths),
+    )
+    for total in (rtscore.sad(*sides).total, rtscore.scorer("sad")(*sides)):
+        assert (total.false_alarm, total.missed) == (((heard >= 0) & ~said).sum(), (said & (heard < 0)).sum())
+        assert (total.non_speech, total.roc_auc) == ((~said).sum(), pytest.approx(roc_auc_score(said, heard)))
+
+    undeclared = frames(targets), frames(scores, threshold=threshold)
+    with pytest.raises(InputError, match=r"as padding is.*lengths"):
+        rtscore.sad(*undeclared)
+    if output in ("padded sigmoids", "far below"):
+        assert rtscore.der(*undeclared).value == rtscore.der(*sides).value
+    else:
+        with pytest.raises(InputError, match=r"as padding is.*lengths"):
+            rtscore.der(*undeclared)
+
+
+@pytest.mark.parametrize("side", range(2))
+def test_lengths_on_one_side_are_not_enough(side):
+    targets, _, lengths, _ = batch(0)
+    sides = [frames(targets, lengths=lengths if each == side else None) for each in range(2)]
+    for score in (rtscore.sad, rtscore.scorer("sad")):
+        with pytest.raises(InputError, match="Give it lengths too"):
+            score(*sides)
+
+
+def test_targets_that_end_in_a_value_to_ignore_are_told_so():
+    targets, logits, _, is_real = batch(0)
+    with pytest.raises(InputError, match=r"end in -100.*lengths"):
+        rtscore.der(frames(np.where(is_real, targets, -100)[:3]), frames(logits[:3] > 0))
+
+
+@pytest.mark.parametrize(("made", "threshold"), [(np.asarray, 0), (expit, 0.5)])
+def test_a_column_that_pads_the_speakers_does_not_speak(made, threshold):
+    targets, logits, _, _ = batch(0)
+    with pytest.raises(InputError, match="a column of some scores is all"):
+        rtscore.der(frames(targets[0]), frames(made(np.pad(logits[0], ((0, 0), (0, 1)))), threshold=threshold))
+
+
+def test_nor_does_the_softmax_of_padded_classes():
+    logits = np.pad(np.random.default_rng(0).normal(0, 3, (50, 7)), ((0, 20), (0, 0)))
+    with pytest.raises(InputError, match="as padding is"):
+        rtscore.der([("a", 0, 9)], Frames(softmax(logits, axis=1), 1, columns="powerset", threshold=0.4))
+
+
+def test_scores_that_end_as_they_are_elsewhere_are_real():
+    sure = np.tile(np.append(np.linspace(0.01, 0.4, 30), np.ones(30)), 2)
+    assert rtscore.sad([(30, 60), (90, 120)], Frames(np.log(sure), 1, threshold=np.log(0.5))).value == 0
+    assert rtscore.sad([(30, 60)], Frames(np.log(sure[:60]), 1, threshold=np.log(0.5), lengths=60)).value == 0
+    for low, at in ((0.1, 0.5), (-1, 0)):
+        assert rtscore.sad([(20, 60)], Frames([low] * 20 + [at] * 40, 1, threshold=at)).value == 0
+
+
+@pytest.mark.parametrize("lengths", [[100, 5], [100, 5, 101, 0], [100, 5, -1, 0], [1.0, 0.5, 0.2, 0], [1.0] * 4])
+def test_lengths_that_cannot_be_right_are_refused(lengths):
+    with pytest.raises(InputError, match="lengths must be 4 whole"):
+        frames(batch(0)[1], lengths=lengths)
+
+
+def test_a_file_may_hold_them(tmp_path):
+    targets, logits, lengths, _ = batch(1)
+    for name, scores in (("ref", targets), ("hyp", logits)):
+        np.savez(tmp_path / name, scores=scores, step=1, lengths=lengths, columns="speakers")
+    expected = rtscore.der(frames(targets, lengths=lengths), frames(logits > 0, lengths=lengths)).value
+    assert rtscore.tune("der", tmp_path / "ref.npz", tmp_path / "hyp.npz", threshold=[0]).value == expected
