@@ -69,3 +69,41 @@ def test_azimuths_are_not_taken_about_a_level_axis(metric):
     sides = written(points, "mm", "y"), written(points + OFF, "mm", "y")
     with pytest.raises(InputError, match="--ref-axes x,-z,y"):
         metric(*sides, array="0,0,0m")
+
+
+def seats(*places):
+    """Each talker in turn, in metres with z up, with no noise at all."""
+    return np.repeat(places, len(TIMES) // len(places), axis=0)
+
+
+@pytest.mark.parametrize("unit", PER_METRE)
+@pytest.mark.parametrize(
+    "points",
+    [seats((2, -2.5, 1.6), (12, -6.5, 1.6)), seats((2, -0.2, 1.6), (3, -1, 1.6)), seats((3, -1, 2.4), (5, -9, 1.2))],
+    ids=["a hall at one height", "a room at one height", "a stage"],
+)
+def test_nor_does_y_up_in_a_simulation(points, unit):
+    sides = written(points, unit, "y"), written(points + OFF, unit, "y")
+    for dimensions in (2, 3):
+        result = with_remedies(lambda **given: rtscore.sloc(*sides, **given), unit, "y", dimensions=dimensions)
+        assert result.rmse == pytest.approx(300)
+
+
+def test_a_hall_with_y_up_is_not_scored_in_two_units():
+    points = seats((12, -5, 1.6), (14, -11, 1.6))
+    with pytest.raises(InputError, match="different units"):
+        rtscore.sloc(written(points, "mm", "y"), written(points + OFF, "cm", "y"))
+
+
+@pytest.mark.parametrize(("unit", "up"), [("cm", "z"), ("mm", "y"), ("cm", "y"), ("mm", "z")])
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_do_they_change_an_error_of_azimuth(unit, up, seed):
+    chance = np.random.default_rng(seed)
+    points = np.linspace(*chance.uniform([10, 2, 1.5], [14, 9, 1.6], (2, 3)), len(TIMES))
+    estimates = {"time": TIMES, "azimuth": np.degrees(np.arctan2(points[:, 1], points[:, 0] - 9)) + 2}
+    result = with_remedies(
+        lambda hyp_axes=None, **given: rtscore.doa(written(points, unit, up), estimates, array="9,0,0m", **given),
+        unit,
+        up,
+    )
+    assert result.angle_error == pytest.approx(2)

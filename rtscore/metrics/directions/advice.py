@@ -16,6 +16,7 @@ from rtscore.metrics.localization.calibration import turned_onto
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.timeline import Placed
 from rtscore.metrics.localization.together import turning
+from rtscore.metrics.localization.units import is_height, may_y_be_up
 from rtscore.model.errors import InputError
 from rtscore.model.positions import Positions
 from rtscore.model.reading import QW_ASSUMED_LAST
@@ -23,7 +24,7 @@ from rtscore.model.table import ranges
 from rtscore.model.times import Floats, Integers
 
 _MOST_ESTIMATES, _FEWEST_ESTIMATES = 200, 5
-_OTHER_AXES = "--array-axes"
+_OTHER_AXES, _Y_UP = "--array-axes", "--ref-axes"
 # Readings of the array that turn the talkers by fewer degrees than this are the same.
 _NEGLIGIBLE = 0.1
 
@@ -60,6 +61,19 @@ def _other_arrays(
         yield fault, replace(array, quaternions=np.roll(turns, -1, axis=1))
 
 
+def _with_y_up(view: View, points: Floats, times: Integers) -> dict[str, Floats]:
+    """With elevations, other axes of the hypothesis would fit as well, so the talkers themselves must show it."""
+    assert view.array is not None
+    if not (may_y_be_up(np.nan_to_num(points)) or (view.is_flat and is_height(points[:, 1]))):
+        return {}
+    found = {}
+    for name in ("x,-z,y", "x,z,y"):
+        axes = exchange(name)
+        array = replace(view.array, positions=view.array.positions @ axes.T, axes=axes)
+        found[f"{_Y_UP} {name}"] = replace(view, array=array).directions(points @ axes.T, times)
+    return found
+
+
 def sample_of(timeline: Bearings, estimates: Placed, array_unit: int, options: DoaOptions) -> Sample:
     moment = timeline.holds.locate(estimates.time)
     chosen = np.flatnonzero(np.append(timeline.size, 0)[moment])
@@ -70,6 +84,8 @@ def sample_of(timeline: Bearings, estimates: Placed, array_unit: int, options: D
     points = timeline.position_at(entries, times)
     arrays = _other_arrays(view.array, times, array_unit, options) if view.array else ()
     otherwise = {fault: replace(view, array=array).directions(points, times) for fault, array in arrays}
+    if view.array and options.ref_axes is None and len(points):
+        otherwise |= _with_y_up(view, points, times)
     return Sample(estimates.row[chosen[index]], view.directions(points, times), otherwise)
 
 
@@ -133,7 +149,9 @@ def other_convention(
         for fault, truth in sample.otherwise.items()
         if angle_between(truth, sample.truth).max() > _NEGLIGIBLE
     }
-    rival = min((each for fault, each in otherwise.items() if not fault.startswith(_OTHER_AXES)), default=np.inf)
+    rival = min(
+        (each for fault, each in otherwise.items() if not fault.startswith((_OTHER_AXES, _Y_UP))), default=np.inf
+    )
     if doubt and not _is_plainly_less(now, rival):
         raise doubt
     then, fault = min(((each, fault) for fault, each in otherwise.items()), default=(np.inf, ""))

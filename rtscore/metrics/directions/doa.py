@@ -212,6 +212,7 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
         # Angles are the same in any unit only while the array shares it.
         for seen, rows in ((reference, pairing.reference), (hypothesis, pairing.hypothesis)):
             if seen.in_room:
+                units.refuse_centimetres(rows, options)
                 units.refuse_floor_plan_without_unit(rows, options, trusts_zeros=False)
     if reference.in_room and hypothesis.in_room:
         units.check_units(pairing.reference, pairing.hypothesis, options, needs_z_up=True)

@@ -13,8 +13,8 @@ from rtscore.model.times import Floats
 _UNITS_APART = {10: "mm and cm", 100: "cm and m", 1000: "mm and m"}
 # From a seated child to a speaker on a stage.
 _LOWEST_MOUTH_CM, _HIGHEST_MOUTH_CM = 80, 250
-# In millimetres. Sitting down and standing up move a mouth by less.
-_MOST_RISE = 1000
+# In millimetres. Nodding moves a mouth by less than the first, and standing up by less than the second.
+_NOD, _MOST_RISE = 100, 1000
 # One axis is steadier than another if talkers move so many times as far along that.
 _STEADIER = 1.5
 # In centimetres, coordinates below this may be a hall's.
@@ -49,42 +49,47 @@ def check_units(ours: Positions, theirs: Positions, options: FrameOptions, *, ne
         _refuse_translation_in_metres(
             unit * (np.median(reference, 0) - np.median(hypothesis, 0)), options.hyp_translation
         )
-    if not len(reference):
-        return
-    # Zeros stand for no height, or for nobody.
-    with_heights = unit * reference[reference[:, 2] != 0]
-    may_y_be_up = len(with_heights) and _may_y_be_up(with_heights)
-    if options.unit is None:
-        for axis in "zy" if may_y_be_up else "z":
-            _refuse_heights_in_centimetres(ours, axis)
-        # Where the reference's talkers are about as low, as they are from an array, such estimates are ordinary.
-        if np.median(reference[:, 2]) > 2 * _HIGHEST_MOUTH_CM:
-            _refuse_heights_in_centimetres(theirs, "z")
-    if may_y_be_up and needs_z_up and options.ref_axes is None:
-        _refuse_y_up(with_heights, ours.origin)
-
-
-def _spreads(points: Floats) -> Floats:
-    """Along each axis, without strays."""
-    return np.asarray(np.ptp(np.percentile(points, [100 - BULK, BULK], axis=0), axis=0))
-
-
-def _may_y_be_up(points: Floats) -> bool:
-    """As in much motion capture. Mouths move least up and down, and none is metres above the floor or an array."""
-    _, along_y, along_z = _spreads(points)
-    # A y that was typed, and not measured, is steadier than any height.
-    moves_along_z = along_z > (_STEADIER * along_y if along_y else _MOST_RISE)
-    return bool(along_y < _MOST_RISE and (moves_along_z or np.median(np.abs(points[:, 2])) > 10 * _HIGHEST_MOUTH_CM))
-
-
-def _refuse_y_up(points: Floats, origin: str) -> None:
-    is_y_a_height = _LOWEST_MOUTH_CM <= np.median(points[:, 1]) / 10 <= _HIGHEST_MOUTH_CM
-    if is_y_a_height or _spreads(points)[2] > _MOST_RISE:
+    refuse_centimetres(ours, options)
+    # Where the reference's talkers are about as low, as they are from an array, such estimates are ordinary.
+    if options.unit is None and len(reference) and np.median(reference[:, 2]) > 2 * _HIGHEST_MOUTH_CM:
+        _refuse_heights_in_centimetres(theirs, "z")
+    if needs_z_up and options.ref_axes is None and may_y_be_up(unit * reference):
         raise InputError(
-            "y looks like the height of a mouth, and z does not. If y is up, give --ref-axes x,-z,y, and --hyp-axes "
-            "too if it is so in the hypothesis. If z is up, give --ref-axes x,y,z",
-            origin,
+            "talkers move more along z than along y, or z is too large for a height, so y may be up. If it is, give "
+            "--ref-axes x,-z,y, and --hyp-axes too if it is so in the hypothesis. If z is up, give --ref-axes x,y,z",
+            ours.origin,
         )
+
+
+def is_height(millimetres: Floats) -> bool:
+    """Of mouths above the floor."""
+    return bool(_LOWEST_MOUTH_CM <= np.median(millimetres) / 10 <= _HIGHEST_MOUTH_CM)
+
+
+def _moves_along_z(points: Floats) -> float:
+    """How far, if that is plainly more than along y. Strays do not count."""
+    _, along_y, along_z = np.ptp(np.percentile(points, [100 - BULK, BULK], axis=0), axis=0)
+    return float(along_z) if along_z > max(_STEADIER * along_y, _NOD) else 0
+
+
+def may_y_be_up(points: Floats) -> bool:
+    """As in much motion capture. Mouths move least up and down, and none is metres above the floor or an array."""
+    # Zeros stand for no height, or for nobody.
+    if not len(points := points[points[:, 2] != 0]):
+        return False
+    along_z, is_too_high = _moves_along_z(points), np.median(np.abs(points[:, 2])) > 10 * _HIGHEST_MOUTH_CM
+    return bool(along_z > _MOST_RISE or (is_height(points[:, 1]) and (along_z or is_too_high)))
+
+
+def refuse_centimetres(rows: Positions, options: FrameOptions) -> None:
+    """Heights give them away, in z or else in y."""
+    if options.unit is not None:
+        return
+    _refuse_heights_in_centimetres(rows, "z")
+    if options.ref_axes is None and may_y_be_up(as_centimetres := 10 * sample_of(rows, options)):
+        is_z_a_steady_height = is_height(as_centimetres[:, 2] / 10) and not _moves_along_z(as_centimetres)
+        if not is_z_a_steady_height:
+            _refuse_heights_in_centimetres(rows, "y")
 
 
 def refuse_floor_plan_without_unit(rows: Positions, options: FrameOptions, *, trusts_zeros: bool) -> None:
@@ -158,9 +163,8 @@ def _refuse_mixed_units(reference: Floats, hypothesis: Floats, unit: int, origin
     # No system is this wrong, whichever way its estimates lie.
     beyond_any_room = (large > 200 * small and large > 1000) or (large > 35 * small and large * unit > 100_000)
     # A hall's centimetres run to thousands, but its heights do not.
-    is_small = (
-        0 < smaller.max() < (1000 if smaller[2] else _LARGEST_HALL_CM)
-        or _LOWEST_MOUTH_CM <= smaller[2] <= _HIGHEST_MOUTH_CM
+    is_small = 0 < smaller.max() < (1000 if smaller[2] else _LARGEST_HALL_CM) or any(
+        _LOWEST_MOUTH_CM <= height <= _HIGHEST_MOUTH_CM for height in smaller[1:]
     )
     for factor, units in _UNITS_APART.items():
         is_scaled = np.linalg.norm(smaller * factor - larger) < 0.55 * large
