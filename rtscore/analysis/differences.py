@@ -133,12 +133,17 @@ def doubt_about_lead(
     return f"{reason}. So no winner is named. {convention.remedy}"
 
 
+def _namesake(name: str, of: Result, other: Result) -> str:
+    """A reference without an id has that of its hypothesis, so results that were scored apart may differ in it."""
+    return next(iter(other.recordings)) if len(of.recordings) == len(other.recordings) == 1 else name
+
+
 def by_recording(a: Result, b: Result, measure: str) -> list[Document]:
     """The recordings on which a less b is not 0, largest first."""
     moved: list[Document] = []
     for name, score in a.recordings.items():
-        if name in b.recordings:
-            ours, theirs = score.counts.value(measure), b.recordings[name].counts.value(measure)
+        if (other := _namesake(name, a, b)) in b.recordings:
+            ours, theirs = score.counts.value(measure), b.recordings[other].counts.value(measure)
             if ours is not None and theirs is not None and ours != theirs:
                 moved.append({"recording": name, "a": ours, "b": theirs, "difference": ours - theirs})
     return sorted(moved, key=lambda each: -abs(each["difference"]))
@@ -152,7 +157,9 @@ def worse_recordings(a: Result, b: Result, measure: str) -> list[Document]:
     return [
         each
         for each in worse
-        if _are_comparable(*(standing_in(side.recordings[each["recording"]].counts, measure) for side in (a, b)))
+        if _are_comparable(
+            *(standing_in(side.recordings[_namesake(each["recording"], a, side)].counts, measure) for side in (a, b))
+        )
     ]
 
 
@@ -225,6 +232,8 @@ def regressions(a: Result, b: Result, measure: str) -> list[Moment]:
     if explains is not None and is_explained_by_causes(a, measure) and _totals_are_comparable(a, b, explains.measure):
         old, new = a.explanation.located, b.explanation.located
         if old is not None and new is not None:
+            if len(old.places) == len(new.places) == 1:
+                new = new._replace(places=old.places)
             return _worse_moments(old, new, explains.excess)
     unit = a.total.declaration(measure).unit
     gaps = {each["recording"]: abs(each["difference"]) for each in worse_recordings(a, b, measure)[:_REGRESSIONS]}

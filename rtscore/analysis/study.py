@@ -1,10 +1,12 @@
 """A job together with the evidence that is wanted beside its score."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rtscore.analysis.options import Evidence
 from rtscore.metrics.metric import AnyMetric
 from rtscore.model.errors import InputError
+from rtscore.model.labels import Labels
 from rtscore.model.options import Given, Option, checked
 from rtscore.model.result import Result
 from rtscore.model.table import Table
@@ -45,9 +47,14 @@ class Study:
     def load_reference(self, reference: object) -> Table:
         return inputs.reference_for(self.job, reference)
 
-    def run(self, reference: Table, hypothesis: object) -> Result:
-        """`reference` comes from `load_reference`."""
+    def run(self, reference: Table, hypothesis: object, beside: Iterable[Result] = ()) -> Result:
+        """`reference` comes from `load_reference`. `beside` are other systems' results on it."""
         ours, theirs = inputs.hypothesis_for(self.job, reference, hypothesis)
+        first = next(iter(beside), None)
+        # A reference without an id takes its hypothesis's, but it must have the same one for every system.
+        if first and not ours.has_ids and len(first.recordings) == 1 == len(theirs.recording.used()):
+            ours = ours.changed(recording=Labels.constant(next(iter(first.recordings)), len(ours)))
+            theirs = theirs.changed(has_ids=False)
         return self.with_evidence(engine.run(self.job, ours, theirs, will_explain=self.evidence.explain), ours)
 
     def with_evidence(self, result: Result, reference: Table, *, slices: bool = True) -> Result:

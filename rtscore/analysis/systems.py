@@ -87,7 +87,7 @@ def compare_systems(
         elif loaded is None:
             raise InputError(f"{name} is not a saved result, so it needs a reference. Give that first")
         else:
-            results[name] = study.for_system(per_system.get(name, {})).run(loaded, system)
+            results[name] = study.for_system(per_system.get(name, {})).run(loaded, system, results.values())
         if results[name].metric != metric.name:
             raise InputError(f"{name} is a result of {results[name].metric}, not of {metric.name}. Score it again")
         _refuse_other_basis(name, results[name], study, loaded if len(saved) == len(systems) else None)

@@ -143,7 +143,8 @@ def run_plan(
             if (entry := submission.system.entry(task.name)) is not None:
                 try:
                     own = study.for_system(file.system_options(submission.system, task))
-                    submission.tasks[task.name] = cast(AnyResult, own.run(reference, file.path(entry)))
+                    others = (each.tasks[task.name] for each in systems.values() if task.name in each.tasks)
+                    submission.tasks[task.name] = cast(AnyResult, own.run(reference, file.path(entry), others))
                     inputs.append(file.path(entry))
                 except InputError as error:
                     submission.errors[task.name] = str(error)

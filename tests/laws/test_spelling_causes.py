@@ -79,3 +79,22 @@ def test_digits_that_are_cut_short_are_a_passage(seed, is_misheard):
     kept = digits[:3] + ("0" if is_misheard else digits[3])
     dropped, invented = causes(chance, by_digit(digits), kept)
     assert min(dropped["dropped_passages"], invented["invented_passages"]) >= 0.6
+
+
+@pytest.mark.parametrize("options", [{}, {"normalize": "english"}, {"language": "en"}, {"characters": True}])
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [("R&D", "r and d"), ("example.com/help", "example dot com slash help"), ("salt & pepper", "salt and pepper")],
+)
+def test_symbols_that_are_said_are_found_under_any_options(written, spoken, options):
+    sides = [CARRIERS[0].format(written)], [CARRIERS[0].format(spoken)]
+    for each in (sides, sides[::-1]):
+        assert list(rtscore.wer(*each, **options).causes) == ["symbols"]
+    assert list(rtscore.wer(["it ends. Then we go"], ["it ends dot then we go"], **options).causes) == ["recognition"]
+
+
+def test_a_lead_that_rests_on_initials_names_no_winner():
+    said = [f"sales in the U.S. and the U.K. grew by a lot in month {chr(97 + at)}" for at in range(20)]
+    systems = {"right": [each.replace(".", "") for each in said], "sloppy": [each.replace("lot", "") for each in said]}
+    assert rtscore.compare("wer", said, systems).pairs[0].better is None
+    assert rtscore.compare("wer", said, systems, language="en").pairs[0].better == "right"

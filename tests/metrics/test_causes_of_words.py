@@ -406,3 +406,39 @@ def test_a_word_that_is_paired_by_chance_does_not_place_a_passage(write):
     hypothesis = write("a.ctm", "m 1 0 0.4 so\nm 1 1 0.4 the\nm 1 12 0.4 board\nm 1 13 0.4 meets\n")
     (moment,) = rtscore.wer(reference, hypothesis).causes["dropped_passages"].moments
     assert moment.start < 2 and 9 < moment.end <= 12
+
+
+def test_a_passage_that_runs_from_one_speaker_into_the_next_is_one():
+    said = [("A", 0, 4, "we are done here thanks a lot"), ("B", 4, 8, "and I do hope you stay well")]
+    cause = rtscore.wer(said, [("x", 0, 8, "we are done here you stay well")]).causes["dropped_passages"]
+    assert [each.amount for each in cause.moments] == [7]
+
+
+def test_two_letters_that_pair_by_chance_do_not_hide_a_passage():
+    said = "our website www.acme.com has a copy of the release and the slides thanks"
+    result = rtscore.wer([said], ["our website www.acme.org thanks"], characters=True)
+    assert result.causes["dropped_passages"].share > 0.8
+
+
+@pytest.mark.parametrize("how", ["files", "results", "plan"])
+def test_systems_meet_on_one_recording_though_only_one_of_them_names_it(how, write):
+    def table(name, text):
+        return write(name, "word,start,end\n" + "".join(f"{w},{at},{at + 1}\n" for at, w in enumerate(text.split())))
+
+    reference, new = table("ref.csv", "we shall start now"), table("new.csv", "he shall stop now")
+    old = write(
+        "old.ctm", "".join(f"call 1 {at} 1 {word}\n" for at, word in enumerate(["he", "shall", "start", "now"]))
+    )
+    if how == "plan":
+        plan = '[[task]]\nname = "t"\nmetric = "wer"\nreference = "ref.csv"\n' + "".join(
+            f'[[system]]\nname = "{each.stem}"\nhypothesis = "{each.name}"\n' for each in (old, new)
+        )
+        comparison = rtscore.evaluate(write("plan.toml", plan)).contests[0].comparison
+    elif how == "results":
+        comparison = rtscore.compare("wer", rtscore.wer(reference, old), rtscore.wer(reference, new))
+    else:
+        comparison = rtscore.compare("wer", reference, old, new)
+    (pair,) = comparison.pairs
+    assert [(each["recording"], each["difference"]) for each in pair.worse_recordings] == [("call", -0.25)]
+    assert [each.amount for each in pair.regressions] == [1]
+    assert how == "results" or [list(each.recordings) for each in comparison.systems.values()] == [["call"]] * 2

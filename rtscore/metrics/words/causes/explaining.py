@@ -41,7 +41,7 @@ from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
 from rtscore.metrics.words.causes.spelt_out import spelt_out
-from rtscore.metrics.words.causes.symbols import symbols
+from rtscore.metrics.words.causes.symbols import initials, names_of_dropped_symbols, symbols
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
@@ -144,7 +144,11 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
         for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
             blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
-    if any(map(len, in_symbols := symbols(*written, words.options.language or spellings.language))):
+    if words.options.normalize == "english":
+        in_symbols = names_of_dropped_symbols(*written)
+    else:
+        in_symbols = symbols(*written, words.options.language or spellings.language)
+    if any(map(len, in_symbols)):
         excused = list(map(np.union1d, excused, in_symbols))
         blame(Why.SYMBOLS, spared(alignment, place, excused))
     operation = left_unpaired(alignment, excused)
@@ -222,7 +226,8 @@ def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> No
     order = np.argsort((blamed.cause << 32) + position, kind="stable")
     steps = blamed.step[order]
     faults = Faults(place[steps], times.start[steps], times.end[steps], blamed.amount[order], blamed.cause[order])
-    opens = changes(faults.cause, faults.place, speaker[order])
+    # One passage may run on from a speaker into the next.
+    opens = changes(faults.cause, faults.place) | (changes(speaker[order]) & (np.diff(steps, prepend=0) != 1))
     apart = np.maximum(faults.start[1:] - faults.end[:-1], faults.start[:-1] - faults.end[1:])
     opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
     edges = np.append(np.flatnonzero(opens), len(steps))
@@ -280,7 +285,8 @@ def _sentences(ledger: Ledger, language: str | None, options: WordOptions) -> di
     said = {
         Why.NUMBERS: f"Numbers are right, but written differently{remedy}",
         Why.COMPOUNDS: "Words are right, but joined or split differently: --compounds accepts them",
-        Why.SYMBOLS: "Words are right, but written with symbols on one side only, as web addresses are",
+        Why.SYMBOLS: "Words are right, but have symbols on one side only, as example.com has"
+        + ("" if options.language else ": --language accepts initials such as U.S."),
         Why.TIMING: "Words are right, but their times are too far off",
         Why.SPEAKERS: "Words are given to the wrong speaker",
         Why.INVENTED_PASSAGES: f"The system makes up or loops on {made_up}",
@@ -333,7 +339,7 @@ def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
 
 
 def spelling_errors(scoring: WordScoring) -> Document:
-    """The errors of `numbers` and `compounds` by kind, the utterances that have no others, and the terms they cost."""
+    """The errors that --language would accept by kind, the utterances that have no others, and the terms they cost."""
     return in_best_language(partial(_spelling_errors, scoring))
 
 
@@ -350,7 +356,8 @@ def _spelling_errors(scoring: WordScoring, spellings: Spellings) -> Document:
         if not (is_error := words.alignment.is_error).any():
             continue
         alignment = words.alignment
-        excused = spellings.excused(words, *written_words(words, sides_of(alignment, place)))[-1]
+        written = written_words(words, sides_of(alignment, place))
+        excused = list(map(np.union1d, spellings.excused(words, *written)[-1], initials(*written)))
         is_spelling = spared(alignment, place, excused) & (alignment.operation != Operation.SPEAKER_ERROR)
         edit = spared_edits(alignment, place, excused, is_spelling)
         found = {name: np.flatnonzero(is_spelling & (edit == each)) for name, each in edits.items()}

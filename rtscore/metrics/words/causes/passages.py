@@ -32,14 +32,14 @@ def paired_by_chance(side: Side, unpaired: Flags, per_word: int) -> Flags:
     size = np.diff(rows) - 1
     gaps = np.flatnonzero((size > 0) & (size <= per_word))
     within, gap = ranges(rows[gaps] + 1, size[gaps])
-    # A single letter is all but sure to recur, if only in somebody else's words.
-    recurs, reach = (2 * size[gaps] < per_word)[gap], 2 * PASSAGE * per_word
+    recurs, reach = np.zeros(len(within), bool), 2 * PASSAGE * per_word
     for by in range(-reach, reach + 1):
         other = (within + by).clip(0, len(side) - 1)
         recurs |= (
             unpaired[other] & (side.word[other] == side.word[within]) & (side.stream[other] == side.stream[within])
         )
-    found[within] = (np.bincount(gap, ~recurs | side.is_wrong[within]) == 0)[gap]
+    # A letter or two are all but sure to find a partner, if only in somebody else's words.
+    found[within] = ((np.bincount(gap, ~recurs | side.is_wrong[within]) == 0) | (2 * size[gaps] <= per_word))[gap]
     return found
 
 

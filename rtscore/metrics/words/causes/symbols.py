@@ -1,18 +1,22 @@
 """Words with symbols that the other side says by name or leaves out: `example.com`, `R&D` and `U.S.A.`"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import accumulate, filterfalse
+
+import numpy as np
 
 from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.written import Written
 from rtscore.model.times import Integers
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import TokenCache, Word
+from rtscore.text.normalizers import POINT_OF_INITIALS
 
 _MOST_WORDS = 48
-_HAS_SYMBOL = re.compile(r"\w[./:@_&+=]+\w|\w[#+]$")
+_HAS_SYMBOL = re.compile(r"\w[./:@_&+=]+\w|\w[#+]+$")
+_INITIALS = re.compile(POINT_OF_INITIALS)
 NAMES = {
     ".": "|".join(each.dot.lower() for each in LANGUAGES.values()),
     "/": "slash|forwardslash|barra|barre|schrägstrich|слэш",
@@ -52,12 +56,13 @@ def _ways_to_say(text: str, language: str) -> list[set[str]]:
 
 
 def _has_symbol(text: str) -> bool:
+    if text in NAMES:
+        return text not in _SILENT
     return len(text) <= _LONGEST and bool(_HAS_SYMBOL.search(text)) and any(map(str.isalpha, text))
 
 
-def _wrong_with_symbols(side: Written) -> Integers:
-    rows = side.rows_with(filter(_has_symbol, filterfalse(str.isalnum, side.text.names)))
-    return rows[side.is_wrong[rows]]
+def _are_initials(text: str) -> bool:
+    return _INITIALS.sub("", text).isalpha()
 
 
 def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range]:
@@ -74,15 +79,52 @@ def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range
                 yield range(first, first + size)
 
 
-def symbols(reference: Written, hypothesis: Written, language: str) -> list[Integers]:
-    """Each side's steps in such words, and in those that say them."""
-    rows = [_wrong_with_symbols(reference), _wrong_with_symbols(hypothesis)]
+def _found(sides: tuple[Written, Written], is_wanted: Callable[[str], bool], language: str) -> list[Integers]:
+    rows = [side.rows_with(filter(is_wanted, filterfalse(str.isalnum, side.text.names))) for side in sides]
+    rows = [own[side.is_wrong[own]] for own, side in zip(rows, sides, strict=True)]
     if not any(map(len, rows)):
         return rows
     traits = TokenCache(traits_of)
-    sides = Spelt(reference, traits), Spelt(hypothesis, traits)
-    for own, (ours, theirs) in zip(rows, (sides, sides[::-1]), strict=True):
+    spelt = [Spelt(each, traits) for each in sides]
+    for own, (ours, theirs) in zip(rows, (spelt, spelt[::-1]), strict=True):
         for row in own.tolist():
             if ours.is_free[row] and (run := max(_said(row, ours, theirs, language), key=len, default=None)):
                 account_for(Match(range(row, row + 1), run), ours, theirs)
-    return [each.excused_steps() for each in sides]
+    return [each.excused_steps() for each in spelt]
+
+
+def symbols(reference: Written, hypothesis: Written, language: str) -> list[Integers]:
+    """Each side's steps in such words, and in those that say them."""
+    return _found((reference, hypothesis), _has_symbol, language)
+
+
+def initials(reference: Written, hypothesis: Written) -> list[Integers]:
+    """Those of them that --language accepts."""
+    return _found((reference, hypothesis), _are_initials, "en")
+
+
+def _stood_before(side: Written, row: int, symbol: str) -> bool:
+    """Whether the symbol was written between this word and the last, before it was normalised."""
+    words = side.side.words
+    first, last = words.row[side.side.token[side.first[[row - 1, row]]]]
+    written = " ".join(words.rows.text[first : last + 1].tolist()).lower()
+    # A full stop is no dot.
+    space = "" if symbol in _SILENT else " ?"
+    pieces = map(re.escape, (side.text[row - 1], symbol, side.text[row]))
+    return re.search(space.join(pieces), written) is not None
+
+
+def names_of_dropped_symbols(reference: Written, hypothesis: Written) -> list[Integers]:
+    """The English normaliser drops symbols, so only their names are left, on the side that says them."""
+    found = []
+    for ours, theirs in ((reference, hypothesis), (hypothesis, reference)):
+        by_step, is_name = theirs.step.argsort(kind="stable"), np.zeros(len(ours), bool)
+        for symbol in "./@&":
+            rows = ours.rows_with(NAMES[symbol].split("|"))
+            rows = rows[ours.is_wrong[rows]]
+            for row, after in zip(rows, theirs.step.searchsorted(ours.step[rows], "right", by_step), strict=True):
+                is_name[row] |= (
+                    after < len(theirs) and by_step[after] > 0 and _stood_before(theirs, by_step[after], symbol)
+                )
+        found.append(ours.steps_of(is_name))
+    return found
