@@ -26,6 +26,7 @@ _WHOLE_AMID_REST = re.compile(rf"([-+]?%?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
 _SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
 _POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
+_HALF = Decimal("0.5")
 _FEW_FORMS, _MOST_FORMS = 1000, 5000
 
 # Whether the other side may have a run of words that begins with a spelling.
@@ -189,6 +190,8 @@ def split(value: Decimal) -> tuple[str, str]:
 def _in_scales(code: str, value: Decimal) -> set[str]:
     """2,500,000 as `two point five million`. A count is less than its scale: 200,300 is not 2,003 hundred."""
     forms = set(LANGUAGES[code].named_amounts.get(float(value), "").split("|")) - {""}
+    if value == _HALF:
+        forms |= listed(code, LANGUAGES[code].named_fractions["1/2"])
     for power, names in LANGUAGES[code].scales.items():
         whole, fraction = split(value.scaleb(-power))
         if (
@@ -224,8 +227,8 @@ def _names_of_currency(code: str, sign: str) -> list[str]:
     return [pattern.format(name) for pattern in patterns for name in names]
 
 
-def _price(code: str, whole: str, cents: str) -> set[str]:
-    """Without its currency, as in `two fifty` and `five oh five`, unless that is a whole number: `one hundred ten`."""
+def in_pairs(code: str, whole: str, cents: str) -> set[str]:
+    """As a price is said without its currency: `two fifty`, `five oh five`. But `one hundred ten` is only 110."""
     small = digit_by_digit(code, cents) if cents[0] == "0" else cardinals(code, int(cents))
     numbers = map(int, as_one_spelling(code, whole, cents))
     others = (form for each in numbers for form in cardinals(code, each) | in_hundreds(code, each))
@@ -249,13 +252,17 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     if language.tenths and sign == "¥" and len(tenths := cents.rstrip("0")) == 1:
         counted, names = {*cardinals(code, int(tenths)), tenths}, language.tenths.split("|")
         return joined(units, counted, names) if units else joined(counted, filter(None, names))
+    if language.tenths and sign == "¥" and len(cents) == 2 and "0" not in cents:
+        # 九块九毛九.
+        tenths_said, last = (cardinals(code, int(each)) for each in cents)
+        return joined(units or [""], tenths_said, filter(None, language.tenths.split("|")), last, ["", "分"])
     if not _names_of_currency(code, sign) or sign[-1] not in language.cents or len(cents) != 2 or not int(cents):
         return set()
     small, names = {*cardinals(code, int(cents)), str(int(cents))}, language.cents[sign[-1]].split("|")
     if not units:
         return joined(small, names)
     joints = language.and_cents.split("|")
-    forms = joined(units, ["", *joints], small, ["", *names]) | _price(code, whole, cents)
+    forms = joined(units, ["", *joints], small, ["", *names]) | in_pairs(code, whole, cents)
     return forms | joined([sign + whole], filter(None, joints), small, names)
 
 

@@ -64,12 +64,15 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
-    # These show that 14.30 or `five to ten` is a time of day, and `durations` after it that the latter is not.
-    before_time: str = ""
-    after_time: str = ""
+    # The names of an hour and of a minute, as lengths of time.
+    hours: str
+    minutes: str
+    # Units of time that a half may follow: each plural with its singular.
     durations: Mapping[str, str] = field(default_factory=dict)
     # What else is counted or measured, so that no time of day stands before it: each plural with its singular.
     counted: Mapping[str, str] = field(default_factory=dict)
+    # Nouns that are said between a decimal's whole and its hundredths, as in `un metro ochenta`, and their forms.
+    split_units: Mapping[str, str] = field(default_factory=dict)
     # Words that may stand between a number and the dash of its range, as in `9 am - 5 pm`.
     before_dash: str = ""
     # How the # of #1 is said.
@@ -82,6 +85,8 @@ class Language:
     ordinal_endings: Mapping[str, str] = field(default_factory=dict)
     # The same for a cardinal that is written with its case.
     cardinal_endings: Mapping[str, str] = field(default_factory=dict)
+    # What is written before the digits of an ordinal.
+    ordinal_prefix: str = ""
     has_ordinal_dot: bool = False
     # Up to here, digits alone may be read as an ordinal. Where months are given, that is only near one.
     bare_ordinals: int = 0

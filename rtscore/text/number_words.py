@@ -13,6 +13,14 @@ from rtscore.text.languages import LANGUAGES
 
 # CLDR's names for the days of the lunar month, and the numerals of cheques.
 _NOT_SPEECH = ("days", "financial")
+# By CLDR's name for a case, the ending of a feminine adjective after one and after several.
+_RUSSIAN_CASES = {
+    "-accusative": ("ую", "ых"),
+    "-genitive": ("ой", "ых"),
+    "-dative": ("ой", "ым"),
+    "-ablative": ("ой", "ыми"),
+}
+_RUSSIAN_PARTS = {1: "десят", 2: "сот", 3: "тысячн"}
 
 
 @lru_cache
@@ -81,9 +89,22 @@ def in_hundreds(code: str, number: int) -> set[str]:
     return forms
 
 
+def _counted_in_russian(number: int, case: str, stem: str) -> str:
+    """A number and the feminine adjective that it counts, both in one case."""
+    name = _cldr("ru").format_number(number, ruleset_names=[f"spellout-cardinal-feminine{case}"]).text
+    one, several = _RUSSIAN_CASES[case]
+    return f"{name} {stem}{one if number % 10 == 1 and number % 100 != 11 else several}"
+
+
 def named_fraction(code: str, whole: str, fraction: str) -> set[str]:
-    """Russian says tenths and hundredths."""
-    return _from_num2words(code, f"{whole}.{fraction}", "cardinal") if code == "ru" and len(fraction) < 7 else set()
+    """Russian says tenths and hundredths, and declines the common ones."""
+    if code != "ru" or len(fraction) >= 7:
+        return set()
+    forms = _from_num2words(code, f"{whole}.{fraction}", "cardinal")
+    for case in _RUSSIAN_CASES if len(fraction) in _RUSSIAN_PARTS and int(whole) < 1000 else ():
+        parts = (int(whole), "цел"), (int(fraction), _RUSSIAN_PARTS[len(fraction)])
+        forms.add(" ".join(_counted_in_russian(number, case, stem) for number, stem in parts))
+    return forms
 
 
 def fractions(code: str, above: int, below: int) -> set[str]:

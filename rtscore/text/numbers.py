@@ -15,30 +15,31 @@ from rtscore.text.amounts import (
     amount_of,
     as_one_number,
     digit_by_digit,
+    in_a_row,
+    joined,
     listed,
     powers,
     spelt,
     with_half_after,
     with_small_change,
 )
-from rtscore.text.clock_times import as_a_range, named_time
+from rtscore.text.clock_times import names_of_time
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import DASHES
-from rtscore.text.number_words import is_common_fraction
+from rtscore.text.number_words import cardinals, is_common_fraction
 from rtscore.text.ranges import Joint, forms_of_range
-from rtscore.text.spoken_numbers import IN_DOUBT, has_digit, spoken_forms
-from rtscore.text.surroundings import AFTER_DIGITS, CLOCK, Surroundings, signs_by_name
+from rtscore.text.readings import AMOUNT, DURATION, NONE, TIME, Kind, Said, Sense, Shape, forms_as, shape_of
+from rtscore.text.spoken_numbers import has_digit, spoken_forms
+from rtscore.text.surroundings import AFTER_DIGITS, AnySurroundings, Surroundings, signs_by_name
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
-_LAST_ZEROS, _AND_A_HALF = (
-    re.compile(r"([0-9]+[.,][1-9])0((?:'\w+)?)"),
-    re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)"),
-)
+_AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
+_SHORT_YEAR = re.compile("[0-9]{2}")
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
@@ -46,9 +47,6 @@ _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
 _WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
 _MOST_GROUPS = 19
-_QUARTERS = (15, 30, 45)
-# How many words from its month a day may be, as in `3 of May`.
-_NEAR_MONTH = 2
 # How many words of a number that is spelt out are read, where it stands beside digits.
 _WORDS_OF_NEIGHBOUR = 4
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
@@ -85,27 +83,29 @@ class _Reading(NamedTuple):
     # A word of the run that the text leaves out, and that a spoken form must have.
     word: str = ""
     # In `$5 to $10` the text is the second amount's. These are the first amount, and what is between them.
-    low: tuple[str, int] | None = None
+    low: "_Reading | None" = None
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
-    # Whether `word` is a noun, after which the half of the text is said.
-    is_half: bool = False
+    # Whether `word` is a noun that is said before the text's fraction, as in `a year and a half`.
+    is_split: bool = False
+    # Of digits that have several readings, such as 9.50: their shape, which reading this is, and what shows it.
+    shape: Shape | None = None
+    kind: Kind = NONE
+    sense: Sense = Sense(NONE, NONE)
+
+    @property
+    def amount(self) -> tuple[str, int]:
+        return self.text, self.power
 
 
-class _Reader(Surroundings):
-    """Of words that have no fillers among them."""
-
-    def __init__(self, words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> None:
-        super().__init__(words, code)
-        self.may_be_said = may_be_said
+class _Reader:
+    def __init__(self, around: Surroundings, may_be_said: MayBeSaid) -> None:
+        self.around, self.may_be_said = around, may_be_said
+        self.words, self.code, self.language = around.words, around.code, around.language
 
     def _next(self, reading: _Reading) -> str:
-        return self._text(reading.last) if self._runs_on(reading.last - 1) else ""
-
-    def _ends_at_dash(self, reading: _Reading) -> bool:
-        """No amount runs on over one: `100 - 200` is not 100 200."""
-        return self.words[reading.last - 1].has_dash
+        return self.around.following(reading.last - 1)
 
     def _in_groups(self, reading: _Reading) -> Iterator[_Reading]:
         """Spaces part the thousands of 1 000 000."""
@@ -115,15 +115,15 @@ class _Reader(Surroundings):
                 reading.text[-1].isdigit()
                 and len(reading.text) <= MOST_DIGITS
                 and _GROUP.fullmatch(self._next(reading))
-                and not self._ends_at_dash(reading)
+                and not self.around.ends_at_dash(reading.last - 1)
             ):
                 reading = _Reading(reading.first, reading.last + 1, reading.text + self._next(reading))
                 yield reading
 
     def _with_sign_before(self, reading: _Reading) -> Iterator[_Reading]:
         yield reading
-        sign = self._text(reading.first - 1)
-        if (_SIGN.fullmatch(sign) or sign == "+") and self._runs_on(reading.first - 1):
+        sign = self.around.text(reading.first - 1)
+        if (_SIGN.fullmatch(sign) or sign == "+") and self.around.runs_on(reading.first - 1):
             yield _Reading(reading.first - 1, reading.last, sign + reading.text)
 
     def _with_scale(self, reading: _Reading) -> Iterator[_Reading]:
@@ -147,41 +147,79 @@ class _Reader(Surroundings):
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
 
-    def _times_and_fractions(self, reading: _Reading) -> Iterator[_Reading]:
-        """1 1/2, 1.5 years, 14 h 30, 9:00 am and 14:30 Uhr."""
+    def _of_each_kind(self, at: int, last: int, shape: Shape, sense: Sense, word: str = "") -> Iterator[_Reading]:
+        for kind in Kind:
+            if kind in sense.possible:
+                text = f"{shape.whole}:{shape.part}" if kind in TIME | DURATION else shape.text
+                yield _Reading(at, last, text, word=word, shape=shape, kind=kind, sense=sense)
+
+    def _with_word_of_time(self, reading: _Reading) -> Iterator[_Reading]:
+        """14:30 Uhr, 14.30 h, 9:00 am and 2:30 hours."""
+        following, longer = self._next(reading), reading._replace(last=reading.last + 1)
+        names = self.language.o_clock if reading.kind is TIME else self.language.hours
+        if following in listed(self.code, names):
+            yield longer._replace(word=following)
+        if following == self.language.hour_mark:
+            yield longer
+        if reading.kind is TIME and self.language.has_halves_of_day and following in _HALVES_OF_DAY:
+            yield _Reading(reading.first, longer.last, reading.text + following)
+
+    def _with_hours_written(self, at: int) -> Iterator[_Reading]:
+        """14h30, 14 h 30, 14h and 14 uur 30."""
+        mark, text, following = self.language.hour_mark, self.around.text(at), self.around.following(at)
+        hour, has_mark, minute = text.partition(mark)
+        if not _HOUR.fullmatch(hour) or has_mark == ":":
+            return
+        word = following if not has_mark and following in listed(self.code, self.language.o_clock) else ""
+        ends = {at + 1: minute or "00"} if has_mark else {at + 2: "00"} if following == mark else {}
+        if not has_mark and (word or following == mark):
+            ends[at + 3] = self.around.following(at + 1)
+        for last, minute in ends.items():
+            if _MINUTE.fullmatch(minute):
+                yield from self._of_each_kind(
+                    at, last, Shape(hour, ":", minute, mark), self.around.sense_of_hours(at), word
+                )
+
+    def _as_written(self, at: int) -> list[_Reading]:
+        """The word by itself, once for each kind of number that it may be."""
+        text = self.words[at].text.lower()
+        if shape := shape_of(self.code, text):
+            return list(self._of_each_kind(at, at + 1, shape, self.around.sense(at, shape)))
+        # These are read with their hours, or end by end.
+        ends = _WITH_DASH.fullmatch(text)
+        is_range = ends and any(shape_of(self.code, each) for each in ends.groups())
+        has_hours = any(each.last == at + 1 for each in self._with_hours_written(at))
+        return [] if is_range or has_hours else [_Reading(at, at + 1, text)]
+
+    def _with_fraction_or_noun(self, reading: _Reading) -> Iterator[_Reading]:
+        """1 1/2 and 1.5 years."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
-            yield from self._times_and_fractions(mixed)
+            yield from self._with_fraction_or_noun(mixed)
+        is_amount = not reading.shape or (reading.kind is AMOUNT and AMOUNT in reading.sense.shown)
         is_half = following in self.language.singulars and _AND_A_HALF.fullmatch(text)
-        if is_half and not (self._is_cued_clock(first) and self._is_marked_as_time(first)):
-            yield _Reading(first, last + 1, text, word=following, is_half=True)
-        if CLOCK.fullmatch(text):
-            time = text.replace(".", ":")
-            if following in listed(self.code, self.language.o_clock):
-                yield _Reading(first, last + 1, time, word=following)
-            if self.language.has_halves_of_day and following in _HALVES_OF_DAY:
-                yield _Reading(first, last + 1, time + following)
-            if following == self.language.hour_mark:
-                yield _Reading(first, last + 1, time)
-            if time != text and not self._is_amount(first):
-                yield _Reading(first, last, time if self._is_time(first) else time + IN_DOUBT)
-        if _HOUR.fullmatch(text) and following == self.language.hour_mark:
-            yield (hour := _Reading(first, last + 1, text + following))
-            if _MINUTE.fullmatch(minute := self._next(hour)):
-                yield _Reading(first, last + 2, hour.text + minute)
+        if is_amount and (is_half or (reading.shape and following in self.language.split_units)):
+            yield _Reading(first, last + 1, text, word=following, is_split=True)
+
+    def _times_and_fractions(self, at: int) -> Iterator[_Reading]:
+        yield from self._with_hours_written(at)
+        for reading in self._as_written(at):
+            is_time = reading.kind in (TIME, DURATION)
+            yield from self._with_word_of_time(reading) if is_time else self._with_fraction_or_noun(reading)
 
     def _amounts(self, at: int) -> list[_Reading]:
         found = [_Reading(at, at + 1, self.words[at].text.lower())]
         for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
             found = [each for reading in found for each in longer(reading)]
-        return found
+        alone = _Reading(at, at + 1, self.words[at].text.lower())
+        return [each for reading in found for each in (self._as_written(at) if reading == alone else [reading])]
 
     def _amounts_from(self, first: int) -> list[_Reading]:
         """Those that begin with this word, which may be their sign, unless a pause comes before it."""
-        at = first if has_digit(self._text(first)) else first + 1
-        if not has_digit(self._text(at)) or not self._runs_on(first - 1):
+        at = first if has_digit(self.around.text(first)) else first + 1
+        if not has_digit(self.around.text(at)) or not self.around.runs_on(first - 1):
             return []
         return [each for each in self._amounts(at) if each.first == first]
 
@@ -190,7 +228,7 @@ class _Reader(Surroundings):
         yield reading
         if not reading.power or not (high := amount_of(self.code, reading.text, reading.power)) or high.fraction:
             return
-        for following in () if self._ends_at_dash(reading) else self._amounts_from(reading.last):
+        for following in () if self.around.ends_at_dash(reading.last - 1) else self._amounts_from(reading.last):
             low = amount_of(self.code, following.text, following.power)
             if not (low and low.size and high.size) or low.polarity or len({high.sign, low.sign} - {""}) > 1:
                 continue
@@ -202,12 +240,9 @@ class _Reader(Surroundings):
     def _with_sign_named(self, reading: _Reading) -> Iterator[_Reading]:
         """As in `2.50 dollars`, and the end of `5-10 dollars`."""
         yield reading
-        name = self._next(reading)
-        if (sign := signs_by_name(self.code).get(name)) and not _SIGN.search(reading.text):
-            yield reading._replace(last=reading.last + 1, text=reading.text + sign, word=name)
-
-    def _follows_between(self, low: _Reading) -> bool:
-        return self._text(low.first - 1) in listed(self.code, self.language.between)
+        name, may_be_amount = self._next(reading), reading.kind in (NONE, AMOUNT) and ":" not in reading.text
+        if (sign := signs_by_name(self.code).get(name)) and may_be_amount and not _SIGN.search(reading.text):
+            yield _Reading(reading.first, reading.last + 1, reading.text + sign, reading.power, name)
 
     def _joints(self, low: _Reading) -> Iterator[tuple[Joint, int]]:
         """What may join it to a second amount, and the word at which that then begins."""
@@ -221,7 +256,7 @@ class _Reader(Surroundings):
         is_word = bool(word) and not word.strip(DASHES)
         if is_word or self.words[low.last - 1].has_dash:
             yield Joint(is_dash=True), low.last + is_word
-            if self._follows_between(low):
+            if self.around.follows_between(low.first):
                 yield Joint(self.language.and_or.partition("|")[0], True), low.last + is_word
 
     def _ends(self, low: _Reading, first: int) -> Iterator[_Reading]:
@@ -229,62 +264,51 @@ class _Reader(Surroundings):
         for high in self._amounts_from(first):
             if not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
                 yield from self._with_sign_named(high)
-            if high.last == first + 1:
-                yield from self._times_and_fractions(high)
+        if has_digit(self.around.text(first)) and self.around.runs_on(first - 1):
+            yield from self._times_and_fractions(first)
 
     def ranges(self, at: int) -> Iterator[_Reading]:
         """$5 million to $10 million, 5% or 10%, and 9:30 - 11:00."""
         for low in (each for reading in self.readings(at) for each in self._with_sign_named(reading)):
             for joint, first in self._joints(low) if not low.is_grouped else ():
                 for high in self._ends(low, first):
-                    word = high.word or low.word
-                    yield high._replace(first=low.first, low=(low.text, low.power), joint=joint, word=word)
+                    yield high._replace(first=low.first, low=low, joint=joint)
 
     def _has_more_groups(self, index: int) -> bool:
         """Whether this word's digits run on into the next one's."""
-        ours, following = self._text(index), self._text(index + 1)
-        return bool(GROUPS.fullmatch(following) and GROUPS.fullmatch(ours)) and self._runs_on(index)
-
-    def _begins_groups(self, at: int) -> bool:
-        return not self._has_more_groups(at - 1)
+        ours, following = self.around.text(index), self.around.text(index + 1)
+        return bool(GROUPS.fullmatch(following) and GROUPS.fullmatch(ours)) and self.around.runs_on(index)
 
     def _digit_groups(self, at: int) -> Iterator[_Reading]:
         """One word, or all those in a row that have only digits."""
-        if not GROUPS.fullmatch(self._text(at)):
+        if not GROUPS.fullmatch(self.around.text(at)):
             return
-        end = at + 1
-        while self._has_more_groups(end - 1) and self._begins_groups(at) and end - at <= _MOST_GROUPS:
+        end, is_first = at + 1, not self.around.continues(at, GROUPS)
+        while is_first and self._has_more_groups(end - 1) and end - at <= _MOST_GROUPS:
             end += 1
         for last in sorted({at + 1, end}):
-            text = " ".join(map(self._text, range(at, last)))
-            if is_one_string(text) and not (_RANGE.fullmatch(text) and self._is_amount(at)):
+            text = " ".join(map(self.around.text, range(at, last)))
+            if is_one_string(text) and not (_RANGE.fullmatch(text) and self.around.is_measured(at)):
                 yield _Reading(at, last, text, is_grouped=True)
 
     def _ends_mixed_number(self, at: int) -> bool:
         """The 1/2 of `1 1/2` is not read alone, or the two would be `one half`."""
-        is_mixed = _FRACTION.fullmatch(self._text(at)) and re.fullmatch("[1-9]", self._text(at - 1))
-        return bool(is_mixed) and self._runs_on(at - 1) and not self.words[at - 1].has_dash
+        is_mixed = _FRACTION.fullmatch(self.around.text(at)) and re.fullmatch("[1-9]", self.around.text(at - 1))
+        return bool(is_mixed) and self.around.runs_on(at - 1) and not self.words[at - 1].has_dash
 
     def readings(self, at: int) -> list[_Reading]:
         """The runs that may be one number with the word `at`."""
         if self._ends_mixed_number(at):
             return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
-        alone = _Reading(at, at + 1, self.words[at].text.lower())
         decimals = (each for each in amounts if not (each.power or each.text.isdecimal()))
         prices = [named for each in decimals for named in self._with_sign_named(each) if named.word]
-        return [*amounts, *prices, *self._times_and_fractions(alone), *self._digit_groups(at)]
+        return [*amounts, *prices, *self._times_and_fractions(at), *self._digit_groups(at)]
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
         if reading.power or not _WHOLE.fullmatch(reading.text):
             return False
-        if self.language.has_ordinal_dot and self.words[reading.last - 1].written.endswith("."):
-            return True
-        if int(reading.text) > self.language.bare_ordinals:
-            return False
-        months = listed(self.code, self.language.months)
-        near = range(reading.first - _NEAR_MONTH, reading.last + _NEAR_MONTH)
-        return not months or not months.isdisjoint(map(self._text, near))
+        return self.around.may_be_ordinal(reading.first, reading.last, int(reading.text))
 
     def _prices(self, reading: _Reading) -> frozenset[str]:
         """Such as `two dollars fifty`, in which the currency's name is not last."""
@@ -293,58 +317,72 @@ class _Reader(Surroundings):
             return frozenset()
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
-    def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        """The last zero of 3.10 must be said in a label or a time. It need not be written in a measure or a half."""
-        if reading.low or reading.power or not (found := _LAST_ZEROS.fullmatch(reading.text)):
-            return forms
-        at, clock = reading.first, CLOCK.fullmatch(reading.text)
-        shorter, value = spoken_forms(self.code, found[1] + found[2])
-        is_marked = bool(clock) and self._is_marked_as_time(at)
-        if self._is_amount(at) or (self._next(reading) in self.language.durations and not self._is_cued_clock(at)):
-            return forms if is_marked else forms | {value}
-        if is_marked or self._is_label(at):
-            return forms - shorter
-        if clock and self._is_surely_time(at):
-            # It may still be an amount, as in `um 2.50 Meter`. But after `las`, `nueve y media` is 9:30.
-            return forms - (shorter & spoken_forms(self.code, f"{clock[1]}:30{found[2]}")[0])
-        return forms | {value} if found[1][-1] == "5" else forms
+    def _forms_of_range(self, low: _Reading, high: _Reading) -> Said:
+        """Ends that have several readings are said each as its own, and share a unit only as amounts."""
+        are_amounts = all(
+            not end.shape or (end.kind is AMOUNT and ":" not in end.text and AMOUNT in end.sense.shown)
+            for end in (low, high)
+        )
+        forms, value = frozenset[str](), ""
+        if are_amounts:
+            are_ordinals = self._may_be_ordinal(high._replace(text=low.text))
+            forms, value = forms_of_range(
+                self.code, low.amount, high.joint, high.amount, are_ordinals, self.may_be_said
+            )
+        if low.shape or high.shape:
+            ends = [self.forms(end._replace(low=None)) for end in (low, high)]
+            value = value or high.joint.value_of(self.code, [value for _, value in ends])
+            starts, stops = ({each for each in said if each[0] != "="} for said, _ in ends)
+            # A dash may go unsaid, except where `20-1.50` would be `twenty one fifty`.
+            is_rising = bool(low.shape) or self._size(low) < self._size(high._replace(low=None))
+            joints = high.joint.said(self.code) | ({""} if is_rising else set())
+            forms |= in_a_row([starts, joints, stops], self.may_be_said) if high.joint.is_dash else set()
+            forms |= {value} - {""}
+        return forms, value
 
-    def forms(self, reading: _Reading) -> tuple[frozenset[str], str]:
-        if reading.is_half and (half := _AND_A_HALF.fullmatch(reading.text)):
-            halves = () if reading.low else with_half_after(self.code, int(half[1]), reading.word)
-            return spelt(self.code, halves), ""
+    def _with_word_said(self, reading: _Reading, shape: Shape, forms: frozenset[str], value: str) -> Said:
+        """The `Uhr` of `11.30 Uhr` is said, unless the time is `halb zwölf`. So 11:30 too may be said with it."""
+        words = listed(self.code, self.language.hours) if reading.kind is DURATION else [reading.word]
+        with_word = frozenset(each for each in forms if any(word in each for word in words))
+        if self.language.has_o_clock_after_names:
+            return with_word, ""
+        named = forms & spelt(self.code, names_of_time(self.code, int(shape.whole), int(shape.part)))
+        return (with_word | named | {value}, value) if with_word else (named, "")
+
+    def _with_noun_inside(self, text: str, noun: str) -> Iterator[str]:
+        """`dos años y medio`, and `ein Meter achtzig`."""
+        if (half := _AND_A_HALF.fullmatch(text)) and noun in self.language.singulars:
+            yield from with_half_after(self.code, int(half[1]), noun)
+        if (shape := shape_of(self.code, text)) and len(shape.part) == 2 and noun in self.language.split_units:
+            names = self.language.split_units[noun].split("|")
+            yield from joined(cardinals(self.code, int(shape.whole)), names, cardinals(self.code, int(shape.part)))
+
+    def forms(self, reading: _Reading) -> Said:
+        if reading.is_split:
+            return spelt(self.code, () if reading.low else self._with_noun_inside(reading.text, reading.word)), ""
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
-        clocks = [
-            at for at in range(reading.first, reading.last) if CLOCK.fullmatch(text := self._text(at)) and ":" in text
-        ]
-        clock = CLOCK.fullmatch(reading.text) if ":" in reading.text else None
-        if any(map(self._is_amount, clocks)):
-            # No amount is called `half past four`.
-            time = (int(clock[1]), int(clock[2])) if clock and not (reading.low or reading.power) else (0, 0)
-            names = named_time(self.code, *time) if time[1] in _QUARTERS else ()
-            return spelt(self.code, names) - as_a_range(self.code, *time), ""
         if reading.low:
-            high = reading.text, reading.power
-            are_ordinals = self._may_be_ordinal(reading._replace(text=reading.low[0]))
-            forms, value = forms_of_range(self.code, reading.low, reading.joint, high, are_ordinals, self.may_be_said)
+            forms, value = self._forms_of_range(reading.low, reading)
+        elif reading.shape:
+            forms, value = forms_as(self.code, reading.shape, reading.kind, reading.sense)
+            return self._with_word_said(reading, reading.shape, forms, value) if reading.word else (forms, value)
         else:
             forms, value = spoken_forms(self.code, reading.text, reading.power, self._may_be_ordinal(reading))
-        if clock and not reading.word and self._may_be_count(reading.last - 1):
-            forms -= as_a_range(self.code, int(clock[1]), int(clock[2]))
-        if not reading.word:
-            return self._as_surroundings_allow(reading, forms), value
-        if reading.word in signs_by_name(self.code):
+            if (
+                _SHORT_YEAR.fullmatch(reading.text)
+                and not reading.power
+                and self.around.may_be_short_year(reading.first)
+            ):
+                forms |= spelt(self.code, digit_by_digit(self.code, reading.text))
+        if (name := reading.word or (reading.low.word if reading.low else "")) in signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
-            return frozenset(each for each in forms if each.endswith(reading.word)) | self._prices(reading), value
-        named: tuple[str, ...] = ()
-        if clock and int(clock[2]) and not self.language.has_o_clock_after_names:
-            named = tuple(spelt(self.code, named_time(self.code, int(clock[1]), int(clock[2]))))
-        return frozenset(each for each in forms if reading.word in each or each.endswith(named)), ""
+            return frozenset(each for each in forms if each.endswith(name)) | self._prices(reading), value
+        return forms, value
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
-        text = reading.low[0] if reading.low and digits is _FIRST_DIGITS else reading.text
+        text = reading.low.text if reading.low and digits is _FIRST_DIGITS else reading.text
         amount = None if reading.low else amount_of(self.code, text, reading.power)
         return {amount.value.removeprefix("=") if amount else text, *digits.findall(text)[:1]}
 
@@ -352,8 +390,8 @@ class _Reader(Surroundings):
         """The numbers that the words on one side of a reading spell, from the shortest. `edge` is its nearest word."""
         found, spelling = [], ""
         for index in range(edge + step, edge + step * (_WORDS_OF_NEIGHBOUR + 1), step):
-            text = self._text(index)
-            if not text or has_digit(text) or not self._runs_on(min(index, index - step)):
+            text = self.around.text(index)
+            if not text or has_digit(text) or not self.around.runs_on(min(index, index - step)):
                 break
             (word,) = spelt(self.code, [text])
             spelling = spelling + word if step > 0 else word + spelling
@@ -362,7 +400,7 @@ class _Reader(Surroundings):
         return found
 
     def _size(self, reading: _Reading) -> Decimal:
-        amount = amount_of(self.code, *(reading.low or (reading.text, reading.power)))
+        amount = amount_of(self.code, *(reading.low or reading).amount)
         return (amount and amount.size) or Decimal()
 
     def _as_one(self, ones: Iterable[str], others: Iterable[str], may_be_ordinal: bool) -> Iterator[str]:
@@ -407,8 +445,17 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     language = LANGUAGES[code]
     # The c of 20° C too.
     units = {*language.units, *(each.removeprefix("°") for each in language.units)}
-    others = listed(code, "|".join([language.o_clock, language.hour_mark, language.to, language.and_or]))
-    others |= {*signs_by_name(code), *listed(code, language.before_dash), *language.singulars, *_HALVES_OF_DAY, *DASHES}
+    others = listed(
+        code, "|".join([language.o_clock, language.hours, language.hour_mark, language.to, language.and_or])
+    )
+    others |= {
+        *signs_by_name(code),
+        *listed(code, language.before_dash),
+        *language.singulars,
+        *language.split_units,
+        *_HALVES_OF_DAY,
+        *DASHES,
+    }
     return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
 
 
@@ -435,11 +482,11 @@ def _cut_at_dashes(words: Sequence[Word], places: list[int]) -> tuple[list[Word]
     return [*pieces, *words[done:]], [*origins, *range(done, len(words))]
 
 
-def _numbers(kind: type[_Reader], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
+def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
     """Of words that have no fillers among them."""
     not_letters = [at for at, word in enumerate(words) if not word.text.isalpha()]
     pieces, origins = _cut_at_dashes(words, not_letters)
-    whole, cut = kind(words, code, may_be_said), kind(pieces, code, may_be_said)
+    whole, cut = _Reader(kind(words, code), may_be_said), _Reader(kind(pieces, code), may_be_said)
     for at in (at for at in not_letters if has_digit(words[at].text)):
         for reading in whole.readings(at):
             yield Number(reading.first, reading.last, *whole.forms(reading), partial(whole.larger_forms, reading))
@@ -447,35 +494,6 @@ def _numbers(kind: type[_Reader], words: Sequence[Word], code: str, may_be_said:
             first, last = origins[reading.first], origins[reading.last - 1] + 1
             if (bisect_left(origins, first), bisect_left(origins, last)) == (reading.first, reading.last):
                 yield Number(first, last, *cut.forms(reading), partial(cut.larger_forms, reading))
-
-
-class _LenientReader(_Reader):
-    def _ends_at_dash(self, reading: _Reading) -> bool:
-        return False
-
-    def _follows_between(self, low: _Reading) -> bool:
-        return bool(self.language.between)
-
-    def _begins_groups(self, at: int) -> bool:
-        return True
-
-    def _is_time(self, at: int) -> bool:
-        return True
-
-    def _is_amount(self, at: int) -> bool:
-        return False
-
-    def _may_be_count(self, at: int) -> bool:
-        return False
-
-    def _as_surroundings_allow(self, reading: _Reading, forms: frozenset[str]) -> frozenset[str]:
-        found = _LAST_ZEROS.fullmatch(reading.text)
-        return forms | {spoken_forms(self.code, found[1] + found[2])[1]} if found else forms
-
-    def _may_be_ordinal(self, reading: _Reading) -> bool:
-        if reading.power or not _WHOLE.fullmatch(reading.text):
-            return False
-        return self.language.has_ordinal_dot or int(reading.text) <= self.language.bare_ordinals
 
 
 class _TooManyFormsError(Exception):
@@ -492,7 +510,7 @@ def possible_numbers(texts: Sequence[str], code: str) -> list[tuple[tuple[str, .
     None if the forms are too many to list without knowing what was said.
     """
     words = [Word(text, text.upper(), 1, has_dash=True) for text in texts]
-    found = (each for end in range(len(words)) for each in _numbers(_LenientReader, words[: end + 1], code, _unknown))
+    found = (each for end in range(len(words)) for each in _numbers(AnySurroundings, words[: end + 1], code, _unknown))
     try:
         return [(tuple(texts[each.first : each.last]), each.forms, each.value) for each in found]
     except _TooManyFormsError:
@@ -502,6 +520,6 @@ def possible_numbers(texts: Sequence[str], code: str) -> list[tuple[tuple[str, .
 def numbers_in(words: Sequence[Word], code: str, may_be_said: MayBeSaid = bool) -> Iterator[Number]:
     """Each word that has digits, and each run such as `$5 million`, `5 %` or `1 000`. A filler parts none."""
     places = [index for index, word in enumerate(words) if not word.is_filler]
-    for number in _numbers(_Reader, [words[each] for each in places], code, may_be_said):
+    for number in _numbers(Surroundings, [words[each] for each in places], code, may_be_said):
         if number.forms or number.value:
             yield number._replace(first=places[number.first], last=places[number.last - 1] + 1)

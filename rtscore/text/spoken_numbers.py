@@ -20,7 +20,7 @@ from rtscore.text.amounts import (
     spelt_forms,
     whole_number,
 )
-from rtscore.text.clock_times import as_a_range, hours_meant, time_of_day
+from rtscore.text.clock_times import hours_meant, time_of_day
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals, fractions, is_common_fraction, ordinals
 
@@ -30,8 +30,6 @@ _NUMBER = re.compile(rf"([{SIGNS}]?[0-9](?:{DIGITS})?[{SIGNS}]?)")
 _DECADE = re.compile(r"([^0-9]*)([0-9]{1,3}0)'?s")
 _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])(?:\.([12][0-9]{3}))?")
 _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
-# After a time whose digits may as well be a decimal.
-IN_DOUBT = "?"
 _DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[0-9]{1,2})")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
@@ -50,38 +48,25 @@ def unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[st
     return set(spelt(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
 
 
-def _unlike_amounts(code: str, hour: str, minute: str, forms: set[str]) -> set[str]:
-    """14.30 may be `half past two`. But `two thirty` may be 2.30, and `dos y media` 2.5."""
-    short, mark = (int(hour) - 1) % 12 + 1, LANGUAGES[code].decimal_mark
-    decimals = [f"{each}{mark}{part}" for each in {int(hour), short} for part in (25, 5, 75)]
-    others = as_a_range(code, int(hour), int(minute))
-    if minute == "00":
-        others |= spelt(code, whole_number(code, hour + minute))
-    if short != int(hour):
-        others |= spelt(code, joined(cardinals(code, short), ["", *whole_number(code, minute)]))
-        others |= spelt(code, joined(cardinals(code, short), digit_by_digit(code, minute)))
-    return unless_said_for(code, forms, decimals) - others
-
-
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
     if LANGUAGES[code].has_halves_of_day and (found := _WITH_HALF_OF_DAY.fullmatch(text)):
         spoken, value = spoken_forms(code, f"{found[1]}:{found[2]}")
         written = (f"{found[1]}{each}{found[2]}" for each in ":.")
         return joined({*spoken, *written} - {value}, [f"{found[3]}m"]), f"{value}{found[3]}m"
     mark = LANGUAGES[code].hour_mark
-    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{mark}]([0-5][0-9])|(?!:){mark})", text.removesuffix(IN_DOUBT))
+    found = re.fullmatch(rf"([0-9]{{1,2}})(?:[:{mark}]([0-5][0-9])|(?!:){mark})", text)
     if not found:
         return None
     hour, minute = found[1], found[2] or "00"
     forms = time_of_day(code, hour, minute, is_bare=":" in text)
-    if ":" not in text:
-        clocks = map("".join, product((str(int(hour)), hour.zfill(2)), ":.", [minute]))
-        forms |= joined(clocks, LANGUAGES[code].o_clock.split("|"))
+    if ":" not in text and minute == "00":
+        # `9h` is `9:00 en punto`.
+        forms |= joined([f"{int(hour)}:00"], LANGUAGES[code].o_clock.split("|"))
     for said in map(str, hours_meant(int(hour))) if minute != "00" else ():
         # Mandarin has one word for a point and for o'clock.
         others = [*as_one_spelling(code, said, minute), *([f"{said}.{minute[1]}"] if minute[0] == "0" else [])]
         forms = unless_said_for(code, forms, others)
-    return _unlike_amounts(code, hour, minute, forms) if IN_DOUBT in text else forms, f"={int(hour)}:{minute}"
+    return forms, f"={int(hour)}:{minute}"
 
 
 def _date(code: str, text: str) -> set[str]:
@@ -96,7 +81,7 @@ def _date(code: str, text: str) -> set[str]:
     return joined(in_year, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
 
 
-def _dotted(code: str, text: str) -> set[str]:
+def dotted(code: str, text: str) -> set[str]:
     """A version or an address: 1.2.3 and 192.168.0.1."""
     if not _DOTTED.fullmatch(text):
         return set()
@@ -104,7 +89,10 @@ def _dotted(code: str, text: str) -> set[str]:
     # The 05 of 2.05 is no five.
     if (fraction := text.partition(".")[2]).isdecimal() and fraction[0] == "0":
         others = [digit_by_digit(code, fraction)]
-    return in_a_row([first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)])
+    parts = [first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)]
+    # The point of `Industrie 4.0` may go unsaid, except where 四零 would be 40.
+    unsaid = joined(first, others[0]) if fraction == "0" and code != "zh" else set()
+    return in_a_row([spelt(code, each) for each in parts]) | unsaid
 
 
 def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
@@ -182,6 +170,13 @@ def _measure(code: str, text: str) -> set[str]:
 
 def _with_turkish_ending(form: str, ending: str) -> str:
     """It takes its sounds from the last word that is said: 3.30'da is `üç otuzda` or `üç buçukta`."""
+    # A y parts two vowels, and only those.
+    if ending[0] == "y" and ending[1:] and form[-1] not in _TURKISH_VOWELS:
+        ending = ending[1:]
+    elif ending in tuple("aeıiuü") and form[-1] in _TURKISH_VOWELS:
+        ending = "y" + ending
+    if form.endswith("buçuk") and ending[0] in _TURKISH_VOWELS:
+        form = form[:-1] + "ğ"
     for letter in ending:
         vowel = next((each for each in reversed(form) if each in _TURKISH_VOWELS), "e")
         if letter in _TURKISH_VOWELS:
@@ -203,7 +198,7 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
         # The k of 5k may be said as it stands.
         as_written = _mixed(code, text) if amount.power > power and not amount.sign else set()
         return amount.said(code) | as_written | (
-            set() if power else _date(code, text) | _dotted(code, text)
+            set() if power else _date(code, text) | dotted(code, text)
         ), amount.value
     if power:
         return set(), ""
@@ -212,7 +207,7 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
         return joined([found[1]], decades) | _mixed(code, text), ""
     if known := _time(code, text) or _fraction(code, text):
         return known
-    return _mixed(code, text) | _date(code, text) | _dotted(code, text), ""
+    return _mixed(code, text) | _date(code, text) | dotted(code, text), ""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -227,6 +222,8 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
     forms, value = _in_words(code, text, power)
     if not power and (found := _ORDINAL_IN_COMPOUND.fullmatch(text)):
         forms |= joined(_with_ending(code, int(found[1]), found[2]), [found[3]])
+    if (prefix := LANGUAGES[code].ordinal_prefix) and not power and re.fullmatch(prefix + "[0-9]{1,9}", text):
+        forms |= ordinals(code, int(text.removeprefix(prefix)))
     if may_be_ordinal:
         forms = forms | ordinals(code, int(text)) | {f"=#{int(text)}"}
     return spelt(code, forms | measured) | ({value} if value else set()), value

@@ -1,25 +1,50 @@
-"""What the words around a number say of it: `4.30` may be a time or a decimal, and `5:00` a count that was misread."""
+"""What the words around a number say of it: `4.30` may be a time of day, a duration, an amount or a label."""
 
 import re
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate
 
 from rtscore.text.amounts import SIGN, SIGNS, listed, powers, spelt
+from rtscore.text.cues import CUES
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
+from rtscore.text.readings import AMOUNT, ANY, DURATION, LABEL, NONE, TIME, Sense, Shape, shape_of
 from rtscore.text.spoken_numbers import has_digit
 
 _SIGN = re.compile(SIGN)
-CLOCK = re.compile(r"([0-2]?[0-9])[:.]([0-5][0-9])(?:'\w+)?")
 AFTER_DIGITS = re.compile("[^0-9]*$")
-# Of countries that write 15.00 in a language whose decimals usually have a comma.
-_MONEY_WITH_POINTS = "franken|francs|pesos|soles"
-_POINTS = "basis points|percentage points|prozentpunkte|prozentpunkten|procentpunt|procentpunten"
 # These follow decimals, but also times and scores with a colon.
 _AFTER_DECIMALS = ("chf", "sfr", "fr", "mxn", "points", "punkte", "punkten", "punten", "puntos")
-_BEFORE_LABELS = "version|section|chapter|versie|versión|версия|sürüm"
+# Units that are also people.
+_NAMES = ("Miles",)
+_YEAR = re.compile(r"(?:19|20)\.[0-9]{2}")
+# How many words a cue may have. Mandarin's are characters.
+_WORDS_OF_CUE, _WORDS_OF_IDIOM = 4, 6
+# How many words from its month a day may be, as in `3 of May`.
+_NEAR_MONTH = 2
+_MOST_HOURS_OF_HALF_DAY = 12
+
+
+class _Sequel(Enum):
+    """What follows a number."""
+
+    # 5 %, 5 million, 5 weeks.
+    MEASURE = auto()
+    # 5 minutes, 5 Stunden.
+    TIME_UNIT = auto()
+    # 5 pm, 5 Uhr.
+    TIME_MARK = auto()
+    # 5 hours and 5 uur, which may be either of the last two.
+    HOURS = auto()
+    # 5 people.
+    COUNTED = auto()
+    # 5 each, and other words that are surely not counted.
+    LINK = auto()
+    OTHER = auto()
+    PAUSE = auto()
 
 
 @lru_cache
@@ -30,123 +55,266 @@ def signs_by_name(code: str) -> dict[str, str]:
 
 
 @lru_cache
-def _names_of_measures(code: str) -> tuple[str, ...]:
-    """The shortest are other words too, such as `mal`."""
+def _measures(code: str) -> frozenset[str]:
     language = LANGUAGES[code]
-    names = [
-        _MONEY_WITH_POINTS,
-        _POINTS,
-        *language.cents.values(),
-        *language.currencies.values(),
-        *language.scales.values(),
-        *language.units.values(),
-        language.percent,
-    ]
-    return tuple(each for each in listed(code, "|".join(names).replace("{}", "")) if len(each) > 3)
+    tables = language.cents, language.currencies, language.scales, language.units
+    names = listed(code, "|".join([*(each for table in tables for each in table.values()), language.percent]))
+    # The shortest names are other words too, such as `mal`.
+    long_names = {name for each in names if len(name := each.replace("{}", "")) > 3}
+    nouns = {*language.counted, *language.counted.values(), *listed(code, CUES[code].measures)}
+    return frozenset({*long_names, *nouns, *SIGNS, *language.units, *powers(code, False), *signs_by_name(code)})
+
+
+@lru_cache
+def _sequels(code: str) -> dict[str, _Sequel]:
+    """A word that is in two lists belongs to the later."""
+    language, cues = LANGUAGES[code], CUES[code]
+    lists = {
+        _Sequel.LINK: listed(code, cues.after_price),
+        _Sequel.MEASURE: _measures(code),
+        _Sequel.TIME_UNIT: listed(code, f"{language.hours}|{language.minutes}|{cues.seconds}"),
+        _Sequel.TIME_MARK: listed(code, f"{language.o_clock}|{cues.after_time}"),
+        _Sequel.HOURS: listed(code, cues.after_time_or_hours),
+        _Sequel.OTHER: listed(code, cues.idioms),
+    }
+    return {phrase: sequel for sequel, phrases in lists.items() for phrase in phrases}
 
 
 class Surroundings:
-    def __init__(self, words: Sequence[Word], code: str) -> None:
-        self.words, self.code, self.language = words, code, LANGUAGES[code]
+    """Of words that have no fillers among them. Each question is about the word at an index."""
 
-    def _text(self, index: int) -> str:
-        text = self.words[index].text.lower() if 0 <= index < len(self.words) else ""
+    def __init__(self, words: Sequence[Word], code: str) -> None:
+        self.words, self.code, self.language, self._cues = words, code, LANGUAGES[code], CUES[code]
+        self._senses: dict[int, Sense] = {}
+
+    def text(self, at: int) -> str:
+        """In small letters, and not abbreviated. It is empty beyond the ends."""
+        text = self.words[at].text.lower() if 0 <= at < len(self.words) else ""
         # An ending may follow, as in TL'ye.
         stem, apostrophe, ending = text.partition("'")
         return self.language.abbreviations.get(stem, stem) + apostrophe + ending
 
-    def _runs_on(self, index: int) -> bool:
+    def runs_on(self, at: int) -> bool:
         """Into the next word. The full stop of an abbreviation is no pause, nor is that of `3. - 5.`"""
-        word = self.words[index]
+        word = self.words[at]
         if not word.written.endswith(PAUSES):
             return True
         return word.text.lower() in self.language.abbreviations or (word.has_dash and word.written.endswith("."))
 
-    def _phrases_after(self, at: int) -> frozenset[str]:
-        """The next word, the next two and the next three, as they are spelt."""
-        texts = map(self._text, range(at + 1, at + 4)) if self._runs_on(at) else ()
-        return spelt(self.code, accumulate(texts))
+    def following(self, at: int) -> str:
+        """The next word, unless a pause comes first."""
+        return self.text(at + 1) if self.runs_on(at) else ""
 
-    def _has_measure(self, at: int) -> bool:
-        """A sign, scale or unit, or the name of one."""
-        text, before, phrases = self._text(at), self._text(at - 1), self._phrases_after(at)
-        has_sign_before = _SIGN.fullmatch(before) or self.language.percent.startswith(before + " ")
-        if _SIGN.search(text) or (has_sign_before and self._runs_on(at - 1)):
+    def ends_at_dash(self, at: int) -> bool:
+        """No amount runs on over one: `100 - 200` is not 100 200."""
+        return self.words[at].has_dash
+
+    def follows_between(self, at: int) -> bool:
+        return self.text(at - 1) in listed(self.code, self.language.between)
+
+    def continues(self, at: int, pattern: re.Pattern[str]) -> bool:
+        """Whether it and the word before both have this pattern, with no pause between them."""
+        return bool(pattern.fullmatch(self.text(at)) and pattern.fullmatch(self.text(at - 1))) and self.runs_on(at - 1)
+
+    def may_be_ordinal(self, first: int, last: int, number: int) -> bool:
+        """Of words [first, last), which have no ending."""
+        if self.language.has_ordinal_dot and self.words[last - 1].written.endswith("."):
             return True
-        if self._is_marked_as_time(at):
+        if number > self.language.bare_ordinals:
             return False
-        # 10.30 hours may be a time of day, and `at 2:30 Miles joins` is one.
-        if ":" not in text and not phrases.isdisjoint({*_AFTER_DECIMALS, *self.language.durations} - {"hours"}):
+        months = listed(self.code, self.language.months)
+        return not months or not months.isdisjoint(map(self.text, range(first - _NEAR_MONTH, last + _NEAR_MONTH)))
+
+    def may_be_short_year(self, at: int) -> bool:
+        return self.following(at) in listed(self.code, self._cues.after_short_year)
+
+    def is_measured(self, at: int) -> bool:
+        """Whether it has a sign, scale or unit, or its range has."""
+        return self._shared_sequel(at) in (_Sequel.MEASURE, _Sequel.TIME_UNIT)
+
+    def sense_of_hours(self, at: int) -> Sense:
+        """Of a number that is written with its hours, as `1h30` and `1 uur 30` are."""
+        if any(self._follows(each, self._cues.before_duration) for each in self._with_start(at)):
+            return Sense(DURATION, DURATION)
+        is_time = self._follows(at, self._cues.before_time)
+        return Sense(TIME if is_time else TIME | DURATION, TIME)
+
+    def sense(self, at: int, shape: Shape) -> Sense:
+        """Of digits on both sides of a point, comma or colon. A kind is ruled out only where that is sure."""
+        if at not in self._senses:
+            self._senses[at] = self._sense_of_colon(at) if shape.mark == ":" else self._sense_of_decimal(at, shape)
+        return self._senses[at]
+
+    def _sense_of_colon(self, at: int) -> Sense:
+        sequel, is_cued = self._shared_sequel(at), self._has_cue(at, self._cues.before_time)
+        if sequel is _Sequel.MEASURE:
+            return Sense(AMOUNT, AMOUNT)
+        if sequel is _Sequel.TIME_UNIT:
+            return Sense(DURATION | (TIME if is_cued else NONE), DURATION)
+        if sequel is _Sequel.HOURS:
+            return self.sense_of_hours(at)
+        if is_cued or sequel in (_Sequel.TIME_MARK, _Sequel.PAUSE) or self._is_beside_time(at):
+            return Sense(TIME, TIME)
+        return Sense(TIME, NONE, sequel is _Sequel.COUNTED and not self._may_follow_time_cue(at))
+
+    def _sense_of_decimal(self, at: int, shape: Shape) -> Sense:
+        sequel = self._shared_sequel(at)
+        if sequel is _Sequel.HOURS and shape.is_clock:
+            return self._sense_before_hours(at, shape)
+        if sequel in (_Sequel.MEASURE, _Sequel.TIME_UNIT, _Sequel.HOURS):
+            return Sense(AMOUNT, AMOUNT, may_count=not self._ends_in_money(at))
+        if sequel is _Sequel.TIME_MARK and shape.is_clock:
+            return Sense(TIME, TIME)
+        if shape.mark == "." and self._has_cue(at, self._cues.before_label):
+            return Sense(LABEL, LABEL)
+        if shape.is_clock and self._is_shown_time(at, shape):
+            return Sense(TIME | AMOUNT, TIME)
+        shown = AMOUNT if self._is_shown_amount(at, shape) else NONE
+        if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
+            return Sense(AMOUNT, shown, may_count=True)
+        may_be_time = shape.is_clock and (sequel is not _Sequel.COUNTED or self._may_follow_time_cue(at))
+        return Sense(AMOUNT | (TIME if may_be_time else NONE), shown, sequel in (_Sequel.COUNTED, _Sequel.OTHER))
+
+    def _sense_before_hours(self, at: int, shape: Shape) -> Sense:
+        """`9.50 uur` may be ten to ten, or nine and a half hours."""
+        # Where decimals have a comma, a point is the usual way to write hours and minutes.
+        has_comma = self.language.decimal_mark == ","
+        if self._has_cue(at, self._cues.before_duration):
+            may_be_minutes = has_comma and shape.part not in ("25", "50")
+            return Sense(AMOUNT | (DURATION if may_be_minutes else NONE), AMOUNT, may_count=True)
+        is_cued = self._may_follow_time_cue(at)
+        if has_comma and (is_cued or self._clocks_beside(at)):
+            return Sense(TIME, TIME)
+        is_of_whole_day = int(shape.whole) > _MOST_HOURS_OF_HALF_DAY or shape.whole[:-1] == "0"
+        if self._has_cue(at, self._cues.before_time) or (has_comma and is_of_whole_day):
+            return Sense(TIME | AMOUNT, TIME | (AMOUNT if shape.is_half else NONE), may_count=True)
+        if has_comma:
+            return Sense(TIME | AMOUNT, TIME | AMOUNT, may_count=True)
+        return Sense(AMOUNT | (TIME if is_cued or is_of_whole_day else NONE), AMOUNT, may_count=True)
+
+    def _is_shown_time(self, at: int, shape: Shape) -> bool:
+        if shape.ending.startswith("'") or self._is_beside_time(at):
             return True
-        if not phrases.isdisjoint(self.language.counted) and not (
-            ":" in text and self.words[at + 1].written.startswith("Miles")
-        ):
+        # Shares trade `at 14.30` too, and much of Spanish America writes its decimals so.
+        if self.code != "en" and self._has_cue(at, self._cues.before_time):
             return True
-        names = _names_of_measures(self.code)
-        signs = (*SIGNS, *self.language.units, *powers(self.code, False), *signs_by_name(self.code))
-        # A Turkish name takes endings.
-        has_ending = self.code == "tr" and any(each.startswith(names) for each in phrases)
-        return has_ending or not phrases.isdisjoint((*names, *signs))
+        return self.language.decimal_mark == "," and self.code != "es" and bool(self._clocks_beside(at))
 
-    def _is_marked_as_time(self, at: int) -> bool:
-        """By what follows its digits, as in `14.30 Uhr`, `9 in the morning` and `11am`."""
-        marks = listed(self.code, f"{self.language.o_clock}|{self.language.hour_mark}|{self.language.after_time}")
-        return not marks.isdisjoint([*self._phrases_after(at), *spelt(self.code, AFTER_DIGITS.findall(self._text(at)))])
+    def _is_shown_amount(self, at: int, shape: Shape) -> bool:
+        if not shape.may_be_label or shape.is_half:
+            return True
+        # As in `the version is 3.10`.
+        if self._follows(at - 1, self._cues.before_label):
+            return False
+        cues = self._cues.before_amount if shape.is_clock else f"{self._cues.before_amount}|{self._cues.before_time}"
+        return self._has_cue(at, cues)
 
-    def _follows_cue(self, at: int) -> bool:
-        one, two = self._text(at - 1), f"{self._text(at - 2)} {self._text(at - 1)}"
-        return not {one, two}.isdisjoint(self.language.before_time.split("|"))
+    def _is_beside_time(self, at: int) -> bool:
+        """Whether the other end of its range has a mark or ending of a time, or a colon that this one lacks."""
+        return any(
+            self._sequel(end) is _Sequel.TIME_MARK
+            or (end in self._clocks_beside(at) and ("'" in self.text(end) or ":" in self.text(end)))
+            for end in self._other_ends(at)
+            if ":" not in self.text(at) or ":" not in self.text(end)
+        )
 
-    def _is_cued_clock(self, at: int) -> bool:
-        return bool(CLOCK.fullmatch(self._text(at))) and self._follows_cue(at)
+    def _clocks_beside(self, at: int) -> list[int]:
+        return [
+            end for end in self._other_ends(at) if (shape := shape_of(self.code, self.text(end))) and shape.is_clock
+        ]
+
+    def _follows(self, at: int, cues: str) -> bool:
+        texts = [self.text(each) for each in range(at - 1, at - 1 - _WORDS_OF_CUE, -1)]
+        phrases = spelt(self.code, accumulate(texts, lambda later, earlier: earlier + later))
+        return at > 0 and not phrases.isdisjoint(listed(self.code, cues))
+
+    def _with_start(self, at: int) -> list[int]:
+        """It, and the start of any range that it ends."""
+        start = self._other_end(at, -1)
+        return [at, start] if start is not None and has_digit(self.text(start)) else [at]
+
+    def _has_cue(self, at: int, cues: str) -> bool:
+        return any(self._follows(each, cues) for each in self._with_start(at))
+
+    def _may_follow_time_cue(self, at: int) -> bool:
+        return self._has_cue(at, f"{self._cues.before_time}|{self._cues.maybe_before_time}")
 
     def _other_end(self, at: int, by: int) -> int | None:
         """The word that a dash, `to` or `and` joins to this one, forwards or backwards."""
-        if self._text(at + by) in listed(self.code, f"{self.language.to}|{self.language.and_or}"):
-            return at + 2 * by if self._runs_on(at + min(by, 0)) else None
+        if self.text(at + by) in listed(self.code, f"{self.language.to}|{self.language.and_or}"):
+            return at + 2 * by if self.runs_on(at + min(by, 0)) and self.text(at + 2 * by) else None
         first = at + min(by, 0)
-        return at + by if first >= 0 and self.words[first].has_dash else None
+        return at + by if first >= 0 and self.words[first].has_dash and self.text(at + by) else None
 
     def _other_ends(self, at: int) -> list[int]:
-        return [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None and self._text(end)]
+        return [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None]
 
-    def _is_amount(self, at: int) -> bool:
-        """So it is no time, whatever its colon: `5:00 percent`, and both ends of `5:00 to 7:00 percent`."""
+    def _ends_in_money(self, at: int) -> bool:
+        """As the range `9.99 to $14.99` does, but not `1.75 to $2 million`."""
         end = self._other_end(at, 1)
-        if end is None or not has_digit(self._text(end)) or not self._has_measure(end):
-            return self._has_measure(at)
+        if end is None or self.following(end) in powers(self.code, True):
+            return False
+        return bool(_SIGN.search(self.text(end).replace("%", "")))
+
+    def _shared_sequel(self, at: int) -> _Sequel:
+        """That of the end of its range, as in `5:00 to 7:00 percent`, or else its own."""
+        own, end = self._sequel(at), self._other_end(at, 1)
+        if own not in (_Sequel.LINK, _Sequel.OTHER) or end is None or not has_digit(self.text(end)):
+            return own
         # An `and` may join two clauses, as in `we opened by 9:30 and 20% had left`.
-        is_and = self._text(at + 1) in listed(self.code, self.language.and_or.partition("|")[0])
-        is_between = self._text(at - 1) in listed(self.code, self.language.between)
-        return not is_and or is_between or bool(CLOCK.match(self._text(end))) or self._has_measure(at)
+        is_and = self.text(at + 1) in listed(self.code, self.language.and_or.partition("|")[0])
+        if is_and and not (self.follows_between(at) or shape_of(self.code, self.text(end))):
+            return own
+        return _Sequel.LINK if (shared := self._sequel(end)) is _Sequel.PAUSE else shared
 
-    def _is_time(self, at: int) -> bool:
-        """In `4.30 pm`, `um 14.30` and `14.30'da`, and in a range with one of those."""
-        ends = self._other_ends(at)
-        clocks = [each for each in ends if CLOCK.fullmatch(self._text(each))]
-        # Where decimals have a point, shares trade `at 14.30` too. Much of Spanish America writes them so.
-        is_no_decimal = ":" in self._text(at) or self.language.decimal_mark == ","
-        return (
-            any(map(self._is_marked_as_time, [at, *ends]))
-            or any((is_no_decimal and self._follows_cue(each)) or "'" in self._text(each) for each in [at, *clocks])
-            or any(
-                ":" in self._text(each) or (self.language.decimal_mark == "," and self.code != "es") for each in clocks
-            )
-        )
+    def _sequel(self, at: int) -> _Sequel:
+        text, before, sequels = self.text(at), self.text(at - 1), _sequels(self.code)
+        has_sign_before = _SIGN.fullmatch(before) or self.language.percent.startswith(before + " ")
+        if _SIGN.search(text) or (has_sign_before and self.runs_on(at - 1)):
+            return _Sequel.MEASURE
+        # As in 11am and 14.30h.
+        for ending in spelt(self.code, AFTER_DIGITS.findall(text)) & sequels.keys():
+            return sequels[ending]
+        if not (following := self.following(at)):
+            return _Sequel.PAUSE
+        if ":" in text and self.words[at + 1].written.startswith(_NAMES) and self._may_follow_time_cue(at):
+            return _Sequel.OTHER
+        # A singular is less sure: `1:00 week` is a count, but not `at 9:30 day one`.
+        if ":" in text and following in self.language.counted.values() and following not in self.language.counted:
+            return _Sequel.COUNTED
+        phrases = spelt(self.code, accumulate(map(self.text, range(at + 1, at + 1 + _WORDS_OF_IDIOM))))
+        if known := phrases & sequels.keys():
+            return sequels[max(known, key=len)]
+        # A Turkish name takes endings.
+        has_ending = self.code == "tr" and any(following.startswith(each) for each in _measures("tr") if len(each) > 3)
+        if has_ending or (":" not in text and following in _AFTER_DECIMALS):
+            return _Sequel.MEASURE
+        return _Sequel.COUNTED if re.fullmatch(self._cues.counted, following) else _Sequel.OTHER
 
-    def _is_surely_time(self, at: int) -> bool:
-        """By more than that both ends of its range look like times, as those of `2.50 ile 3.50 metre` do."""
-        ends = [at, *self._other_ends(at)]
-        return self._is_time(at) and any(
-            self._is_cued_clock(each) or self._is_marked_as_time(each) or not {":", "'"}.isdisjoint(self._text(each))
-            for each in ends
-        )
 
-    def _may_be_count(self, at: int) -> bool:
-        """A time that is said as `five to ten` is one only at the end of a phrase, or where its neighbours say so."""
-        following = self._text(at + 1) if self._runs_on(at) else ""
-        return following in self.language.durations or bool(following and not self._is_time(at))
+class AnySurroundings(Surroundings):
+    """For words whose neighbours and punctuation are unknown. It allows all that any would."""
 
-    def _is_label(self, at: int) -> bool:
-        """The 3.10 of `version 3.10` comes after 3.9."""
-        return self._text(at - 1) in listed(self.code, _BEFORE_LABELS) and self._runs_on(at - 1)
+    def ends_at_dash(self, at: int) -> bool:
+        return False
+
+    def follows_between(self, at: int) -> bool:
+        return bool(self.language.between)
+
+    def continues(self, at: int, pattern: re.Pattern[str]) -> bool:
+        return False
+
+    def may_be_ordinal(self, first: int, last: int, number: int) -> bool:
+        return self.language.has_ordinal_dot or number <= self.language.bare_ordinals
+
+    def may_be_short_year(self, at: int) -> bool:
+        return bool(self._cues.after_short_year)
+
+    def is_measured(self, at: int) -> bool:
+        return False
+
+    def sense_of_hours(self, at: int) -> Sense:
+        return Sense(TIME | DURATION, ANY)
+
+    def sense(self, at: int, shape: Shape) -> Sense:
+        return Sense(ANY if shape.is_clock else AMOUNT | LABEL, ANY)

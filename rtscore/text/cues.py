@@ -1,0 +1,143 @@
+"""The words near a number that show what kind it is. Bars separate alternatives, as in `languages.py`."""
+
+from typing import NamedTuple
+
+
+class Cues(NamedTuple):
+    # A time of day follows the first, and may follow the second.
+    before_time: str = ""
+    maybe_before_time: str = ""
+    # They follow a time of day, as the language's `o_clock` does, unless they begin one of these idioms.
+    after_time: str = ""
+    idioms: str = ""
+    # They follow both a time of day and a number of hours; and these words before it show the latter.
+    after_time_or_hours: str = ""
+    before_duration: str = ""
+    # Before a decimal that has no unit. Only languages whose decimals have a point need them.
+    before_amount: str = ""
+    # After an amount that counts nothing, so that `14.99 a month` is a price.
+    after_price: str = ""
+    before_label: str = ""
+    before_year: str = ""
+    # After a year that is said by its last two digits, one by one.
+    after_short_year: str = ""
+    # The units that the language's own tables lack, of time and of all else.
+    seconds: str = ""
+    measures: str = ""
+    # A regular expression for a word that is probably counted, though it may begin a clause: `5:00 people`.
+    counted: str = "(?!)"
+
+
+_ENGLISH_PLURAL = (
+    r"(?!(?:works|sounds|suits|seems|looks|starts|begins|ends|means|does|versus|always|perhaps|towards|thanks|guys|"
+    r"folks|\w+days)$)[a-z]{2,}[^isu'’]s"
+)
+
+CUES = {
+    "ar": Cues(
+        before_time="الساعة",
+        after_time="صباحا|مساء|ظهرا",
+        before_amount="حوالي|بلغ|بلغت|يبلغ|تبلغ|نسبة|بنسبة|معدل|بمعدل|هو|هي|كان|كانت",
+        before_label="الإصدار|إصدار|النسخة|نسخة|القسم|الفصل|المادة|البند",
+        seconds="ثانية|ثوان",
+        measures="متر|مترا|أمتار|كيلو|كيلوغرام|غرام|طن|لتر|سنة|سنوات|ريال|درهم|دينار",
+    ),
+    "de": Cues(
+        before_time="um|gegen",
+        maybe_before_time="ab|bis|von|vor|nach|seit",
+        after_time_or_hours="h",
+        before_duration="dauert|dauerte|dauern|dauerten|Dauer von|in",
+        before_label="Version|Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
+        seconds="Sekunde|Sekunden",
+        measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
+        "Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
+        counted="leute|personen|menschen|mitarbeiter|kunden|teilnehmer|stück",
+    ),
+    "en": Cues(
+        before_time="at|until|till|it's|it’s",
+        maybe_before_time="by|after|before|around|from|since|at about",
+        after_time="am|pm|in the morning|in the afternoon|in the evening|at night",
+        after_time_or_hours="hours|hrs|h",
+        before_duration="take|takes|took|taken|last|lasts|lasted|spent|in|within",
+        before_amount="is|was|are|were|be|been|I'm|of|about|around|approximately|roughly|nearly|almost|only|just|over|"
+        "under|above|below|than|by|versus|vs|between|up|down|plus|minus|reached|averaged|equals|cost|costs|"
+        "compared to|up to|down to|rose to|fell to|grew to|increased to|decreased to|improved to|declined to|"
+        "up from|down from|rose from|fell from|grew from|increased from|decreased from|improved from|declined from|"
+        "ratio|rate|factor|score|average|mean|index|price|value|beta|EPS|GPA|pH|CHF|RMB",
+        after_price="a|an|the|each|per|apiece|plus|for|to|and|or|but|so|if|in|on|at|of|from|with|without|as|than|versus|"
+        "compared|is|was|that|which|this|it|we|you|they|I|now|today|last|next|instead|right|off|up|down",
+        before_label="version|versions|release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit",
+        before_year="in|since|year",
+        seconds="seconds",
+        measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|volts|watts",
+        counted=f"people|men|women|children|staff|more|new|other|different|additional|{_ENGLISH_PLURAL}",
+    ),
+    "es": Cues(
+        before_time="las|a la|es la|desde la|hasta la",
+        after_time="am|pm|de la mañana|de la tarde|de la noche|de la madrugada",
+        idioms="de la noche a la mañana|de la mañana a la tarde|de la mañana a la noche",
+        after_time_or_hours="hora|horas|h|hs|hrs",
+        before_duration="dura|duró|duran|duraron|durará|duración de|durante|tarda|tardó|en",
+        before_amount="es|fue|era|de|en|un|casi|subió a|bajó a|llegó a|cuesta|mide|tasa|índice|factor|promedio",
+        before_label="versión|sección|capítulo|apartado|artículo|cláusula",
+        seconds="segundos",
+        measures="soles|francos|puntos porcentuales|toneladas|hectáreas|millas|pulgadas|libras|gramos|miligramos|mg|ml",
+        counted="personas|empleados|clientes|unidades",
+    ),
+    "fr": Cues(
+        before_time="vers",
+        maybe_before_time="à|dès|jusqu'à|jusqu’à|avant",
+        after_time="du matin|du soir|de l'après-midi",
+        after_time_or_hours="heure|heures|h",
+        before_duration="dure|duré|durent|durera|durée de|pendant|durant|en",
+        before_label="version|section|chapitre|article|paragraphe",
+        seconds="secondes",
+        measures="francs|tonne|tonnes|hectare|hectares|gramme|grammes|mg|ml|mètre|litre",
+        counted="personnes|salariés|employés|clients|unités",
+    ),
+    "hi": Cues(
+        before_time="सुबह|शाम|दोपहर|रात",
+        before_amount="लगभग|करीब|दर|अनुपात|औसत|बढ़कर|घटकर",
+        before_label="संस्करण|वर्ज़न|धारा|अध्याय|खंड",
+        seconds="सेकंड",
+        measures="मीटर|किलो|किलोग्राम|ग्राम|लीटर|टन|साल|गुना",
+    ),
+    "nl": Cues(
+        before_time="om",
+        maybe_before_time="van|vanaf|tot|rond|sinds|tegen",
+        after_time_or_hours="uur|u",
+        before_duration="duurt|duurde|duren|duurden|duur van|gedurende|in|binnen|met",
+        after_price="per|voor|en|of|tot|in|op|bij|met|is",
+        before_label="versie|hoofdstuk|paragraaf|artikel|sectie",
+        seconds="seconde|seconden",
+        measures="procentpunt|procentpunten|meter|hectare|liter|gram|mg|ml|dagen|weken|maanden|jaar",
+        counted="mensen|personen|medewerkers|klanten|stuks",
+    ),
+    "ru": Cues(
+        before_time="в|к",
+        maybe_before_time="с|до|после|около",
+        after_time="утра|вечера|ночи",
+        after_time_or_hours="час|часа|часов|ч",
+        before_duration="за|через|длится|длилась|длился|течение",
+        before_label="версия|версии|версию|версией|раздел|разделе|глава|главе|пункт|пункте|статья|статье",
+        seconds="секунда|секунды|секунд",
+        measures="раза|метр|метра|метров|литра|литров|грамма|граммов|тонны|тонн|гектара|года|лет|дней|месяца|месяцев",
+        counted="человек|человека|сотрудников|клиентов|штук",
+    ),
+    "tr": Cues(
+        before_time="saat|sabah|akşam|gece",
+        before_label="sürüm|versiyon|bölüm|madde",
+        seconds="saniye",
+        measures="metre|litre|gram|ton|hektar|puan|yıl",
+        counted="kişi|adet|tane",
+    ),
+    "zh": Cues(
+        before_time="上午|下午|早上|晚上|中午|凌晨",
+        before_amount="是|为|约|达|达到|增长|下降|了|率",
+        before_label="版本|第",
+        after_short_year="年|后|届|级",
+        seconds="秒",
+        measures="米|吨|个百分点",
+        counted="个|名|位",
+    ),
+}
