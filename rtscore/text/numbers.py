@@ -187,7 +187,7 @@ class _Reader:
             return list(self._of_each_kind(at, at + 1, shape, self.around.sense(at, shape)))
         # These are read with their hours, or end by end.
         ends = _WITH_DASH.fullmatch(text)
-        is_range = ends and any(shape_of(self.code, each) for each in ends.groups())
+        is_range = ends and ends[2] and any(shape_of(self.code, each) for each in ends.groups())
         has_hours = any(each.last == at + 1 for each in self._with_hours_written(at))
         return [] if is_range or has_hours else [_Reading(at, at + 1, text)]
 
@@ -210,10 +210,9 @@ class _Reader:
             yield from self._with_word_of_time(reading) if is_time else self._with_fraction_or_noun(reading)
 
     def _amounts(self, at: int) -> list[_Reading]:
-        found = [_Reading(at, at + 1, self.words[at].text.lower())]
+        found = [alone := _Reading(at, at + 1, self.words[at].text.lower())]
         for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
             found = [each for reading in found for each in longer(reading)]
-        alone = _Reading(at, at + 1, self.words[at].text.lower())
         return [each for reading in found for each in (self._as_written(at) if reading == alone else [reading])]
 
     def _amounts_from(self, first: int) -> list[_Reading]:

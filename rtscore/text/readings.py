@@ -57,7 +57,8 @@ class Shape(NamedTuple):
     @property
     def is_clock(self) -> bool:
         has_two = len(self.whole) <= 2 and len(self.part) == 2
-        return self.mark != "," and has_two and int(self.whole) <= _LAST_HOUR and int(self.part) < _MINUTES
+        is_hour = self.mark == ":" or (self.mark == "." and int(self.whole) <= _LAST_HOUR)
+        return has_two and is_hour and int(self.part) < _MINUTES
 
     @property
     def is_half(self) -> bool:
@@ -111,8 +112,10 @@ def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
 def _as_duration(code: str, shape: Shape) -> Said:
     value = f"={int(shape.whole)}:{shape.part}"
     forms = duration(code, int(shape.whole), int(shape.part))
-    if shape.ending != LANGUAGES[code].hour_mark or shape.part != "00":
-        forms |= _in_pairs(code, shape) if int(shape.part) else whole_number(code, str(int(shape.whole)))
+    if int(shape.part):
+        forms |= _in_pairs(code, shape)
+    elif not shape.ending:
+        forms |= {str(int(shape.whole)), *cardinals(code, int(shape.whole))}
     return spelt(code, forms) | {value}, value
 
 

@@ -162,9 +162,12 @@ class Surroundings:
         if sequel is _Sequel.HOURS and shape.is_clock:
             return self._sense_before_hours(at, shape)
         if sequel in (_Sequel.MEASURE, _Sequel.TIME_UNIT, _Sequel.HOURS):
-            return Sense(AMOUNT, AMOUNT, may_count=not self._ends_in_money(at))
+            return Sense(AMOUNT, AMOUNT, may_count=not self._is_beside_money(at))
         if sequel is _Sequel.TIME_MARK and shape.is_clock:
             return Sense(TIME, TIME)
+        # The sign of `$2.25-2.75` serves both.
+        if any(_SIGN.match(self.text(each)) for each in self._with_start(at)):
+            return Sense(AMOUNT, AMOUNT, may_count=not self._is_beside_money(at))
         if shape.mark == "." and self._has_cue(at, self._cues.before_label):
             return Sense(LABEL, LABEL)
         if shape.is_clock and self._is_shown_time(at, shape):
@@ -249,12 +252,13 @@ class Surroundings:
     def _other_ends(self, at: int) -> list[int]:
         return [end for by in (-1, 1) if (end := self._other_end(at, by)) is not None]
 
-    def _ends_in_money(self, at: int) -> bool:
-        """As the range `9.99 to $14.99` does, but not `1.75 to $2 million`."""
-        end = self._other_end(at, 1)
-        if end is None or self.following(end) in powers(self.code, True):
+    def _is_beside_money(self, at: int) -> bool:
+        """In a range of prices, such as `9.99 to $14.99`, but not `1.75 to $2 million`."""
+        if self._sequel(at) not in (_Sequel.LINK, _Sequel.OTHER, _Sequel.PAUSE):
             return False
-        return bool(_SIGN.search(self.text(end).replace("%", "")))
+        ends = self._other_ends(at)
+        has_scale = any(self.following(each) in powers(self.code, True) for each in ends)
+        return not has_scale and any(_SIGN.search(self.text(each).replace("%", "")) for each in ends)
 
     def _shared_sequel(self, at: int) -> _Sequel:
         """That of the end of its range, as in `5:00 to 7:00 percent`, or else its own."""

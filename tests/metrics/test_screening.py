@@ -21,6 +21,7 @@ GROUPS = [
     ["$5", "10%", "-", "–", "5-", "million-$10", "to", "between", "and", "five to ten", "five and ten", "dollars", "5"],
     ["555", "555-1234", "1234", "5551234", "five five five", "twelve thirty four", "4.30", "pm", "four thirty", "-"],
     ["1", "1,", "1/2", "half", "one", "-", "100", "200", "100.200", "3.30", "€", "euro", "halb vier", "eins"],
+    ["um", "9.50", "9:50", "9,5", "Uhr", "9", "h", "50", "9h50", "hours", "was", "nine fifty", "zehn vor zehn", "-"],
     ["(uh)", "(the)", "um", "th-", "there", "{ a / b c }", "[noise]", "你好", "嗯"],
 ]
 
