@@ -13,8 +13,6 @@ class Cues(NamedTuple):
     # They follow both a time of day and a number of hours; and these words before it show the latter.
     after_time_or_hours: str = ""
     before_duration: str = ""
-    # Before a decimal that has no unit. Only languages whose decimals have a point need them.
-    before_amount: str = ""
     # After an amount that counts nothing, so that `14.99 a month` is a price.
     after_price: str = ""
     before_label: str = ""
@@ -28,6 +26,8 @@ class Cues(NamedTuple):
     counted: str = "(?!)"
 
 
+# In any language, these are followed by their versions.
+SOFTWARE = "Python|Ubuntu|Linux|Windows|macOS|iOS|Android|Java|Go|PHP|Django|CUDA|PyTorch|NumPy|Kubernetes|Minecraft"
 _ENGLISH_PLURAL = (
     r"(?!(?:works|sounds|suits|seems|looks|starts|begins|ends|means|does|versus|always|perhaps|towards|thanks|guys|"
     r"folks|\w+days)$)[a-z]{2,}[^isu'’]s"
@@ -37,7 +37,6 @@ CUES = {
     "ar": Cues(
         before_time="الساعة",
         after_time="صباحا|مساء|ظهرا",
-        before_amount="حوالي|بلغ|بلغت|يبلغ|تبلغ|نسبة|بنسبة|معدل|بمعدل|هو|هي|كان|كانت",
         before_label="الإصدار|إصدار|النسخة|نسخة|القسم|الفصل|المادة|البند",
         seconds="ثانية|ثوان",
         measures="متر|مترا|أمتار|كيلو|كيلوغرام|غرام|طن|لتر|سنة|سنوات|ريال|درهم|دينار",
@@ -50,7 +49,7 @@ CUES = {
         before_label="Version|Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
         seconds="Sekunde|Sekunden",
         measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
-        "Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
+        "Zoll|Meilen|Pfund|Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
         counted="leute|personen|menschen|mitarbeiter|kunden|teilnehmer|stück",
     ),
     "en": Cues(
@@ -59,17 +58,13 @@ CUES = {
         after_time="am|pm|in the morning|in the afternoon|in the evening|at night",
         after_time_or_hours="hours|hrs|h",
         before_duration="take|takes|took|taken|last|lasts|lasted|spent|in|within",
-        before_amount="is|was|are|were|be|been|I'm|of|about|around|approximately|roughly|nearly|almost|only|just|over|"
-        "under|above|below|than|by|versus|vs|between|up|down|plus|minus|reached|averaged|equals|cost|costs|"
-        "compared to|up to|down to|rose to|fell to|grew to|increased to|decreased to|improved to|declined to|"
-        "up from|down from|rose from|fell from|grew from|increased from|decreased from|improved from|declined from|"
-        "ratio|rate|factor|score|average|mean|index|price|value|beta|EPS|GPA|pH|CHF|RMB",
         after_price="a|an|the|each|per|apiece|plus|for|to|and|or|but|so|if|in|on|at|of|from|with|without|as|than|versus|"
         "compared|is|was|that|which|this|it|we|you|they|I|now|today|last|next|instead|right|off|up|down",
-        before_label="version|versions|release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit",
+        before_label="version|versions|release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|"
+        "upgrade to|upgraded to|update to|updated to",
         before_year="in|since|year",
         seconds="seconds",
-        measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|volts|watts",
+        measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|mcg|volts|watts",
         counted=f"people|men|women|children|staff|more|new|other|different|additional|{_ENGLISH_PLURAL}",
     ),
     "es": Cues(
@@ -78,7 +73,6 @@ CUES = {
         idioms="de la noche a la mañana|de la mañana a la tarde|de la mañana a la noche",
         after_time_or_hours="hora|horas|h|hs|hrs",
         before_duration="dura|duró|duran|duraron|durará|duración de|durante|tarda|tardó|en",
-        before_amount="es|fue|era|de|en|un|casi|subió a|bajó a|llegó a|cuesta|mide|tasa|índice|factor|promedio",
         before_label="versión|sección|capítulo|apartado|artículo|cláusula",
         seconds="segundos",
         measures="soles|francos|puntos porcentuales|toneladas|hectáreas|millas|pulgadas|libras|gramos|miligramos|mg|ml",
@@ -97,7 +91,6 @@ CUES = {
     ),
     "hi": Cues(
         before_time="सुबह|शाम|दोपहर|रात",
-        before_amount="लगभग|करीब|दर|अनुपात|औसत|बढ़कर|घटकर",
         before_label="संस्करण|वर्ज़न|धारा|अध्याय|खंड",
         seconds="सेकंड",
         measures="मीटर|किलो|किलोग्राम|ग्राम|लीटर|टन|साल|गुना",
@@ -133,7 +126,6 @@ CUES = {
     ),
     "zh": Cues(
         before_time="上午|下午|早上|晚上|中午|凌晨",
-        before_amount="是|为|约|达|达到|增长|下降|了|率",
         before_label="版本|第",
         after_short_year="年|后|届|级",
         seconds="秒",

@@ -17,14 +17,14 @@ GROUPS = re.compile(r"\+?[0-9]+(?:(?:[-/][0-9]+)*|(?:\.[0-9]+){2,})")
 _LOCAL = re.compile(r"[0-9]{3}-(?:[0-9]{4}(?<!00)|0[0-9]{3}|[0-9]{2}-[0-9]{2})")
 # Such as 250-1250. It is said as a telephone number may be, but is not the same as other digits.
 _ROUND_RANGE = re.compile("[1-9][0-9]0-[1-9][0-9]{2}0")
-_HYPHENATED = re.compile(rf"[0-9](?:-[0-9]){{3,{_MOST_DIGITS}}}")
+_ONE_BY_ONE = re.compile(rf"[0-9](?:[- ][0-9]){{3,{_MOST_DIGITS}}}")
 # Thousands, or an address such as 192.168.10.110, whose points are said.
 _DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,3}")
 
 
 def is_one_string(text: str) -> bool:
     """Whether it is the digits that count, and not where they are parted. 1990-1995 is two numbers."""
-    if _HYPHENATED.fullmatch(text):
+    if _ONE_BY_ONE.fullmatch(text):
         return True
     groups = re.findall("[0-9]+", text)
     digits = sum(map(len, groups))
@@ -61,6 +61,8 @@ def grouped_digits(code: str, text: str, may_be_said: MayBeSaid) -> tuple[frozen
     # One that is an amount is said only as amounts are.
     is_amount = text.isdecimal() and text[0] != "0"
     forms = set() if is_amount else in_a_row([_group(code, each, may_be_said) for each in groups], may_be_said)
+    if _ONE_BY_ONE.fullmatch(text):
+        forms.add("".join(groups))
     if plus:
         forms = in_a_row([listed(code, LANGUAGES[code].plus), forms], may_be_said)
     value = f"=digits {text if _ROUND_RANGE.fullmatch(text) else plus + ''.join(groups)}"

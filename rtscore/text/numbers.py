@@ -108,17 +108,20 @@ class _Reader:
         return self.around.following(reading.last - 1)
 
     def _in_groups(self, reading: _Reading) -> Iterator[_Reading]:
-        """Spaces part the thousands of 1 000 000."""
+        """Spaces part the thousands of 1 000 000. Where commas usually do, a group that begins with 0 must show it."""
         yield reading
-        if self.language.decimal_mark == "," and _FIRST_GROUP.fullmatch(reading.text):
+        is_shown = self.language.decimal_mark == ","
+        if _FIRST_GROUP.fullmatch(reading.text):
             while (
                 reading.text[-1].isdigit()
                 and len(reading.text) <= MOST_DIGITS
                 and _GROUP.fullmatch(self._next(reading))
                 and not self.around.ends_at_dash(reading.last - 1)
             ):
+                is_shown |= self._next(reading).startswith("0")
                 reading = _Reading(reading.first, reading.last + 1, reading.text + self._next(reading))
-                yield reading
+                if is_shown:
+                    yield reading
 
     def _with_sign_before(self, reading: _Reading) -> Iterator[_Reading]:
         yield reading

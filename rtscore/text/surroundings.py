@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from rtscore.text.amounts import SIGN, SIGNS, listed, powers, spelt
-from rtscore.text.cues import CUES
+from rtscore.text.cues import CUES, SOFTWARE
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
@@ -168,11 +168,15 @@ class Surroundings:
         # The sign of `$2.25-2.75` serves both.
         if any(_SIGN.match(self.text(each)) for each in self._with_start(at)):
             return Sense(AMOUNT, AMOUNT, may_count=not self._is_beside_money(at))
-        if shape.mark == "." and self._has_cue(at, self._cues.before_label):
+        if shape.mark == "." and self._has_cue(at, f"{self._cues.before_label}|{SOFTWARE}"):
             return Sense(LABEL, LABEL)
         if shape.is_clock and self._is_shown_time(at, shape):
             return Sense(TIME | AMOUNT, TIME)
-        shown = AMOUNT if self._is_shown_amount(at, shape) else NONE
+        # As in `the version is 3.10`, and the date of `am 3.10.`
+        may_be_date = self.language.has_ordinal_dot and self.words[at].written.endswith(".")
+        shown = (
+            NONE if shape.may_be_label and (may_be_date or self._follows(at - 1, self._cues.before_label)) else AMOUNT
+        )
         if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
             return Sense(AMOUNT, shown, may_count=True)
         may_be_time = shape.is_clock and (sequel is not _Sequel.COUNTED or self._may_follow_time_cue(at))
@@ -202,15 +206,6 @@ class Surroundings:
         if self.code != "en" and self._has_cue(at, self._cues.before_time):
             return True
         return self.language.decimal_mark == "," and self.code != "es" and bool(self._clocks_beside(at))
-
-    def _is_shown_amount(self, at: int, shape: Shape) -> bool:
-        if not shape.may_be_label or shape.is_half:
-            return True
-        # As in `the version is 3.10`.
-        if self._follows(at - 1, self._cues.before_label):
-            return False
-        cues = self._cues.before_amount if shape.is_clock else f"{self._cues.before_amount}|{self._cues.before_time}"
-        return self._has_cue(at, cues)
 
     def _is_beside_time(self, at: int) -> bool:
         """Whether the other end of its range has a mark or ending of a time, or a colon that this one lacks."""
