@@ -41,7 +41,8 @@ SAME = {
 }
 DIFFERENT = {
     "en": "2020=twenty twenty one;12=one two;12=1 2;15=fifty;3rd=three;5%=five;$5=five euros;-3=three;1.5=15;"
-    "3.05=three point five;5-6=56;0 no=oh yes;$5 million=$5 billion;version 1.10=version 1.1;$5.05=five dollars fifty;1,5=15",
+    "3.05=three point five;5-6=56;0 no=oh yes;$5 million=$5 billion;"
+    "version 1.10=version 1.1;$5.05=five dollars fifty;1,5=15",
     "de": "um drei=drei;1.000=eins;21=zwölf;1,500=1.500",
     "tr": "3,05=üç virgül beş;ISI=isi",
     "zh": "1200=一二;101=一百一;3=第三",
