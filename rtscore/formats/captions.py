@@ -1,25 +1,26 @@
 """Captions show words more often than they are said: lines roll up, grow, or come again with a word highlighted."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress, pairwise, starmap
 
-from rtscore.formats.evidence import is_most
+from rtscore.formats.cue_speakers import are_names_of_cues
+from rtscore.formats.evidence import is_most, is_nearly_all
+from rtscore.formats.hyphens import halves, rejoined, spellings_in
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import (
-    are_unmarked_names,
-    in_brackets,
-    is_label,
-    may_fill_a_slot,
-    prefix_after_time,
-)
+from rtscore.formats.speaker_prefixes import in_brackets, is_label, is_whole_name, may_fill_a_slot, prefix_after_time
+from rtscore.formats.word_pieces import letters
+from rtscore.model.errors import quoted
+from rtscore.model.facts import Fact
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
 _SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
+# So many cues show by how many words a screen grows.
+_FEWEST_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -85,14 +86,30 @@ def _rolled_words(before: Cue, cue: Cue) -> int:
     return sum(len(words) for _, words in shown[:lines])
 
 
-def _slid_words(before: Cue, cue: Cue) -> int:
-    """How many of a cue's words ended the one before, where the screen grows or moves on word by word."""
+def _overlaps(before: Cue, cue: Cue) -> Iterator[int]:
+    """How many of a cue's first words may have ended the one before, from the most down."""
     earlier, words = before.words, cue.words
     counts = [len(earlier), *range(min(len(earlier), len(words), _SCREEN_WORDS), 0, -1)] if earlier and words else []
-    shared = (
+    return (
         each for each in counts if each < len(words) and earlier[-each] == words[0] and earlier[-each:] == words[:each]
     )
-    return next(shared, 0)
+
+
+def _slid_words(before: Cue, cue: Cue) -> int:
+    """Where the screen grows or moves on word by word."""
+    return next(_overlaps(before, cue), 0)
+
+
+def _steps(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> Counter[int]:
+    """How often the screen gains each number of words."""
+    return Counter(len(cue.words) - count for (_, cue), count in zip(pairs, slid, strict=True) if count)
+
+
+def _least_on_a_screen(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> int:
+    """Where words always come so many at a time, a cue with fewer ends what is said, and does not grow."""
+    steps = _steps(pairs[:-1], [count * bool(following) for count, following in pairwise(slid)])
+    step, count = max(steps.items(), key=lambda each: each[1], default=(1, 0))
+    return step if count >= _FEWEST_STEPS and is_nearly_all(count, steps.total()) else 1
 
 
 def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
@@ -113,14 +130,23 @@ def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> li
     outlasts_speakers = is_most(sum(map(bool, compress(slid, changes))), sum(changes))
     # A screen that grows and is cleared keeps all of its words, or none.
     is_part = [0 < count < len(before.words) for (before, _), count in zip(pairs, slid, strict=True)]
-    slides = 10 * sum(is_part) >= len(pairs)
+    slides, least = 10 * sum(is_part) >= len(pairs), _least_on_a_screen(pairs, slid)
 
     def is_usual(at: int) -> bool:
         # To take up another's last word is common.
         is_kept = (outlasts_speakers and slid[at] > 1) if changes[at] else gaps[at] <= longest
-        return is_kept and (slides or not is_part[at])
+        return is_kept and (slides or not is_part[at]) and len(pairs[at][0].words) >= least
 
-    return [count if count >= _FEW_WORDS or is_usual(at) else 0 for at, count in enumerate(slid)]
+    kept = [count if count >= _FEW_WORDS or is_usual(at) else 0 for at, count in enumerate(slid)]
+    most_at_once = max(_steps(pairs, kept), default=0)
+
+    def is_held(at: int) -> bool:
+        """Whether a cue only shows the one before again: so many words never come at once."""
+        before, cue = pairs[at]
+        is_same = before.words == cue.words and len(cue.words) > most_at_once and not changes[at]
+        return is_same and not (slides and kept[at])
+
+    return [len(pairs[at][1].words) if is_held(at) else count for at, count in enumerate(kept)]
 
 
 def _without_first_words(cue: Cue, count: int) -> Cue:
@@ -132,7 +158,34 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
     return replace(cue, lines=tuple(lines))
 
 
-def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
+def _rewrites(before: Cue, cue: Cue) -> bool:
+    """Whether a cue has the one before in another spelling, or with other last words, as a live recogniser's may."""
+    if not _FEW_WORDS <= len(before.words) <= len(cue.words) or cue.changes_speaker(before):
+        return False
+    kept = before.words[: max(len(before.words) - 2, _FEW_WORDS)]
+    return before.words != cue.words and all(letters(a) == letters(b) for a, b in zip(kept, cue.words, strict=False))
+
+
+def _doubt_growth(origin: Origin, cue: Cue) -> None:
+    remedy = "Of each series of cues that grow or move on, keep one cue with all that was said"
+    origin.doubt(cue.line, f"it is unclear how many of this cue's words are only shown again. {remedy}", Fact.WORDS)
+
+
+def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> Iterator[Cue]:
+    """A cue that is no fresh start though it keeps no words, or that fits the one before in two usual ways."""
+    steps = _steps(pairs, again)
+    usual = {step for step, count in steps.items() if count >= _FEWEST_STEPS and 10 * count >= steps.total()}
+    for (before, cue), count in zip(pairs, again, strict=True):
+        if not count and len(cue.words) > max(usual or steps) and _rewrites(before, cue):
+            yield cue
+        elif 0 < count < len(before.words) == len(cue.words):
+            others = {len(cue.words) - each for each in _overlaps(before, cue) if each < count}
+            # A smaller step may be all that was left to say.
+            if len(usual) > 1 and others & usual:
+                yield cue
+
+
+def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
     rolled, slid = list(starmap(_rolled_words, pairs)), _without_chance(pairs, list(starmap(_slid_words, pairs)))
@@ -148,9 +201,14 @@ def _without_rolling(cues: Sequence[Cue]) -> list[Cue]:
     )
     if min(growths, novelties) > 2 and 2 * growths > len(pairs):
         again = list(map(max, rolled, slid))
+        if unclear := next(_unclear_growths(pairs, again), None):
+            _doubt_growth(origin, unclear)
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
     else:
+        longer = [cue for before, cue in pairs if len(cue.words) > len(before.words) and _rewrites(before, cue)]
+        if len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
+            _doubt_growth(origin, longer[0])
         return list(cues)
     return [cues[0], *map(_without_first_words, cues[1:], again)]
 
@@ -165,7 +223,7 @@ def _name_before(line: Line) -> Line:
 def _with_names_apart(cues: Sequence[Cue]) -> list[Cue] | None:
     """A name before most cues stays where it is, while the words move on."""
     firsts = [cue.lines[0].text.strip() if len(cue.lines) > 1 else "" for cue in cues]
-    if are_unmarked_names(firsts) or all(map(is_label, firsts)):
+    if are_names_of_cues(firsts):
         return [replace(cue, lines=(Line("", "", cue.lines[0].text), *cue.lines[1:])) for cue in cues]
     apart = [replace(cue, lines=tuple(map(_name_before, cue.lines))) for cue in cues]
     return apart if is_most(sum(bool(cue.lines and cue.lines[0].prefix) for cue in apart), len(cues)) else None
@@ -181,12 +239,44 @@ def _with_names_back(shown: Cue, fresh: Cue) -> Cue:
     return replace(fresh, lines=tuple(lines))
 
 
+def _with_whole_words(cues: Sequence[Cue]) -> Sequence[Cue]:
+    """A screen that moves on wraps its lines anew, and so breaks a word at its hyphen in some cues only."""
+    if not any(line.text.endswith("-") for cue in cues for line in cue.lines[:-1]):
+        return cues
+    known = spellings_in(line.text for cue in cues for line in cue.lines)
+    # Lines that roll up keep their breaks.
+    last_lines = {cue.lines[-1].text for cue in cues if cue.lines}
+
+    def mended(cue: Cue) -> Cue:
+        texts = [line.text for line in cue.lines]
+        for at in range(len(texts) - 1):
+            pair = texts[at] not in last_lines and halves(texts[at], texts[at + 1])
+            if pair and "-".join(pair).casefold() in known:
+                texts[at : at + 2] = rejoined(texts[at], texts[at + 1])
+        return replace(cue, lines=tuple(replace(line, text=text) for line, text in zip(cue.lines, texts, strict=True)))
+
+    return list(map(mended, cues))
+
+
+def _doubt_constant_first_line(origin: Origin, cues: Sequence[Cue]) -> None:
+    """Above words that grow, the first words of the screen stay put just as a name does."""
+    first, *others = {cue.lines[0].text.strip() for cue in cues if cue.lines}
+    if not others and all(len(cue.lines) > 1 for cue in cues) and is_whole_name(first) and not is_label(first):
+        remedy = f"Write [{first}]: if it is a speaker, or else join it to the line below"
+        message = f"{quoted(first)} heads every cue, and may be a speaker or speech. {remedy}"
+        origin.doubt(cues[0].line, message, Fact.WORDS, Fact.SPEAKERS)
+
+
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
+    cues = _with_whole_words(cues)
     steady = _without_highlighting(cues)
     apart = _with_names_apart(steady)
-    fresh = list(map(_with_names_back, apart, _without_rolling(apart))) if apart else _without_rolling(steady)
+    fresh = _without_rolling(origin, apart or steady)
+    fresh = list(map(_with_names_back, apart, fresh)) if apart else fresh
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
+    if apart and said < unlit:
+        _doubt_constant_first_line(origin, steady)
     origin.left_out("words shown again to highlight one", shown - unlit)
     origin.left_out("words shown again by rolling captions", unlit - said)
     return fresh

@@ -14,6 +14,8 @@ from rtscore.formats.speaker_prefixes import (
     any_prefix_of,
     are_speakers,
     are_unmarked_names,
+    assume_names,
+    before_a_dash,
     could_be_a_name,
     doubt_lone_names,
     doubt_names_within,
@@ -35,6 +37,7 @@ from rtscore.formats.speaker_prefixes import (
 )
 from rtscore.formats.spoken import Spoken
 from rtscore.formats.word_pieces import as_spaced_as
+from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
 from rtscore.model.transcript import Kind, Transcript
@@ -42,13 +45,22 @@ from rtscore.model.transcript import Kind, Transcript
 _IN_BRACKETS = re.compile(r"[\[(]([^][()]+)[])]")
 
 
+def _unbracketed(line: str) -> str:
+    return found[1] if (found := _IN_BRACKETS.fullmatch(line)) else line
+
+
+def are_names_of_cues(first_lines: Sequence[str]) -> bool:
+    names = list(map(_unbracketed, first_lines))
+    return all(map(is_label, names)) or are_unmarked_names(names)
+
+
 def _names_on_lines_of_their_own(origin: Origin, cues: Sequence[Sequence[Spoken]]) -> list[str]:
     """As in the transcripts that Teams saves as documents. Empty unless every cue has one."""
     if not all(len(cue) > 1 for cue in cues):
         return []
     firsts = [(cue[0].text or "").strip() for cue in cues]
-    names = [found[1] if (found := _IN_BRACKETS.fullmatch(first)) else first for first in firsts]
-    if all(map(is_label, names)) or are_unmarked_names(names):
+    names = list(map(_unbracketed, firsts))
+    if are_names_of_cues(firsts):
         return names
     if (
         not all(map(may_fill_a_slot, names))
@@ -82,6 +94,13 @@ def _doubt_other_prefixes(
         names = [first.name for first in firsts if first]
         odd = odd_names([(name, bool(own[0])) for name, own in zip(names, found, strict=True)], len(cues))
         _doubt_odd_names(origin, cues, names, odd)
+
+
+def _doubt_names_before_dashes(origin: Origin, cues: Sequence[Sequence[Spoken]]) -> None:
+    found = [(cue[0].place, prefix.name) for cue in cues if (prefix := before_a_dash(cue[0].text or ""))]
+    if is_nearly_all(len(found), len(cues)) and are_unmarked_names([name for _, name in found]):
+        remedy = "Put a colon in place of each such dash if it is, or else a comma"
+        origin.doubt(found[0][0], f"{quoted(found[0][1])} may be a speaker. {remedy}", Fact.WORDS, Fact.SPEAKERS)
 
 
 def _believed(cues: Sequence[Sequence[Prefix | None]]) -> set[str]:
@@ -120,13 +139,16 @@ def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
     if own_lines := _names_on_lines_of_their_own(origin, cues):
         origin.note("the first line of each cue was read as its speaker")
         for cue, name in zip(cues, own_lines, strict=True):
-            del cue[0]
+            if (cue.pop(0).text or "").strip() == name and not is_label(name):
+                origin.bare_names[name] = None
             for line in cue:
                 line.speaker = speaker_called(name)
         return
     prefixes = _prefixes(cues)
     names = _believed(prefixes)
     _doubt_other_prefixes(origin, cues, prefixes)
+    if not names:
+        _doubt_names_before_dashes(origin, cues)
     # Where nearly every cue is named, one that is not is by a stranger. Otherwise the last speaker goes on.
     has_strangers = is_nearly_all(sum(bool(cue[0] and cue[0].name in names) for cue in prefixes), len(cues))
     bare = [
@@ -136,6 +158,7 @@ def take_names(origin: Origin, cues: Sequence[list[Spoken]]) -> None:
         if prefix and prefix.is_bare
     ]
     doubt_lone_names(origin, [(line, name) for line, name in bare if name in names], are_all_named=has_strangers)
+    assume_names(origin, [(line, name) for line, name in bare if name in names])
     doubt_scattered_names(origin, [(line, name) for line, name in bare if name not in names])
     last_speakers: dict[str, str] = {}
     for cue, found in zip(cues, prefixes, strict=True):

@@ -1,9 +1,12 @@
 """pandas DataFrames as named columns."""
 
 import sys
-from typing import TYPE_CHECKING, TypeGuard
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeGuard, cast
 
-from rtscore.formats.headers import meaning_of
+import numpy as np
+
+from rtscore.formats.headers import are_columns, meaning_of
 from rtscore.formats.source import Origin
 
 if TYPE_CHECKING:
@@ -26,20 +29,45 @@ def named_columns(frame: "pd.DataFrame") -> list[tuple[str, list[object]]]:
     return index + [(str(name), _cells(column)) for name, column in frame.items()]
 
 
+def _may_name_recordings(index: Sequence[object], headers: Sequence[str]) -> bool:
+    meanings = {found.meaning for found in map(meaning_of, headers) if found}
+    if meanings & {"recording", "utterance_id"} or not index:
+        return False
+    if isinstance(index[0], tuple):
+        return len({row[0] if isinstance(row, tuple) else row for row in index}) > 1
+    # Names that are all different, beside times, name rows and not recordings.
+    names = set(index)
+    are_rows = len(names) == len(index) and bool(meanings & {"start", "time"})
+    return len(names) > 1 and not are_rows and not all(isinstance(row, int | np.integer) for row in names)
+
+
 def columns_of(frame: "pd.DataFrame", origin: Origin) -> list[tuple[str, list[object]]]:
     """For scoring, where an index that has no name may be all that tells recordings apart."""
     columns = named_columns(frame)
-    meanings = {found.meaning for name, _ in columns if (found := meaning_of(name))}
-    if frame.index.names[0] is not None or meanings & {"recording", "utterance_id"}:
-        return columns
-    outer = frame.index.get_level_values(0)
-    is_nested = frame.index.nlevels > 1
-    # Names that are all different, beside times, name rows and not recordings.
-    are_ids = outer.dtype.kind not in "iu" and not (outer.is_unique and meanings & {"start", "time"})
-    if (is_nested or are_ids) and outer.nunique() > 1:
+    if frame.index.names[0] is None and _may_name_recordings(frame.index.tolist(), [name for name, _ in columns]):
         raise origin.error(
             None,
             "its index has no name, and may tell recordings apart. Name it 'recording' if so, or else drop it with "
             "reset_index(drop=True)",
         )
     return columns
+
+
+def columns_by_row(
+    headers: Sequence[str], parts: Sequence[object], origin: Origin, wants_words: bool
+) -> list[tuple[str, list[object]]] | None:
+    """What `to_dict()` makes of a DataFrame: {row: cell} under each header. None for any other dictionary."""
+    if not (all(isinstance(part, Mapping) for part in parts) and are_columns(headers, wants_words)):
+        return None
+    columns = cast(Sequence[Mapping[object, object]], parts)
+    index = list(columns[0])
+    are_records = any(isinstance(row, str) and meaning_of(row) for row in index)
+    if are_records or any(column.keys() != columns[0].keys() for column in columns):
+        return None
+    if _may_name_recordings(index, headers):
+        raise origin.error(
+            None,
+            "the keys of its rows may tell recordings apart. If so, make them a column, as df.reset_index(names="
+            "'recording') does. Otherwise give each column as a list, as df.to_dict('list') does",
+        )
+    return [(header, [column[row] for row in index]) for header, column in zip(headers, columns, strict=True)]

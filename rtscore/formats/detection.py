@@ -61,6 +61,7 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
+    from rtscore.formats.titles import doubt_titles
     from rtscore.formats.unread_times import UNREAD_TIMES, line_of_stamps
     from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
 
@@ -88,6 +89,8 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
         raise source.error(1, f"each line may begin with an utterance id. {remedy}")
     if line := line_of_stamps(source, is_said_to_be_plain=bool(plain_text)):
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
+    if not plain_text:
+        doubt_titles(source)
     source.note(ASSUMED_PLAIN)
     return _named("lines", source)
 

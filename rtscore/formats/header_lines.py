@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 IN_BRACKETS = re.compile(r"^\[(.*)\]$")
 BULLET = re.compile(r"\s*(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)])\s+|>>+\s*)?")
-TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|\*\*([^*]+)\*\*")
+TITLE = re.compile(r"#{1,6}\s+\**([^*]+)\**|(?:\*\*|__)([^*]+)(?:\*\*|__)")
 COLUMN_GAP = re.compile(r"\s*\t|\s\s")
 DASH = re.compile(r"\s+[-–—|]\s+")
 

@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterable
 
 from rtscore.formats.evidence import is_most
+from rtscore.formats.numbers import parse_number
 
 CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
 # As Gemini writes a time: 0m1s200ms.
-_IN_UNITS = re.compile(r"(?:(\d{1,2})h)?(\d{1,3})m(\d{1,2})s(?:(\d{1,3})ms)?")
+_IN_UNITS = r"(?:\d{1,2}h)?\d{1,3}m\d{1,2}s(?:\d{1,3}ms)?"
+# Also 1M3.2S, 1 min 3 s and 1'03".
+IN_ANY_UNITS = (
+    r"(?i:(?:\d{1,2} ?h ?)?(?:\d{1,3} ?(?:m|min(?:ute)?s?|['′]) ?)?\d{1,6}(?:\.\d{1,6})? ?(?:s|sec(?:ond)?s?|[\"″]))"
+)
+_AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?) ?(ms|[hm'′]?)")
+_SECONDS_IN = {"h": 3600, "m": 60, "'": 60, "′": 60, "": 1, "ms": 0.001}
 _SECONDS = r"\d{1,6}\.\d{1,6}s"
 # Chats give the time of day.
 HALF_OF_DAY = re.compile(r"(?i: ?([ap])\.?m\b\.?)")
@@ -16,7 +23,7 @@ _FIRST_CLOCK = re.compile(rf"{CLOCK}(?P<half>{HALF_OF_DAY.pattern})?")
 _TO = r"\s*(?:-->|->|→|[-–—])\s*"
 # Markdown may link a time to its place in a video.
 _LINK = r"(?:(?<=\])\([^\s()]*(?:/|\.\w)[^()]{0,300}\))?"
-_TIME = rf"{_TIME_OF_DAY}|{_IN_UNITS.pattern}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
+_TIME = rf"{_TIME_OF_DAY}|{_IN_UNITS}|\d{{1,6}}\.\d{{1,6}} ?s?|\d{{1,6}} ?s"
 _BRACKETED = rf"[\[(]\s*(?P<start>{_TIME})(?:{_TO}(?P<end>{_TIME}))?\s*[\])]{_LINK}"
 # Prose has (10:30), 9:00-9:30, 1:23.45 and [2.5]. It has no clock in square brackets, no arrow, and no hour 00.
 NOT_IN_PROSE = re.compile(r"\[.*:|[>→]|s\s*[-–—]|\b00:\d\d:|\dms")
@@ -45,7 +52,12 @@ def as_number(time: str) -> str:
     if half := HALF_OF_DAY.search(time):
         hour, minute, *second = time[: half.start()].split(":")
         return ":".join([str(int(hour) % 12 + 12 * (half[1] in "pP")), minute[:2], *(second or ["00"])])
-    if found := _IN_UNITS.fullmatch(time):
-        hours, minutes, seconds, milliseconds = (int(part or 0) for part in found.groups())
-        return f"{3600 * hours + 60 * minutes + seconds + milliseconds / 1000:.3f}"
-    return time.removesuffix("s")
+    return f"{in_seconds(time):.3f}" if "m" in time else time.removesuffix("s")
+
+
+def in_seconds(time: str) -> float:
+    """Of a clock, a number, or amounts of hours, minutes and seconds."""
+    if ":" in time:
+        return parse_number(time)
+    amounts = _AMOUNT.findall(time.lower())
+    return sum(float(amount.replace(",", ".")) * _SECONDS_IN[unit] for amount, unit in amounts)

@@ -3,6 +3,7 @@
 `text`: `utterance words`. `segments`: `utterance recording start end [channel]`. `utt2spk`: `utterance speaker`.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,11 @@ from rtscore.formats.spans import checked_times, read_spans
 from rtscore.formats.utterances import read_kaldi
 from rtscore.model.errors import quoted
 from rtscore.model.labels import Labels
-from rtscore.model.reading import Ids
+from rtscore.model.reading import OPEN_ENDS, Ids
+from rtscore.model.times import SECOND, UNTIMED, Flags
 from rtscore.model.transcript import Kind, Transcript
+
+_OPEN_END = re.compile(r"-1(?:\.0*)?")
 
 
 class _Entry(NamedTuple):
@@ -31,16 +35,29 @@ def _first_lines(source: Source, utterances: list[str], lines: list[int]) -> dic
     return first
 
 
+def _with_ends_closed(turns: Transcript, is_open: Flags) -> Transcript:
+    """What goes on to the end of the audio overlaps all that begins later, however long it is."""
+    latest = np.zeros(len(turns.recording.names), np.int64)
+    np.maximum.at(latest, turns.recording.codes, turns.end)
+    is_open &= turns.end != UNTIMED
+    return turns.changed(end=np.where(is_open, latest[turns.recording.codes] + SECOND, turns.end))
+
+
 def _segments(source: Source) -> tuple[list[str], Transcript]:
     """The utterances, and a turn for each."""
     utterances: list[str] = []
+    are_open: list[bool] = []
     parts = []
     for records in read_records(source, 4, 5):
         records = records.with_widths(4, 5, "segments, which has utterance, recording, start and end")
-        for row in np.flatnonzero(Labels.of(records[3]).lookup(lambda end: end in ("-1", "-1.0"), bool)).tolist():
+        is_open = Labels.of(records[3]).lookup(lambda end: _OPEN_END.fullmatch(end) is not None, bool)
+        ends = list(records[3])
+        for row in np.flatnonzero(is_open).tolist():
             message = "an end of -1 is the end of the audio, which is not known here. Write the time"
-            source.defer("times", int(records.lines[row]), message)
-        start, end = read_spans(source, records.lines, records[2], records[3], durations=False, hint=SHIFTED)
+            source.defer(OPEN_ENDS, int(records.lines[row]), message)
+            ends[row] = records[2][row]
+        are_open += is_open.tolist()
+        start, end = read_spans(source, records.lines, records[2], ends, durations=False, hint=SHIFTED)
         utterances += records[0]
         parts.append(
             Transcript.build(
@@ -49,7 +66,7 @@ def _segments(source: Source) -> tuple[list[str], Transcript]:
         )
     turns = checked_times(source, Transcript.join(parts), durations=False)
     _first_lines(source, utterances, turns.line.tolist())
-    return utterances, turns
+    return utterances, _with_ends_closed(turns, np.array(are_open)) if any(are_open) else turns
 
 
 def _speakers(source: Source) -> dict[str, _Entry]:

@@ -23,7 +23,7 @@ from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.positions import NO_EVENT, Events
-from rtscore.model.reading import ENDS, SPEECH, WORD_DETAILS, Fault, Ids, Remarks, on_side
+from rtscore.model.reading import ENDS, OPEN_ENDS, SPEECH, WORD_DETAILS, Fault, Ids, Remarks, on_side
 from rtscore.model.table import Table
 from rtscore.model.times import SECOND, UNTIMED
 from rtscore.model.transcript import Kind, Regions, Transcript
@@ -187,6 +187,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.omissions.update(source.omissions)
         origin.faults = source.faults | origin.faults
         origin.assumed_names |= source.assumed_names
+        origin.bare_names |= source.bare_names
         origin.lone_names += source.lone_names
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
@@ -199,20 +200,23 @@ def _with_faults_set_aside(table: Table, origin: Origin, wants_words: bool | Non
         return faulty_times.with_stand_ins(table)
     if isinstance(table, Transcript) and "times" not in origin.faults and "times" not in table.facts:
         _report_mixed_times(table, origin)
-    if fault := origin.faults.get("times"):
+    open_end = origin.faults.pop(OPEN_ENDS, None)
+    if fault := origin.faults.get("times", open_end):
         is_scored = origin.role in ("reference", "hypothesis") and wants_words is not False
         if not (is_scored and isinstance(table, Transcript) and faulty_times.can_do_without_times(table)):
             raise fault
-        orders = faulty_times.unsettled_orders(table, is_reference=origin.role == "reference")
-        origin.faults |= dict.fromkeys(orders, fault)
-        table = faulty_times.without_times(table)
+        if origin.faults.setdefault("times", fault) is not open_end:
+            orders = faulty_times.unsettled_orders(table, is_reference=origin.role == "reference")
+            origin.faults |= dict.fromkeys(orders, fault)
+            table = faulty_times.without_times(table)
     if WORD_DETAILS in origin.faults:
         unknown = Transcript.build(len(table))
         table = table.changed(confidence=unknown.confidence, emitted=unknown.emitted)
     for fact, what in (("times", "times"), (WORD_DETAILS, "confidences and emission times")):
         if fault := origin.faults.get(fact):
-            origin.note(f"its {what} are at fault, and were not used")
-            table = table.changed(warnings=(*table.warnings, f"{fault}. Its {what} were not used"))
+            use = "only put the words in order" if fault is open_end else "were not used"
+            origin.note(f"its {what} are at fault, and {use}")
+            table = table.changed(warnings=(*table.warnings, f"{fault}. Its {what} {use}"))
     return table
 
 
@@ -226,6 +230,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
         tuple(dict.fromkeys(origin.lone_names)),
         origin.has_stated_unit,
+        bare_names=tuple(origin.bare_names),
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from rtscore.formats import utterances
 from rtscore.formats.characters import composed
 from rtscore.formats.columns import as_text, from_headed, to_transcript
-from rtscore.formats.data_frames import columns_of, is_data_frame
+from rtscore.formats.data_frames import columns_by_row, columns_of, is_data_frame
 from rtscore.formats.headers import are_columns, known_headers
 from rtscore.formats.numbers import is_number, refuse_long_integer
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
@@ -149,6 +149,8 @@ class _Reader:
 
     def _mapping(self, value: Mapping[object, object]) -> Table:
         keys, parts = list(map(as_text, value)), list(value.values())
+        if by_row := columns_by_row(keys, parts, self.origin, bool(self.wants_words)):
+            return from_headed(self.origin, _numbered(by_row[0][1]), by_row)
         texts = _utterances(parts)
         if (not texts or "text" in value) and (parsed := self._parsed(value)) is not None:
             return parsed

@@ -50,6 +50,8 @@ def _text_after_the_turns(lines: Sequence[Line]) -> Line | None:
             if has_words:
                 more.append(line)
             has_words = True
+    # Below the only header, nothing shows how many lines a turn takes.
+    is_wrapped |= [not line.words.strip() for line in lines if line.has_header] == [True]
     return next((line for line in more if line.begins_paragraph or not is_wrapped), None)
 
 

@@ -26,6 +26,7 @@ _FROM, _PERHAPS_A_DAY = re.compile("^From +"), re.compile(rf" +(?:{_LIKE_A_NAME}
 _PART_OF_NAME = re.compile(r"[^\s,–—|]+")
 # As in Guest 2, Room B and Bo (Legal).
 _TELLS_APART = re.compile(r"#?\d{1,4}|[A-Z]\.?|[([].*")
+_DASH_AT_END, _LONGEST_AFFILIATION = re.compile(f"{DASH.pattern}$"), 3
 # As in `Von Ann an`.
 _LONG_STEM, _FROM_ELSEWHERE = 3, ("Von", "De", "Van", "Da", "Od", "Fra", "Från", "От")
 
@@ -84,14 +85,19 @@ def doubt_split_people(origin: Origin, lines: Sequence[Line]) -> None:
             origin.doubt(line, f"{quoted(one)} and {quoted(other)} may be one person. {remedy}", Fact.SPEAKERS)
 
 
+def _affiliation(line: Line) -> str:
+    """What a dash or a bar sets off from the words, if it is as short as a name and no stutter."""
+    first, *rest = DASH.split(line.words.strip(), 1)
+    is_short = is_capitalised(first) or (len(first.split()) <= _LONGEST_AFFILIATION and first[-1:].isalnum())
+    return first if rest and is_short and not rest[0].casefold().startswith(first.casefold()) else ""
+
+
 def doubt_affiliations(origin: Origin, lines: Sequence[Line]) -> None:
-    """In `Bo - Sales - words`, what begins every one of somebody's turns is no speech."""
-    openings: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
-    for line in lines:
-        if line.name and DASH.match(line.text.partition(line.name)[2]):
-            first, *rest = DASH.split(line.words, 1)
-            openings[line.name].append((first.strip() if rest else "", line.number))
-    for name, ((first, number), *others) in openings.items():
-        if others and len(first) > 1 and is_capitalised(first) and all(each == first for each, _ in others):
-            message = f"{quoted(first)} begins every turn of {quoted(name)}. Delete it, or if it was said, its dash"
-            origin.doubt(number, message, Fact.WORDS)
+    """In `Bo - Sales - words`, what is set off in every one of somebody's turns, or by a bar, may be no speech."""
+    dashed = [line for line in lines if line.name and _DASH_AT_END.search(line.text.removesuffix(line.words))]
+    without = {line.name for line in dashed if not _affiliation(line)}
+    for line in dashed:
+        if (first := _affiliation(line)) and (line.name not in without or f"{first} |" in line.words):
+            remedy = "Delete it and the dash or bar after it, or if it was said, only that mark"
+            message = f"{quoted(first)} may be part of the name {quoted(line.name or '')}. {remedy}"
+            origin.doubt(line.number, message, Fact.WORDS)

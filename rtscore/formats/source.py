@@ -64,6 +64,8 @@ class Origin:
         self.notes: list[str] = []
         # The prefixes that were taken for speakers' names, though prose could begin so.
         self.assumed_names: dict[str, None] = {}
+        # The names that no brackets mark, and no time follows.
+        self.bare_names: dict[str, None] = {}
         # Those of them that come once, in a clip in which none recurs.
         self.lone_names: list[str] = []
         # The first deferred fault in each fact.

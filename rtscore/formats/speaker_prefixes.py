@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from rtscore.formats.header_lines import DASH
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken
 from rtscore.model.errors import first_few, quoted
@@ -54,6 +55,13 @@ _SOUND = re.compile(
 )
 # A dash of dialogue, or closing punctuation. A full stop may be an initial's.
 _OF_A_SENTENCE = re.compile(r"^[-–—♪]|[,?!:。，？！]$")
+# As minutes head their points, and as people begin one. Nobody is called so.
+_HEADING = re.compile(
+    r"(?:(?:key|main|next|open|quick|side|final) )(?:point|step|question|issue|note|topic|item|thought)s?"
+    r"|(?:action|agenda)(?: item| point)?s?|(?:key )?(?:decision|takeaway|conclusion|reminder|deadline|outcome)s?"
+    r"|follow[ -]?ups?|to[ -]dos?|by the way|for example|in short|\w+ .*\b(?-i:is|are|was|were)",
+    re.IGNORECASE,
+)
 _MOST_WORDS = 5
 _MOST_NAMES = 100
 # Nobody begins so many sentences, and most of theirs, with the same clause.
@@ -223,7 +231,7 @@ def doubt_lone_names(origin: Origin, bare: Sequence[tuple[int, str]], *, are_all
     """
     uses = Counter(name for _, name in bare)
     lone = [(line, name) for line, name in bare if uses[name] == 1]
-    # In a short clip nobody may speak twice. The other side shows whether these are names: see `lone_names.py`.
+    # In a short clip nobody may speak twice. The other side shows whether these are names: see `said_names.py`.
     if are_all_named and len(lone) == len(bare) <= _MONOLOGUE and not any(" " in name for name in uses):
         origin.lone_names += uses
         return
@@ -238,6 +246,19 @@ def doubt_lone_names(origin: Origin, bare: Sequence[tuple[int, str]], *, are_all
             origin.doubt(line, f"{quoted(name)} comes only once, and may be {quoted(short)}. {remedy}", Fact.SPEAKERS)
     if titles := [(line, name) for line, name in lone if all(uses[word] < 2 for word in name.split())]:
         _doubt_names(origin, "only once", titles)
+
+
+def name_or_speech(name: str) -> str:
+    return f"Write [{name}]: if it is a speaker. If it was said, put its speaker before it, on one line with the words"
+
+
+def assume_names(origin: Origin, bare: Sequence[tuple[int, str]]) -> None:
+    """Take what only a colon marks for speakers. The other side may yet show that it was said: see `said_names.py`."""
+    origin.bare_names |= dict.fromkeys(name for _, name in bare)
+    for name, line in {name: line for line, name in reversed(bare)}.items():
+        if _HEADING.fullmatch(name):
+            message = f"{quoted(name)} may be a speaker or speech. Delete it if it is neither. {name_or_speech(name)}"
+            origin.doubt(line, message, Fact.WORDS, Fact.SPEAKERS)
 
 
 def doubt_scattered_names(origin: Origin, prefixes: Sequence[tuple[int, str]]) -> None:
@@ -286,6 +307,11 @@ def without_asides(names: Collection[str]) -> dict[str, str]:
 
 def is_whole_name(text: str) -> bool:
     return is_label(text) or (is_capitalised(text) and (text[-1].isalnum() or text[-1] == ")"))
+
+
+def before_a_dash(text: str) -> Prefix | None:
+    name, *words = DASH.split(text.strip(), 1)
+    return Prefix(name, words[0], is_certain=False) if words and is_whole_name(name) else None
 
 
 def are_unmarked_names(candidates: Sequence[str]) -> bool:

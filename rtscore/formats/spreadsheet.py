@@ -158,15 +158,15 @@ def _is_total(row: list[str], above: list[list[str]]) -> bool:
     return len(above) > 1 and bool(numbers) and sums_up
 
 
-def _is_named_total(row: list[str]) -> bool:
+def is_named_total(row: list[str]) -> bool:
     return _TOTAL.fullmatch(next(filter(None, row), "")) is not None
 
 
 def _ends_in_a_total(sheet: Sheet) -> bool:
     """Its figures may be those of all rows above, or of all but other totals, as when a mean stands below a sum."""
-    rows = sheet.rows() if _is_named_total(sheet.cells[-len(sheet.header) :]) else []
+    rows = sheet.rows() if is_named_total(sheet.cells[-len(sheet.header) :]) else []
     end = len(rows) - 1
-    while end > 0 and len(rows) - end <= _TOTAL_ROWS and _is_named_total(rows[end]):
+    while end > 0 and len(rows) - end <= _TOTAL_ROWS and is_named_total(rows[end]):
         if _is_total(rows[-1], rows[:end]):
             return True
         end -= 1

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.header_times import IN_ANY_UNITS, in_seconds
 from rtscore.formats.speaker_prefixes import answer_back, could_be_a_name, has_capitals, is_whole_name
 
 _NUMBER = r"\d{1,9}(?:[.,:']\d{1,6}){0,3}"
-# PT1M3.2S, 1 min 3 s and 1'03".
-_IN_UNITS = re.compile(
-    r"(?i)(?<![^\W_])(?:PT|(?=\d{1,3} ?[hm'′]))(?:(\d{1,2}) ?h ?)?(?:(\d{1,3}) ?(?:m|min(?:ute)?s?|['′]) ?)?"
-    r"(\d{1,6}(?:\.\d{1,6})?) ?(?:s|sec(?:ond)?s?|[\"″])(?![^\W_])"
-)
+# Perhaps as ISO 8601 has it: PT1M3.2S.
+_IN_UNITS = re.compile(rf"(?i)(?<![^\W_])(?:PT|(?=\d{{1,3}} ?[hm'′])){IN_ANY_UNITS}(?![^\W_])")
 _KEY = re.compile(r"\b(?:\w{1,30}=|(?i:start|end|begin|time|offset)\w{0,20}: ?)\"?(?=\d)")
 # Normalisers drop it, so it is never scored.
 _TAG = re.compile(r"<[^<>\s]{1,120}>(?!:)")
@@ -48,14 +46,9 @@ def _is_name(text: str) -> bool:
     return is_whole_name(text) or (not has_capitals(text) and could_be_a_name(text) and text[:1].isalpha())
 
 
-def _in_seconds(time: re.Match[str]) -> str:
-    hours, minutes, seconds = (float(part or 0) for part in time.groups())
-    return f"{3600 * hours + 60 * minutes + seconds:.3f}s"
-
-
 def _plainly(line: str) -> str:
     """With each time as one number, and `start=3` as `=3`."""
-    return _KEY.sub("=", _IN_UNITS.sub(_in_seconds, _TAG.sub("_", line)))
+    return _KEY.sub("=", _IN_UNITS.sub(lambda time: f"{in_seconds(time[0]):.3f}s", _TAG.sub("_", line)))
 
 
 def _is_date(time: re.Match[str]) -> bool:

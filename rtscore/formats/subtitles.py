@@ -10,7 +10,9 @@ from typing import NamedTuple
 from rtscore.formats.captions import Cue, Line, said_once
 from rtscore.formats.cue_speakers import take_names
 from rtscore.formats.format import Format
+from rtscore.formats.hyphens import mend_broken_words
 from rtscore.formats.restarts import in_own_order
+from rtscore.formats.running_times import doubt_times_in_cues
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_prefixes import (
     are_unmarked_names,
@@ -196,11 +198,13 @@ def from_cues(source: Source, shown: Sequence[Cue]) -> Transcript:
     cues = [list(cue) for _, cue in groupby(lines, lambda line: line.place)]
     if lines and not any(line.speaker for line in lines):
         take_names(source, cues)
+    mend_broken_words(source, [line for cue in cues for line in cue])
     segments: list[Spoken] = []
     for cue in cues:
         for _, (segment, *more) in groupby(cue, lambda line: line.speaker):
             segment.text = joined_lines(source, [line.text or "" for line in (segment, *more)])
             segments.append(segment)
+    doubt_times_in_cues(source, segments)
     segments = join_segments(source, segments, pieces_by_spaces(source, segments))
     return in_own_order(source, as_transcript(source, segments, unit=1))
 

@@ -15,6 +15,7 @@ from rtscore.formats.evidence import is_most, is_nearly_all
 from rtscore.formats.format import Format
 from rtscore.formats.header_lines import Line
 from rtscore.formats.header_times import CLOCK
+from rtscore.formats.hyphens import mend_broken_words
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.remarks import doubt_remarks
 from rtscore.formats.restarts import in_own_order
@@ -23,6 +24,7 @@ from rtscore.formats.senders import doubt_affiliations, doubt_split_people
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_prefixes import (
     are_speakers,
+    assume_names,
     doubt_lone_names,
     doubt_names_within,
     doubt_odd_name,
@@ -36,6 +38,7 @@ from rtscore.formats.speaker_prefixes import (
     take_turns,
 )
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
+from rtscore.formats.titles import doubt_titles
 from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import SOUND, parsed_lines
 from rtscore.formats.unread_times import UNREAD_TIMES, Stamps, line_of_stamps, stamps_among
@@ -136,7 +139,10 @@ def _evidence(lines: Sequence[Line]) -> _Evidence:
         len(paragraphs) > 1 and is_most(sum(line.has_header for line in paragraphs), len(paragraphs))
     )
     has_many_turns = (recurring > 1 or len(certain) > 1) and 10 * len(headed) > len(lines)
-    return _Evidence.DOUBTFUL if (is_mostly_turns and (recurring or certain)) or has_many_turns else _Evidence.NONE
+    # One header may stand above all that one person says.
+    is_monologue = len(lines) > 1 and lines[0].is_certain and lines[0].name and not lines[0].words.strip()
+    is_like_turns = (is_mostly_turns and (recurring or certain)) or has_many_turns or is_monologue
+    return _Evidence.DOUBTFUL if is_like_turns else _Evidence.NONE
 
 
 def _may_have_turns(source: Source) -> bool:
@@ -255,7 +261,7 @@ def _is_whisperxs(lines: Sequence[Line]) -> bool:
 def read(source: Source) -> Transcript:
     parsed, remarks = parsed_lines(source.lines())
     source.left_out("headings and remarks of the tool", remarks)
-    turns: list[tuple[Spoken, list[str]]] = []
+    turns: list[tuple[Spoken, list[Spoken]]] = []
     speaker = ""
     body = _without_fields(parsed)
     source.left_out("lines before the first turn", len(parsed) - len(body))
@@ -271,6 +277,7 @@ def read(source: Source) -> Transcript:
     doubt_said_times(source, lines)
     doubt_split_people(source, lines)
     doubt_affiliations(source, lines)
+    assume_names(source, [(line.number, line.name) for line in lines if line.name and line.is_bare])
     opening: list[Spoken] = []
     for line in lines:
         if line.has_header:
@@ -279,13 +286,16 @@ def read(source: Source) -> Transcript:
                 if not is_label(line.name):
                     source.assumed_names[speaker] = None
             start, end = (number_in(source, line.number, time) for time in (line.start, line.end))
-            turns.append((Spoken(line.number, "", start, end, speaker), [line.words]))
+            turns.append(
+                (Spoken(line.number, "", start, end, speaker), [Spoken(line.number, line.words, speaker=speaker)])
+            )
         elif turns:
-            if line.begins_paragraph and turns[-1][1][0].strip() and not SOUND.fullmatch(line.text):
+            if line.begins_paragraph and (turns[-1][1][0].text or "").strip() and not SOUND.fullmatch(line.text):
                 source.note("paragraphs without a name or a time were read as part of the turn before")
-            turns[-1][1].append(line.words)
+            turns[-1][1].append(Spoken(line.number, line.words, speaker=speaker))
         else:
             opening.append(Spoken(line.number, line.text))
+    doubt_titles(source, {line.number for line in lines[len(opening) :] if not line.has_header} if turns else None)
     if lines and not turns:
         raise InputError(
             "no line begins with a name or a time, as in 'Ann: words' or '[00:12] words'. For plain text, pass "
@@ -293,10 +303,11 @@ def read(source: Source) -> Transcript:
             source.name,
         )
     if opening and _is_whisperxs(lines):
-        turns, opening = [(line, [line.text or ""]) for line in opening] + turns, []
+        turns, opening = [(line, [replace(line)]) for line in opening] + turns, []
     source.left_out("lines before the first turn", len(opening))
-    for segment, texts in turns:
-        segment.text, stamps = _TIME_WITHIN.subn("", joined_lines(source, texts))
+    mend_broken_words(source, [line for _, own in turns for line in own])
+    for segment, own in turns:
+        segment.text, stamps = _TIME_WITHIN.subn("", joined_lines(source, [line.text or "" for line in own]))
         source.left_out("times within turns", stamps)
     segments = [segment for segment, _ in turns if segment.text or segment.speaker or segment.span]
     doubt_names_within(source, [*opening, *segments])
@@ -316,10 +327,13 @@ def read_document(source: Source) -> Transcript:
     if line := line_of_stamps(source, is_said_to_be_plain=True):
         remedy = f"If they were said, put each side on one line and pass {source.option('format')} lines"
         raise source.error(line, f"{UNREAD_TIMES}. {remedy}")
+    doubt_titles(source)
     text = source.text()
-    if has_whispers_spaces(f"\n{text}"):
+    if (has_pieces := has_whispers_spaces(f"\n{text}")) or "-\n" in text:
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]
-        text = " ".join(line.text or "" for line in join_segments(source, lines, pieces_of_lines(source, lines)))
+        mend_broken_words(source, lines)
+        lines = join_segments(source, lines, pieces_of_lines(source, lines)) if has_pieces else lines
+        text = " ".join(line.text or "" for line in lines)
     text = " ".join(text.split())
     return Transcript.build(1, kind=Kind.SEGMENT, recording=source.stem, text=[text], line=1, has_ids=False)
 

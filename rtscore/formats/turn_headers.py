@@ -14,6 +14,7 @@ from rtscore.formats.senders import same_senders, sender
 from rtscore.formats.speaker_prefixes import (
     Prefix,
     are_unmarked_names,
+    before_a_dash,
     could_be_a_name,
     is_label,
     is_whole_name,
@@ -104,6 +105,17 @@ def _with_own_name(line: Line, own: Mapping[str, tuple[str, Odd]]) -> Line:
     return replace(line, name=name, text=text, words=words, after_time=after_time)
 
 
+def _names_among(
+    titles: Mapping[int, str], written: Sequence[tuple[int, str]], time_first: re.Pattern[str]
+) -> dict[int, str]:
+    """A single title names a speaker only where nothing else heads turns. Otherwise it heads parts."""
+    names = {number: title for number, title in titles.items() if is_whole_name(title)}
+    if len(set(names.values())) != 1:
+        return names if are_unmarked_names(list(names.values())) else {}
+    others = (_with_header(Line(at, text, text, False), time_first) for at, text in written if at not in names)
+    return {} if any(line.has_header or is_label(line.text) for line in others) else names
+
+
 def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     """The lines that are not blank, and the number of those that are no part of what was said."""
     written = [(number, with_plain_spaces(line).strip()) for number, line in numbered]
@@ -112,10 +124,8 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
     stand_ins = {name: _stand_in(at) for at, name in enumerate(dict.fromkeys(name for name, _ in odd.values()))}
     written = [(at, line.replace(odd[at][0], stand_ins[odd[at][0]], 1) if at in odd else line) for at, line in written]
     titles = {number: title[1] or title[2] for number, line in written if (title := TITLE.fullmatch(line))}
-    names = {number: title for number, title in titles.items() if is_whole_name(title)}
-    # One title that comes again heads parts, and not turns.
-    names = names if len(set(names.values())) > 1 and are_unmarked_names(list(names.values())) else {}
     written = [(number, without_emphasis(line)) for number, line in written]
+    names = _names_among(titles, written, time_first)
     styles = styles_of(text for _, text in written)
     # Some language models think aloud first.
     thoughts = next((index + 1 for index, (_, text) in enumerate(written) if text == "</think>"), 0)
@@ -174,11 +184,6 @@ def _with_times_after_names(lines: list[Line], time_first: re.Pattern[str]) -> l
     return lines
 
 
-def _before_a_dash(text: str) -> Prefix | None:
-    name, *words = DASH.split(text.strip(), 1)
-    return Prefix(name, words[0], is_certain=False) if words and is_whole_name(name) else None
-
-
 def _with_leading_labels(lines: list[Line]) -> list[Line]:
     """Without a colon, a name has to stand after every time, or else begin every line."""
     places = [index for index, line in enumerate(lines) if line.start] or range(len(lines))
@@ -190,7 +195,7 @@ def _with_leading_labels(lines: list[Line]) -> list[Line]:
             if line.name and line.has_name_in_brackets and is_label(line.name)
             else None
         )
-        if not (prefix := own if line.name else _before_a_dash(line.words) or leading_label(line.words)):
+        if not (prefix := own if line.name else before_a_dash(line.words) or leading_label(line.words)):
             return lines
         found.append(prefix)
     if all(lines[index].name for index in places):
@@ -198,7 +203,7 @@ def _with_leading_labels(lines: list[Line]) -> list[Line]:
     # "Speaker 1 is too loud" is a sentence, which SPEAKER_00 cannot begin.
     are_ids = all(is_label(prefix.name) and " " not in prefix.name for prefix in found)
     are_labels = len({prefix.name for prefix in found}) > 1 and all(is_label(prefix.name) for prefix in found)
-    are_set_off = are_labels and all(lines[index].start or _before_a_dash(lines[index].words) for index in places)
+    are_set_off = are_labels and all(lines[index].start or before_a_dash(lines[index].words) for index in places)
     if are_set_off or (found and are_unmarked_names([prefix.name for prefix in found])):
         for index, prefix in zip(places, found, strict=True):
             line = lines[index]

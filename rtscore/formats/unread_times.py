@@ -10,6 +10,8 @@ from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.header_times import in_seconds
+from rtscore.formats.running_times import running_times
 from rtscore.formats.source import Source
 from rtscore.formats.stamp_columns import columns_of_stamps
 
@@ -126,18 +128,13 @@ def _series_of_clocks(lines: _Lines) -> Iterator[Stamps]:
         yield Stamps(apart[0][0], are_certain=False)
 
 
-def _in_seconds(time: str) -> float:
-    minutes, _, seconds = time.rstrip("s").replace(",", ".").rpartition("m")
-    return 60 * int(minutes or 0) + float(seconds)
-
-
 def _around(time: re.Match[str]) -> str:
     """With # in its place."""
     return f"{time.string[max(time.start() - 9, 0) : time.start()]}#{time.string[time.end() : time.end() + 20]}"
 
 
 def _hardly_fall(times: Sequence[tuple[int, re.Match[str]]]) -> bool:
-    values = [_in_seconds(time[0]) for _, time in times]
+    values = [in_seconds(time[0]) for _, time in times]
     rises = sum(before <= after for before, after in pairwise(values))
     return len(values) > 1 and values[0] < values[-1] and is_nearly_all(rises, len(values) - 1)
 
@@ -174,7 +171,10 @@ def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
     lines = [(number, text[:kept] + _TAG.sub("_", text[kept:])) for number, text in lines if are_turns or text.strip()]
     series = *_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)
     columns = starmap(Stamps, columns_of_stamps(lines, are_turns))
-    return max(filter(None, [*series, *columns, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
+    running = (Stamps(line, are_certain=False) for line in running_times(lines))
+    return max(
+        filter(None, [*series, *columns, *running, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None
+    )
 
 
 def line_of_stamps(source: Source, is_said_to_be_plain: bool) -> int | None:

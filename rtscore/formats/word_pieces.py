@@ -23,7 +23,7 @@ LONGEST_PAUSE = 0.5
 _FEWEST_CUTS = 5
 # whisper.cpp calls the louder side of stereo the speaker, for each segment, even within a word.
 _LOUDER_SIDES = frozenset({"speaker 0", "speaker 1", ""})
-_JOINS = "breaks within words, whose pieces were joined"
+JOINS = "breaks within words, whose pieces were joined"
 _SENTENCE_END = re.compile(r"[.?!…।؟][\"'”»)]*$")
 
 
@@ -97,7 +97,7 @@ def cannot_begin_a_word(before: str, text: str) -> bool:
 def joined_lines(origin: Origin, lines: Sequence[str]) -> str:
     """Lines as one, with single spaces. A space before the first is kept, since it may mark the start of a word."""
     gaps = ["" if cannot_begin_a_word(before, line) else " " for before, line in pairwise(lines)]
-    origin.left_out(_JOINS, gaps.count(""))
+    origin.left_out(JOINS, gaps.count(""))
     text = lines[0] + "".join(gap + line for gap, line in zip(gaps, lines[1:], strict=True))
     return (" " if text[:1] == " " else "") + " ".join(text.split())
 
@@ -247,7 +247,7 @@ def join_segments(
     last: Spoken | None = None
     for index, segment in enumerate(segments):
         if last and _is_piece(last, segment, index in pieces, pause):
-            origin.left_out(_JOINS)
+            origin.left_out(JOINS)
             before, text = last.text or "", segment.text or ""
             piece = text.split()[0]
             last.text, segment.text = before + piece, text[len(piece) :]

@@ -6,20 +6,23 @@ import re
 import zipfile
 from collections.abc import MutableSequence, Sequence
 from datetime import date, time, timedelta
+from functools import reduce
 from typing import Any
 from xml.etree.ElementTree import fromstring
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from rtscore.formats.headers import meaning_of
+from rtscore.formats.spreadsheet import is_named_total
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError, first_few
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|instructions", re.IGNORECASE)
 _NAMES = ("recording", "channel", "speaker")
-# Its column, row and saved number. One whose saved value is text has a type.
-_FORMULA = re.compile(rb'<c r="([A-Z])(\d+)"(?![^>]* t=)[^>]*><f>[^<]*</f>(?:<v ?/>|<v>([^<]*)</v>)?</c>')
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum):?$", re.IGNORECASE)
+# Its column, row, formula and saved value, unless that is text, which may well be empty. A shared formula is blank.
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>]*><f\b[^>/]*(?:/>|>([^<]*)</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>'
+)
 _FIRST_ROWS = 50
 
 
@@ -80,8 +83,8 @@ def _fill_merged_names(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]
                 row[column - left] = rows[first - top][column - left]
 
 
-def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
-    """Their rows and columns. A program that is no spreadsheet leaves them to be worked out when it is opened."""
+def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, str, bytes]]:
+    """The row, column and text of each. A program that is no spreadsheet leaves them to be worked out later."""
     if not data.startswith(b"PK"):
         return []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -97,24 +100,21 @@ def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
         cells = _FORMULA.findall(archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")))
     # Some write 0 for every value, and ask for all to be worked out.
     are_zeros = b"fullCalcOnLoad" in book and all(value in (b"", b"0") for *_, value in cells)
-    return [(int(row) - 1, ord(column) - ord("A")) for column, row, value in cells if are_zeros or not value]
+    return [(int(row) - 1, column.decode(), text) for column, row, text, value in cells if are_zeros or not value]
 
 
 def _refuse_unsaved_formulas(sheet: CalamineSheet, rows: Sequence[Sequence[object]], data: bytes, name: str) -> None:
     """They would be read as nothing, or as 0. Those in a row of totals or in a duration beside an end do no harm."""
     (top, left), (_, meanings) = sheet.start or (0, 0), _header(rows)
     harmless = (None, "duration") if "end" in meanings.values() else (None,)
-    for row, column in _unsaved_formulas(data, sheet.name):
-        cells = rows[row - top] if 0 <= row - top < len(rows) else ()
-        if (
-            meanings.get(column - left) not in harmless
-            and cells
-            and not any(_TOTAL.match(str(each)) for each in cells[:2])
-        ):
+    for row, letters, formula in _unsaved_formulas(data, sheet.name):
+        cells = list(map(str, rows[row - top])) if 0 <= row - top < len(rows) else []
+        column = reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0) - 1
+        # People are called Sum too, but their cells add up no range.
+        is_total = is_named_total(cells) and (b":" in formula or not formula)
+        if meanings.get(column - left) not in harmless and cells and not is_total:
             remedy = "Open the workbook in a spreadsheet and save it, or if this is text, type it after a '"
-            raise InputError(
-                f"the formula in column {chr(ord('A') + column)} has no value yet. {remedy}", name, row + 1
-            )
+            raise InputError(f"the formula in column {letters} has no value yet. {remedy}", name, row + 1)
 
 
 def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:

@@ -9,6 +9,8 @@ from rtscore.model.times import SECOND, Integers
 # Beside "times", the facts whose faults stop only the metrics that use them: see `Table.require`.
 # Ends, where an input gives starts alone. It then has no times, and nothing is wrong with it.
 ENDS = "ends"
+# Some ends, which are the end of the audio. The latest time that is known stands in, and serves only to order words.
+OPEN_ENDS = "open ends"
 # The order in which all of a channel's words were said.
 ORDER = "order"
 # The order in which each speaker said their own.
@@ -76,6 +78,8 @@ class Remarks(NamedTuple):
     # Of frames of targets: how many columns were taken for speakers, and whether exactly one is on throughout.
     undeclared_columns: int = 0
     is_one_hot: bool = False
+    # Speakers that only a colon or their place marks, so that they may be speech.
+    bare_names: tuple[str, ...] = ()
 
 
 def _counted(count: int, noun: str) -> str:

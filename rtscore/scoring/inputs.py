@@ -8,9 +8,9 @@ import numpy as np
 
 from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
-from rtscore.formats.lone_names import require_unsaid
 from rtscore.formats.options import ReadingOptions
 from rtscore.formats.row_ids import require_conversations
+from rtscore.formats.said_names import require_unsaid
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
