@@ -79,6 +79,8 @@ def _column(name: str, metric: AnyMetric, result: Result, reference: Table, look
         for each in (*categories, SPEAKER, OVERLAP, DURATION, LABEL, RECORDING_DURATION, SPEAKER_COUNT)
     }
     header = lookup.metadata.column_named(name) if lookup and name.casefold() != SPEAKER else None
+    if not header and built_in.get(name.casefold()) in (DURATION, RECORDING_DURATION):
+        reference.require("times")
     if lookup and header:
         if (values := lookup.of_recordings(header)) is not None:
             return _Column(None, lambda recording, _: values[recording])

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, compress, pairwise, starmap
 
 from rtscore.formats.cue_speakers import are_names_of_cues
-from rtscore.formats.evidence import is_most, is_nearly_all
+from rtscore.formats.evidence import is_most
 from rtscore.formats.hyphens import halves, rejoined, spellings_in
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
@@ -100,16 +100,16 @@ def _slid_words(before: Cue, cue: Cue) -> int:
     return next(_overlaps(before, cue), 0)
 
 
-def _steps(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> Counter[int]:
-    """How often the screen gains each number of words."""
-    return Counter(len(cue.words) - count for (_, cue), count in zip(pairs, slid, strict=True) if count)
+def _usual_steps(pairs: Iterable[tuple[Cue, Cue]], slid: Iterable[int]) -> Counter[int]:
+    """How often the screen gains each number of words, without those that are so rare as to be chance."""
+    steps = Counter(len(cue.words) - count for (_, cue), count in zip(pairs, slid, strict=False) if count)
+    return Counter({step: count for step, count in steps.items() if step and 10 * count >= max(steps.values())})
 
 
 def _least_on_a_screen(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> int:
     """Where words always come so many at a time, a cue with fewer ends what is said, and does not grow."""
-    steps = _steps(pairs[:-1], [count * bool(following) for count, following in pairwise(slid)])
-    step, count = max(steps.items(), key=lambda each: each[1], default=(1, 0))
-    return step if count >= _FEWEST_STEPS and is_nearly_all(count, steps.total()) else 1
+    steps = _usual_steps(pairs, (count * bool(following) for count, following in pairwise(slid)))
+    return min(steps) if len(steps) == 1 and steps.total() >= _FEWEST_STEPS else 1
 
 
 def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
@@ -138,7 +138,7 @@ def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> li
         return is_kept and (slides or not is_part[at]) and len(pairs[at][0].words) >= least
 
     kept = [count if count >= _FEW_WORDS or is_usual(at) else 0 for at, count in enumerate(slid)]
-    most_at_once = max(_steps(pairs, kept), default=0)
+    most_at_once = max(_usual_steps(pairs, kept), default=0)
 
     def is_held(at: int) -> bool:
         """Whether a cue only shows the one before again: so many words never come at once."""
@@ -159,11 +159,16 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
 
 
 def _rewrites(before: Cue, cue: Cue) -> bool:
-    """Whether a cue has the one before in another spelling, or with other last words, as a live recogniser's may."""
-    if not _FEW_WORDS <= len(before.words) <= len(cue.words) or cue.changes_speaker(before):
+    """Whether a cue adds to the one before, though it may spell that otherwise or correct its last words."""
+    if not _FEW_WORDS <= len(before.words) < len(cue.words) or cue.changes_speaker(before):
         return False
     kept = before.words[: max(len(before.words) - 2, _FEW_WORDS)]
-    return before.words != cue.words and all(letters(a) == letters(b) for a, b in zip(kept, cue.words, strict=False))
+    return all(letters(a) == letters(b) for a, b in zip(kept, cue.words, strict=False))
+
+
+def _has_most_of(before: Cue, cue: Cue) -> bool:
+    earlier, words = (set(map(letters, each.words)) for each in (before, cue))
+    return len(earlier) > 1 and is_most(len(earlier & words), len(earlier)) and not cue.changes_speaker(before)
 
 
 def _doubt_growth(origin: Origin, cue: Cue) -> None:
@@ -172,17 +177,21 @@ def _doubt_growth(origin: Origin, cue: Cue) -> None:
 
 
 def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> Iterator[Cue]:
-    """A cue that is no fresh start though it keeps no words, or that fits the one before in two usual ways."""
-    steps = _steps(pairs, again)
-    usual = {step for step, count in steps.items() if count >= _FEWEST_STEPS and 10 * count >= steps.total()}
+    steps = _usual_steps(pairs, again)
+    holds = sum(count == len(cue.words) > 0 for (_, cue), count in zip(pairs, again, strict=True)) > 2
     for (before, cue), count in zip(pairs, again, strict=True):
-        if not count and len(cue.words) > max(usual or steps) and _rewrites(before, cue):
-            yield cue
-        elif 0 < count < len(before.words) == len(cue.words):
+        if count and count < len(before.words) == len(cue.words):
+            # As "of the of the" may, it fits the one before in two ways.
             others = {len(cue.words) - each for each in _overlaps(before, cue) if each < count}
-            # A smaller step may be all that was left to say.
-            if len(usual) > 1 and others & usual:
-                yield cue
+            is_unclear = any(steps[step] >= _FEWEST_STEPS for step in others)
+        elif before.words == cue.words:
+            # Where longer cues are shown twice, a short one may be too.
+            is_unclear = holds and not count and bool(cue.words) and not cue.changes_speaker(before)
+        else:
+            is_long = not count and len(cue.words) > max(steps, default=0)
+            is_unclear = is_long and _has_most_of(before, cue) and not _slid_words(before, cue)
+        if is_unclear:
+            yield cue
 
 
 def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
@@ -206,7 +215,7 @@ def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
     else:
-        longer = [cue for before, cue in pairs if len(cue.words) > len(before.words) and _rewrites(before, cue)]
+        longer = [cue for before, cue in pairs if _rewrites(before, cue)]
         if len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
             _doubt_growth(origin, longer[0])
         return list(cues)

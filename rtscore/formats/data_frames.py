@@ -57,14 +57,19 @@ def columns_by_row(
     headers: Sequence[str], parts: Sequence[object], origin: Origin, wants_words: bool
 ) -> list[tuple[str, list[object]]] | None:
     """What `to_dict()` makes of a DataFrame: {row: cell} under each header. None for any other dictionary."""
-    if not (all(isinstance(part, Mapping) for part in parts) and are_columns(headers, wants_words)):
+    if not (
+        all(isinstance(part, Mapping) for part in parts)
+        and (are_columns(headers, wants_words) or list(headers) == ["text"])
+    ):
         return None
     columns = cast(Sequence[Mapping[object, object]], parts)
     index = list(columns[0])
     are_records = any(isinstance(row, str) and meaning_of(row) for row in index)
-    if are_records or any(column.keys() != columns[0].keys() for column in columns):
+    are_nested = any(isinstance(cell, Mapping) for column in columns for cell in column.values())
+    if are_records or are_nested or any(column.keys() != columns[0].keys() for column in columns):
         return None
-    if _may_name_recordings(index, headers):
+    # JSON makes text of the numbers of rows.
+    if index != list(map(str, range(len(index)))) and _may_name_recordings(index, headers):
         raise origin.error(
             None,
             "the keys of its rows may tell recordings apart. If so, make them a column, as df.reset_index(names="

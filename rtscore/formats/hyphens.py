@@ -15,6 +15,8 @@ _WORD = re.compile(r"\w+(?:-\w+)*")
 _FIRST_HALF = re.compile(r"(?<![\w-])\w+(?:-\w+)*(?=-\s*$)")
 # As in "pre- and post-war".
 _CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "en", "og", "och")
+_FILLERS = ("uh", "um", "er", "erm", "ah", "eh", "äh", "ähm", "euh")
+_APART, _SHORTEST_HALF, _OFTEN = "- ", 3, 4
 _BROKEN_OFF = re.compile(rf"[^\W\d_]-[,.]? +(?!(?:{'|'.join(_CONJUNCTIONS)})\b)\S")
 
 
@@ -45,31 +47,42 @@ def _breaks(lines: Sequence[Spoken]) -> Iterator[tuple[Spoken, Spoken, tuple[str
 def _may_be_one_word(first: str, second: str) -> bool:
     is_stutter = second.casefold().startswith(first.casefold()) and len(second) > len(first)
     begins_sentence = second[0].isupper() and not (first.isupper() and second.isupper())
-    return not (is_stutter or begins_sentence or second.casefold() in _CONJUNCTIONS)
+    return not (is_stutter or begins_sentence or second.casefold() in (*_CONJUNCTIONS, *_FILLERS))
 
 
-def mend_broken_words(origin: Origin, lines: Sequence[Spoken]) -> None:
-    """As the rest of the text spells them. If it marks words that were broken off, unknown ones are such."""
+def mend_broken_words(origin: Origin, lines: Sequence[Spoken], shown: Iterable[str] = ()) -> None:
+    """As the rest of the text spells them. `shown` are the lines as they were displayed, if that differs."""
     if not (breaks := list(_breaks(lines))):
         return
     texts = [line.text or "" for line in lines]
     known = spellings_in(texts)
-    has_fragments = any(map(_BROKEN_OFF.search, texts)) or not all(pair for *_, pair in breaks)
+    as_shown = "\n".join([*texts, *shown])
+    has_fragments = _BROKEN_OFF.search(as_shown) is not None or not all(pair for *_, pair in breaks)
     # Few of a text's hyphens fall at the end of a line, unless they were put there to break words.
     are_own_hyphens = sum(count for word, count in known.items() if "-" in word) > len(breaks)
+
+    def joint_of(first: str, second: str) -> str | None:
+        """What stands between the halves. None if the text does not tell."""
+        hyphenated, solid = f"{first}-{second}".casefold(), f"{first}{second}".casefold()
+        if hyphenated in known:
+            return "-"
+        if not _may_be_one_word(first, second) or f"{first}{_APART}{second}" in as_shown:
+            return _APART
+        if has_fragments:
+            # Who breaks off a word does so early, and starts afresh with a common one.
+            is_like_a_compound = (
+                min(len(first), len(second) - 1) >= _SHORTEST_HALF and known[second.casefold()] < _OFTEN
+            )
+            return None if is_like_a_compound and are_own_hyphens else _APART
+        if are_own_hyphens and len(first) >= _SHORTEST_HALF:
+            return "-"
+        return "" if solid in known else None
+
     for before, after, pair in reversed(breaks):
-        if not pair:
-            continue
-        hyphenated, solid = ("-".join(pair).casefold(), "".join(pair).casefold())
-        if hyphenated not in known and (has_fragments or not _may_be_one_word(*pair)):
-            continue
-        if hyphenated in known or solid in known or are_own_hyphens:
-            joint = "" if known[solid] > known[hyphenated] else "-"
+        if pair and (joint := joint_of(*pair)) is None:
+            one, other, third = (quoted(each.join(pair)) for each in ("-", "", _APART))
+            remedy = f"Write {one}, {other} or {third} on one line, as was said"
+            origin.doubt(before.place, f"a line ends in {quoted(pair[0] + '-')}. {remedy}", Fact.WORDS)
+        elif pair and joint is not None and joint != _APART:
             before.text, after.text = rejoined(before.text or "", after.text or "", joint)
             origin.left_out(JOINS)
-        else:
-            one, other, third = (quoted(joint.join(pair)) for joint in ("-", "", "- "))
-            message = (
-                f"a line ends in {quoted(pair[0] + '-')}. Write {one}, {other} or {third} on one line, as was said"
-            )
-            origin.doubt(before.place, message, Fact.WORDS)

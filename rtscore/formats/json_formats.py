@@ -10,6 +10,7 @@ from itertools import chain
 
 from rtscore.formats import odas, vendors, whisper
 from rtscore.formats.columns import as_text, from_headed, to_transcript
+from rtscore.formats.data_frames import columns_by_row
 from rtscore.formats.format import Format
 from rtscore.formats.headers import meaning_of
 from rtscore.formats.json_text import Json, Record, as_list, as_records, at, read_json_records, refuse_interim_results
@@ -239,6 +240,8 @@ def _read_any(origin: Origin, lines: Sequence[int], records: Sequence[Record]) -
         return odas.read(origin, lines, records)
     if len(records) == 1 and (table := _from_result(origin, records[0])) is not None:
         return table
+    if len(records) == 1 and (columns := columns_by_row(list(records[0]), list(records[0].values()), origin, False)):
+        return from_headed(origin.numbering("row"), range(1, len(columns[0][1]) + 1), columns)
     reader = _reader_of_records(records)
     if reader is None or vendors.layout_of(records[0]):
         _refuse_unknown(origin, lines[0], records[0])

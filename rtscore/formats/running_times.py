@@ -17,12 +17,19 @@ _TIME = re.compile(
     rf"(?:(?P<units>{IN_ANY_UNITS})|(?P<clock>\d{{1,3}}(?::[0-5]\d){{1,2}}(?:\.\d{{1,3}})?)"
     r"|(?P<decimal>\d{1,5}(?:\.\d{1,3}|,\d\d?))|(?P<whole>\d{1,8}))(?![\w%'’-]|[.,:/]\d)"
 )
+# What leads up to a time or an amount that is said, in some languages. Others must show it by repeating theirs.
+_LEADS_UP = re.compile(
+    r"(?i)at|by|from|to|until|till|around|about|before|after|since|between|of|in|for|is|was|um|ab|bis|gegen|von"
+    r"|à|de|vers|las?|alle|às|om|kl\.?|в|до|с|к"
+)
 _DIGIT = re.compile(r"\d")
 # Seconds to a word, from the fastest talk to a meeting that is mostly pauses.
-_FASTEST, _SLOWEST = 0.15, 2.5
+_FASTEST, _SLOWEST = 0.15, 8
+# Bare numbers that rise are common enough to be held to a livelier pace.
+_SLOWEST_FOR_NUMBERS = 2.5
 _FEWEST_WORDS_BETWEEN = 3
 # Whole numbers are everywhere.
-_FEWEST, _FEWEST_WHOLE = 4, 7
+_FEWEST, _FEWEST_WHOLE, _SURELY = 4, 7, 10
 _FEWEST_IN_CUES, _SECONDS_OFF = 3, 2
 
 
@@ -54,13 +61,14 @@ def _belong_to_sentences(times: Sequence[_Time]) -> bool:
     """What is said comes with the same word again and again, as in "at 3:10" and "2.5 percent"."""
     sides = [time.before for time in times], [time.after for time in times]
     usual = (Counter(word.casefold() for word in side if word[:1].isalpha()).values() for side in sides)
-    return any(is_most(max(counts, default=0), len(times)) for counts in usual)
+    led_up_to = sum(_LEADS_UP.fullmatch(time.before) is not None for time in times)
+    return 2 * led_up_to >= len(times) or any(is_most(max(counts, default=0), len(times)) for counts in usual)
 
 
-def _keep_pace(times: Sequence[_Time], unit: float) -> bool:
+def _keep_pace(times: Sequence[_Time], unit: float, slowest: float) -> bool:
     steps = [(unit * (after.seconds - before.seconds), after.words - before.words) for before, after in pairwise(times)]
     in_pace = sum(
-        words >= _FEWEST_WORDS_BETWEEN and _FASTEST * words <= seconds <= _SLOWEST * words for seconds, words in steps
+        words >= _FEWEST_WORDS_BETWEEN and _FASTEST * words <= seconds <= slowest * words for seconds, words in steps
     )
     return 3 * in_pace >= 2 * len(steps)
 
@@ -77,12 +85,14 @@ def _are_stamps(times: Sequence[_Time], kind: str, mark: str) -> bool:
     if mark and kind != "whole":
         return True
     units = (1, 0.001) if kind == "whole" else (1,)
-    return not _belong_to_sentences(times) and any(_keep_pace(times, unit) for unit in units)
+    slowest = _SLOWEST if mark or kind in ("clock", "units") else _SLOWEST_FOR_NUMBERS
+    return not _belong_to_sentences(times) and any(_keep_pace(times, unit, slowest) for unit in units)
 
 
-def running_times(lines: Sequence[tuple[int, str]]) -> Iterator[int]:
-    """The line on which each series begins."""
-    return (times[0].line for notation, times in _by_notation(lines).items() if _are_stamps(times, *notation))
+def running_times(lines: Sequence[tuple[int, str]]) -> Iterator[tuple[int, bool]]:
+    """The line on which each series begins, and whether it is sure, by its length."""
+    series = (times for notation, times in _by_notation(lines).items() if _are_stamps(times, *notation))
+    return ((times[0].line, len(times) >= _SURELY) for times in series)
 
 
 def doubt_times_in_cues(origin: Origin, cues: Sequence[Spoken]) -> None:

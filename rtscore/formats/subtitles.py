@@ -198,7 +198,9 @@ def from_cues(source: Source, shown: Sequence[Cue]) -> Transcript:
     cues = [list(cue) for _, cue in groupby(lines, lambda line: line.place)]
     if lines and not any(line.speaker for line in lines):
         take_names(source, cues)
-    mend_broken_words(source, [line for cue in cues for line in cue])
+    mend_broken_words(
+        source, [line for cue in cues for line in cue], (line.text for cue in shown for line in cue.lines)
+    )
     segments: list[Spoken] = []
     for cue in cues:
         for _, (segment, *more) in groupby(cue, lambda line: line.speaker):

@@ -22,8 +22,8 @@ def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
         number, done = number + text.count("\n", done, found.start(1)), found.start(1)
         if scored is None or (number in scored and TITLE.fullmatch(found[1].strip())):
             remedy = (
-                "Delete it if it is a title, and remove its marks if it was said. If it is a speaker, pass "
-                f"{source.option('format')} transcript, and where there are others write it as [Ann]:"
+                "Delete it if it is a title, and remove its marks if it was said. Write a speaker as [Ann]:, and "
+                f"pass {source.option('format')} transcript"
             )
             source.doubt(number, f"{quoted(found[1].strip())} is marked as a title or a name. {remedy}", Fact.WORDS)
             return

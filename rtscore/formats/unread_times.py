@@ -170,11 +170,8 @@ def stamps_among(lines: _Lines, are_turns: bool) -> Stamps | None:
     kept = 0 if are_turns else 1
     lines = [(number, text[:kept] + _TAG.sub("_", text[kept:])) for number, text in lines if are_turns or text.strip()]
     series = *_clock_by_clock(lines, are_turns), *_series_of_clocks(lines), *_series_of_seconds(lines)
-    columns = starmap(Stamps, columns_of_stamps(lines, are_turns))
-    running = (Stamps(line, are_certain=False) for line in running_times(lines))
-    return max(
-        filter(None, [*series, *columns, *running, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None
-    )
+    others = starmap(Stamps, [*columns_of_stamps(lines, are_turns), *running_times(lines)])
+    return max(filter(None, [*series, *others, _lone_stamp(lines)]), key=lambda each: each.are_certain, default=None)
 
 
 def line_of_stamps(source: Source, is_said_to_be_plain: bool) -> int | None:

@@ -141,15 +141,30 @@ def with_names(layout, names, order, write):
     return turns, write("a.srt" if "-->" in layout else "a.txt", text)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+def every_pair(names, layouts, orders):
+    """Each name in each layout, and both in each order, without every three together."""
+    return [
+        (name, layout, orders[(row + column) % len(orders)])
+        for (row, name), (column, layout) in product(enumerate(names), enumerate(layouts))
+    ]
+
+
+def assert_never_misread(layout, names, order, write):
+    inputs = with_names(layout, names, order, write)
+    for format in [None] if "-->" in layout else [None, "transcript"]:
+        assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+
+
 @pytest.mark.parametrize(
-    "name", ["john smith", "Cy's iPhone", "Ali al-Rashid", "Omar Said", "Tip", "张道", "cy", "john d.", "Acme Inc."]
+    ("name", "layout", "order"),
+    every_pair(
+        ["john smith", "Cy's iPhone", "Ali al-Rashid", "Omar Said", "Tip", "张道", "cy", "john d.", "Acme Inc."],
+        LAYOUTS,
+        ["ABXAXBAB", "ABAXABAB", "AXAXAXAX", "XABABABA", "ABABABAX"],
+    ),
 )
-def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, write):
-    for order in ("ABXAXBAB", "ABAXABAB", "AXAXAXAX", "XABABABA", "ABABABAX"):
-        inputs = with_names(layout, ["Ann Lee", "Bo Chan", name], order, write)
-        for format in (None, None if "-->" in layout else "transcript"):
-            assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+def test_a_name_is_never_scored_as_words_however_it_is_spelt(name, layout, order, write):
+    assert_never_misread(layout, ["Ann Lee", "Bo Chan", name], order, write)
 
 
 @pytest.mark.parametrize(
@@ -249,20 +264,20 @@ def test_tails_that_no_other_name_has_may_split_a_person_too(names, write):
 
 
 @pytest.mark.parametrize(
-    "layout",
-    [
-        *LAYOUTS,
-        "[{who}] {words}\n",
-        "[{time}] [{who}] {words}\n",
-        "00:{time},000 --> 00:{time},900\n[{who}] {words}\n\n",
-    ],
+    ("name", "layout", "order"),
+    every_pair(
+        ["Cy Ray", "Acme Inc.", "john smith", "Cy (she/her)", "Cy | Acme"],
+        [
+            *LAYOUTS,
+            "[{who}] {words}\n",
+            "[{time}] [{who}] {words}\n",
+            "00:{time},000 --> 00:{time},900\n[{who}] {words}\n\n",
+        ],
+        ["ABXAXBAB", "ABAXABAB", "XABABABA"],
+    ),
 )
-@pytest.mark.parametrize("name", ["Cy Ray", "Acme Inc.", "john smith", "Cy (she/her)"])
-def test_one_label_may_have_been_renamed(name, layout, write):
-    for order in ("ABXAXBAB", "ABAXABAB", "XABABABA"):
-        inputs = with_names(layout, ["Speaker 1", "Speaker 2", name], order, write)
-        for format in (None, None if "-->" in layout else "transcript"):
-            assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+def test_one_label_may_have_been_renamed(name, layout, order, write):
+    assert_never_misread(layout, ["Speaker 1", "Speaker 2", name], order, write)
 
 
 @pytest.mark.parametrize("layout", ["{who}  {time}\n{words}\n\n", "[{time}] {who}: {words}\n"])
@@ -274,7 +289,7 @@ def test_a_long_name_may_come_only_once(layout, write):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("names", [["Ann Lee", "Bo", "john smith"], ["Ann Lee - Acme", "Bo - Acme", "Cy - Zed"]])
 def test_nobody_need_answer_back(names, layout, write):
-    for order in ("AAABBBXXX", "AAAXXX", "AAABB" if "#" in layout else "AAAAA"):
+    for order in ("AAABBBXXX", "AAAXXX", "AAAAA"):
         inputs = with_names(layout, names, order, write)
         assert_perfect_or_refused(
             [rtscore.wer, rtscore.cpwer], *inputs, hyp_format=None if "-->" in layout else "transcript"

@@ -1,0 +1,262 @@
+"""What may be layout is never scored as words, and what may be speech is never dropped as a name."""
+
+import io
+import json
+import random
+import textwrap
+import zipfile
+
+import pandas as pd
+import pytest
+
+import rtscore
+from rtscore import InputError
+from tests.formats.samples import clock, workbook, zipped
+
+pytestmark = pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
+
+LINES = ["shall we start now", "yes I sent it", "the totals look high", "let me check that", "they seem right to me"]
+WORDS = " ".join(LINES).split()
+
+
+def vtt(texts, length=1):
+    cues = (f"{clock(at * length)} --> {clock((at + 1) * length)}\n{text}\n\n" for at, text in enumerate(texts))
+    return "WEBVTT\n\n" + "".join(cues)
+
+
+def words_of(path, **options):
+    return " ".join(rtscore.load(path, **options).text).split()
+
+
+def timed(turns):
+    return [(who, at, at + 1, words) for at, (who, words) in enumerate(turns)]
+
+
+@pytest.mark.parametrize("head", ["**Ann**", "__Ann__", "### Ann", "**Ann:**", "Speaker 1", "Ann  0:00"])
+@pytest.mark.parametrize("is_repeated", [False, True])
+def test_the_head_of_a_monologue_is_no_word(head, is_repeated, write):
+    path = write("a.txt", f"{head}\n" + (f"\n\n{head}\n" if is_repeated else "\n").join(LINES))
+    reference = timed(("Ann", line) for line in LINES)
+    assert rtscore.cpwer(reference, path, hyp_format="transcript").errors == 0
+    if not is_repeated or "*" in head:
+        with pytest.raises(InputError, match="--hyp-format transcript"):
+            rtscore.wer(reference, path)
+
+
+@pytest.mark.parametrize(("first", "format"), [("so", None), ("so", "document"), ("[Bo]: so", "transcript")])
+def test_a_bold_line_is_in_doubt_and_each_remedy_works(first, format, write):
+    def text(line):
+        return write("a.txt", f"{first}\n{line}\nthat is all\n{first}\n")
+
+    with pytest.raises(InputError, match=r"a.txt:2: '\*\*next up\*\*' is marked as a title"):
+        words_of(text("**next up**"), format=format)
+    assert words_of(text(""), format=format) == ["so", "that", "is", "all", "so"]
+    assert len(words_of(text("next up"), format=format)) == 7
+    assert words_of(text("[Ann]:"), format="transcript")[-4:] == ["that", "is", "all", "so"]
+
+
+@pytest.mark.parametrize("layout", ["{} - {}\n", "[00:0{at}] {} - {}\n", "00:0{at} | {} | {}\n"])
+@pytest.mark.parametrize("name", ["Cy - Sales", "Cy | Acme", "Cy - sales team"])
+def test_what_follows_the_name_of_one_turn_is_in_doubt(layout, name, write):
+    def read(guest, words=LINES[2]):
+        turns = zip(["Ann", "Bo", guest, "Ann", "Bo"], [*LINES[:2], words, *LINES[3:]], strict=True)
+        text = "".join(layout.format(*turn, at=at) for at, turn in enumerate(turns))
+        return words_of(write("a.txt", text), format="transcript")
+
+    with pytest.raises(InputError, match=r"a.txt:3: .* may be part of the name 'Cy'"):
+        read(name)
+    assert read("Cy") == WORDS
+    assert len(read("Cy", f"Sales {LINES[2]}")) == len(WORDS) + 1
+    assert read("Cy", "I - I do")[8:12] == ["I", "-", "I", "do"]
+
+
+def test_names_before_dashes_in_cues_are_no_words(write):
+    texts = [f"{('Ann', 'Bo')[at % 2]} - {line}" for at, line in enumerate(LINES)]
+    with pytest.raises(InputError, match="'Ann' may be a speaker"):
+        words_of(write("a.vtt", vtt(texts)))
+    assert words_of(write("a.vtt", vtt(text.replace(" -", ":") for text in texts))) == WORDS
+    assert len(words_of(write("a.vtt", vtt(text.replace(" -", ",") for text in texts)))) == len(WORDS) + 5
+
+
+def test_one_first_line_above_growing_words_is_in_doubt_and_both_remedies_work(write):
+    def read(head):
+        return rtscore.load(write("a.vtt", vtt(head + " ".join(WORDS[:last]) for last in range(1, 5))))
+
+    with pytest.raises(InputError, match="'Good Morning' heads every cue"):
+        read("Good Morning\n")
+    assert " ".join(read("Good Morning ").text).split() == ["Good", "Morning", *WORDS[:4]]
+    named = read("[Good Morning]:\n")
+    assert (" ".join(named.text).split(), set(named.speaker)) == (WORDS[:4], {"Good Morning"})
+
+
+@pytest.mark.parametrize("is_cues", [False, True])
+@pytest.mark.parametrize("phrase", ["Action item", "My question is", "Nächster Punkt", "Wait for it", "待办"])
+def test_a_phrase_among_names_is_in_doubt_and_both_remedies_work(phrase, is_cues, write):
+    def errors(head, turns):
+        lines = [f"{who}: {line}" for who, line in zip(["Ann", "Bo", head, "Ann", head], LINES, strict=True)]
+        path = write("a.vtt", vtt(lines)) if is_cues else write("a.txt", "\n".join(lines))
+        return rtscore.cpwer(timed(turns), path).errors
+
+    said = [(who, f"{phrase} " * (who == "c") + line) for who, line in zip("abcac", LINES, strict=True)]
+    said = [(who.replace("c", "b"), words) for who, words in said]
+    with pytest.raises(InputError, match=rf"Write \[{phrase}\]: if it is a speaker"):
+        errors(phrase, said)
+    assert errors(f"Bo: {phrase}", said) == 0
+    assert errors(f"[{phrase.title()}]", zip("abcac", LINES, strict=True)) == 0
+    assert errors(f"[{phrase}]", zip("abcac", LINES, strict=True)) == 0
+
+
+def test_a_heading_of_minutes_is_no_speaker_though_both_sides_have_it(write):
+    path = write("a.txt", "Ann: so\nAction item: pay\nBo: yes\nAction item: file it\nAnn: good\n")
+    with pytest.raises(InputError, match=r"a.txt:2: 'Action item' may be a speaker or speech"):
+        rtscore.wer(path, path)
+
+
+def test_people_may_call_on_one_another(write):
+    turns = [("Ann", "over to you Bo"), ("Bo", "thanks and back to Ann"), ("Ann", "now Cy"), ("Cy", "well then")]
+    path = write("a.txt", "".join(f"{who}: {words}\n" for who, words in turns))
+    assert rtscore.wer(path, [" ".join(words for _, words in turns)]).errors == 0
+
+
+def grown(turns, step=1):
+    return [" ".join(words[:last]) for words in map(str.split, turns) for last in range(step, len(words) + step, step)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_growing_screen_may_be_shown_again_unchanged(seed, write):
+    chance = random.Random(seed)
+    shown = [each for text in grown(LINES) for each in [text] * (1 + (" " in text and chance.random() < 0.3))]
+    assert words_of(write("a.vtt", vtt(shown))) == WORDS
+
+
+def test_a_screen_that_grows_by_threes_does_not_grow_from_one_word(write):
+    turns = [" ".join(WORDS), "new", "new newly made", " ".join(WORDS[::-1])]
+    assert words_of(write("a.vtt", vtt(grown(turns, 3)))) == " ".join(turns).split()
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        [text + "s" * (text == "they seem right") for text in grown(LINES)],
+        [text + "s" * (text != " ".join(WORDS)) for text in grown([" ".join(WORDS)])],
+        [*(text for line in LINES for text in [*grown([line]), line]), "yes", "yes"],
+    ],
+)
+def test_a_screen_that_is_corrected_as_it_grows_is_refused(shown, write):
+    with pytest.raises(InputError, match="keep one cue with all that was said"):
+        words_of(write("a.vtt", vtt(shown)))
+    assert words_of(write("a.vtt", vtt(LINES))) == WORDS
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("display", ["cue", "cues", "rolling", "sliding", "transcript", "document"])
+def test_wrapping_at_hyphens_costs_no_word(display, seed, write):
+    chance = random.Random(seed)
+    words = [f"{chance.choice(['long', 'near', 'half'])}-term{at}" if at % 4 == 0 else f"word{at}" for at in range(80)]
+    lines = textwrap.wrap(" ".join(words), chance.randint(35, 45))
+    cues = {
+        "cue": ["\n".join(lines)],
+        "cues": lines,
+        "rolling": ["\n".join(lines[max(at - 1, 0) : at + 1]) for at in range(len(lines))],
+        "sliding": [textwrap.fill(" ".join(words[:last][-9:]), 40) for last in range(1, 81)],
+    }
+    if display in cues:
+        assert words_of(write("a.vtt", vtt(cues[display]))) == words
+    else:
+        assert (
+            words_of(write("a.txt", "Ann:\n" * (display == "transcript") + "\n".join(lines)), format=display) == words
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("I th-\nthink so", "I th- think so"),
+        ("pre-\nand post-war", "pre- and post-war"),
+        ("we w- we go-\nto it", "we w- we go- to it"),
+        ("the bud-\nget is a budget", "the budget is a budget"),
+    ],
+)
+def test_other_hyphens_at_the_end_of_a_line(text, words, write):
+    assert words_of(write("a.vtt", vtt([text]))) == words.split()
+
+
+def test_a_break_that_nothing_explains_is_refused_and_each_remedy_works(write):
+    with pytest.raises(InputError, match="Write 'bud-get', 'budget' or 'bud- get' on one line"):
+        words_of(write("a.vtt", vtt(["the bud-\nget"])))
+    for spelt in ("bud-get", "budget", "bud- get"):
+        assert words_of(write("a.vtt", vtt([f"the {spelt}"]))) == ["the", *spelt.split()]
+
+
+NOTATIONS = [
+    lambda time: f"{time // 60}:{time % 60:02}",
+    lambda time: f"{time}s",
+    lambda time: f"{time}.4",
+    lambda time: f"({time})",
+    lambda time: f"@{time // 60}:{time % 60:02}",
+    lambda time: f"({time // 60} min {time % 60} s)",
+]
+
+
+@pytest.mark.parametrize("notation", range(len(NOTATIONS)))
+@pytest.mark.parametrize("format", [None, "document", "transcript", "vtt"])
+def test_stamps_that_keep_pace_with_the_speech_are_no_words(notation, format, write):
+    chance = random.Random(notation)
+    lines = [chance.sample(WORDS, 12) for _ in range(80)]
+    for at in range(16, 80, 6):
+        lines[at].insert(chance.randint(2, 10), NOTATIONS[notation](5 * at + chance.randrange(5)))
+    texts = [("Ann: ", "Bo: ")[at % 2] * (format == "transcript") + " ".join(line) for at, line in enumerate(lines)]
+    with pytest.raises(InputError, match=r"time stamps|their own times"):
+        rtscore.load(write("a.txt", vtt(texts, 5) if format == "vtt" else "\n".join(texts)), format=format)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We called at 10:12 and nobody came, so by 10:19 we left, and until 10:31 we sat, and around 10:44 it rained.",
+        "Sales grew 2.5 percent here and then 4.1 percent over there, later 6.3 percent in all and 8.2 percent now.",
+        "Music of the 50s was fine, but that of the 60s was better than in the 70s or indeed in the 80s.",
+    ],
+)
+def test_times_and_amounts_that_sentences_lead_up_to_are_words(text, write):
+    assert words_of(write("a.txt", text)) == text.split()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_open_end_in_a_kaldi_folder_stops_only_what_needs_it(seed, write):
+    chance = random.Random(seed)
+    turns = [(f"s{at % 3}", 2 * at, 2 * at + 3, " ".join(chance.sample(WORDS, 4))) for at in range(6)]
+    heard = [("x", start, end, " ".join(chance.sample(words.split(), 3))) for _, start, end, words in turns]
+    ends = [-1 if at == 3 + seed % 3 else end for at, (_, _, end, _) in enumerate(turns)]
+    write("data/segments", "".join(f"u{at} m {turn[1]} {ends[at]}\n" for at, turn in enumerate(turns)))
+    write("data/utt2spk", "".join(f"u{at} {turn[0]}\n" for at, turn in enumerate(turns)))
+    folder = write("data/text", "".join(f"u{at} {turn[3]}\n" for at, turn in enumerate(turns))).parent
+    assert rtscore.wer(folder, heard).errors == rtscore.wer(turns, heard).errors
+    for options in ({"collar": 1}, {"overlap_limit": 1}, {"by": "duration"}):
+        with pytest.raises(InputError, match="an end of -1"):
+            rtscore.wer(folder, heard, **options)
+
+
+@pytest.mark.parametrize("columns", [["speaker", "start", "end", "text"], ["speaker", "text"], ["text"]])
+def test_a_data_frames_dictionary_is_read_as_the_frame(columns, write):
+    frame = pd.DataFrame(timed(zip("ababa", LINES, strict=True)), columns=["speaker", "start", "end", "text"])[columns]
+    for same in (frame.to_dict(), json.loads(frame.to_json()), write("a.json", frame.to_json())):
+        read = rtscore.load(same)
+        assert (read.text.tolist(), read.facts) == (LINES, rtscore.load(frame).facts)
+
+
+def test_the_keys_of_rows_may_be_ids_and_both_remedies_work():
+    frame = pd.DataFrame({"speaker": ["a", "b"], "text": LINES[:2]}, index=["u1", "u2"])
+    with pytest.raises(InputError, match="may tell recordings apart"):
+        rtscore.load(frame.to_dict())
+    assert rtscore.load(frame.reset_index(names="recording").to_dict()).reading.recordings == 2
+    assert rtscore.load(frame.to_dict("list")).reading.recordings == 1
+
+
+@pytest.mark.parametrize(("speaker", "formula"), [("Sum", "<f>F3</f>"), ("Bo", '<f t="shared" si="0"/>')])
+def test_no_formula_without_a_value_is_read_as_silence(speaker, formula, write):
+    rows = [["speaker", "start", "end", "text"], ["Ann", 0, 1, "so"], [speaker, 1, 2, "=F3"]]
+    with zipfile.ZipFile(io.BytesIO(workbook(rows))) as book:
+        members = {name: book.read(name).decode().replace("<f>F3</f>", formula) for name in book.namelist()}
+    with pytest.raises(InputError, match=r"a.xlsx:3: the formula in column D has no value yet"):
+        rtscore.load(write("a.xlsx", zipped(members)))
