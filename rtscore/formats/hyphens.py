@@ -50,13 +50,13 @@ def _may_be_one_word(first: str, second: str) -> bool:
     return not (is_stutter or begins_sentence or second.casefold() in (*_CONJUNCTIONS, *_FILLERS))
 
 
-def mend_broken_words(origin: Origin, lines: Sequence[Spoken], shown: Iterable[str] = ()) -> None:
-    """As the rest of the text spells them. `shown` are the lines as they were displayed, if that differs."""
+def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Iterable[str]) -> None:
+    """As the rest of the text spells them. `paragraphs` are the cues or turns as they were shown."""
     if not (breaks := list(_breaks(lines))):
         return
     texts = [line.text or "" for line in lines]
     known = spellings_in(texts)
-    as_shown = "\n".join([*texts, *shown])
+    as_shown = "\n\n".join(paragraphs)
     has_fragments = _BROKEN_OFF.search(as_shown) is not None or not all(pair for *_, pair in breaks)
     # Few of a text's hyphens fall at the end of a line, unless they were put there to break words.
     are_own_hyphens = sum(count for word, count in known.items() if "-" in word) > len(breaks)
@@ -74,6 +74,9 @@ def mend_broken_words(origin: Origin, lines: Sequence[Spoken], shown: Iterable[s
                 min(len(first), len(second) - 1) >= _SHORTEST_HALF and known[second.casefold()] < _OFTEN
             )
             return None if is_like_a_compound and are_own_hyphens else _APART
+        if not re.search(rf"{first}-[ \t]*\n{second}", as_shown):
+            # At the end of a cue or a turn, the speaker may as well have been cut off.
+            return None if are_own_hyphens else _APART
         if are_own_hyphens and len(first) >= _SHORTEST_HALF:
             return "-"
         return "" if solid in known else None

@@ -106,6 +106,6 @@ def doubt_times_in_cues(origin: Origin, cues: Sequence[Spoken]) -> None:
             if spans[time.line][0] - _SECONDS_OFF <= time.seconds <= spans[time.line][1] + _SECONDS_OFF
         ]
         are_many = len({time.seconds for time in own}) >= _FEWEST_IN_CUES and is_most(len(own), len(times))
-        if are_many and (mark or kind != "whole"):
+        if are_many and (mark or (kind != "whole" and not _belong_to_sentences(own))):
             message = "from here on the cues hold their own times, which would be scored as words. Remove those"
             origin.doubt(own[0].line, f"{message}, or if they were said, save the cues as a table", Fact.WORDS)

@@ -199,7 +199,7 @@ def from_cues(source: Source, shown: Sequence[Cue]) -> Transcript:
     if lines and not any(line.speaker for line in lines):
         take_names(source, cues)
     mend_broken_words(
-        source, [line for cue in cues for line in cue], (line.text for cue in shown for line in cue.lines)
+        source, [line for cue in cues for line in cue], ("\n".join(line.text for line in cue.lines) for cue in shown)
     )
     segments: list[Spoken] = []
     for cue in cues:

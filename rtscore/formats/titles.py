@@ -8,8 +8,8 @@ from rtscore.formats.source import Source
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
-# A bold sound, as in **[laughter]**, is no title.
-_MARKED = re.compile(r"\n[ \t]*(#{1,6} +[*\w].*|\*\*\w[^*\n]*\*\*.*|__\w[^_\n]*__ *(?=\n))")
+# Neither **[laughter]** nor "# of people" is a title.
+_MARKED = re.compile(r"\n[ \t]*(#{1,6} +(?![a-z])[*\w].*|\*\*\w[^*\n]*\*\*.*|__\w[^_\n]*__ *(?=\n))")
 
 
 def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:

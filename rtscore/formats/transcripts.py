@@ -305,7 +305,11 @@ def read(source: Source) -> Transcript:
     if opening and _is_whisperxs(lines):
         turns, opening = [(line, [replace(line)]) for line in opening] + turns, []
     source.left_out("lines before the first turn", len(opening))
-    mend_broken_words(source, [line for _, own in turns for line in own])
+    mend_broken_words(
+        source,
+        [line for _, own in turns for line in own],
+        ("\n".join(line.text or "" for line in own) for _, own in turns),
+    )
     for segment, own in turns:
         segment.text, stamps = _TIME_WITHIN.subn("", joined_lines(source, [line.text or "" for line in own]))
         source.left_out("times within turns", stamps)
@@ -331,7 +335,7 @@ def read_document(source: Source) -> Transcript:
     text = source.text()
     if (has_pieces := has_whispers_spaces(f"\n{text}")) or "-\n" in text:
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]
-        mend_broken_words(source, lines)
+        mend_broken_words(source, lines, [text])
         lines = join_segments(source, lines, pieces_of_lines(source, lines)) if has_pieces else lines
         text = " ".join(line.text or "" for line in lines)
     text = " ".join(text.split())

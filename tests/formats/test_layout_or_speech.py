@@ -149,14 +149,13 @@ def test_a_screen_that_is_corrected_as_it_grows_is_refused(shown, write):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("display", ["cue", "cues", "rolling", "sliding", "transcript", "document"])
+@pytest.mark.parametrize("display", ["cue", "rolling", "sliding", "transcript", "document"])
 def test_wrapping_at_hyphens_costs_no_word(display, seed, write):
     chance = random.Random(seed)
     words = [f"{chance.choice(['long', 'near', 'half'])}-term{at}" if at % 4 == 0 else f"word{at}" for at in range(80)]
     lines = textwrap.wrap(" ".join(words), chance.randint(35, 45))
     cues = {
         "cue": ["\n".join(lines)],
-        "cues": lines,
         "rolling": ["\n".join(lines[max(at - 1, 0) : at + 1]) for at in range(len(lines))],
         "sliding": [textwrap.fill(" ".join(words[:last][-9:]), 40) for last in range(1, 81)],
     }
@@ -179,6 +178,14 @@ def test_wrapping_at_hyphens_costs_no_word(display, seed, write):
 )
 def test_other_hyphens_at_the_end_of_a_line(text, words, write):
     assert words_of(write("a.vtt", vtt([text]))) == words.split()
+
+
+def test_the_end_of_a_cue_may_cut_a_speaker_off_or_break_a_word(write):
+    cues = ["but I thought-", "no you did not"]
+    assert words_of(write("a.vtt", vtt(cues))) == " ".join(cues).split()
+    with pytest.raises(InputError, match="a line ends in 'thought-'"):
+        words_of(write("a.vtt", vtt([*cues, "a well-known so-called thing"])))
+    assert words_of(write("a.vtt", vtt(["a follow-", "up on the follow-up"]))).count("follow-up") == 2
 
 
 def test_a_break_that_nothing_explains_is_refused_and_each_remedy_works(write):

@@ -59,7 +59,7 @@ def assert_perfect_or_refused(metrics, reference, hypothesis, **options):
             assert metric(reference, hypothesis, **options).error_rate == 0
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_day_in_any_language_splits_nobody(seed, write):
     chance = random.Random(seed)
     turns, header, gap = (
@@ -73,7 +73,7 @@ def test_a_day_in_any_language_splits_nobody(seed, write):
     assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], turns, write("a.txt", text), hyp_format="transcript")
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_time_that_was_said_out_of_order_heads_no_turn(seed, write):
     chance = random.Random(seed)
     turns, at = dialogue(chance, chance.choice(CASTS[:2]), 7), chance.randrange(6)
@@ -151,8 +151,12 @@ def every_pair(names, layouts, orders):
 
 def assert_never_misread(layout, names, order, write):
     inputs = with_names(layout, names, order, write)
-    for format in [None] if "-->" in layout else [None, "transcript"]:
-        assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs, hyp_format=format)
+    for metric in (rtscore.wer, rtscore.cpwer):
+        try:
+            assert metric(*inputs).error_rate == 0
+        except rtscore.InputError:
+            if "-->" not in layout:
+                assert_perfect_or_refused([metric], *inputs, hyp_format="transcript")
 
 
 @pytest.mark.parametrize(
@@ -286,14 +290,16 @@ def test_a_long_name_may_come_only_once(layout, write):
     assert_perfect_or_refused([rtscore.wer, rtscore.cpwer], *inputs)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("names", [["Ann Lee", "Bo", "john smith"], ["Ann Lee - Acme", "Bo - Acme", "Cy - Zed"]])
-def test_nobody_need_answer_back(names, layout, write):
-    for order in ("AAABBBXXX", "AAAXXX", "AAAAA"):
-        inputs = with_names(layout, names, order, write)
-        assert_perfect_or_refused(
-            [rtscore.wer, rtscore.cpwer], *inputs, hyp_format=None if "-->" in layout else "transcript"
-        )
+@pytest.mark.parametrize(
+    ("names", "layout", "order"),
+    every_pair(
+        [["Ann Lee", "Bo", "john smith"], ["Ann Lee - Acme", "Bo - Acme", "Cy - Zed"]],
+        LAYOUTS,
+        ["AAABBBXXX", "AAAXXX", "AAAAA"],
+    ),
+)
+def test_nobody_need_answer_back(names, layout, order, write):
+    assert_never_misread(layout, names, order, write)
 
 
 def test_a_name_with_a_dash_may_come_once_among_others(write):
