@@ -98,7 +98,7 @@ def running_times(lines: Sequence[tuple[int, str]]) -> Iterator[tuple[int, bool]
 def doubt_times_in_cues(origin: Origin, cues: Sequence[Spoken]) -> None:
     """Nobody keeps saying how long the recording has run."""
     spans = {cue.place: span for cue in cues if (span := cue.span)}
-    numbered = [(cue.place, cue.text) for cue in cues if cue.text and cue.span and _DIGIT.search(cue.text)]
+    numbered = [(cue.place, cue.text) for cue in cues if cue.text and cue.place in spans]
     for (kind, mark), times in _by_notation(numbered).items():
         own = [
             time
@@ -106,6 +106,9 @@ def doubt_times_in_cues(origin: Origin, cues: Sequence[Spoken]) -> None:
             if spans[time.line][0] - _SECONDS_OFF <= time.seconds <= spans[time.line][1] + _SECONDS_OFF
         ]
         are_many = len({time.seconds for time in own}) >= _FEWEST_IN_CUES and is_most(len(own), len(times))
-        if are_many and (mark or (kind != "whole" and not _belong_to_sentences(own))):
-            message = "from here on the cues hold their own times, which would be scored as words. Remove those"
-            origin.doubt(own[0].line, f"{message}, or if they were said, save the cues as a table", Fact.WORDS)
+        are_own = are_many and (mark or (kind != "whole" and not _belong_to_sentences(own)))
+        if are_own or (len(times) >= _SURELY and _are_stamps(times, kind, mark)):
+            message = "from here on the cues hold time stamps, which would be scored as words. Remove those"
+            origin.doubt(
+                (own or times)[0].line, f"{message}, or if they were said, save the cues as a table", Fact.WORDS
+            )

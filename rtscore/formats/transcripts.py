@@ -59,6 +59,7 @@ _MOST_FIELDS = 30
 _FIRST_LINES = 200
 # No name can recur in one line, and this one has no time or label.
 _ONE_SENTENCE = re.compile(r"\n[^\n\d:：\[(]*\n")
+_HYPHEN_AT_END = re.compile(r"-[ \t]*\n")
 _WHISPERX_LABEL = re.compile(r"\[SPEAKER_\d+\]: ")
 
 
@@ -333,7 +334,7 @@ def read_document(source: Source) -> Transcript:
         raise source.error(line, f"{UNREAD_TIMES}. {remedy}")
     doubt_titles(source)
     text = source.text()
-    if (has_pieces := has_whispers_spaces(f"\n{text}")) or "-\n" in text:
+    if (has_pieces := has_whispers_spaces(f"\n{text}")) or _HYPHEN_AT_END.search(text):
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]
         mend_broken_words(source, lines, [text])
         lines = join_segments(source, lines, pieces_of_lines(source, lines)) if has_pieces else lines

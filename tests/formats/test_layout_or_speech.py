@@ -213,7 +213,7 @@ def test_stamps_that_keep_pace_with_the_speech_are_no_words(notation, format, wr
     for at in range(16, 80, 6):
         lines[at].insert(chance.randint(2, 10), NOTATIONS[notation](5 * at + chance.randrange(5)))
     texts = [("Ann: ", "Bo: ")[at % 2] * (format == "transcript") + " ".join(line) for at, line in enumerate(lines)]
-    with pytest.raises(InputError, match=r"time stamps|their own times"):
+    with pytest.raises(InputError, match="time stamps"):
         rtscore.load(write("a.txt", vtt(texts, 5) if format == "vtt" else "\n".join(texts)), format=format)
 
 
