@@ -50,11 +50,14 @@ class Study:
     def run(self, reference: Table, hypothesis: object, beside: Iterable[Result] = ()) -> Result:
         """`reference` comes from `load_reference`. `beside` are other systems' results on it."""
         ours, theirs = inputs.hypothesis_for(self.job, reference, hypothesis)
-        first = next(iter(beside), None)
         # A reference without an id takes its hypothesis's, but it must have the same one for every system.
-        if first and not ours.has_ids and len(first.recordings) == 1 == len(theirs.recording.used()):
-            ours = ours.changed(recording=Labels.constant(next(iter(first.recordings)), len(ours)))
-            theirs = theirs.changed(has_ids=False)
+        if (first := next(iter(beside), None)) and not ours.has_ids and len(theirs.recording.used()) == 1:
+            names = [each for each in first.recordings if each not in first.coverage.without_reference]
+            if len(names) == 1:
+                ours, theirs = (
+                    ours.changed(recording=Labels.constant(names[0], len(ours))),
+                    theirs.changed(has_ids=False),
+                )
         return self.with_evidence(engine.run(self.job, ours, theirs, will_explain=self.evidence.explain), ours)
 
     def with_evidence(self, result: Result, reference: Table, *, slices: bool = True) -> Result:

@@ -101,6 +101,8 @@ def as_reference(table: FrameTable) -> Transcript:
             table.origin,
         )
     for each in table.arrays:
+        if each.had_padded_classes:
+            raise InputError(f"these targets end in frames of no class, as padding does. {CUT_IT_OFF}", table.origin)
         if each.limits[0] < 0 and (core := each.unpadded()).are_probabilities and not core.unfiltered.all():
             raise InputError(f"these targets end in {each.limits[0]:g}, as padding does. {CUT_IT_OFF}", table.origin)
         if each.options.threshold is None and not np.isin(each.lanes, (0, 1)).all():

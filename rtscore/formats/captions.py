@@ -15,12 +15,20 @@ from rtscore.formats.speaker_prefixes import in_brackets, is_label, is_whole_nam
 from rtscore.formats.word_pieces import letters
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
+from rtscore.text.normalizers import CHARACTER_OR_RUN
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
+# A live recogniser shows its next guess sooner than this.
+_LIVE_PAUSE = 1.5
 _SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
 # So many cues show by how many words a screen grows.
 _FEWEST_STEPS = 10
+
+
+def _words(text: str) -> list[str]:
+    """In a script without spaces, a screen grows by characters."""
+    return text.split() if text.isascii() else CHARACTER_OR_RUN.findall(text)
 
 
 @dataclass(frozen=True)
@@ -44,11 +52,14 @@ class Cue:
 
     @cached_property
     def shown(self) -> list[tuple[str, list[str]]]:
-        return [(line.voice, line.text.split()) for line in self.lines if line.text or not line.prefix]
+        return [(line.voice, _words(line.text)) for line in self.lines if line.text or not line.prefix]
 
     @cached_property
     def words(self) -> list[str]:
-        return [word for line in self.lines for word in line.text.split()]
+        return [word for line in self.lines for word in _words(line.text)]
+
+    def pause_after(self, before: "Cue") -> float:
+        return round(parse_number(self.start) - parse_number(before.end), 3)
 
     def changes_speaker(self, before: "Cue") -> bool:
         ours, theirs = ([each for line in cue.lines if (each := line.voice or line.prefix)] for cue in (self, before))
@@ -76,6 +87,19 @@ def _without_highlighting(cues: Sequence[Cue]) -> list[Cue]:
         else:
             merged.append(cue)
     return merged
+
+
+def _without_parts_of_words(cues: Sequence[Cue]) -> Sequence[Cue]:
+    """Where text is typed onto the screen letter by letter."""
+
+    def stops_within_a_word(cue: Cue, following: Cue) -> bool:
+        *whole, part = cue.words or [""]
+        *same, word = following.words[: len(whole) + 1] or [""]
+        return whole == same and "" != part != word and word.startswith(part)
+
+    is_part = [*starmap(stops_within_a_word, pairwise(cues)), False]
+    is_typed = sum(is_part) > 2 and is_most(sum(is_part), len(cues))
+    return [cue for cue, each in zip(cues, is_part, strict=False) if not each] if is_typed else cues
 
 
 def _rolled_words(before: Cue, cue: Cue) -> int:
@@ -123,7 +147,7 @@ def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
 
 def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> list[int]:
     """People repeat a word or two. Those are the screen's only where it usually keeps words at such a place."""
-    gaps = [round(parse_number(cue.start) - parse_number(before.end), 3) for before, cue in pairs]
+    gaps = [cue.pause_after(before) for before, cue in pairs]
     changes = [cue.changes_speaker(before) for before, cue in pairs]
     stays = [not each for each in changes]
     longest = _longest_pause(compress(gaps, stays), compress(slid, stays))
@@ -152,8 +176,10 @@ def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> li
 def _without_first_words(cue: Cue, count: int) -> Cue:
     lines = []
     for line in cue.lines:
-        words = line.text.split()
-        lines.append(replace(line, text=" ".join(words[count:])) if count > 0 else line)
+        words, rest = _words(line.text), line.text
+        for word in words[: max(count, 0)]:
+            rest = rest.lstrip().removeprefix(word)
+        lines.append(replace(line, text=rest.strip()) if count > 0 else line)
         count -= len(words)
     return replace(cue, lines=tuple(lines))
 
@@ -215,7 +241,7 @@ def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
     else:
-        longer = [cue for before, cue in pairs if _rewrites(before, cue)]
+        longer = [cue for before, cue in pairs if _rewrites(before, cue) and cue.pause_after(before) < _LIVE_PAUSE]
         if len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
             _doubt_growth(origin, longer[0])
         return list(cues)
@@ -279,7 +305,7 @@ def _doubt_constant_first_line(origin: Origin, cues: Sequence[Cue]) -> None:
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
     cues = _with_whole_words(cues)
-    steady = _without_highlighting(cues)
+    steady = _without_highlighting(_without_parts_of_words(cues))
     apart = _with_names_apart(steady)
     fresh = _without_rolling(origin, apart or steady)
     fresh = list(map(_with_names_back, apart, fresh)) if apart else fresh

@@ -1,16 +1,19 @@
 """pandas DataFrames as named columns."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeGuard, cast
 
 import numpy as np
 
 from rtscore.formats.headers import are_columns, meaning_of
+from rtscore.formats.row_ids import may_name_rows
 from rtscore.formats.source import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Columns = list[tuple[str, list[object]]]
 
 
 def is_data_frame(value: object) -> TypeGuard["pd.DataFrame"]:
@@ -22,7 +25,7 @@ def _cells(column: "pd.Series | pd.Index") -> list[object]:
     return [None if is_missing else cell for cell, is_missing in zip(column.tolist(), column.isna(), strict=True)]
 
 
-def named_columns(frame: "pd.DataFrame") -> list[tuple[str, list[object]]]:
+def named_columns(frame: "pd.DataFrame") -> Columns:
     """The named levels of the index, and then the columns."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     index = [(str(name), _cells(frame.index.get_level_values(name))) for name in levels]
@@ -41,7 +44,15 @@ def _may_name_recordings(index: Sequence[object], headers: Sequence[str]) -> boo
     return len(names) > 1 and not are_rows and not all(isinstance(row, int | np.integer) for row in names)
 
 
-def columns_of(frame: "pd.DataFrame", origin: Origin) -> list[tuple[str, list[object]]]:
+def _with_row_numbers(columns: Columns, index: Iterable[object]) -> Columns:
+    """Rows of text that nothing else puts in order keep their index, which shows if one side was sorted."""
+    headers = [name for name, _ in columns]
+    meanings = {found.meaning for found in map(meaning_of, headers) if found}
+    is_ordered = meanings & {"start", "time", "utterance_id"} or any(map(may_name_rows, headers))
+    return columns if is_ordered or "text" not in meanings else [*columns, ("index", list(index))]
+
+
+def columns_of(frame: "pd.DataFrame", origin: Origin) -> Columns:
     """For scoring, where an index that has no name may be all that tells recordings apart."""
     columns = named_columns(frame)
     if frame.index.names[0] is None and _may_name_recordings(frame.index.tolist(), [name for name, _ in columns]):
@@ -50,17 +61,14 @@ def columns_of(frame: "pd.DataFrame", origin: Origin) -> list[tuple[str, list[ob
             "its index has no name, and may tell recordings apart. Name it 'recording' if so, or else drop it with "
             "reset_index(drop=True)",
         )
-    return columns
+    return columns if frame.index.names != [None] else _with_row_numbers(columns, frame.index)
 
 
 def columns_by_row(
     headers: Sequence[str], parts: Sequence[object], origin: Origin, wants_words: bool
-) -> list[tuple[str, list[object]]] | None:
+) -> Columns | None:
     """What `to_dict()` makes of a DataFrame: {row: cell} under each header. None for any other dictionary."""
-    if not (
-        all(isinstance(part, Mapping) for part in parts)
-        and (are_columns(headers, wants_words) or list(headers) == ["text"])
-    ):
+    if not (all(isinstance(part, Mapping) for part in parts) and are_columns(headers, wants_words)):
         return None
     columns = cast(Sequence[Mapping[object, object]], parts)
     index = list(columns[0])
@@ -69,10 +77,11 @@ def columns_by_row(
     if are_records or are_nested or any(column.keys() != columns[0].keys() for column in columns):
         return None
     # JSON makes text of the numbers of rows.
-    if index != list(map(str, range(len(index)))) and _may_name_recordings(index, headers):
+    if set(index) != set(map(str, range(len(index)))) and _may_name_recordings(index, headers):
         raise origin.error(
             None,
             "the keys of its rows may tell recordings apart. If so, make them a column, as df.reset_index(names="
             "'recording') does. Otherwise give each column as a list, as df.to_dict('list') does",
         )
-    return [(header, [column[row] for row in index]) for header, column in zip(headers, columns, strict=True)]
+    table = [(header, [column[row] for row in index]) for header, column in zip(headers, columns, strict=True)]
+    return _with_row_numbers(table, index)

@@ -8,15 +8,21 @@ from itertools import pairwise
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken
 from rtscore.formats.word_pieces import JOINS, is_parted
-from rtscore.model.errors import quoted
-from rtscore.model.facts import Fact
+from rtscore.model.errors import UndecidedError, quoted
+from rtscore.model.reading import BrokenWord
+from rtscore.model.transcript import Transcript
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _FIRST_HALF = re.compile(r"(?<![\w-])\w+(?:-\w+)*(?=-\s*$)")
 # As in "pre- and post-war".
 _CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "en", "og", "och")
-_FILLERS = ("uh", "um", "er", "erm", "ah", "eh", "äh", "ähm", "euh")
-_APART, _SHORTEST_HALF, _OFTEN = "- ", 3, 4
+# Who breaks off a word often goes on with one of these.
+_NEW_STARTS = (
+    *_CONJUNCTIONS,
+    *("uh", "um", "er", "erm", "ah", "eh", "äh", "ähm", "euh"),
+    *("i", "we", "you", "he", "she", "it", "they", "the", "a", "this", "that", "so", "but", "no", "what"),
+)
+_SHORTEST_HALF, _OFTEN = 3, 4
 _BROKEN_OFF = re.compile(rf"[^\W\d_]-[,.]? +(?!(?:{'|'.join(_CONJUNCTIONS)})\b)\S")
 
 
@@ -45,47 +51,51 @@ def _breaks(lines: Sequence[Spoken]) -> Iterator[tuple[Spoken, Spoken, tuple[str
 
 
 def _may_be_one_word(first: str, second: str) -> bool:
-    is_stutter = second.casefold().startswith(first.casefold()) and len(second) > len(first)
-    begins_sentence = second[0].isupper() and not (first.isupper() and second.isupper())
-    return not (is_stutter or begins_sentence or second.casefold() in (*_CONJUNCTIONS, *_FILLERS))
+    """Not if the speaker starts the word again, or begins a sentence."""
+    return not (second.casefold().startswith(first.casefold()) or second.casefold() in _NEW_STARTS)
 
 
 def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Iterable[str]) -> None:
-    """As the rest of the text spells them. `paragraphs` are the cues or turns as they were shown."""
+    """Where the text itself shows how. `paragraphs` are the cues or turns as they were shown."""
     if not (breaks := list(_breaks(lines))):
         return
-    texts = [line.text or "" for line in lines]
-    known = spellings_in(texts)
-    as_shown = "\n\n".join(paragraphs)
+    known, as_shown = spellings_in(line.text or "" for line in lines), "\n\n".join(paragraphs)
     has_fragments = _BROKEN_OFF.search(as_shown) is not None or not all(pair for *_, pair in breaks)
     # Few of a text's hyphens fall at the end of a line, unless they were put there to break words.
-    are_own_hyphens = sum(count for word, count in known.items() if "-" in word) > len(breaks)
+    has_own_hyphens = sum(count for word, count in known.items() if "-" in word) > len(breaks)
 
     def joint_of(first: str, second: str) -> str | None:
         """What stands between the halves. None if the text does not tell."""
-        hyphenated, solid = f"{first}-{second}".casefold(), f"{first}{second}".casefold()
-        if hyphenated in known:
+        if f"{first}-{second}".casefold() in known:
             return "-"
-        if not _may_be_one_word(first, second) or f"{first}{_APART}{second}" in as_shown:
-            return _APART
-        if has_fragments:
-            # Who breaks off a word does so early, and starts afresh with a common one.
-            is_like_a_compound = (
-                min(len(first), len(second) - 1) >= _SHORTEST_HALF and known[second.casefold()] < _OFTEN
-            )
-            return None if is_like_a_compound and are_own_hyphens else _APART
-        if not re.search(rf"{first}-[ \t]*\n{second}", as_shown):
-            # At the end of a cue or a turn, the speaker may as well have been cut off.
-            return None if are_own_hyphens else _APART
-        if are_own_hyphens and len(first) >= _SHORTEST_HALF:
-            return "-"
-        return "" if solid in known else None
+        # At the end of a cue or a turn, the speaker may as well have been cut off.
+        if has_fragments or not re.search(rf"{first}-[ \t]*\n{second}", as_shown):
+            return None
+        if f"{first}{second}".casefold() in known:
+            return "" if min(len(first), len(second)) >= _SHORTEST_HALF else None
+        return "-" if has_own_hyphens and len(first) >= _SHORTEST_HALF and second.islower() else None
 
     for before, after, pair in reversed(breaks):
-        if pair and (joint := joint_of(*pair)) is None:
-            one, other, third = (quoted(each.join(pair)) for each in ("-", "", _APART))
-            remedy = f"Write {one}, {other} or {third} on one line, as was said"
-            origin.doubt(before.place, f"a line ends in {quoted(pair[0] + '-')}. {remedy}", Fact.WORDS)
-        elif pair and joint is not None and joint != _APART:
-            before.text, after.text = rejoined(before.text or "", after.text or "", joint)
-            origin.left_out(JOINS)
+        if pair and _may_be_one_word(*pair):
+            if (joint := joint_of(*pair)) is not None:
+                before.text, after.text = rejoined(before.text or "", after.text or "", joint)
+                origin.left_out(JOINS)
+            if joint is None or joint.join(pair).casefold() not in known:
+                others = {"-".join(pair), "".join(pair)} - {(joint or " ").join(pair)}
+                origin.broken_words += (BrokenWord(each, origin.name, before.place) for each in sorted(others))
+
+
+def require_no_broken_word(side: Transcript, other: Transcript) -> None:
+    """Halves that stayed apart, or kept their hyphen, are in doubt once the other side has the word that they make."""
+    if not side.remarks.broken_words:
+        return
+    ours, theirs = spellings_in(side.text.tolist()), spellings_in(other.text.tolist())
+    for word, file, line in reversed(side.remarks.broken_words):
+        # One that both sides have as often is no sign of this one.
+        if theirs[word.casefold()] > ours[word.casefold()] < _OFTEN:
+            raise UndecidedError(
+                f"this line ends in a hyphen, and the other side has {quoted(word)}. Write the halves on one line: "
+                "as one word if they are, or else with a space after the hyphen",
+                file,
+                line,
+            )

@@ -189,6 +189,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.assumed_names |= source.assumed_names
         origin.bare_names |= source.bare_names
         origin.lone_names += source.lone_names
+        origin.broken_words += source.broken_words
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
             origin.note(note)
@@ -231,6 +232,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple(dict.fromkeys(origin.lone_names)),
         origin.has_stated_unit,
         bare_names=tuple(origin.bare_names),
+        broken_words=tuple(origin.broken_words),
     )
 
 

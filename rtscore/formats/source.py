@@ -20,6 +20,7 @@ import webencodings
 from rtscore.formats.characters import composed
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError
+from rtscore.model.reading import BrokenWord
 
 # Small enough that a block's fields stay in the processor's cache.
 _BLOCK_BYTES = 1 << 17
@@ -68,6 +69,7 @@ class Origin:
         self.bare_names: dict[str, None] = {}
         # Those of them that come once, in a clip in which none recurs.
         self.lone_names: list[str] = []
+        self.broken_words: list[BrokenWord] = []
         # The first deferred fault in each fact.
         self.faults: dict[str, InputError] = {}
         self._numbered = ""

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Container
 
-from rtscore.formats.header_lines import TITLE
 from rtscore.formats.source import Source
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
 # Neither **[laughter]** nor "# of people" is a title.
-_MARKED = re.compile(r"\n[ \t]*(#{1,6} +(?![a-z])[*\w].*|\*\*\w[^*\n]*\*\*.*|__\w[^_\n]*__ *(?=\n))")
+_MARKED = re.compile(
+    r"\n[ \t]*(#{1,6} +(?![a-z])[*\w].*|\*{2,3}\w[^*\n]*\*\*.*|(?:__\w[^_\n]*__|\*[A-Z][^*\n]*\*) *(?=\n))"
+)
+# All of the line is marked, or a label before a colon is.
+_NO_STRESS = re.compile(r"#.*|[*_]+[^*]+[*_]+|\*+[^*]+(?::\*+|\*+:).*")
 
 
 def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
@@ -20,7 +23,7 @@ def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
     number, done = 0, 0
     for found in _MARKED.finditer(text):
         number, done = number + text.count("\n", done, found.start(1)), found.start(1)
-        if scored is None or (number in scored and TITLE.fullmatch(found[1].strip())):
+        if scored is None or (number in scored and _NO_STRESS.fullmatch(found[1].strip())):
             remedy = (
                 "Delete it if it is a title, and remove its marks if it was said. Write a speaker as [Ann]:, and "
                 f"pass {source.option('format')} transcript"

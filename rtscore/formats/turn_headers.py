@@ -30,7 +30,7 @@ from rtscore.formats.unread_times import cannot_begin_speech
 from rtscore.formats.word_pieces import as_spaced_as
 
 # A sound, as in [laughter], which may have a line to itself.
-SOUND = re.compile(r"\[[^][]*\]|\([^()]*\)")
+SOUND = re.compile(r"[*_]*(?:\[[^][]*\]|\([^()]*\))[*_]*")
 _STAND_IN = re.compile(r"Ⱥ\d+ⱥ")
 _SECTION = re.compile(r"#|[-*_=]{3}|```")
 # Markdown's headings, rules and fences, and what Whisper, Otter and Teams add.
@@ -145,7 +145,7 @@ def parsed_lines(numbered: Iterable[tuple[int, str]]) -> tuple[list[Line], int]:
             lines.append(line)
         follows_blank = not text or is_remark
         if text:
-            is_title = number in titles and not line.has_header
+            is_title = number in titles and not (line.has_header or SOUND.fullmatch(text))
             follows_heading = is_title or (is_remark and _SECTION.match(text) is not None)
     lines = without_said_times(lines)
     lines = _with_halves_joined(_with_unmarked_names(_with_leading_labels(_with_times_after_names(lines, time_first))))

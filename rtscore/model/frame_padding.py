@@ -17,6 +17,8 @@ _FINE_SCORES = 16
 # A score that so many of the other frames have is one that the model gives.
 _USUAL_SHARE = 0.01
 _SAMPLE = 10_000
+# No threshold on logits is as low.
+_FAR_BELOW = -8
 # Enough for bfloat16.
 _ROUNDING = 2**-8
 # A validation loop has many thousands of chunks, and none of them must be refused by chance.
@@ -29,6 +31,10 @@ class Padding(NamedTuple):
     # The lowest of the other scores.
     lowest: float
     fills_frames: bool
+
+    def may_be_speech(self, threshold: float, are_probabilities: bool) -> bool:
+        """At this threshold, or at another that might be tried. One of 0 on probabilities asks for all frames."""
+        return self.filler > max(self.lowest, _FAR_BELOW) or (self.filler >= threshold and not are_probabilities)
 
     def refusal(self, harm: str, origin: str) -> InputError:
         if self.fills_frames:
@@ -66,7 +72,10 @@ def _padding_with(filler: float, chunks: Array, is_given: Flags, has_lengths: bo
     kinds = len(np.unique(real[:: len(real) // _SAMPLE + 1]))
     if kinds <= _FINE_SCORES or (share := np.mean(real == filler)) > _USUAL_SHARE:
         return None
-    is_no_chance = max(1 / kinds, share) ** np.count_nonzero(is_padding) < NO_CHANCE
+    # A score that is held for some frames comes by one chance, and not by one for each.
+    held_for = len(real) / (np.count_nonzero(real[1:] != real[:-1]) + 1)
+    stretches = np.count_nonzero(is_padding) / held_for
+    is_no_chance = max(1 / kinds, share) ** stretches < NO_CHANCE
     return Padding(filler, float(real.min()), bool(at_end.any())) if is_no_chance else None
 
 

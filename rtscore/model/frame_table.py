@@ -130,8 +130,7 @@ class FrameTable(Transcript):
                 )
             least = USUAL_THRESHOLD if each.options.threshold is None else each.options.threshold
             for padding in each.paddings:
-                # A threshold of 0 on probabilities asks for all frames.
-                if padding.filler > padding.lowest or (padding.filler >= least and not each.are_probabilities):
+                if padding.may_be_speech(least, each.are_probabilities):
                     raise padding.refusal("count as speech at a threshold that it reaches", self.origin)
         shared = np.bincount(self.recording.codes)[self.recording.codes] > 1
         if (twice := shared & ~self.is_chunk).any():
@@ -206,19 +205,23 @@ def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
 
 
 def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
-    """If only one side has lengths, the other's further frames would be scored against nothing."""
+    """Targets say how long a recording is. Frames beyond the other side's end would be scored against nothing."""
     reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and Kind.EXTENT in reference.kinds):
-        return
-    if (has_lengths := reference.remarks.has_lengths) == any(each.lengths is not None for each in table.arrays):
+    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and reference.remarks.target_step):
         return
     # A network may give a frame or two more than its targets have.
-    leeway = 2 * SECOND * max(each.options.step or 0 for each in table.arrays)
-    for match in pairing.matches:
-        beyond = table.end[match.hypothesis].max(initial=0) - reference.end[match.reference].max(initial=0)
-        if (beyond if has_lengths else -beyond) > leeway:
-            message = "its frames go on where the other side's lengths say that padding begins. Give it lengths too"
-            raise InputError(message, (table if has_lengths else reference).origin)
+    leeway = 2 * SECOND * max(reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
+    # Without lengths, a hypothesis that stops early has only missed the rest.
+    is_cut_short = any(each.lengths is not None for each in table.arrays) and not table.is_chunk.any()
+    for match in pairing.matches if pairing.uem is None else ():
+        ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
+        if theirs - ours > leeway or (is_cut_short and ours - theirs > leeway):
+            raise InputError(
+                f"the frames of {match.recording} end at {theirs / SECOND:g} s, and their targets at {ours / SECOND:g} "
+                "s. Check the steps. If the rest is padding, give each side lengths, in its own frames. If not, name "
+                "the time to score with a UEM",
+                table.origin,
+            )
 
 
 def step_warnings(pairing: Pairing[Table]) -> list[str]:

@@ -179,8 +179,8 @@ class Frames:
         if self.lengths is not None and array.ndim < 3:
             raw, self.shape = raw[:, : self.lengths[0]], (int(self.lengths[0]), *self.shape[1:])
         self._lanes = _Lanes(raw, self.options.median or 1)
-        # Whether the columns were given as classes, and those as logits.
-        self.had_classes = self.had_logits = False
+        # Whether the columns were given as classes, those as logits, and the last frames with no class at all.
+        self.had_classes = self.had_logits = self.had_padded_classes = False
         self._convert_classes()
 
     def _convert_classes(self) -> None:
@@ -189,6 +189,7 @@ class Frames:
         if self.has_names:
             raise InputError(f"named columns are speakers. Leave out the names, or columns={self.options.columns!r}")
         self.had_classes, self.had_logits = True, not all(each.unpadded().are_probabilities for each in self.chunks())
+        self.had_padded_classes = any(each.unpadded() is not each for each in self.chunks())
         holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
         self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
         self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]

@@ -62,6 +62,14 @@ class Fault(NamedTuple):
     line: int | None
 
 
+class BrokenWord(NamedTuple):
+    """What the halves at the end of a line may make, though they were not read so."""
+
+    word: str
+    file: str
+    line: int
+
+
 class Remarks(NamedTuple):
     """What readers said of an input, beyond its rows."""
 
@@ -80,10 +88,10 @@ class Remarks(NamedTuple):
     is_one_hot: bool = False
     # Or until a silence that lasts to the end, which may be padding.
     is_one_hot_until_silent: bool = False
-    # Whether they said how many of their frames are real.
-    has_lengths: bool = False
+    target_step: float = 0
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
+    broken_words: tuple[BrokenWord, ...] = ()
 
 
 def _counted(count: int, noun: str) -> str:

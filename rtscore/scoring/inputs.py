@@ -163,6 +163,7 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
+            from rtscore.formats.hyphens import require_no_broken_word
             from rtscore.formats.rival_columns import refuse_copies
             from rtscore.formats.tokens import require_same_units
 
@@ -170,6 +171,7 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
             for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
                 require_unsaid(one, other, needs_speakers=Fact.SPEAKERS in metric.facts_needed(role))
                 require_same_units(one, other)
+                require_no_broken_word(one, other)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)

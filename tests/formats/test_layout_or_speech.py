@@ -180,19 +180,88 @@ def test_other_hyphens_at_the_end_of_a_line(text, words, write):
     assert words_of(write("a.vtt", vtt([text]))) == words.split()
 
 
-def test_the_end_of_a_cue_may_cut_a_speaker_off_or_break_a_word(write):
-    cues = ["but I thought-", "no you did not"]
-    assert words_of(write("a.vtt", vtt(cues))) == " ".join(cues).split()
-    with pytest.raises(InputError, match="a line ends in 'thought-'"):
-        words_of(write("a.vtt", vtt([*cues, "a well-known so-called thing"])))
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["but I thought-", "maybe you did not"],
+        ["we should-\nwe must go"],
+        ["I rem-\nthe thing is", "I-I know I-", "I know"],
+        ["it is in-\nto be put into it"],
+        ["the predi-\npresidency th- then"],
+    ],
+)
+def test_a_word_that_was_broken_off_stays_so_among_hyphens(cues, write):
+    cues, path = [*cues, "uh-huh mm-hmm a well-known thing"], "a.vtt"
+    assert words_of(write(path, vtt(cues))) == " ".join(cues).split()
+    assert rtscore.wer([" ".join(" ".join(cues).split())], write(path, vtt(cues))).errors == 0
+
+
+def test_the_texts_own_spelling_decides(write):
     assert words_of(write("a.vtt", vtt(["a follow-", "up on the follow-up"]))).count("follow-up") == 2
+    assert words_of(write("a.vtt", vtt(["the bud-\nget", "a well-known long-term budget"]))).count("budget") == 2
 
 
-def test_a_break_that_nothing_explains_is_refused_and_each_remedy_works(write):
-    with pytest.raises(InputError, match="Write 'bud-get', 'budget' or 'bud- get' on one line"):
-        words_of(write("a.vtt", vtt(["the bud-\nget"])))
-    for spelt in ("bud-get", "budget", "bud- get"):
-        assert words_of(write("a.vtt", vtt([f"the {spelt}"]))) == ["the", *spelt.split()]
+@pytest.mark.parametrize(
+    ("shown", "word"),
+    [("I th- think long-\nterm", "long-term"), ("non-\nGAAP", "non-GAAP"), ("a-b c-d the bud-\nget", "budget")],
+)
+def test_a_break_is_refused_once_the_other_side_has_its_word_and_the_remedy_works(shown, word, write):
+    whole = " ".join([*shown.split()[:-2], word])
+    said = write("said.txt", whole + "\n")
+    for sides in ((said, write("a.vtt", vtt([shown]))), (write("b.vtt", vtt([shown])), said)):
+        with pytest.raises(InputError, match=f"vtt:.*the other side has '{word}'"):
+            rtscore.wer(*sides)
+    assert rtscore.wer(said, write("a.vtt", vtt([whole]))).errors == 0
+
+
+@pytest.mark.parametrize("step", [1, 2, 3])
+@pytest.mark.parametrize(
+    "turns", [["我们今天讨论预算问题", "这个方案还需要修改"], ["今日は予算について話します", "はい、分かりました"]]
+)
+def test_a_screen_may_grow_by_characters(turns, step, write):
+    shown = [turn[:end] for turn in turns for end in range(step, len(turn) + step, step)]
+    assert "".join(words_of(write("a.vtt", vtt(shown)))) == "".join(turns)
+
+
+def test_or_by_letters(write):
+    shown = [line[:end] for line in LINES for end in range(1, len(line) + 1) if line[end - 1] != " "]
+    assert words_of(write("a.vtt", vtt(shown))) == WORDS
+
+
+def test_like_sentences_with_pauses_between_them_do_not_grow(write):
+    said = ["turn on the light", "turn on the kitchen light", "turn off the fan", "turn off the bedroom fan"]
+    said += ["set a timer", "set a timer for ten minutes", "what time is it"]
+    cues = "".join(f"00:{4 * at:02}.000 --> 00:{4 * at + 2:02}.000\n{text}\n\n" for at, text in enumerate(said))
+    assert words_of(write("a.vtt", "WEBVTT\n\n" + cues)) == " ".join(said).split()
+
+
+@pytest.mark.parametrize("title", ["**Part 2:** Budget", "*Budget Discussion*", "***Budget***"])
+def test_no_title_in_stars_joins_the_turn_above(title, write):
+    text = f"[00:00] Ann: shall we\n[00:03] Bo: yes\n\n{title}\n\n[00:08] Ann: good\n[00:12] Bo: fine\n"
+    with pytest.raises(InputError):
+        words_of(write("a.txt", text), format="transcript")
+
+
+def test_a_sound_in_bold_is_no_title(write):
+    text = "**Speaker 1:** shall we\n\n**[Laughter]**\n\n**Speaker 2:** yes\n\n**Speaker 1:** good\n"
+    assert rtscore.wer(write("said.txt", "shall we yes good\n"), write("a.txt", text)).errors == 0
+
+
+@pytest.mark.parametrize("header", ["id", "key", "path"])
+@pytest.mark.parametrize("orient", ["list", "dict"])
+def test_ids_and_text_in_a_dictionary_are_columns(header, orient):
+    said = pd.DataFrame({header: ["u1", "u2"], "text": ["hello there", "good morning"]})
+    heard = pd.DataFrame({header: ["u2", "u1"], "text": ["good evening", "hello there"]})
+    assert rtscore.wer(said.to_dict(orient), heard.to_dict(orient)).error_rate == 1 / 4
+
+
+@pytest.mark.parametrize("given", [pd.DataFrame, pd.DataFrame.to_dict])
+def test_an_index_shows_that_one_side_was_sorted(given):
+    said = pd.DataFrame({"text": ["hello there", "good morning", "shall we"]})
+    with pytest.raises(InputError, match="not in the reference's order"):
+        rtscore.wer(given(said), given(said.sort_values("text")))
+    assert rtscore.wer(given(said.sort_values("text")), given(said.sort_values("text"))).errors == 0
+    assert rtscore.wer(given(said), given(said.sort_values("text").sort_index())).errors == 0
 
 
 NOTATIONS = [

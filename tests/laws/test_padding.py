@@ -65,7 +65,7 @@ def test_lengths_on_one_side_are_not_enough(side):
     targets, _, lengths, _ = batch(0)
     sides = [frames(targets, lengths=lengths if each == side else None) for each in range(2)]
     for score in (rtscore.sad, rtscore.scorer("sad")):
-        with pytest.raises(InputError, match="Give it lengths too"):
+        with pytest.raises(InputError, match="give each side lengths"):
             score(*sides)
 
 
@@ -108,3 +108,32 @@ def test_a_file_may_hold_them(tmp_path):
         np.savez(tmp_path / name, scores=scores, step=1, lengths=lengths, columns="speakers")
     expected = rtscore.der(frames(targets, lengths=lengths), frames(logits > 0, lengths=lengths)).value
     assert rtscore.tune("der", tmp_path / "ref.npz", tmp_path / "hyp.npz", threshold=[0]).value == expected
+
+
+def test_frames_that_outlast_their_targets_are_refused():
+    targets, logits, lengths, _ = batch(0)
+    cut = [frames(each[:length]) for each, length in zip(targets[:3], lengths, strict=False)]
+    with pytest.raises(InputError, match="give each side lengths"):
+        rtscore.scorer("der")(cut, frames(logits[:3] > 0))
+    # The targets' lengths, for an output at half their rate.
+    slower = Frames(logits[:, ::2] > 0, 2, columns="speakers", lengths=lengths.clip(max=50))
+    with pytest.raises(InputError, match="in its own frames"):
+        rtscore.der(frames(targets, lengths=lengths), slower)
+    chunks = frames(targets[0, :60].reshape(2, 30, -1), start=[0, 30], lengths=[30, 20])
+    assert rtscore.der(frames(targets[0]), chunks).value == 0
+
+
+def test_padding_shows_chunk_by_chunk_too():
+    targets, logits, _, is_real = batch(0)
+    targets[2, :20] = False
+    with pytest.raises(InputError, match="as padding is"):
+        rtscore.scorer("sad")(frames(targets[2]), frames((expit(logits) * is_real)[2]))
+
+
+def test_scores_that_are_held_or_far_down_are_no_padding():
+    chance = np.random.default_rng(0)
+    for _ in range(30):
+        held = chance.normal(0, 25, (8, 10, 1)).round().repeat(10, axis=1)
+        assert rtscore.sad(frames(held >= 0), frames(held, threshold=0)).value == 0
+    logits = np.column_stack([chance.normal(0, 9, 200), np.full(200, -10)])
+    assert rtscore.der(frames(logits >= 0), frames(logits, threshold=0)).value == 0

@@ -442,3 +442,10 @@ def test_systems_meet_on_one_recording_though_only_one_of_them_names_it(how, wri
     assert [(each["recording"], each["difference"]) for each in pair.worse_recordings] == [("call", -0.25)]
     assert [each.amount for each in pair.regressions] == [1]
     assert how == "results" or [list(each.recordings) for each in comparison.systems.values()] == [["call"]] * 2
+
+
+def test_a_uem_of_several_recordings_gives_every_system_the_same_one(write):
+    reference, uem = write("ref.csv", "speaker,start,end\nA,0,8\n"), write("a.uem", "m1 1 0 8\nm2 1 0 4\n")
+    systems = [write(f"{name}.rttm", f"SPEAKER {name} 1 0 4 <NA> <NA> A <NA> <NA>\n") for name in ("m1", "m2")]
+    with pytest.warns(rtscore.ScoringWarning):
+        assert rtscore.compare("der", reference, *systems, uem=uem).pairs[0].difference == 0

@@ -285,6 +285,7 @@ def powerset_talk(rounds):
 @pytest.mark.parametrize("filler", [0, -1, -100])
 def test_padding_hides_no_classes_and_changes_no_score(filler, output, rounds):
     reference, logits = powerset_talk(rounds)
+    reference = Frames(with_padding(reference.unfiltered.T, 0), 0.1, columns="speakers")
     scores = with_padding(OUTPUTS[output](logits), filler)
     with pytest.raises(InputError, match=f"{ASKS}|as padding is"):
         rtscore.der(reference, Frames(scores, 0.1, threshold=np.log(0.5) if "log-" in output else 0.5))
@@ -348,7 +349,10 @@ def test_padded_targets_of_classes_are_refused_beside_their_speakers_however_sho
     targets, hypothesis = with_padding(np.eye(len(sets))[truth], 0), Frames(logits, 0.1, columns=columns)
     with pytest.raises(InputError, match=ASKS):
         rtscore.der(Frames(targets, 0.1), hypothesis)
-    speakers = Frames(with_padding(talking(sets, truth), 0), 0.1, columns="speakers")
+    with pytest.raises(InputError, match="frames of no class"):
+        rtscore.der(Frames(targets, 0.1, columns=columns), hypothesis)
+    speakers = Frames(talking(sets, truth), 0.1, columns="speakers")
     assert (
-        rtscore.der(Frames(targets, 0.1, columns=columns), hypothesis).value == rtscore.der(speakers, hypothesis).value
+        rtscore.der(Frames(targets, 0.1, columns=columns, lengths=len(truth)), hypothesis).value
+        == rtscore.der(speakers, hypothesis).value
     )

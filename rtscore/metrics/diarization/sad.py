@@ -252,9 +252,9 @@ def _refuse_classes(frames: FrameTable) -> None:
         )
 
 
-def _refuse_padding(frames: FrameTable) -> None:
-    """Silent padding costs no error, but flatters every rate of false alarms."""
-    for padding in (padding for each in frames.arrays if each.was_batch for padding in each.paddings):
+def _refuse_padding(frames: FrameTable, *, has_targets: bool) -> None:
+    """Silent padding costs no error, but flatters every rate of false alarms. Outside training it may be silence."""
+    for padding in (padding for each in frames.arrays if each.was_batch or has_targets for padding in each.paddings):
         if padding.fills_frames:
             raise padding.refusal("count as non-speech that was rightly found", frames.origin)
 
@@ -273,7 +273,7 @@ def score_all(pairing: Pairing[Transcript], options: SadOptions, workers: Worker
     assert isinstance(total, SadCounts)
     if isinstance(hypothesis, FrameTable) and total.non_speech:
         _refuse_classes(hypothesis)
-        _refuse_padding(hypothesis)
+        _refuse_padding(hypothesis, has_targets=bool(pairing.reference.remarks.target_step))
     overall: dict[str, object] = {} if threshold is None else {"threshold": threshold}
     if ranked_time.is_ranked(total.confidences):
         total = replace(total, confidences=ranked_time.merged(total.confidences))

@@ -40,13 +40,19 @@ def _tracks(rows: Positions) -> list[Integers]:
     return [each for each in groups_of(keys) if len(each) >= FEWEST_TRACKED]
 
 
-def never_seen(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
-    """Tracks that are 0, 0, 0 throughout a recording, where the other positions are well above the floor."""
-    is_zero, found = coordinates.at_origin(rows), np.zeros(len(rows), bool)
-    if is_zero.any():
+def _zeros_on_the_floor(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
+    """Rows of 0, 0, 0, if the other positions are well above that."""
+    if (is_zero := coordinates.at_origin(rows)).any():
         heights = coordinates.sample_of(rows.take(~is_zero), options) @ coordinates.exchange(axes)[2]
-        for own in _tracks(rows) if are_above_the_floor(heights) else ():
-            found[own] = is_zero[own] & (is_zero[own] | np.isnan(rows.x[own])).all()
+        is_zero &= are_above_the_floor(heights)
+    return is_zero
+
+
+def never_seen(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
+    """Tracks that have only such zeros throughout a recording."""
+    is_zero, found = _zeros_on_the_floor(rows, options, axes), np.zeros(len(rows), bool)
+    for own in _tracks(rows) if is_zero.any() else ():
+        found[own] = is_zero[own] & (is_zero[own] | np.isnan(rows.x[own])).all()
     return found
 
 
@@ -167,8 +173,10 @@ def _scored(chosen: Integers, pairing: Pairing[Positions] | None) -> Integers:
 def without_dropouts(rows: Positions, options: FrameOptions, pairing: Pairing[Positions] | None = None) -> Positions:
     """Of a pairing's reference, or an array's track. Those rows get no position, and are marked as lacking one."""
     is_lost, plain = never_seen(rows, options, options.ref_axes), PositionOptions(unit=options.unit)
+    # They repeat too, but are known to be lost tracking.
+    is_zero = _zeros_on_the_floor(rows, options, options.ref_axes)
     for own in _tracks(rows):
-        own = own[~np.isnan(rows.x[own])]
+        own = own[~np.isnan(rows.x[own]) & ~is_zero[own]]
         own = own[np.argsort(rows.time[own], kind="stable")]
         if np.count_nonzero(np.diff(rows.x[own]) == 0) >= _FEWEST_REPEATS:
             points = coordinates.millimetres(rows, plain, own)

@@ -119,7 +119,7 @@ def names_of_dropped_symbols(reference: Written, hypothesis: Written) -> list[In
     found = []
     for ours, theirs in ((reference, hypothesis), (hypothesis, reference)):
         by_step, is_name = theirs.step.argsort(kind="stable"), np.zeros(len(ours), bool)
-        for symbol in "./@&":
+        for symbol in "./@&=":
             rows = ours.rows_with(NAMES[symbol].split("|"))
             rows = rows[ours.is_wrong[rows]]
             for row, after in zip(rows, theirs.step.searchsorted(ours.step[rows], "right", by_step), strict=True):
