@@ -22,12 +22,16 @@ _NEW_STARTS = (
     *("uh", "um", "er", "erm", "ah", "eh", "äh", "ähm", "euh"),
     *("i", "we", "you", "he", "she", "it", "they", "the", "a", "this", "that", "so", "but", "no", "what"),
 )
-_SHORTEST_HALF, _OFTEN = 3, 4
+_SHORTEST_HALF = 3
 _BROKEN_OFF = re.compile(rf"[^\W\d_]-[,.]? +(?!(?:{'|'.join(_CONJUNCTIONS)})\b)\S")
 
 
+def _words_in(texts: Iterable[str]) -> list[str]:
+    return _WORD.findall(" ".join(texts).casefold())
+
+
 def spellings_in(texts: Iterable[str]) -> Counter[str]:
-    return Counter(_WORD.findall(" ".join(texts).casefold()))
+    return Counter(_words_in(texts))
 
 
 def halves(before: str, after: str) -> tuple[str, str] | None:
@@ -76,23 +80,27 @@ def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Itera
         return "-" if has_own_hyphens and len(first) >= _SHORTEST_HALF and second.islower() else None
 
     for before, after, pair in reversed(breaks):
-        if pair and _may_be_one_word(*pair):
-            if (joint := joint_of(*pair)) is not None:
-                before.text, after.text = rejoined(before.text or "", after.text or "", joint)
-                origin.left_out(JOINS)
-            if joint is None or joint.join(pair).casefold() not in known:
-                others = {"-".join(pair), "".join(pair)} - {(joint or " ").join(pair)}
-                origin.broken_words += (BrokenWord(each, origin.name, before.place) for each in sorted(others))
+        if not pair:
+            continue
+        # The words on either side, if the lines have any.
+        last, following = _words_in([before.text or ""])[-2:-1], _words_in([after.text or ""])[1:2]
+        if (joint := joint_of(*pair) if _may_be_one_word(*pair) else None) is not None:
+            before.text, after.text = rejoined(before.text or "", after.text or "", joint)
+            origin.left_out(JOINS)
+        if joint is None or joint.join(pair).casefold() not in known:
+            for word in (each.join(pair) for each in ("-", "") if each != joint):
+                origin.broken_words.append(
+                    BrokenWord("".join(last), word, "".join(following), origin.name, before.place)
+                )
 
 
 def require_no_broken_word(side: Transcript, other: Transcript) -> None:
-    """Halves that stayed apart, or kept their hyphen, are in doubt once the other side has the word that they make."""
+    """Halves that stayed apart, or kept their hyphen, are in doubt if the other side has their word in their place."""
     if not side.remarks.broken_words:
         return
-    ours, theirs = spellings_in(side.text.tolist()), spellings_in(other.text.tolist())
-    for word, file, line in reversed(side.remarks.broken_words):
-        # One that both sides have as often is no sign of this one.
-        if theirs[word.casefold()] > ours[word.casefold()] < _OFTEN:
+    ours, theirs = (set(pairwise(["", *_words_in(each.text.tolist()), ""])) for each in (side, other))
+    for last, word, following, file, line in reversed(side.remarks.broken_words):
+        if any(each in theirs and each not in ours for each in pairwise((last, word.casefold(), following))):
             raise UndecidedError(
                 f"this line ends in a hyphen, and the other side has {quoted(word)}. Write the halves on one line: "
                 "as one word if they are, or else with a space after the hyphen",

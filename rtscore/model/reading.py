@@ -63,9 +63,11 @@ class Fault(NamedTuple):
 
 
 class BrokenWord(NamedTuple):
-    """What the halves at the end of a line may make, though they were not read so."""
+    """What the halves at the end of a line may make, though they were not read so, and the words beside them."""
 
+    last: str
     word: str
+    following: str
     file: str
     line: int
 

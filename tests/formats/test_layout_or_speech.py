@@ -196,6 +196,10 @@ def test_a_word_that_was_broken_off_stays_so_among_hyphens(cues, write):
     assert rtscore.wer([" ".join(" ".join(cues).split())], write(path, vtt(cues))).errors == 0
 
 
+def test_the_same_word_in_another_place_is_no_sign_of_a_break(write):
+    assert rtscore.wer(write("a.vtt", vtt(["so I-\nI think", "but I know"])), ["so I I think but I-I know"]).errors == 2
+
+
 def test_the_texts_own_spelling_decides(write):
     assert words_of(write("a.vtt", vtt(["a follow-", "up on the follow-up"]))).count("follow-up") == 2
     assert words_of(write("a.vtt", vtt(["the bud-\nget", "a well-known long-term budget"]))).count("budget") == 2
@@ -203,7 +207,12 @@ def test_the_texts_own_spelling_decides(write):
 
 @pytest.mark.parametrize(
     ("shown", "word"),
-    [("I th- think long-\nterm", "long-term"), ("non-\nGAAP", "non-GAAP"), ("a-b c-d the bud-\nget", "budget")],
+    [
+        ("I th- think long-\nterm", "long-term"),
+        ("non-\nGAAP", "non-GAAP"),
+        ("a bye-\nbye", "bye-bye"),
+        ("a-b c-d the bud-\nget", "budget"),
+    ],
 )
 def test_a_break_is_refused_once_the_other_side_has_its_word_and_the_remedy_works(shown, word, write):
     whole = " ".join([*shown.split()[:-2], word])
