@@ -7,37 +7,39 @@ class Cues(NamedTuple):
     # A time of day follows the first, and may follow the second.
     before_time: str = ""
     maybe_before_time: str = ""
-    # They follow a time of day, as the language's `o_clock` does, unless they begin one of these idioms.
+    # They follow a time of day, as the language's `o_clock` does.
     after_time: str = ""
+    # These begin as such a word or a unit does, and are neither.
     idioms: str = ""
     # They follow both a time of day and a number of hours; and these words before it show the latter.
     after_time_or_hours: str = ""
     before_duration: str = ""
     # After an amount that counts nothing, so that `14.99 a month` is a price.
     after_price: str = ""
+    # A label follows these directly. After the words for a version it may also be the next word but one.
     before_label: str = ""
+    version: str = ""
     before_year: str = ""
     # After a year that is said by its last two digits, one by one.
     after_short_year: str = ""
     # The units that the language's own tables lack, of time and of all else.
     seconds: str = ""
     measures: str = ""
-    # A regular expression for a word that is probably counted, though it may begin a clause: `5:00 people`.
-    counted: str = "(?!)"
+    # Words that are probably counted, though they may begin a clause: `5:00 people`.
+    counted: str = ""
 
 
 # In any language, these are followed by their versions.
-SOFTWARE = "Python|Ubuntu|Linux|Windows|macOS|iOS|Android|Java|Go|PHP|Django|CUDA|PyTorch|NumPy|Kubernetes|Minecraft"
-_ENGLISH_PLURAL = (
-    r"(?!(?:works|sounds|suits|seems|looks|starts|begins|ends|means|does|versus|always|perhaps|towards|thanks|guys|"
-    r"folks|\w+days)$)[a-z]{2,}[^isu'’]s"
-)
+SOFTWARE = "Python|Ubuntu|Linux|Windows|macOS|iOS|Android|Java|PHP|Django|CUDA|PyTorch|NumPy|Kubernetes|Minecraft"
+# These too, but only when written so.
+SOFTWARE_BY_CAPITAL = ("Go",)
 
 CUES = {
     "ar": Cues(
         before_time="الساعة",
         after_time="صباحا|مساء|ظهرا",
-        before_label="الإصدار|إصدار|النسخة|نسخة|القسم|الفصل|المادة|البند",
+        version="الإصدار|إصدار|النسخة|نسخة",
+        before_label="القسم|الفصل|المادة|البند",
         seconds="ثانية|ثوان",
         measures="متر|مترا|أمتار|كيلو|كيلوغرام|غرام|طن|لتر|سنة|سنوات|ريال|درهم|دينار",
     ),
@@ -46,7 +48,8 @@ CUES = {
         maybe_before_time="ab|bis|von|vor|nach|seit",
         after_time_or_hours="h",
         before_duration="dauert|dauerte|dauern|dauerten|Dauer von|in",
-        before_label="Version|Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
+        version="Version",
+        before_label="Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
         seconds="Sekunde|Sekunden",
         measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
         "Zoll|Meilen|Pfund|Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
@@ -56,16 +59,19 @@ CUES = {
         before_time="at|until|till|it's|it’s",
         maybe_before_time="by|after|before|around|from|since|at about",
         after_time="am|pm|in the morning|in the afternoon|in the evening|at night",
+        idioms="Times Square|times are|times were",
         after_time_or_hours="hours|hrs|h",
         before_duration="take|takes|took|taken|last|lasts|lasted|spent|in|within",
         after_price="a|an|the|each|per|apiece|plus|for|to|and|or|but|so|if|in|on|at|of|from|with|without|as|than|versus|"
         "compared|is|was|that|which|this|it|we|you|they|I|now|today|last|next|instead|right|off|up|down",
-        before_label="version|versions|release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|"
+        version="version|versions",
+        before_label="release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|"
         "upgrade to|upgraded to|update to|updated to",
         before_year="in|since|year",
         seconds="seconds",
         measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|mcg|volts|watts",
-        counted=f"people|men|women|children|staff|more|new|other|different|additional|{_ENGLISH_PLURAL}",
+        counted="people|men|women|children|kids|employees|customers|patients|students|users|units|shares|tablets|pills|"
+        "additional",
     ),
     "es": Cues(
         before_time="las|a la|es la|desde la|hasta la",
@@ -73,7 +79,8 @@ CUES = {
         idioms="de la noche a la mañana|de la mañana a la tarde|de la mañana a la noche",
         after_time_or_hours="hora|horas|h|hs|hrs",
         before_duration="dura|duró|duran|duraron|durará|duración de|durante|tarda|tardó|en",
-        before_label="versión|sección|capítulo|apartado|artículo|cláusula",
+        version="versión",
+        before_label="sección|capítulo|apartado|artículo|cláusula",
         seconds="segundos",
         measures="soles|francos|puntos porcentuales|toneladas|hectáreas|millas|pulgadas|libras|gramos|miligramos|mg|ml",
         counted="personas|empleados|clientes|unidades",
@@ -84,14 +91,16 @@ CUES = {
         after_time="du matin|du soir|de l'après-midi",
         after_time_or_hours="heure|heures|h",
         before_duration="dure|duré|durent|durera|durée de|pendant|durant|en",
-        before_label="version|section|chapitre|article|paragraphe",
+        version="version",
+        before_label="section|chapitre|article|paragraphe",
         seconds="secondes",
         measures="francs|tonne|tonnes|hectare|hectares|gramme|grammes|mg|ml|mètre|litre",
         counted="personnes|salariés|employés|clients|unités",
     ),
     "hi": Cues(
         before_time="सुबह|शाम|दोपहर|रात",
-        before_label="संस्करण|वर्ज़न|धारा|अध्याय|खंड",
+        version="संस्करण|वर्ज़न",
+        before_label="धारा|अध्याय|खंड",
         seconds="सेकंड",
         measures="मीटर|किलो|किलोग्राम|ग्राम|लीटर|टन|साल|गुना",
     ),
@@ -99,9 +108,10 @@ CUES = {
         before_time="om",
         maybe_before_time="van|vanaf|tot|rond|sinds|tegen",
         after_time_or_hours="uur|u",
-        before_duration="duurt|duurde|duren|duurden|duur van|gedurende|in|binnen|met",
+        before_duration="duurt|duurde|duren|duurden|duur van|gedurende|in|binnen",
         after_price="per|voor|en|of|tot|in|op|bij|met|is",
-        before_label="versie|hoofdstuk|paragraaf|artikel|sectie",
+        version="versie",
+        before_label="hoofdstuk|paragraaf|artikel|sectie",
         seconds="seconde|seconden",
         measures="procentpunt|procentpunten|meter|hectare|liter|gram|mg|ml|dagen|weken|maanden|jaar",
         counted="mensen|personen|medewerkers|klanten|stuks",
@@ -112,21 +122,24 @@ CUES = {
         after_time="утра|вечера|ночи",
         after_time_or_hours="час|часа|часов|ч",
         before_duration="за|через|длится|длилась|длился|течение",
-        before_label="версия|версии|версию|версией|раздел|разделе|глава|главе|пункт|пункте|статья|статье",
+        version="версия|версии|версию|версией",
+        before_label="раздел|разделе|глава|главе|пункт|пункте|статья|статье",
         seconds="секунда|секунды|секунд",
         measures="раза|метр|метра|метров|литра|литров|грамма|граммов|тонны|тонн|гектара|года|лет|дней|месяца|месяцев",
         counted="человек|человека|сотрудников|клиентов|штук",
     ),
     "tr": Cues(
         before_time="saat|sabah|akşam|gece",
-        before_label="sürüm|versiyon|bölüm|madde",
+        version="sürüm|versiyon",
+        before_label="bölüm|madde",
         seconds="saniye",
         measures="metre|litre|gram|ton|hektar|puan|yıl",
         counted="kişi|adet|tane",
     ),
     "zh": Cues(
         before_time="上午|下午|早上|晚上|中午|凌晨",
-        before_label="版本|第",
+        version="版本",
+        before_label="第",
         after_short_year="年|后|届|级",
         seconds="秒",
         measures="米|吨|个百分点",

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from rtscore.text.amounts import SIGN, SIGNS, listed, powers, spelt
-from rtscore.text.cues import CUES, SOFTWARE
+from rtscore.text.cues import CUES, SOFTWARE, SOFTWARE_BY_CAPITAL
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
@@ -71,6 +71,7 @@ def _sequels(code: str) -> dict[str, _Sequel]:
     language, cues = LANGUAGES[code], CUES[code]
     lists = {
         _Sequel.LINK: listed(code, cues.after_price),
+        _Sequel.COUNTED: listed(code, cues.counted),
         _Sequel.MEASURE: _measures(code),
         _Sequel.TIME_UNIT: listed(code, f"{language.hours}|{language.minutes}|{cues.seconds}"),
         _Sequel.TIME_MARK: listed(code, f"{language.o_clock}|{cues.after_time}"),
@@ -168,15 +169,14 @@ class Surroundings:
         # The sign of `$2.25-2.75` serves both.
         if any(_SIGN.match(self.text(each)) for each in self._with_start(at)):
             return Sense(AMOUNT, AMOUNT, may_count=not self._is_beside_money(at))
-        if shape.mark == "." and self._has_cue(at, f"{self._cues.before_label}|{SOFTWARE}"):
+        if shape.mark == "." and any(map(self._follows_name, self._with_start(at))):
             return Sense(LABEL, LABEL)
         if shape.is_clock and self._is_shown_time(at, shape):
             return Sense(TIME | AMOUNT, TIME)
         # As in `the version is 3.10`, and the date of `am 3.10.`
         may_be_date = self.language.has_ordinal_dot and self.words[at].written.endswith(".")
-        shown = (
-            NONE if shape.may_be_label and (may_be_date or self._follows(at - 1, self._cues.before_label)) else AMOUNT
-        )
+        is_near_version = self._leads_on(at - 1) and self._follows(at - 1, self._cues.version)
+        shown = NONE if shape.may_be_label and (may_be_date or is_near_version) else AMOUNT
         if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
             return Sense(AMOUNT, shown, may_count=True)
         may_be_time = shape.is_clock and (sequel is not _Sequel.COUNTED or self._may_follow_time_cue(at))
@@ -221,10 +221,19 @@ class Surroundings:
             end for end in self._other_ends(at) if (shape := shape_of(self.code, self.text(end))) and shape.is_clock
         ]
 
+    def _leads_on(self, at: int) -> bool:
+        """No cue reaches across a pause, but a colon introduces what follows: `version: 3.10`."""
+        return at >= 0 and (self.runs_on(at) or self.words[at].written.endswith(":"))
+
     def _follows(self, at: int, cues: str) -> bool:
-        texts = [self.text(each) for each in range(at - 1, at - 1 - _WORDS_OF_CUE, -1)]
+        texts = map(self.text, takewhile(self._leads_on, range(at - 1, at - 1 - _WORDS_OF_CUE, -1)))
         phrases = spelt(self.code, accumulate(texts, lambda later, earlier: earlier + later))
-        return at > 0 and not phrases.isdisjoint(listed(self.code, cues))
+        return not phrases.isdisjoint(listed(self.code, cues))
+
+    def _follows_name(self, at: int) -> bool:
+        """That of a label."""
+        is_software = at > 0 and self.words[at - 1].written in SOFTWARE_BY_CAPITAL
+        return is_software or self._follows(at, f"{self._cues.version}|{self._cues.before_label}|{SOFTWARE}")
 
     def _with_start(self, at: int) -> list[int]:
         """It, and the start of any range that it ends."""
@@ -288,7 +297,7 @@ class Surroundings:
         has_ending = self.code == "tr" and any(following.startswith(each) for each in _measures("tr") if len(each) > 3)
         if has_ending or (":" not in text and following in _AFTER_DECIMALS):
             return _Sequel.MEASURE
-        return _Sequel.COUNTED if re.fullmatch(self._cues.counted, following) else _Sequel.OTHER
+        return _Sequel.OTHER
 
 
 class AnySurroundings(Surroundings):
