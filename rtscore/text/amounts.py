@@ -139,6 +139,12 @@ def with_half_after(code: str, whole: int, noun: str) -> set[str]:
     return {pattern.format(each) for pattern in language.half.split("|") for each in nouns}
 
 
+def keeps_zeros(code: str, whole: str, fraction: str) -> bool:
+    """1,500 is not 1,5 even where decimals have a comma, since it may be thousands as others write them."""
+    is_like_thousands = 0 < len(whole) <= 3 and whole[0] != "0" and len(fraction) == 3
+    return is_like_thousands and fraction[-1] == "0" and LANGUAGES[code].decimal_mark == ","
+
+
 def _decimal(code: str, whole: str, fraction: str) -> set[str]:
     language, forms = LANGUAGES[code], set()
     if len(whole) > MOST_DIGITS:
@@ -146,7 +152,7 @@ def _decimal(code: str, whole: str, fraction: str) -> set[str]:
     counted, points = set(cardinals(code, int(whole or 0))), language.point.split("|")
     # A zero may go unsaid before the point's own name, though not before an `and`.
     before = joined({*counted, whole or "0"}, points) | (set() if int(whole or 0) else {points[0]})
-    for digits in {fraction, fraction.rstrip("0")} - {""}:
+    for digits in {fraction} if keeps_zeros(code, whole, fraction) else {fraction, fraction.rstrip("0")} - {""}:
         after, significant = {digits, *digit_by_digit(code, digits)}, digits.lstrip("0")
         if 0 < len(significant) <= 3:
             zeros = digits[: -len(significant)]
@@ -275,6 +281,7 @@ class Amount(NamedTuple):
     whole: str
     fraction: str
     power: int
+    keeps_zeros: bool
 
     @property
     def size(self) -> Decimal | None:
@@ -288,13 +295,15 @@ class Amount(NamedTuple):
         """1.10 may be a version or a time, unless it has a unit."""
         if (size := self.size) is None:
             return ""
+        if self.keeps_zeros:
+            return f"={self.polarity}{self.digits}{f'e{self.power}' if self.power else ''}{self.sign}"
         size = size.normalize() if self.sign or self.power else size
         return f"={self.polarity}{size:f}".removesuffix(".0") + self.sign
 
     def said(self, code: str) -> set[str]:
-        language, size = LANGUAGES[code], self.size
+        language, size = LANGUAGES[code], None if self.keeps_zeros else self.size
         forms = plain(code, self.whole, self.fraction) | {self.digits}
-        if (self.sign or self.power) and self.fraction.strip("0"):
+        if (self.sign or self.power) and self.fraction.strip("0") and not self.keeps_zeros:
             forms.add(self.digits.rstrip("0"))
         if self.power:
             forms = joined(forms, _names_of_scale(code, self.power))
@@ -325,7 +334,7 @@ def amount_of(code: str, text: str, power: int = 0) -> Amount | None:
     found = _AMOUNT.fullmatch(text)
     if not found or (found[1] and found[3]) or (found[2] and found[5]) or not (parts := _parts(code, found[4])):
         return None
-    return Amount(found[1] or found[3], found[2] or found[5], found[4], *parts, power)
+    return Amount(found[1] or found[3], found[2] or found[5], found[4], *parts, power, keeps_zeros(code, *parts))
 
 
 def as_one_number(code: str, one: str, other: str) -> list[str]:

@@ -31,6 +31,8 @@ class Language:
 
     in_num2words: bool = True
     decimal_mark: str = ","
+    # Whether some of its countries part thousands with the decimal comma of the others.
+    may_group_with_comma: bool = False
     point: str
     # The name of a point that is no decimal mark, as in 1.2.3.
     dot: str

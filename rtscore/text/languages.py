@@ -249,6 +249,7 @@ LANGUAGES = {
     ),
     "es": Language(
         fillers="eh ehm em mm mmm hm hmm",
+        may_group_with_comma=True,
         point="coma|punto|con",
         dot="punto",
         minus="menos",

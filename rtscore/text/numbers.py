@@ -37,6 +37,7 @@ from rtscore.text.surroundings import AFTER_DIGITS, AnySurroundings, Surrounding
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
+_THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 _AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
 _SHORT_YEAR = re.compile("[0-9]{2}")
@@ -214,6 +215,8 @@ class _Reader:
 
     def _amounts(self, at: int) -> list[_Reading]:
         found = [alone := _Reading(at, at + 1, self.words[at].text.lower())]
+        if self.language.may_group_with_comma and _THOUSANDS_WITH_COMMA.fullmatch(alone.text):
+            found.append(alone._replace(text=alone.text.replace(",", ".")))
         for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
             found = [each for reading in found for each in longer(reading)]
         return [each for reading in found for each in (self._as_written(at) if reading == alone else [reading])]

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, in_pairs, joined, spelt, whole_number
+from rtscore.text.amounts import amount_of, in_pairs, joined, keeps_zeros, spelt, whole_number
 from rtscore.text.clock_times import as_a_range, duration, named_time
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
@@ -129,7 +129,7 @@ def _as_decimal(code: str, shape: Shape, may_drop_zeros: bool, may_count: bool) 
     forms, value = spoken_forms(code, shape.text)
     digits = shape.part.rstrip("0")
     # Three zeros are more often a thousand with another country's mark.
-    if digits != shape.part and (digits or len(shape.part) != 3):
+    if digits != shape.part and (digits or len(shape.part) != 3) and not keeps_zeros(code, shape.whole, shape.part):
         shorter, its_value = spoken_forms(code, shape._replace(part=digits or "0").text)
         forms = forms | ({its_value} - {""}) if may_drop_zeros else forms - shorter
     pairs = _in_pairs(code, shape)
