@@ -26,6 +26,7 @@ _WHOLE_AMID_REST = re.compile(rf"([-+]?%?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
 _SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
 _POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
+_is_in_words = re.compile("[^0-9]+").fullmatch
 _HALF = Decimal("0.5")
 _FEW_FORMS, _MOST_FORMS = 1000, 5000
 
@@ -136,7 +137,25 @@ def with_half_after(code: str, whole: int, noun: str) -> set[str]:
     language = LANGUAGES[code]
     counts = {*cardinals(code, whole), *(["", language.article, "an"] if whole == 1 else [])}
     nouns = joined(counts, [language.singulars[noun] if whole == 1 else noun])
-    return {pattern.format(each) for pattern in language.half.split("|") for each in nouns}
+    return {
+        pattern.format(each) for pattern in (language.half_after_unit or language.half).split("|") for each in nouns
+    }
+
+
+def names_of_amount(code: str, value: Decimal) -> frozenset[str]:
+    """Such as `half a` and `half a million`."""
+    language = LANGUAGES[code]
+    names = listed(code, language.named_amounts.get(float(value), ""))
+    return names | listed(code, language.named_fractions["1/2"]) if value == _HALF else names
+
+
+def with_unit_inside(code: str, whole: int, fraction: str, unit: str) -> set[str]:
+    """As in `ein Meter achtzig`. Mandarin says the digits, so 一米五 is 1.5 and not 1.05."""
+    language, hundredths = LANGUAGES[code], fraction.ljust(2, "0")
+    ends = set() if language.tenths and fraction[0] == "0" else set(cardinals(code, int(hundredths)))
+    if language.tenths and int(fraction):
+        ends |= digit_by_digit(code, hundredths) | digit_by_digit(code, fraction.rstrip("0"))
+    return joined(cardinals(code, whole), language.split_units[unit].split("|"), ends)
 
 
 def keeps_zeros(code: str, whole: str, fraction: str) -> bool:
@@ -195,9 +214,7 @@ def split(value: Decimal) -> tuple[str, str]:
 
 def _in_scales(code: str, value: Decimal) -> set[str]:
     """2,500,000 as `two point five million`. A count is less than its scale: 200,300 is not 2,003 hundred."""
-    forms = set(LANGUAGES[code].named_amounts.get(float(value), "").split("|")) - {""}
-    if value == _HALF:
-        forms |= listed(code, LANGUAGES[code].named_fractions["1/2"])
+    forms = set(names_of_amount(code, value))
     for power, names in LANGUAGES[code].scales.items():
         whole, fraction = split(value.scaleb(-power))
         if (
@@ -268,7 +285,10 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     if not units:
         return joined(small, names)
     joints = language.and_cents.split("|")
+    if cents[0] == "0":
+        small |= digit_by_digit(code, cents)
     forms = joined(units, ["", *joints], small, ["", *names]) | in_pairs(code, whole, cents)
+    forms |= joined(cardinals(code, int(whole)), listed(code, language.within_price), filter(_is_in_words, small))
     return forms | joined([sign + whole], filter(None, joints), small, names)
 
 

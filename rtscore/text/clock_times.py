@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import filterfalse, product
 
 from rtscore.text.amounts import and_a_half, digit_by_digit, joined, listed, spelt, whole_number
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
+
+# Spelt without their space, they would be another number.
+_has_digits_side_by_side = re.compile("[0-9] +[0-9]").search
 
 
 def hours_meant(hour: int) -> set[int]:
@@ -22,10 +25,15 @@ def _hours(code: str, hour: int) -> set[str]:
     return set(_name_of_hour(code, hour)).union(*(cardinals(code, each) for each in hours_meant(hour)))
 
 
+def _minutes(code: str, count: int) -> set[str]:
+    """Round ones may be in digits, as in `10 to 5`. But `9 to 5` is no time."""
+    return {*cardinals(code, count), *([] if count % 5 else [str(count)])}
+
+
 def as_a_range(code: str, hour: int, minute: int) -> frozenset[str]:
     """`five to ten` may be 9:55, but is more often a count."""
     left, coming = 60 - minute, hour % 12 + 1
-    words = cardinals(code, left), LANGUAGES[code].to.split("|"), {*cardinals(code, coming), str(coming)}
+    words = _minutes(code, left), LANGUAGES[code].to.split("|"), {*cardinals(code, coming), str(coming)}
     return spelt(code, joined(*words)) if left < coming else frozenset()
 
 
@@ -33,7 +41,7 @@ def named_time(code: str, hour: int, minute: int) -> Iterator[str]:
     """Such as `half past four` and `ten to five`."""
     language = LANGUAGES[code]
     counts = {"past": minute, "left": 60 - minute, "off": abs(30 - minute)}
-    words = {name: set(cardinals(code, count)) for name, count in counts.items()}
+    words = {name: _minutes(code, count) for name, count in counts.items()}
     for name, each in (("", hour), ("coming", (hour + 1) % 24)):
         # The hour may be in digits, as in `halb 10`.
         words[name] = _hours(code, each) | set(map(str, hours_meant(each)))
@@ -42,7 +50,8 @@ def named_time(code: str, hour: int, minute: int) -> Iterator[str]:
         if minute in (minutes if isinstance(minutes, range) else [minutes]):
             for pattern in patterns.split("|"):
                 pieces = re.split("[{}]", pattern)
-                yield from joined(*(words[each] if index % 2 else [each] for index, each in enumerate(pieces)))
+                forms = joined(*(words[each] if index % 2 else [each] for index, each in enumerate(pieces)))
+                yield from filterfalse(_has_digits_side_by_side, forms)
 
 
 def names_of_time(code: str, hour: int, minute: int) -> set[str]:

@@ -44,6 +44,8 @@ class Language:
     # Between the units and the cents of a sum of money, and each currency's cents.
     and_cents: str = ""
     cents: Mapping[str, str] = field(default_factory=dict)
+    # What may stand between the two where the currency goes unsaid, as in `dos con cincuenta`.
+    within_price: str = ""
     # Whose dollars the letters of US$ say that they are: patterns, in which {} is the word for dollars.
     dollars: Mapping[str, str] = field(default_factory=dict)
     # Before a currency, for one of it.
@@ -56,7 +58,9 @@ class Language:
     money_scales: Mapping[str, int] = field(default_factory=dict)
     # The names of what else may follow a number, as in 50p and 20°C.
     units: Mapping[str, str] = field(default_factory=dict)
-    # Amounts that are said by a part of their scale, as `half a million` is.
+    # Those of them that an ordinal may stand before, as a Russian year does.
+    ranked_units: tuple[str, ...] = ()
+    # Amounts that have other names, such as `half a million`.
     named_amounts: Mapping[float, str] = field(default_factory=dict)
     # What a thousand of any currency is called, and the tenths of one that has no cents.
     grand: str = ""
@@ -69,8 +73,8 @@ class Language:
     # The names of an hour and of a minute, as lengths of time.
     hours: str
     minutes: str
-    # Units of time that a half may follow: each plural with its singular.
-    durations: Mapping[str, str] = field(default_factory=dict)
+    # Units that a half may follow: each plural with its singular. A hyphen parts two words.
+    divisible: Mapping[str, str] = field(default_factory=dict)
     # What else is counted or measured, so that no time of day stands before it: each plural with its singular.
     counted: Mapping[str, str] = field(default_factory=dict)
     # Nouns that are said between a decimal's whole and its hundredths, as in `un metro ochenta`, and their forms.
@@ -93,6 +97,10 @@ class Language:
     # Up to here, digits alone may be read as an ordinal. Where months are given, that is only near one.
     bare_ordinals: int = 0
     months: str = ""
+    # Words that are written as one with a number's words, each as it then is: the `d'` of `d'un`. And how those
+    # words must begin.
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    after_prefix: tuple[str, ...] = ("",)
     # How else people say what the libraries write: each is a regular expression and its replacement.
     colloquial: tuple[tuple[str, str], ...] = ()
     # Patterns for a whole number and a half, and the words that some of those have to themselves.
@@ -100,6 +108,8 @@ class Language:
     named_halves: Mapping[int, str] = field(default_factory=dict)
     # As in `dos millones y medio`.
     half_after_scale: str = ""
+    # The pattern for a count, its unit and a half, where it is not that of `half`.
+    half_after_unit: str = ""
     # Patterns for other decimals, by their digits. {coming} is the next whole number.
     quarters: Mapping[str, str] = field(default_factory=dict)
     # Patterns for any fraction, of the cardinals above and below its line.
@@ -134,7 +144,7 @@ class Language:
     @cached_property
     def singulars(self) -> dict[str, str]:
         """Of the nouns that a half may follow. French has the singular after 1,5."""
-        return {form: one for many, one in {**self.durations, **self.counted}.items() for form in (one, many)}
+        return {form: one for many, one in {**self.divisible, **self.counted}.items() for form in (one, many)}
 
     def before_normalising(self, token: str) -> str:
         if not token.isalpha():

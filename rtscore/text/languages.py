@@ -48,6 +48,10 @@ _SEPTANTE = tuple(
         strict=True,
     )
 )
+_RUSSIAN_COLLECTIVES: dict[float, str] = {2: "двое|двоих|двоим|двоими", 3: "трое|троих|троим|троими"} | {
+    number: f"{stem}еро|{stem}ерых|{stem}ерым|{stem}ерыми"
+    for number, stem in enumerate(("четв", "пят", "шест", "сем", "восьм", "девят", "десят"), 4)
+}
 
 LANGUAGES = {
     "ar": Language(
@@ -58,13 +62,14 @@ LANGUAGES = {
         dot="نقطة",
         minus="سالب|ناقص",
         plus="موجب|زائد",
-        percent="{} بالمائة|{} بالمئة|{} في المائة|{} في المئة",
+        percent="{} بالمائة|{} بالمئة|{} بالمية|{} في المائة|{} في المئة|{} في المية",
         currencies={"$": "دولار|دولارا|دولارات", "€": "يورو", "£": "جنيه|جنيها|جنيهات"},
         and_cents="و",
         cents=dict.fromkeys("$€", "سنت|سنتا|سنتات") | {"£": "بنس|قرش|قرشا|قروش"},
         scales={3: "ألف|آلاف", 6: "مليون|ملايين", 9: "مليار|مليارات"},
         units=_units("درجة|درجات", "{} مئوية", كم="كيلومتر|كيلومترا|كيلومترات"),
-        named_amounts={5e5: "نصف مليون", 1.5e6: "مليون ونصف", 5e8: "نصف مليار"},
+        named_amounts={5e5: "نصف مليون", 1.5e6: "مليون ونصف", 5e8: "نصف مليار", 1.5e9: "مليار ونصف"}
+        | {2.5e6: "مليونان ونصف|مليونين ونصف", 2.5e9: "ملياران ونصف|مليارين ونصف"},
         ordinal_prefix="ال",
         bare_ordinals=_ANY,
         to="إلى",
@@ -74,13 +79,17 @@ LANGUAGES = {
         between="بين",
         number_sign="رقم",
         one_is_article=False,
+        prefixes={each: each for each in ("ب", "ل", "ال", "بال", "لل")},
         colloquial=(
             ("مائ", "مئ"),
-            ("مئة", "مية"),
+            ("مئت", "مائت"),
+            ("مئ(?=[ةت])", "مي"),
             # The libraries give some duals only as they stand before a noun.
             (r"(ألف|مليون|مليار|ئت)ا\b", r"\1ان"),
             (r"(?<!ملي)ون\b", "ين"),
             (r"(?<=[نتفر])ان\b", "ين"),
+            # Before a noun, a dual loses its last letter.
+            (r"\b(و?(?:ألف|مليون|مليار|مئت|مائت|ميت)[اي])ن(?=$| (?:ألف|ملي))", r"\1"),
             (r"\bاثنا\b", "اثني"),
             (r"نتا عشرة", "نتي عشرة"),
             (r"(?<=[^و] )(ألف|مليون|مليار)\b", r"\1ا"),
@@ -101,7 +110,7 @@ LANGUAGES = {
             _EARLY: "{passed} و {past}|{passed} و {past} دقائق|{passed} و {past} دقيقة",
             15: "{passed} والربع|{passed} وربع",
             20: "{passed} والثلث|{passed} وثلث",
-            30: "{passed} والنصف|{passed} ونصف",
+            30: "{passed} والنصف|{passed} ونصف|{passed} ونص|{passed} و {past} دقيقة",
             _LATE: "{passed} و {past} دقيقة|{ahead} إلا {left} دقائق",
             40: "{ahead} إلا ثلث|{ahead} إلا ثلثا",
             45: "{ahead} إلا ربع|{ahead} إلا ربعا|{ahead} إلا الربع",
@@ -189,9 +198,9 @@ LANGUAGES = {
         | _metric("meter|meters|metre|metres", "gram|grams||s")
         | {"°f": "degrees|degrees Fahrenheit"},
         named_amounts={
-            0.25: "a quarter of a|quarter of a|a quarter",
-            0.75: "three quarters of a",
-            0.5: "half a|half of a",
+            0.25: "a quarter of a|a quarter of an|quarter of a|quarter of an|a quarter",
+            0.75: "three quarters of a|three quarters of an",
+            0.5: "half a|half an|half of a|half of an",
             2.5e5: "a quarter of a million|quarter of a million|a quarter million|quarter million",
             5e5: "half a million|a half million|half million",
             1.5e6: "a million and a half",
@@ -204,7 +213,7 @@ LANGUAGES = {
         hours="hour|hours",
         minutes="minute|minutes",
         between="between",
-        durations=_nouns("seconds minutes hours"),
+        divisible=_nouns("seconds minutes hours points percentage-points basis-points"),
         counted=_nouns(
             "days weeks months quarters years miles meters metres feet/foot inches/inch liters litres gallons tons "
             "tonnes kilos grams milligrams ounces mg/mg ml/ml"
@@ -236,7 +245,7 @@ LANGUAGES = {
         named_times={
             _EARLY: "{past} past {}|{past} minutes past {}|{past} after {}",
             15: "quarter past {}|a quarter past {}|quarter after {}|a quarter after {}",
-            30: "half past {}",
+            30: "half past {}|half {}",
             _LATE: "{left} to {coming}|{left} minutes to {coming}",
             45: "quarter to {coming}|a quarter to {coming}",
         },
@@ -261,6 +270,7 @@ LANGUAGES = {
             "£": "libra|libras",
         },
         and_cents="con|y",
+        within_price="con",
         cents=dict.fromkeys("$€", "céntimo|céntimos|centavo|centavos") | {"£": "penique|peniques"},
         scales={3: "mil", 6: "millón|millones", 9: "mil millones"},
         abbreviations={"eur": "€"},
@@ -279,7 +289,7 @@ LANGUAGES = {
         and_or="y|o",
         hours="hora|horas",
         minutes="minuto|minutos",
-        durations=_nouns("minutos horas"),
+        divisible=_nouns("minutos horas"),
         counted=_nouns("días semanas meses/mes años kilos litros metros"),
         split_units=_split_units("metro|metros"),
         between="entre",
@@ -328,7 +338,7 @@ LANGUAGES = {
         and_or="et|ou",
         hours="heure|heures",
         minutes="minute|minutes",
-        durations=_nouns("minutes heures"),
+        divisible=_nouns("minutes heures"),
         counted=_nouns("jours semaines mois/mois ans kilos litres mètres"),
         split_units=_split_units("mètre|mètres", "franc|francs"),
         between="entre",
@@ -336,11 +346,13 @@ LANGUAGES = {
         ordinal_endings={
             "(?:er|ᵉʳ)(s?)": r"er\1",
             "(?:re|ère|ʳᵉ)(s?)": r"ère\1",
-            "(?:e|ᵉ|ème|ième|eme)(s?)": r"ème\1",
+            "(?:e|ᵉ|ème|ième|eme)(s?)": r"(?:ème|seconde?)\1",
             "n?(de?s?)": r"n\1",
         },
         bare_ordinals=1,
         months="janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre",
+        prefixes={"de": "d'", "que": "qu'"},
+        after_prefix=("un", "1"),
         colloquial=((r"\b(cent|vingt)s\b", r"\1"), ("^deuxième", "second"), ("^deuxième", "seconde"), *_SEPTANTE),
         half="{} et demi|{} et demie",
         half_after_scale="et demi",
@@ -390,6 +402,14 @@ LANGUAGES = {
             ("वाँ$", "वें"),
             ("छह", "छः"),
             ("छह$", "छे"),
+            # What is left of छ: once its colon is taken for punctuation.
+            ("छह", "छ"),
+            ("ईस", "इस"),
+            ("अठारह", "अट्ठारह"),
+            ("अट्ठा", "अठ्ठा"),
+            ("अट्ठा", "अठा"),
+            ("पन्द्रह|पंद्रह", "पंदरह"),
+            ("चौवा", "चौंवा"),
             ("(?<=[लरथठ])ा$", "े"),
             ("नबे", "नवे"),
             ("तिरे", "तिर"),
@@ -438,10 +458,10 @@ LANGUAGES = {
         bare_ordinals=31,
         months="januari|februari|maart|april|mei|juni|juli|augustus|september|oktober|november|december",
         colloquial=(("(honderd|duizend)(?=(een|twee|drie|vier|vijf|zes|zeven|acht|negen|tien|elf|twaalf)$)", r"\1en"),),
-        half="{} en een half|{} en een halve|{} en half",
+        half="{} en een half|{} en een halve|{} en half|{} en halve",
         named_halves={1: "anderhalf|anderhalve"},
         o_clock="uur",
-        durations=_nouns("uur/uur"),
+        divisible=_nouns("uur/uur"),
         clock="{} {}|{} uur {}",
         named_times={
             _EARLY: "{past} over {}",
@@ -479,15 +499,17 @@ LANGUAGES = {
         | dict.fromkeys("$€", "цент|цента|центов"),
         scales={3: "тысяча|тысячи|тысяч", 6: "миллион|миллиона|миллионов", 9: "миллиард|миллиарда|миллиардов"},
         abbreviations={"руб": "₽", "долл": "$", "тыс": "тысяч", "млн": "миллион", "млрд": "миллиард"},
-        units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм")),
-        named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда"},
+        units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм"))
+        | {"г": f"{_declined('год')}|{_declined('грамм')}", "гг": f"годы|{_declined('год')}"},
+        ranked_units=("г", "гг"),
+        named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда", **_RUSSIAN_COLLECTIVES},
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
         cardinal_endings={"-?(х|ух|ех|ти|ми|мя|и)": r"\1"},
         to="до",
         and_or="и|или",
         hours="час|часа|часов",
         minutes="минута|минуты|минут",
-        durations=_nouns("часа/час"),
+        divisible=_nouns("часа/час"),
         between="между",
         number_sign="номер",
         one_is_article=False,
@@ -578,6 +600,10 @@ LANGUAGES = {
         hours="小时|个小时",
         minutes="分钟",
         before_dash="年|月|日|号|岁|点|天|个",
+        divisible={each: each for each in "个年天周岁倍斤米"},
+        split_units=_split_units("米"),
+        half="{}个半",
+        half_after_unit="{}半",
         number_sign="第",
         over="{below}分之{above}",
         named_fractions={"1/2": "一半|半"},

@@ -21,6 +21,7 @@ _RUSSIAN_CASES = {
     "-ablative": ("ой", "ыми"),
 }
 _RUSSIAN_PARTS = {1: "десят", 2: "сот", 3: "тысячн"}
+_RUSSIAN_WHOLES = re.compile(r"(.+ цел\w+) (.+)")
 
 
 @lru_cache
@@ -104,6 +105,9 @@ def named_fraction(code: str, whole: str, fraction: str) -> set[str]:
     for case in _RUSSIAN_CASES if len(fraction) in _RUSSIAN_PARTS and int(whole) < 1000 else ():
         parts = (int(whole), "цел"), (int(fraction), _RUSSIAN_PARTS[len(fraction)])
         forms.add(" ".join(_counted_in_russian(number, case, stem) for number, stem in parts))
+    # An `и` may follow the word for wholes, or stand for it.
+    for found in filter(None, map(_RUSSIAN_WHOLES.fullmatch, sorted(forms))):
+        forms |= {f"{each} и {found[2]}" for each in (found[1], *cardinals(code, int(whole)))}
     return forms
 
 

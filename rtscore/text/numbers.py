@@ -18,12 +18,14 @@ from rtscore.text.amounts import (
     in_a_row,
     joined,
     listed,
+    names_of_amount,
     powers,
     spelt,
     with_half_after,
     with_small_change,
+    with_unit_inside,
 )
-from rtscore.text.clock_times import names_of_time
+from rtscore.text.clock_times import hours_meant, names_of_time
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
@@ -40,6 +42,8 @@ _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile
 _THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 _AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
+_PART_OF_ONE = re.compile("0?[.,](?:50?|25|75)")
+_TO_HUNDREDTHS = re.compile(rf"([0-9]{{1,{MOST_DIGITS}}})[.,]([0-9]{{1,2}})")
 _SHORT_YEAR = re.compile("[0-9]{2}")
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
 _FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
@@ -88,7 +92,7 @@ class _Reading(NamedTuple):
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
-    # Whether `word` is a noun that is said before the text's fraction, as in `a year and a half`.
+    # Whether `word` is a noun that the text's fraction changes, as in `a year and a half` and `half a year`.
     is_split: bool = False
     # Of digits that have several readings, such as 9.50: their shape, which reading this is, and what shows it.
     shape: Shape | None = None
@@ -203,9 +207,11 @@ class _Reader:
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._with_fraction_or_noun(mixed)
         is_amount = not reading.shape or (reading.kind is AMOUNT and AMOUNT in reading.sense.shown)
-        is_half = following in self.language.singulars and _AND_A_HALF.fullmatch(text)
-        if is_amount and (is_half or (reading.shape and following in self.language.split_units)):
-            yield _Reading(first, last + 1, text, word=following, is_split=True)
+        if not is_amount or not following or text.isdecimal():
+            return
+        for end, noun in enumerate((following, f"{following}-{self.around.following(last)}"), last + 1):
+            if noun in self.language.singulars or noun in self.language.split_units:
+                yield _Reading(first, end, text, word=noun, is_split=True)
 
     def _times_and_fractions(self, at: int) -> Iterator[_Reading]:
         yield from self._with_hours_written(at)
@@ -342,8 +348,20 @@ class _Reader:
             is_rising = bool(low.shape) or self._size(low) < self._size(high._replace(low=None))
             joints = high.joint.said(self.code) | ({""} if is_rising else set())
             forms |= in_a_row([starts, joints, stops], self.may_be_said) if high.joint.is_dash else set()
-            forms |= {value} - {""}
+            forms |= self._with_hours_said_once(low, high, stops) | ({value} - {""})
         return forms, value
+
+    def _with_hours_said_once(self, low: _Reading, high: _Reading, stops: set[str]) -> set[str]:
+        """`14h à 16h` is `quatorze à seize heures`, but `20h et 1h` is not `vingt et une heures`."""
+        mark, is_range = self.language.hour_mark, high.joint.is_range(self.code)
+        if not (low.shape and high.shape and low.shape.ending == high.shape.ending == mark and low.shape.part == "00"):
+            return set()
+        if not (is_range or self.around.follows_between(low.first)):
+            return set()
+        hours = hours_meant(int(low.shape.whole)) if low.kind is TIME else {int(low.shape.whole)}
+        starts = spelt(self.code, (each for hour in hours for each in (str(hour), *cardinals(self.code, hour))))
+        written = f"{high.shape.whole}{mark}{high.shape.part.removesuffix('00')}"
+        return in_a_row([starts, high.joint.said(self.code), stops | {written}], self.may_be_said)
 
     def _with_word_said(self, reading: _Reading, shape: Shape, forms: frozenset[str], value: str) -> Said:
         """The `Uhr` of `11.30 Uhr` is said, unless the time is `halb zwölf`. So 11:30 too may be said with it."""
@@ -355,12 +373,14 @@ class _Reader:
         return (with_word | named | {value}, value) if with_word else (named, "")
 
     def _with_noun_inside(self, text: str, noun: str) -> Iterator[str]:
-        """`dos años y medio`, and `ein Meter achtzig`."""
+        """`dos años y medio`, `half a mile` and `ein Meter achtzig`."""
         if (half := _AND_A_HALF.fullmatch(text)) and noun in self.language.singulars:
             yield from with_half_after(self.code, int(half[1]), noun)
-        if (shape := shape_of(self.code, text)) and len(shape.part) == 2 and noun in self.language.split_units:
-            names = self.language.split_units[noun].split("|")
-            yield from joined(cardinals(self.code, int(shape.whole)), names, cardinals(self.code, int(shape.part)))
+        if _PART_OF_ONE.fullmatch(text) and noun in self.language.singulars:
+            names = names_of_amount(self.code, Decimal(text.replace(",", ".")))
+            yield from joined(names, [self.language.singulars[noun]])
+        if (parts := _TO_HUNDREDTHS.fullmatch(text)) and noun in self.language.split_units:
+            yield from with_unit_inside(self.code, int(parts[1]), parts[2], noun)
 
     def forms(self, reading: _Reading) -> Said:
         if reading.is_split:
@@ -456,7 +476,8 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     others |= {
         *signs_by_name(code),
         *listed(code, language.before_dash),
-        *language.singulars,
+        *(word for noun in language.singulars for word in noun.split("-")),
+        *language.prefixes,
         *language.split_units,
         *_HALVES_OF_DAY,
         *DASHES,
@@ -487,7 +508,9 @@ def _cut_at_dashes(words: Sequence[Word], places: list[int]) -> tuple[list[Word]
     return [*pieces, *words[done:]], [*origins, *range(done, len(words))]
 
 
-def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
+def _bare_numbers(
+    kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid
+) -> Iterator[Number]:
     """Of words that have no fillers among them."""
     not_letters = [at for at, word in enumerate(words) if not word.text.isalpha()]
     pieces, origins = _cut_at_dashes(words, not_letters)
@@ -499,6 +522,20 @@ def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_
             first, last = origins[reading.first], origins[reading.last - 1] + 1
             if (bisect_left(origins, first), bisect_left(origins, last)) == (reading.first, reading.last):
                 yield Number(first, last, *cut.forms(reading), partial(cut.larger_forms, reading))
+
+
+def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) -> Iterator[Number]:
+    """Each, and each with the word before it where the two are said as one: `de 1 %` is `d'un pour cent`."""
+    language = LANGUAGES[code]
+    for number in numbers:
+        yield number
+        if number.first and (prefix := language.prefixes.get(words[number.first - 1].text.lower())):
+            forms = (each for each in number.forms if each.startswith(language.after_prefix) and each[0] != "=")
+            yield number._replace(first=number.first - 1, forms=frozenset(prefix + each for each in forms), value="")
+
+
+def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
+    return _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
 
 
 class _TooManyFormsError(Exception):

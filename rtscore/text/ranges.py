@@ -24,7 +24,7 @@ from rtscore.text.amounts import (
     with_unit,
 )
 from rtscore.text.languages import LANGUAGES
-from rtscore.text.number_words import cardinals
+from rtscore.text.number_words import cardinals, ordinals
 from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, spoken_forms, unless_said_for
 
 
@@ -126,7 +126,12 @@ def _with_unit_shared(code: str, low: str, joint: Joint, high: str, may_be_said:
         return set(), ""
     starts = _said(code, low, 0) | _said(code, low + found[2], 0)
     _, value = _with_sign_or_scale_shared(code, (low, 0), joint, (found[1], 0), may_be_said)
-    return in_a_row([starts, joint.said(code), _said(code, high, 0)], may_be_said), value and value + found[2]
+    forms = in_a_row([starts, joint.said(code), _said(code, high, 0)], may_be_said)
+    if found[2] in LANGUAGES[code].ranked_units and low.isdecimal():
+        # An ordinal ends its number, so the dash after one may go unsaid.
+        joints = joint.said(code) | ({""} if joint.is_dash else set())
+        forms |= in_a_row([spelt(code, ordinals(code, int(low))), joints, _said(code, high, 0)], may_be_said)
+    return forms, value and value + found[2]
 
 
 def _with_dash_unsaid(code: str, low: tuple[str, int], high: tuple[str, int], may_be_said: MayBeSaid) -> set[str]:

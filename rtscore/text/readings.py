@@ -40,6 +40,8 @@ class Sense(NamedTuple):
     shown: Kind
     # Whether the words for a whole number may be taken for that here: `one seventy five tablets` are 175.
     may_count: bool = False
+    # Whether it follows a word such as `at`, so that `ten to eleven` is more likely a time than a range.
+    is_cued: bool = False
 
 
 class Shape(NamedTuple):
@@ -100,8 +102,10 @@ def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
     # `9h` is not `neuf`, since its word for hours is written.
     mark = shape.ending if shape.ending and not ending else ":"
     forms, value = spoken_forms(code, f"{shape.whole}{mark}{shape.part}{ending}")
+    if not sense.is_cued:
+        # In digits, as `5 to 10`, it is a range even where the time is shown.
+        forms -= {each for each in as_a_range(code, hour, minute) if TIME not in sense.shown or each[0].isdigit()}
     if TIME not in sense.shown:
-        forms -= as_a_range(code, hour, minute)
         if shape.mark == ".":
             forms = _unlike_amounts(code, shape, forms)
         if sense.may_count and not minute:
@@ -149,4 +153,5 @@ def forms_as(code: str, shape: Shape, kind: Kind, sense: Sense) -> Said:
         return _as_decimal(code, shape, kind is AMOUNT and AMOUNT in sense.shown, sense.may_count)
     # The 5:00 of `5:00 percent` is a count that was misread. But no count is called `half past four`.
     time = int(shape.whole), int(shape.part)
-    return spelt(code, named_time(code, *time) if time[1] in _QUARTERS else ()) - as_a_range(code, *time), ""
+    names = (each for each in named_time(code, *time) if time[1] in _QUARTERS and not each.lstrip()[0].isdigit())
+    return spelt(code, names) - as_a_range(code, *time), ""

@@ -40,6 +40,11 @@ _FRACTION = re.compile(r"(?:([1-9][0-9]{0,5})[ -])?([1-9][0-9]{0,2})/([1-9][0-9]
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 # After each, the open and the close vowel of an ending.
 _TURKISH_VOWELS = {"a": "aı", "ı": "aı", "e": "ei", "i": "ei", "o": "au", "u": "au", "ö": "eü", "ü": "eü"}
+_TURKISH_BUFFER = re.compile("y.|s[ıiuü](?!z)|n[ıiuü]n")
+# `çeyrek geçe` and `on kala` say `at` without the ending for it.
+_TURKISH_AT, _SAID_WITH_AT = re.compile("[dt][ae]"), ("geçe", "kala")
+# As in ABC123, whose digits may be written one by one.
+_CODE, _DIGITS_OF_CODE = re.compile("[a-z]+-?[0-9][a-z0-9]*"), re.compile("[0-9]{3,}")
 has_digit = re.compile("[0-9¼-¾⅐-⅞]").search
 
 
@@ -165,13 +170,16 @@ def _measure(code: str, text: str) -> set[str]:
     found = NUMBER_AND_UNIT.fullmatch(text)
     if not found or found[2] not in (units := LANGUAGES[code].units) or not (amount := amount_of(code, found[1])):
         return set()
-    return joined(amount.said(code), units[found[2]].split("|"))
+    is_ranked = found[2] in LANGUAGES[code].ranked_units and found[1].isdecimal()
+    return joined(
+        amount.said(code) | (ordinals(code, int(found[1])) if is_ranked else set()), units[found[2]].split("|")
+    )
 
 
 def _with_turkish_ending(form: str, ending: str) -> str:
     """It takes its sounds from the last word that is said: 3.30'da is `üç otuzda` or `üç buçukta`."""
-    # A y parts two vowels, and only those.
-    if ending[0] == "y" and ending[1:] and form[-1] not in _TURKISH_VOWELS:
+    # A y parts two vowels, and only those. So do the s and n of some endings.
+    if _TURKISH_BUFFER.match(ending) and form[-1] not in _TURKISH_VOWELS:
         ending = ending[1:]
     elif ending in tuple("aeıiuü") and form[-1] in _TURKISH_VOWELS:
         ending = "y" + ending
@@ -193,6 +201,11 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
     if code == "tr" and ending.isalpha():
         forms, value = _in_words(code, stem, power)
         declined = {_with_turkish_ending(each, ending) for each in spelt(code, forms) if each[-1:].isalpha()}
+        if _TURKISH_AT.fullmatch(ending):
+            declined |= {each for each in forms if each.endswith(_SAID_WITH_AT)}
+        # One amount has the same value whichever word its ending agrees with: 2,50'ye and 2,5'e.
+        if (amount := amount_of(code, stem, power)) and amount.fraction:
+            ending = _with_turkish_ending("bir", ending)
         return declined | (set() if power else _mixed(code, text)), value and f"{value}'{ending}"
     if amount := amount_of(code, text, power):
         # The k of 5k may be said as it stands.
@@ -226,4 +239,6 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
         forms |= ordinals(code, int(text.removeprefix(prefix)))
     if may_be_ordinal:
         forms = forms | ordinals(code, int(text)) | {f"=#{int(text)}"}
-    return spelt(code, forms | measured) | ({value} if value else set()), value
+    one_by_one = _DIGITS_OF_CODE.sub(lambda found: " ".join(found[0]), text) if _CODE.fullmatch(text) else ""
+    written = {value, one_by_one.replace("-", "") if " " in one_by_one else ""}
+    return spelt(code, forms | measured) | (written - {""}), value

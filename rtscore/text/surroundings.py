@@ -155,7 +155,7 @@ class Surroundings:
         if sequel is _Sequel.HOURS:
             return self.sense_of_hours(at)
         if is_cued or sequel in (_Sequel.TIME_MARK, _Sequel.PAUSE) or self._is_beside_time(at):
-            return Sense(TIME, TIME)
+            return Sense(TIME, TIME, is_cued=is_cued)
         return Sense(TIME, NONE, sequel is _Sequel.COUNTED and not self._may_follow_time_cue(at))
 
     def _sense_of_decimal(self, at: int, shape: Shape) -> Sense:
@@ -180,7 +180,8 @@ class Surroundings:
         if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
             return Sense(AMOUNT, shown, may_count=True)
         may_be_time = shape.is_clock and (sequel is not _Sequel.COUNTED or self._may_follow_time_cue(at))
-        return Sense(AMOUNT | (TIME if may_be_time else NONE), shown, sequel in (_Sequel.COUNTED, _Sequel.OTHER))
+        may_count, is_cued = sequel in (_Sequel.COUNTED, _Sequel.OTHER), self._has_cue(at, self._cues.before_time)
+        return Sense(AMOUNT | (TIME if may_be_time else NONE), shown, may_count, is_cued)
 
     def _sense_before_hours(self, at: int, shape: Shape) -> Sense:
         """`9.50 uur` may be ten to ten, or nine and a half hours."""

@@ -284,8 +284,11 @@ def _longer_runs(wanted: Set[str], text: _Text, joins_digits: bool) -> Iterator[
             if is_filler[index]:
                 near_fillers.add(first)
             more = spellings[index]
-            if not (spelt and more) or (not joins_digits and _BEGINS_WITH_NUMBER(more) and _ENDS_IN_NUMBER(spelt)):
+            if not (spelt and more):
                 break
+            # Only a form that has this space too, as `abc1 2 3` does, can match digits side by side.
+            if not joins_digits and _BEGINS_WITH_NUMBER(more) and _ENDS_IN_NUMBER(spelt):
+                spelt += " "
             spelt += more
             if len(spelt) > LONGEST_SPELLING or not begins_one(spelt):
                 break
