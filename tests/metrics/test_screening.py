@@ -94,6 +94,23 @@ def test_mixtures_are_screened_without_losing_a_match(options, is_timed, write, 
     assert matches and searches < len(found)
 
 
+@pytest.mark.parametrize(
+    ("code", "written", "spoken"),
+    [
+        ("fr", "de 1,5 %", "d'un virgule cinq pour cent"),
+        ("fr", "14h à 16h", "quatorze à seize heures"),
+        ("ar", "بـ 50", "بخمسين"),
+        ("en", "0.5 percentage points", "half a percentage point"),
+        ("en", "ABC123", "a b c 1 2 3"),
+        ("es", "25,000", "25.000"),
+        ("zh", "2.5年", "两年半"),
+    ],
+)
+def test_the_screen_knows_each_word_that_a_number_may_take_in(code, written, spoken):
+    assert rtscore.wer([written, "x"], [spoken, "x"], language=code).errors == 0
+    assert rtscore.wer([spoken, "x"], [written, "x"], language=code).errors == 0
+
+
 def test_only_those_that_may_match_are_aligned(monkeypatch):
     aligned = spy_on_aligning(monkeypatch)
     pairs = {

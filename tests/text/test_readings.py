@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from num2words import num2words
 
+from rtscore.text.cues import CUES
 from rtscore.text.languages import LANGUAGES
 from tests.text.test_numbers import wrong_ways
 from tests.text.test_ranges import name
@@ -193,3 +195,36 @@ def test_every_form_of_a_value_is_right_and_no_other_value_is(code):
             others = [labels(code, whole, part // 10), labels(code, whole, part + 1)]
             verdicts |= verdicts_on(chance, speech.labels, labels(code, whole, part), others)
     assert not misjudged(code, verdicts)
+
+
+@pytest.mark.parametrize("code", [code for code in LANGUAGES if code != "zh"])
+def test_a_label_needs_its_word_directly_before_it(code):
+    chance, verdicts = random.Random(code), {}
+    for cue in CUES[code].before_label.split("|"):
+        amount = f"{chance.randrange(25, 99)}.{chance.randrange(1, 10)}"
+        for between, differs in (("", True), (chance.choice(".,?"), False), (" x", False)):
+            verdicts[f"{cue}{between} {amount}0", f"{cue}{between} {amount}"] = differs
+    assert not misjudged(code, verdicts)
+
+
+@pytest.mark.parametrize("code", [code for code, language in LANGUAGES.items() if language.decimal_mark == ","])
+def test_three_digits_after_a_comma_keep_their_zeros_and_are_thousands_only_in_spanish(code):
+    chance, verdicts = random.Random(code), {}
+    for _ in range(4):
+        number = chance.randrange(2, 999) * 1000 + chance.choice((100, 250, 500, 730))
+        written = f"{number:,}"
+        for unit in ("", " €", " %"):
+            verdicts[written + unit, written.rstrip("0") + unit] = True
+            verdicts[written + unit, f"{number}{unit}"] = code != "es"
+        verdicts[written, num2words(number, lang=code)] = code != "es"
+    assert not misjudged(code, verdicts)
+
+
+@pytest.mark.parametrize(
+    ("code", "apart", "joined", "numbers"),
+    [("fr", "de ", "d'", (1, 1_000_000, 1_200_000)), ("ar", "بـ ", "ب", range(3, 100))],
+)
+def test_a_word_joins_the_words_of_its_own_number_only(code, apart, joined, numbers):
+    chosen = random.Random(code).sample(numbers, 3)
+    said = {number: joined + num2words(number, lang=code) for number in chosen}
+    assert not misjudged(code, {(f"{apart}{one}", said[other]): one != other for one in chosen for other in chosen})
