@@ -26,6 +26,7 @@ _WHOLE_AMID_REST = re.compile(rf"([-+]?%?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
 _SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
 _POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
+_is_in_words = re.compile("[^0-9]+").fullmatch
 _HALF = Decimal("0.5")
 _FEW_FORMS, _MOST_FORMS = 1000, 5000
 
@@ -136,7 +137,31 @@ def with_half_after(code: str, whole: int, noun: str) -> set[str]:
     language = LANGUAGES[code]
     counts = {*cardinals(code, whole), *(["", language.article, "an"] if whole == 1 else [])}
     nouns = joined(counts, [language.singulars[noun] if whole == 1 else noun])
-    return {pattern.format(each) for pattern in language.half.split("|") for each in nouns}
+    return {
+        pattern.format(each) for pattern in (language.half_after_unit or language.half).split("|") for each in nouns
+    }
+
+
+def names_of_amount(code: str, value: Decimal) -> frozenset[str]:
+    """Such as `half a` and `half a million`."""
+    language = LANGUAGES[code]
+    names = listed(code, language.named_amounts.get(float(value), ""))
+    return names | listed(code, language.named_fractions["1/2"]) if value == _HALF else names
+
+
+def with_unit_inside(code: str, whole: int, fraction: str, unit: str) -> set[str]:
+    """As in `ein Meter achtzig`. Mandarin says the digits, so 一米五 is 1.5 and not 1.05."""
+    language, hundredths = LANGUAGES[code], fraction.ljust(2, "0")
+    ends = set() if language.tenths and fraction[0] == "0" else set(cardinals(code, int(hundredths)))
+    if language.tenths and int(fraction):
+        ends |= digit_by_digit(code, hundredths) | digit_by_digit(code, fraction.rstrip("0"))
+    return joined(cardinals(code, whole), language.split_units[unit].split("|"), ends)
+
+
+def keeps_zeros(code: str, whole: str, fraction: str) -> bool:
+    """1,500 is not 1,5 even where decimals have a comma, since it may be thousands as others write them."""
+    is_like_thousands = 0 < len(whole) <= 3 and whole[0] != "0" and len(fraction) == 3
+    return is_like_thousands and fraction[-1] == "0" and LANGUAGES[code].decimal_mark == ","
 
 
 def _decimal(code: str, whole: str, fraction: str) -> set[str]:
@@ -146,7 +171,7 @@ def _decimal(code: str, whole: str, fraction: str) -> set[str]:
     counted, points = set(cardinals(code, int(whole or 0))), language.point.split("|")
     # A zero may go unsaid before the point's own name, though not before an `and`.
     before = joined({*counted, whole or "0"}, points) | (set() if int(whole or 0) else {points[0]})
-    for digits in {fraction, fraction.rstrip("0")} - {""}:
+    for digits in {fraction} if keeps_zeros(code, whole, fraction) else {fraction, fraction.rstrip("0")} - {""}:
         after, significant = {digits, *digit_by_digit(code, digits)}, digits.lstrip("0")
         if 0 < len(significant) <= 3:
             zeros = digits[: -len(significant)]
@@ -189,9 +214,7 @@ def split(value: Decimal) -> tuple[str, str]:
 
 def _in_scales(code: str, value: Decimal) -> set[str]:
     """2,500,000 as `two point five million`. A count is less than its scale: 200,300 is not 2,003 hundred."""
-    forms = set(LANGUAGES[code].named_amounts.get(float(value), "").split("|")) - {""}
-    if value == _HALF:
-        forms |= listed(code, LANGUAGES[code].named_fractions["1/2"])
+    forms = set(names_of_amount(code, value))
     for power, names in LANGUAGES[code].scales.items():
         whole, fraction = split(value.scaleb(-power))
         if (
@@ -262,7 +285,10 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     if not units:
         return joined(small, names)
     joints = language.and_cents.split("|")
+    if cents[0] == "0":
+        small |= digit_by_digit(code, cents)
     forms = joined(units, ["", *joints], small, ["", *names]) | in_pairs(code, whole, cents)
+    forms |= joined(cardinals(code, int(whole)), listed(code, language.within_price), filter(_is_in_words, small))
     return forms | joined([sign + whole], filter(None, joints), small, names)
 
 
@@ -275,6 +301,7 @@ class Amount(NamedTuple):
     whole: str
     fraction: str
     power: int
+    keeps_zeros: bool
 
     @property
     def size(self) -> Decimal | None:
@@ -288,13 +315,15 @@ class Amount(NamedTuple):
         """1.10 may be a version or a time, unless it has a unit."""
         if (size := self.size) is None:
             return ""
+        if self.keeps_zeros:
+            return f"={self.polarity}{self.digits}{f'e{self.power}' if self.power else ''}{self.sign}"
         size = size.normalize() if self.sign or self.power else size
         return f"={self.polarity}{size:f}".removesuffix(".0") + self.sign
 
     def said(self, code: str) -> set[str]:
-        language, size = LANGUAGES[code], self.size
+        language, size = LANGUAGES[code], None if self.keeps_zeros else self.size
         forms = plain(code, self.whole, self.fraction) | {self.digits}
-        if (self.sign or self.power) and self.fraction.strip("0"):
+        if (self.sign or self.power) and self.fraction.strip("0") and not self.keeps_zeros:
             forms.add(self.digits.rstrip("0"))
         if self.power:
             forms = joined(forms, _names_of_scale(code, self.power))
@@ -325,7 +354,7 @@ def amount_of(code: str, text: str, power: int = 0) -> Amount | None:
     found = _AMOUNT.fullmatch(text)
     if not found or (found[1] and found[3]) or (found[2] and found[5]) or not (parts := _parts(code, found[4])):
         return None
-    return Amount(found[1] or found[3], found[2] or found[5], found[4], *parts, power)
+    return Amount(found[1] or found[3], found[2] or found[5], found[4], *parts, power, keeps_zeros(code, *parts))
 
 
 def as_one_number(code: str, one: str, other: str) -> list[str]:

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, in_pairs, joined, spelt, whole_number
+from rtscore.text.amounts import amount_of, in_pairs, joined, keeps_zeros, spelt, whole_number
 from rtscore.text.clock_times import as_a_range, duration, named_time
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
@@ -40,6 +40,8 @@ class Sense(NamedTuple):
     shown: Kind
     # Whether the words for a whole number may be taken for that here: `one seventy five tablets` are 175.
     may_count: bool = False
+    # Whether it follows a word such as `at`, so that `ten to eleven` is more likely a time than a range.
+    is_cued: bool = False
 
 
 class Shape(NamedTuple):
@@ -100,8 +102,10 @@ def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
     # `9h` is not `neuf`, since its word for hours is written.
     mark = shape.ending if shape.ending and not ending else ":"
     forms, value = spoken_forms(code, f"{shape.whole}{mark}{shape.part}{ending}")
+    if not sense.is_cued:
+        # In digits, as `5 to 10`, it is a range even where the time is shown.
+        forms -= {each for each in as_a_range(code, hour, minute) if TIME not in sense.shown or each[0].isdigit()}
     if TIME not in sense.shown:
-        forms -= as_a_range(code, hour, minute)
         if shape.mark == ".":
             forms = _unlike_amounts(code, shape, forms)
         if sense.may_count and not minute:
@@ -129,7 +133,7 @@ def _as_decimal(code: str, shape: Shape, may_drop_zeros: bool, may_count: bool) 
     forms, value = spoken_forms(code, shape.text)
     digits = shape.part.rstrip("0")
     # Three zeros are more often a thousand with another country's mark.
-    if digits != shape.part and (digits or len(shape.part) != 3):
+    if digits != shape.part and (digits or len(shape.part) != 3) and not keeps_zeros(code, shape.whole, shape.part):
         shorter, its_value = spoken_forms(code, shape._replace(part=digits or "0").text)
         forms = forms | ({its_value} - {""}) if may_drop_zeros else forms - shorter
     pairs = _in_pairs(code, shape)
@@ -149,4 +153,5 @@ def forms_as(code: str, shape: Shape, kind: Kind, sense: Sense) -> Said:
         return _as_decimal(code, shape, kind is AMOUNT and AMOUNT in sense.shown, sense.may_count)
     # The 5:00 of `5:00 percent` is a count that was misread. But no count is called `half past four`.
     time = int(shape.whole), int(shape.part)
-    return spelt(code, named_time(code, *time) if time[1] in _QUARTERS else ()) - as_a_range(code, *time), ""
+    names = (each for each in named_time(code, *time) if time[1] in _QUARTERS and not each.lstrip()[0].isdigit())
+    return spelt(code, names) - as_a_range(code, *time), ""
