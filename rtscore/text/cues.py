@@ -65,8 +65,7 @@ CUES = {
         after_price="a|an|the|each|per|apiece|plus|for|to|and|or|but|so|if|in|on|at|of|from|with|without|as|than|versus|"
         "compared|is|was|that|which|this|it|we|you|they|I|now|today|last|next|instead|right|off|up|down",
         version="version|versions",
-        before_label="release|section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|"
-        "upgrade to|upgraded to|update to|updated to",
+        before_label="section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|upgrade to|upgraded to",
         before_year="in|since|year",
         seconds="seconds",
         measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|mcg|volts|watts",

@@ -83,7 +83,7 @@ def in_hundreds(code: str, number: int) -> set[str]:
         joints = ("", " and") if code == "en" and rest else ("",)
         ends = cardinals(code, rest) if rest else {""}
         forms |= {f"{a} {hundred}{joint} {b}" for a in cardinals(code, hundreds) for joint in joints for b in ends}
-    if code == "nl" and rest >= 10:
+    if code in ("de", "nl") and rest >= 10:
         forms |= {f"{a} {b}" for a in cardinals(code, hundreds) for b in cardinals(code, rest)}
     if code == "fr" and not rest and hundreds % 10:
         forms |= {f"{a} cents" for a in cardinals(code, hundreds)}

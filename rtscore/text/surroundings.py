@@ -175,7 +175,7 @@ class Surroundings:
             return Sense(TIME | AMOUNT, TIME)
         # As in `the version is 3.10`, and the date of `am 3.10.`
         may_be_date = self.language.has_ordinal_dot and self.words[at].written.endswith(".")
-        is_near_version = self._leads_on(at - 1) and self._follows(at - 1, self._cues.version)
+        is_near_version = not shape.is_half and self._leads_on(at - 1) and self._follows(at - 1, self._cues.version)
         shown = NONE if shape.may_be_label and (may_be_date or is_near_version) else AMOUNT
         if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
             return Sense(AMOUNT, shown, may_count=True)

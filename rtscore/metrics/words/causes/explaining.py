@@ -36,6 +36,7 @@ from rtscore.metrics.words.causes.passages import (
     is_one_sided,
     loops,
     of_unheard_people,
+    with_scraps_joined,
 )
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
@@ -226,10 +227,14 @@ def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> No
     order = np.argsort((blamed.cause << 32) + position, kind="stable")
     steps = blamed.step[order]
     faults = Faults(place[steps], times.start[steps], times.end[steps], blamed.amount[order], blamed.cause[order])
-    # One passage may run on from a speaker into the next.
-    opens = changes(faults.cause, faults.place) | (changes(speaker[order]) & (np.diff(steps, prepend=0) != 1))
+    opens = changes(faults.cause, faults.place, speaker[order])
     apart = np.maximum(faults.start[1:] - faults.end[:-1], faults.start[:-1] - faults.end[1:])
     opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
+    if len(rows := np.flatnonzero(np.logical_or(*is_passage)[order])):
+        moment = opens.cumsum()
+        moment[rows] = with_scraps_joined(moment[rows], steps[rows], faults.place[rows] << 8 | faults.cause[rows])
+        order = np.lexsort((steps, moment))
+        steps, faults, opens = steps[order], Faults._make(each[order] for each in faults), changes(moment[order])
     edges = np.append(np.flatnonzero(opens), len(steps))
 
     def describe(row: int) -> str:

@@ -106,3 +106,18 @@ def loops(side: Side, steps: int, per_word: int) -> Flags:
         for start, end in zip(first[is_long].tolist(), last[is_long].tolist(), strict=True):
             found[side.step[start:end]] |= side.is_wrong[start:end].mean() > 0.5
     return found
+
+
+def with_scraps_joined(passage: Integers, steps: Integers, kind: Integers) -> Integers:
+    """One passage may run from a speaker into the next. So a part that is too short for one joins that beside it.
+
+    Each step has the number of its speaker's part, and a `kind` that only its like share.
+    """
+    order, sizes, leader = steps.argsort(), np.bincount(passage), np.arange(passage.max() + 1)
+    one, other = passage[order[:-1]], passage[order[1:]]
+    meet = (np.diff(steps[order]) == 1) & ~changes(kind[order])[1:] & (one != other)
+    meet &= np.minimum(sizes[one], sizes[other]) < PASSAGE
+    for first, second in zip(one[meet].tolist(), other[meet].tolist(), strict=True):
+        # Steps are in order, so the first has found its own passage by now.
+        leader[second] = leader[first]
+    return leader[passage]
