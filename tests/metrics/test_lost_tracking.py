@@ -233,3 +233,18 @@ def test_repeats_outside_the_uem_are_no_question(metric):
                 metric(*inputs, **options)
         else:
             assert metric(*inputs, **options).value == metric(*inputs, **options, repeats="lost").value
+
+
+@pytest.mark.parametrize("speaker", [{}, {"speaker": ["Ann"] * 400}])
+def test_zeros_in_a_named_track_are_lost_without_asking(speaker):
+    times = np.arange(400) / 100
+    points = np.column_stack([1 + times / 9, 2 + times / 3, 1.6 + times / 90]) + np.random.default_rng(0).normal(
+        0, 1e-4, (400, 3)
+    )
+    tracked = np.where((times >= 1)[:, None] & (times < 2)[:, None], 0, points)
+    sides = [
+        {"time": times, **dict(zip("xyz", each.T, strict=True)), **speaker}
+        for each in (tracked, points + np.array([0.3, 0, 0]))
+    ]
+    result = rtscore.sloc(*sides, unit="m")
+    assert (result.rmse, result.lost_seconds) == pytest.approx((300, 1))
