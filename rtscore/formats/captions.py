@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, compress, pairwise, starmap
+from itertools import accumulate, compress, groupby, pairwise, starmap
+from operator import itemgetter
 
 from rtscore.formats.cue_speakers import are_names_of_cues
 from rtscore.formats.evidence import is_most
@@ -12,23 +13,18 @@ from rtscore.formats.hyphens import halves, rejoined, spellings_in
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import in_brackets, is_label, is_whole_name, may_fill_a_slot, prefix_after_time
+from rtscore.formats.typed_captions import typed_series
 from rtscore.formats.word_pieces import letters
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
-from rtscore.text.normalizers import CHARACTER_OR_RUN
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
 # A live recogniser shows its next guess sooner than this.
-_LIVE_PAUSE = 1.5
+_LIVE_PAUSE = 1
 _SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
 # So many cues show by how many words a screen grows.
 _FEWEST_STEPS = 10
-
-
-def _words(text: str) -> list[str]:
-    """In a script without spaces, a screen grows by characters."""
-    return text.split() if text.isascii() else CHARACTER_OR_RUN.findall(text)
 
 
 @dataclass(frozen=True)
@@ -52,14 +48,11 @@ class Cue:
 
     @cached_property
     def shown(self) -> list[tuple[str, list[str]]]:
-        return [(line.voice, _words(line.text)) for line in self.lines if line.text or not line.prefix]
+        return [(line.voice, line.text.split()) for line in self.lines if line.text or not line.prefix]
 
     @cached_property
     def words(self) -> list[str]:
-        return [word for line in self.lines for word in _words(line.text)]
-
-    def pause_after(self, before: "Cue") -> float:
-        return round(parse_number(self.start) - parse_number(before.end), 3)
+        return [word for line in self.lines for word in line.text.split()]
 
     def changes_speaker(self, before: "Cue") -> bool:
         ours, theirs = ([each for line in cue.lines if (each := line.voice or line.prefix)] for cue in (self, before))
@@ -68,6 +61,10 @@ class Cue:
     @property
     def only_scrolls(self) -> bool:
         return parse_number(self.end) - parse_number(self.start) <= _MOMENT
+
+
+def _pause(before: Cue, cue: Cue) -> float:
+    return round(parse_number(cue.start) - parse_number(before.end), 3)
 
 
 def _without_highlighting(cues: Sequence[Cue]) -> list[Cue]:
@@ -87,19 +84,6 @@ def _without_highlighting(cues: Sequence[Cue]) -> list[Cue]:
         else:
             merged.append(cue)
     return merged
-
-
-def _without_parts_of_words(cues: Sequence[Cue]) -> Sequence[Cue]:
-    """Where text is typed onto the screen letter by letter."""
-
-    def stops_within_a_word(cue: Cue, following: Cue) -> bool:
-        *whole, part = cue.words or [""]
-        *same, word = following.words[: len(whole) + 1] or [""]
-        return whole == same and "" != part != word and word.startswith(part)
-
-    is_part = [*starmap(stops_within_a_word, pairwise(cues)), False]
-    is_typed = sum(is_part) > 2 and is_most(sum(is_part), len(cues))
-    return [cue for cue, each in zip(cues, is_part, strict=False) if not each] if is_typed else cues
 
 
 def _rolled_words(before: Cue, cue: Cue) -> int:
@@ -147,7 +131,7 @@ def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
 
 def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> list[int]:
     """People repeat a word or two. Those are the screen's only where it usually keeps words at such a place."""
-    gaps = [cue.pause_after(before) for before, cue in pairs]
+    gaps = list(starmap(_pause, pairs))
     changes = [cue.changes_speaker(before) for before, cue in pairs]
     stays = [not each for each in changes]
     longest = _longest_pause(compress(gaps, stays), compress(slid, stays))
@@ -176,10 +160,8 @@ def _without_chance(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> li
 def _without_first_words(cue: Cue, count: int) -> Cue:
     lines = []
     for line in cue.lines:
-        words, rest = _words(line.text), line.text
-        for word in words[: max(count, 0)]:
-            rest = rest.lstrip().removeprefix(word)
-        lines.append(replace(line, text=rest.strip()) if count > 0 else line)
+        words = line.text.split()
+        lines.append(replace(line, text=" ".join(words[count:])) if count > 0 else line)
         count -= len(words)
     return replace(cue, lines=tuple(lines))
 
@@ -220,6 +202,21 @@ def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> 
             yield cue
 
 
+def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
+    """Each series as its last cue, from the time of its first."""
+    if (typed := typed_series([" ".join(cue.words) for cue in cues])) is None:
+        return cues
+    numbers, unclear = typed
+    if unclear is not None and len(cues[unclear].lines) > 1:
+        # Lines that roll up are told by their own rule.
+        return cues
+    if unclear is not None:
+        _doubt_growth(origin, cues[unclear])
+    turns = accumulate((cue.changes_speaker(before) for before, cue in pairwise(cues)), initial=0)
+    series = ([cue for *_, cue in own] for _, own in groupby(zip(numbers, turns, cues, strict=True), itemgetter(0, 1)))
+    return [replace(own[-1], start=own[0].start) for own in series]
+
+
 def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
     pairs = list(pairwise(cues))
@@ -241,8 +238,13 @@ def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
     else:
-        longer = [cue for before, cue in pairs if _rewrites(before, cue) and cue.pause_after(before) < _LIVE_PAUSE]
-        if len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
+        rewrites = list(starmap(_rewrites, pairs))
+        longer = [cue for _, cue in compress(pairs, rewrites)]
+        # People say a sentence and then a longer one too, but they pause, and do not go on so.
+        is_live = any(map(all, pairwise(rewrites))) or any(
+            _pause(*pair) < _LIVE_PAUSE for pair in compress(pairs, rewrites)
+        )
+        if is_live and len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
             _doubt_growth(origin, longer[0])
         return list(cues)
     return [cues[0], *map(_without_first_words, cues[1:], again)]
@@ -305,10 +307,11 @@ def _doubt_constant_first_line(origin: Origin, cues: Sequence[Cue]) -> None:
 def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     """The cues without what they only show again."""
     cues = _with_whole_words(cues)
-    steady = _without_highlighting(_without_parts_of_words(cues))
+    steady = _without_highlighting(cues)
     apart = _with_names_apart(steady)
-    fresh = _without_rolling(origin, apart or steady)
-    fresh = list(map(_with_names_back, apart, fresh)) if apart else fresh
+    whole = _without_typing(origin, apart or steady)
+    fresh = _without_rolling(origin, whole)
+    fresh = list(map(_with_names_back, whole, fresh)) if apart else fresh
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
     if apart and said < unlit:
         _doubt_constant_first_line(origin, steady)

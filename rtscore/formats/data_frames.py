@@ -44,12 +44,14 @@ def _may_name_recordings(index: Sequence[object], headers: Sequence[str]) -> boo
     return len(names) > 1 and not are_rows and not all(isinstance(row, int | np.integer) for row in names)
 
 
-def _with_row_numbers(columns: Columns, index: Iterable[object]) -> Columns:
-    """Rows of text that nothing else puts in order keep their index, which shows if one side was sorted."""
-    headers = [name for name, _ in columns]
-    meanings = {found.meaning for found in map(meaning_of, headers) if found}
-    is_ordered = meanings & {"start", "time", "utterance_id"} or any(map(may_name_rows, headers))
-    return columns if is_ordered or "text" not in meanings else [*columns, ("index", list(index))]
+def _note_index(columns: Columns, index: Iterable[object], origin: Origin) -> None:
+    """Of rows of text that nothing else puts in order. It may show that one side was sorted."""
+    by_meaning = {found.meaning: cells for name, cells in columns if (found := meaning_of(name))}
+    is_ordered = by_meaning.keys() & {"start", "time", "utterance_id"} or any(
+        may_name_rows(name) for name, _ in columns
+    )
+    if "text" in by_meaning and not is_ordered:
+        origin.text_by_index = tuple(zip(map(str, index), map(str, by_meaning["text"]), strict=True))
 
 
 def columns_of(frame: "pd.DataFrame", origin: Origin) -> Columns:
@@ -61,7 +63,9 @@ def columns_of(frame: "pd.DataFrame", origin: Origin) -> Columns:
             "its index has no name, and may tell recordings apart. Name it 'recording' if so, or else drop it with "
             "reset_index(drop=True)",
         )
-    return columns if frame.index.names != [None] else _with_row_numbers(columns, frame.index)
+    if frame.index.names == [None]:
+        _note_index(columns, frame.index, origin)
+    return columns
 
 
 def columns_by_row(
@@ -77,11 +81,12 @@ def columns_by_row(
     if are_records or are_nested or any(column.keys() != columns[0].keys() for column in columns):
         return None
     # JSON makes text of the numbers of rows.
-    if set(index) != set(map(str, range(len(index)))) and _may_name_recordings(index, headers):
+    if not all(isinstance(row, str) and row.isdecimal() for row in index) and _may_name_recordings(index, headers):
         raise origin.error(
             None,
             "the keys of its rows may tell recordings apart. If so, make them a column, as df.reset_index(names="
             "'recording') does. Otherwise give each column as a list, as df.to_dict('list') does",
         )
     table = [(header, [column[row] for row in index]) for header, column in zip(headers, columns, strict=True)]
-    return _with_row_numbers(table, index)
+    _note_index(table, index, origin)
+    return table

@@ -23,11 +23,13 @@ _NEW_STARTS = (
     *("i", "we", "you", "he", "she", "it", "they", "the", "a", "this", "that", "so", "but", "no", "what"),
 )
 _SHORTEST_HALF = 3
+# The first only ever breaks a word.
+_SOFT_HYPHEN, _TYPESET_HYPHEN = "\u00ad", "\u2010"
 _BROKEN_OFF = re.compile(rf"[^\W\d_]-[,.]? +(?!(?:{'|'.join(_CONJUNCTIONS)})\b)\S")
 
 
 def _words_in(texts: Iterable[str]) -> list[str]:
-    return _WORD.findall(" ".join(texts).casefold())
+    return _WORD.findall(" ".join(texts).casefold().replace(_TYPESET_HYPHEN, "-"))
 
 
 def spellings_in(texts: Iterable[str]) -> Counter[str]:
@@ -61,6 +63,11 @@ def _may_be_one_word(first: str, second: str) -> bool:
 
 def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Iterable[str]) -> None:
     """Where the text itself shows how. `paragraphs` are the cues or turns as they were shown."""
+    for before, after in pairwise(line for line in lines if line.text):
+        if (text := (before.text or "").rstrip()).endswith(_SOFT_HYPHEN) and (after.text or "").strip():
+            before.text, after.text = rejoined(text, after.text or "", "")
+        elif text.endswith(_TYPESET_HYPHEN):
+            before.text = text[:-1] + "-"
     if not (breaks := list(_breaks(lines))):
         return
     known, as_shown = spellings_in(line.text or "" for line in lines), "\n\n".join(paragraphs)
@@ -98,9 +105,9 @@ def require_no_broken_word(side: Transcript, other: Transcript) -> None:
     """Halves that stayed apart, or kept their hyphen, are in doubt if the other side has their word in their place."""
     if not side.remarks.broken_words:
         return
-    ours, theirs = (set(pairwise(["", *_words_in(each.text.tolist()), ""])) for each in (side, other))
+    ours, theirs = (Counter(pairwise(["", *_words_in(each.text.tolist()), ""])) for each in (side, other))
     for last, word, following, file, line in reversed(side.remarks.broken_words):
-        if any(each in theirs and each not in ours for each in pairwise((last, word.casefold(), following))):
+        if any(theirs[each] > ours[each] for each in pairwise((last, word.casefold(), following))):
             raise UndecidedError(
                 f"this line ends in a hyphen, and the other side has {quoted(word)}. Write the halves on one line: "
                 "as one word if they are, or else with a space after the hyphen",

@@ -7,7 +7,7 @@ from itertools import product, repeat
 
 import numpy as np
 
-from rtscore.formats.evidence import is_nearly_all
+from rtscore.formats.evidence import is_nearly_all, words_in
 from rtscore.formats.headers import words_of
 from rtscore.formats.row_ids import may_name_rows
 from rtscore.model.errors import UndecidedError, quoted
@@ -53,8 +53,23 @@ def _are_same_ids(our_header: str, ours: _Rows, their_header: str, theirs: _Rows
     return may_name_rows(our_header) or not are_numbers or theirs.keys() <= ours.keys() or ours.keys() <= theirs.keys()
 
 
+def _require_same_index(reference: Transcript, hypothesis: Transcript) -> None:
+    """Either the index or the place of a row may tell its partner, so their words must show which."""
+    ours, theirs = (dict(side.remarks.text_by_index) for side in (reference, hypothesis))
+    if ours.keys() != theirs.keys() or list(ours) == list(theirs):
+        return
+
+    def shared_words(heard: Iterable[str]) -> int:
+        return sum((words_in(one) & words_in(other)).total() for one, other in zip(ours.values(), heard, strict=True))
+
+    if shared_words(map(theirs.__getitem__, ours)) > shared_words(theirs.values()):
+        message = "by its index, its rows are not in the reference's order. Put both in order with sort_index()"
+        raise UndecidedError(message, hypothesis.origin)
+
+
 def require_same_order(pairing: Pairing[Transcript], *, by_speaker: bool) -> None:
     reference, hypothesis = sides = pairing.reference, pairing.hypothesis
+    _require_same_index(reference, hypothesis)
     # A column without a stride is constant, and so empty.
     if not all(side.unread_ids.strides[0] for side in sides) or all("times" in side.facts for side in sides):
         return

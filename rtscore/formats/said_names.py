@@ -5,19 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, groupby, pairwise
 
-from rtscore.formats.evidence import is_most
+from rtscore.formats.evidence import is_most, words_in
 from rtscore.formats.speaker_prefixes import name_or_speech
 from rtscore.model.errors import UndecidedError, first_few, quoted
 from rtscore.model.labels import group_rows
 from rtscore.model.transcript import Transcript
 
-_WORD = re.compile(r"\w+")
 # In Han and kana, each character.
 _UNIT = re.compile(r"[^\W\u3040-\u9fff]+|\w")
-
-
-def words_in(*texts: str) -> Counter[str]:
-    return Counter(_WORD.findall(" ".join(texts).casefold()))
 
 
 def _may_be_said(names: list[str], clip: Transcript, other: Transcript, *, needs_speakers: bool) -> bool:

@@ -70,6 +70,8 @@ class Origin:
         # Those of them that come once, in a clip in which none recurs.
         self.lone_names: list[str] = []
         self.broken_words: list[BrokenWord] = []
+        # The texts of a DataFrame whose rows have no ids.
+        self.text_by_index: tuple[tuple[str, str], ...] = ()
         # The first deferred fault in each fact.
         self.faults: dict[str, InputError] = {}
         self._numbered = ""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rtscore.formats.said_names import words_in
+from rtscore.formats.evidence import words_in
 from rtscore.model.errors import InputError, first_few, quoted
 from rtscore.model.transcript import Transcript
 

@@ -59,7 +59,7 @@ _MOST_FIELDS = 30
 _FIRST_LINES = 200
 # No name can recur in one line, and this one has no time or label.
 _ONE_SENTENCE = re.compile(r"\n[^\n\d:：\[(]*\n")
-_HYPHEN_AT_END = re.compile(r"-[ \t]*\n")
+_HYPHEN_AT_END = re.compile(r"[-\u00ad\u2010][ \t]*\n")
 _WHISPERX_LABEL = re.compile(r"\[SPEAKER_\d+\]: ")
 
 

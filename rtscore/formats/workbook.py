@@ -24,6 +24,8 @@ _FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>]*><f\b[^>/]*(?:/>|>([^<]*)</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>'
 )
 _FIRST_ROWS = 50
+# Fewer times than this may be whole minutes by chance.
+_FEW_MINUTES = 4
 
 
 def _refuse_other_archives(data: bytes, name: str) -> None:
@@ -44,7 +46,7 @@ def _seconds(cell: object) -> float | None:
 def _text(cell: object, has_seconds: bool) -> str:
     if (seconds := _seconds(cell)) is not None:
         hours, minutes = divmod(int(seconds // 60), 60)
-        if seconds and not has_seconds:
+        if seconds and not (has_seconds or seconds % 60):
             # A spreadsheet takes 1:30 for an hour and a half, whatever was meant. So spelt, it is no time to score by.
             return f"{hours}h{minutes:02d}"
         return f"{hours}:{minutes:02d}:{seconds % 60:09.6f}".rstrip("0").rstrip(".")
@@ -141,6 +143,9 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
     rows, (rows_above, _) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
     _fill_merged_names(sheets[0], rows)
     _refuse_unsaved_formulas(sheets[0], rows, data, name)
-    has_seconds = any((_seconds(cell) or 0) % 60 for row in rows for cell in row)
+    times = [seconds for row in rows for cell in row if (seconds := _seconds(cell))]
+    # A typed 2:06.5 is stored as minutes and seconds, though 2:06 beside it is not.
+    whole_minutes = sum(each % 60 == 0 for each in times)
+    has_seconds = whole_minutes < len(times) and (whole_minutes < _FEW_MINUTES or 3 * whole_minutes < len(times))
     lines = ("\t".join(_text(cell, has_seconds) for cell in row) + "\n" for row in rows)
     return "\n" * rows_above + "".join(lines), left_out

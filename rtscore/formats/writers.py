@@ -170,6 +170,7 @@ def _ctm(writer: Writer) -> str:
             depth += (token == OPEN) - (token == CLOSE)
             if token in _CTM_MARKS:
                 fields = ["*", "*", _CTM_MARKS[token]]
+                writer.notes["meeteval cannot read a CTM with alternatives. For that, convert to SegLST"] = None
             else:
                 words.add(word := markup.spelt_out(token))
                 fields = [seconds(start), seconds(end - start), word, *confidence]

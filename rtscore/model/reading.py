@@ -94,6 +94,7 @@ class Remarks(NamedTuple):
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
     broken_words: tuple[BrokenWord, ...] = ()
+    text_by_index: tuple[tuple[str, str], ...] = ()
 
 
 def _counted(count: int, noun: str) -> str:

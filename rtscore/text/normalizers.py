@@ -43,8 +43,6 @@ def _word(letter: str) -> str:
 
 _WORD = regex.compile("(?V1)" + _word(rf"[^\s{_PUNCTUATION}]"))
 _CHARACTER = regex.compile("(?V1)" + _UNSPACED)
-# The same without a thought for punctuation.
-CHARACTER_OR_RUN = regex.compile(rf"(?V1){_UNSPACED}|[^\s{_UNSPACED}]+")
 _CHARACTER_OR_WORD = regex.compile(f"(?V1){_UNSPACED}|" + _word(rf"[^\s{_PUNCTUATION}{_UNSPACED}]"))
 # A caption's mark for a new speaker, and the tilde that draws out a syllable. One in ~5 or 3~5 is read out.
 _UNSAID = regex.compile(r"^>{2,}|~+(?![\d\p{Sc}])")

@@ -11,7 +11,7 @@ import pytest
 
 import rtscore
 from rtscore import InputError
-from tests.formats.samples import clock, workbook, zipped
+from tests.formats.samples import Clock, clock, workbook, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore::rtscore.ScoringWarning")
 
@@ -232,9 +232,45 @@ def test_a_screen_may_grow_by_characters(turns, step, write):
     assert "".join(words_of(write("a.vtt", vtt(shown)))) == "".join(turns)
 
 
-def test_or_by_letters(write):
-    shown = [line[:end] for line in LINES for end in range(1, len(line) + 1) if line[end - 1] != " "]
+@pytest.mark.parametrize("step", [1, 2, 5, 8])
+def test_or_by_letters(step, write):
+    shown = [line[:end] for line in LINES for end in range(step, len(line) + step, step)]
     assert words_of(write("a.vtt", vtt(shown))) == WORDS
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        ["我们", "我们今天", "我们今天逃论", "我们今天讨论预", "我们今天讨论预算"],
+        ["我们今天讨论预算问题这个方案还需要修改"[at : at + 8] for at in range(0, 12, 2)],
+    ],
+)
+def test_characters_that_are_corrected_or_slide_are_refused(shown, write):
+    with pytest.raises(InputError, match="keep one cue with all that was said"):
+        words_of(write("a.vtt", vtt(shown)))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "你去不去 去啊 你吃不吃 吃一点 好不好 好的",
+        "おはよう おはようございます ありがとう ありがとうございます はい はいはい",
+        "1 10 100 1000 10000",
+        "help helpful helpfully care careful carefully",
+    ],
+)
+def test_cues_that_only_begin_alike_are_all_said(said, write):
+    assert words_of(write("a.vtt", vtt(said.split()))) == said.split()
+
+
+def test_other_hyphens_break_a_word_too(write):
+    assert words_of(write("a.vtt", vtt(["the bud\u00ad\nget"]))) == ["the", "budget"]
+    assert (
+        rtscore.wer(
+            ["a follow-up to the follow-up"], write("a.vtt", vtt(["a follow\u2010\nup to the follow\u2010up"]))
+        ).errors
+        == 0
+    )
 
 
 def test_like_sentences_with_pauses_between_them_do_not_grow(write):
@@ -244,7 +280,18 @@ def test_like_sentences_with_pauses_between_them_do_not_grow(write):
     assert words_of(write("a.vtt", "WEBVTT\n\n" + cues)) == " ".join(said).split()
 
 
-@pytest.mark.parametrize("title", ["**Part 2:** Budget", "*Budget Discussion*", "***Budget***"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "**Part 2:** Budget",
+        "*2. Budget*",
+        "***Budget***",
+        "**📌 Budget**",
+        "**Budget** (10 min)",
+        "- **Budget**",
+        "_Бюджет_",
+    ],
+)
 def test_no_title_in_stars_joins_the_turn_above(title, write):
     text = f"[00:00] Ann: shall we\n[00:03] Bo: yes\n\n{title}\n\n[00:08] Ann: good\n[00:12] Bo: fine\n"
     with pytest.raises(InputError):
@@ -256,11 +303,11 @@ def test_a_sound_in_bold_is_no_title(write):
     assert rtscore.wer(write("said.txt", "shall we yes good\n"), write("a.txt", text)).errors == 0
 
 
-@pytest.mark.parametrize("header", ["id", "key", "path"])
+@pytest.mark.parametrize(("header", "text"), [("id", "text"), ("ID", "sentence"), ("audio_path", "transcription")])
 @pytest.mark.parametrize("orient", ["list", "dict"])
-def test_ids_and_text_in_a_dictionary_are_columns(header, orient):
-    said = pd.DataFrame({header: ["u1", "u2"], "text": ["hello there", "good morning"]})
-    heard = pd.DataFrame({header: ["u2", "u1"], "text": ["good evening", "hello there"]})
+def test_ids_and_text_in_a_dictionary_are_columns(header, text, orient):
+    said = pd.DataFrame({header: ["u1", "u2"], text: ["hello there", "good morning"]})
+    heard = pd.DataFrame({header: ["u2", "u1"], text: ["good evening", "hello there"]})
     assert rtscore.wer(said.to_dict(orient), heard.to_dict(orient)).error_rate == 1 / 4
 
 
@@ -271,6 +318,9 @@ def test_an_index_shows_that_one_side_was_sorted(given):
         rtscore.wer(given(said), given(said.sort_values("text")))
     assert rtscore.wer(given(said.sort_values("text")), given(said.sort_values("text"))).errors == 0
     assert rtscore.wer(given(said), given(said.sort_values("text").sort_index())).errors == 0
+    shuffled = said.sort_values("text")
+    result = rtscore.wer(given(shuffled), given(shuffled.reset_index(drop=True)))
+    assert (result.errors, result.warnings) == (0, ())
 
 
 NOTATIONS = [
@@ -345,3 +395,25 @@ def test_no_formula_without_a_value_is_read_as_silence(speaker, formula, write):
         members = {name: book.read(name).decode().replace("<f>F3</f>", formula) for name in book.namelist()}
     with pytest.raises(InputError, match=r"a.xlsx:3: the formula in column D has no value yet"):
         rtscore.load(write("a.xlsx", zipped(members)))
+
+
+def test_one_time_with_seconds_does_not_make_hours_of_the_typed_minutes_beside_it(write):
+    typed = [Clock(3600 * hours + 60 * minutes) for hours, minutes in ((0, 1), (0, 4), (1, 9), (2, 6))]
+    rows = [["speaker", "start", "end"], ["Ann", *typed[:2]], ["Bo", *typed[2:]]]
+    path = write("a.xlsx", workbook([*rows, ["Bo", Clock(126.5), Clock(128.2)]]))
+    with pytest.raises(InputError, match="typed m:ss"):
+        rtscore.der([("Ann", 1, 4)], path)
+
+
+@pytest.mark.parametrize(
+    "said", ["we are a park at an end to the town then there", "好 好的 是 是的 对 对的 行 走 去 去啊"]
+)
+def test_a_name_before_every_cue_is_no_sign_that_they_grow(said, write):
+    cues = [f"[Ann]: {word}" for word in said.split()]
+    assert words_of(write("a.vtt", vtt(cues))) == said.split()
+
+
+def test_typed_cues_may_have_names(write):
+    turns = {"Ann": "我们今天讨论预算", "Bo": "我们今天讨论预算问题"}
+    cues = [f"[{who}]: {text[:end]}" for who, text in turns.items() for end in range(2, len(text) + 1)]
+    assert words_of(write("a.vtt", vtt(cues))) == list(turns.values())
