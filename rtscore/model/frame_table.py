@@ -185,6 +185,9 @@ def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
     matches, regions, size = [], [], 0
     for match in pairing.matches:
         rows, scored = match.hypothesis, regions_in(pairing, match)
+        if pairing.uem is None and reference.remarks.target_step:
+            # The last chunk may run on past the end of the recording, which targets show.
+            scored = Intervals.between(-FOREVER, int(reference.end[match.reference].max(initial=-FOREVER)))
         firsts = (rows.start + np.flatnonzero(table.kind[rows] == Kind.NOTE)).tolist()
         parts = [
             (str(n), slice(a, b), (table.start[a], table.end[a]))
@@ -209,11 +212,11 @@ def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
     reference, table = pairing.reference, pairing.hypothesis
     if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and reference.remarks.target_step):
         return
-    # A network may give a frame or two more than its targets have.
-    leeway = 2 * SECOND * max(reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
+    # A network may give a frame or two more than its targets have, or half of a window.
+    leeway = 2 * SECOND * max(0.05, reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
     # Without lengths, a hypothesis that stops early has only missed the rest.
-    is_cut_short = any(each.lengths is not None for each in table.arrays) and not table.is_chunk.any()
-    for match in pairing.matches if pairing.uem is None else ():
+    is_cut_short = any(each.lengths is not None for each in table.arrays)
+    for match in pairing.matches if pairing.uem is None and not table.is_chunk.any() else ():
         ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
         if theirs - ours > leeway or (is_cut_short and ours - theirs > leeway):
             raise InputError(

@@ -137,3 +137,9 @@ def test_scores_that_are_held_or_far_down_are_no_padding():
         assert rtscore.sad(frames(held >= 0), frames(held, threshold=0)).value == 0
     logits = np.column_stack([chance.normal(0, 9, 200), np.full(200, -10)])
     assert rtscore.der(frames(logits >= 0), frames(logits, threshold=0)).value == 0
+
+
+def test_a_last_chunk_is_scored_as_far_as_the_targets_go():
+    targets = batch(0)[0][0, :70]
+    chunks = np.pad(targets, ((0, 20), (0, 0)), constant_values=True).reshape(3, 30, -1)
+    assert rtscore.der(frames(targets), frames(chunks, start=[0, 30, 60])).value == 0

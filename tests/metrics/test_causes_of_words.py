@@ -418,3 +418,11 @@ def test_two_letters_that_pair_by_chance_do_not_hide_a_passage():
     said = "our website www.acme.com has a copy of the release and the slides thanks"
     result = rtscore.wer([said], ["our website www.acme.org thanks"], characters=True)
     assert result.causes["dropped_passages"].share > 0.8
+
+
+def test_one_outage_in_a_dialogue_is_one_passage_but_a_long_silence_parts_two():
+    kept = [("A", 0, 4, "we should start with the budget"), ("A", 400, 404, "please open page number four")]
+    turns = ["which budget exactly", "marketing mostly yes", "not sales then", "no maybe later", "fine by me"]
+    lost = [("BA"[at % 2], 5 + at, 6 + at, text) for at, text in enumerate(turns)] + [("A", 300, 301, "okay bye")]
+    moments = rtscore.wer(kept + lost, kept).causes["dropped_passages"].moments
+    assert [(each.start, each.end, each.amount) for each in moments] == [(5, 10, 15), (300, 301, 2)]

@@ -236,11 +236,13 @@ def test_repeats_outside_the_uem_are_no_question(metric):
 
 
 @pytest.mark.parametrize("speaker", [{}, {"speaker": ["Ann"] * 400}])
-def test_zeros_in_a_named_track_are_lost_without_asking(speaker):
+@pytest.mark.parametrize("is_y_up", [False, True])
+def test_zeros_in_a_named_track_are_lost_without_asking(speaker, is_y_up):
     times = np.arange(400) / 100
     points = np.column_stack([1 + times / 9, 2 + times / 3, 1.6 + times / 90]) + np.random.default_rng(0).normal(
         0, 1e-4, (400, 3)
     )
+    points = points[:, [0, 2, 1]] * [1, 1, -1] if is_y_up else points
     tracked = np.where((times >= 1)[:, None] & (times < 2)[:, None], 0, points)
     sides = [
         {"time": times, **dict(zip("xyz", each.T, strict=True)), **speaker}

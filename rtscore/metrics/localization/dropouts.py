@@ -7,6 +7,7 @@ from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, PositionOptions
 from rtscore.metrics.localization.steps import ADJACENT
 from rtscore.metrics.localization.timeline import JUMP_MM_PER_SECOND
+from rtscore.metrics.localization.units import is_height
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pairing
 from rtscore.model.positions import ANGLES, BULK, Positions
@@ -31,8 +32,12 @@ _HELD = (
 )
 
 
-def are_above_the_floor(heights: Floats) -> bool:
-    return bool(len(heights) and 100 * np.mean(heights >= NEAR_ORIGIN_MM) >= BULK)
+def are_above_the_floor(points: Floats) -> bool:
+    """In millimetres. Distances need no axes, so y may be up without anybody saying so."""
+    if not len(points):
+        return False
+    is_y_a_height = points[:, 2].any() and is_height(points[:, 1])
+    return any(100 * np.mean(points[:, axis] >= NEAR_ORIGIN_MM) >= BULK for axis in ((2, 1) if is_y_a_height else (2,)))
 
 
 def _tracks(rows: Positions) -> list[Integers]:
@@ -43,8 +48,9 @@ def _tracks(rows: Positions) -> list[Integers]:
 def _zeros_on_the_floor(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
     """Rows of 0, 0, 0, if the other positions are well above that."""
     if (is_zero := coordinates.at_origin(rows)).any():
-        heights = coordinates.sample_of(rows.take(~is_zero), options) @ coordinates.exchange(axes)[2]
-        is_zero &= are_above_the_floor(heights)
+        is_zero &= are_above_the_floor(
+            coordinates.sample_of(rows.take(~is_zero), options) @ coordinates.exchange(axes).T
+        )
     return is_zero
 
 

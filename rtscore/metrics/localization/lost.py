@@ -50,8 +50,7 @@ def without_zeros(rows: Positions, options: PositionOptions) -> Positions:
 def _drops_to_zero(rows: Positions, options: PositionOptions) -> Flags:
     """Among plain positions, only a mouth that drops to the floor shows that 0, 0, 0 stands for none."""
     if (is_zero := _stand_ins(rows, options)).any():
-        heights = (rows.z * coordinates.scale_of(rows, options)[:, 0])[~is_zero & ~np.isnan(rows.x)]
-        is_zero &= are_above_the_floor(heights)
+        is_zero &= are_above_the_floor(coordinates.sample_of(rows.take(~is_zero), options))
     return is_zero
 
 

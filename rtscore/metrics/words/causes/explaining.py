@@ -34,9 +34,9 @@ from rtscore.metrics.words.causes.passages import (
     invented,
     is_near_words,
     is_one_sided,
+    joined_across_speakers,
     loops,
     of_unheard_people,
-    with_scraps_joined,
 )
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
@@ -232,7 +232,9 @@ def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> No
     opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
     if len(rows := np.flatnonzero(np.logical_or(*is_passage)[order])):
         moment = opens.cumsum()
-        moment[rows] = with_scraps_joined(moment[rows], steps[rows], faults.place[rows] << 8 | faults.cause[rows])
+        moment[rows] = joined_across_speakers(
+            moment[rows], steps[rows], Faults._make(each[rows] for each in faults), _GAP
+        )
         order = np.lexsort((steps, moment))
         steps, faults, opens = steps[order], Faults._make(each[order] for each in faults), changes(moment[order])
     edges = np.append(np.flatnonzero(opens), len(steps))

@@ -5,7 +5,8 @@ import numpy as np
 from rtscore.metrics.words.blocks import Clock
 from rtscore.metrics.words.causes.sides import Side
 from rtscore.model.arrays import changes, ranges
-from rtscore.model.times import SECOND, Flags, Integers
+from rtscore.model.causes import Faults
+from rtscore.model.times import SECOND, UNTIMED, Flags, Integers
 
 PASSAGE = 5
 # A loop says the same few words at least this often, and has at least twice `PASSAGE` words.
@@ -108,16 +109,23 @@ def loops(side: Side, steps: int, per_word: int) -> Flags:
     return found
 
 
-def with_scraps_joined(passage: Integers, steps: Integers, kind: Integers) -> Integers:
-    """One passage may run from a speaker into the next. So a part that is too short for one joins that beside it.
+def joined_across_speakers(part: Integers, steps: Integers, faults: Faults, gap: int) -> Integers:
+    """A passage may run from a speaker into the next. Each step has the number of its speaker's `part` of one."""
+    leader, links = list(range(part.max() + 1)), list[tuple[int, int]]()
+    for order in (steps.argsort(), np.lexsort((faults.start, faults.cause, faults.place))):
+        one, other = order[:-1], order[1:]
+        apart = np.maximum(faults.start[other] - faults.end[one], faults.start[one] - faults.end[other])
+        # Parts meet in the alignment, or else in time, where speakers take turns.
+        is_next = np.diff(steps[order]) == 1
+        meet = np.where(is_next, apart <= gap, (apart <= _PACE) & (faults.start[one] != UNTIMED))
+        meet &= ~changes(faults.place[order], faults.cause[order])[1:] & (part[one] != part[other])
+        links += zip(part[one[meet]].tolist(), part[other[meet]].tolist(), strict=True)
 
-    Each step has the number of its speaker's part, and a `kind` that only its like share.
-    """
-    order, sizes, leader = steps.argsort(), np.bincount(passage), np.arange(passage.max() + 1)
-    one, other = passage[order[:-1]], passage[order[1:]]
-    meet = (np.diff(steps[order]) == 1) & ~changes(kind[order])[1:] & (one != other)
-    meet &= np.minimum(sizes[one], sizes[other]) < PASSAGE
-    for first, second in zip(one[meet].tolist(), other[meet].tolist(), strict=True):
-        # Steps are in order, so the first has found its own passage by now.
-        leader[second] = leader[first]
-    return leader[passage]
+    def first_of(number: int) -> int:
+        while leader[number] != number:
+            number = leader[number]
+        return number
+
+    for first, second in links:
+        leader[first_of(second)] = first_of(first)
+    return np.array(list(map(first_of, range(len(leader)))))[part]
