@@ -48,6 +48,10 @@ class Language:
     within_price: str = ""
     # Whose dollars the letters of US$ say that they are: patterns, in which {} is the word for dollars.
     dollars: Mapping[str, str] = field(default_factory=dict)
+    # Sums that are not said as a count and then a currency, by their digits and sign.
+    named_sums: Mapping[str, str] = field(default_factory=dict)
+    # The names of a currency that are written, each with those that are said for it too.
+    spoken_currencies: Mapping[str, str] = field(default_factory=dict)
     # Before a currency, for one of it.
     article: str = ""
     # By the power of ten.
@@ -103,6 +107,19 @@ class Language:
     after_prefix: tuple[str, ...] = ("",)
     # How else people say what the libraries write: each is a regular expression and its replacement.
     colloquial: tuple[tuple[str, str], ...] = ()
+    # The same for ordinals alone; and the pattern for the ordinal of what follows a hundred, where it has its own.
+    ordinal_variants: tuple[tuple[str, str], ...] = ()
+    ordinal_after_hundred: str = ""
+    # The whole numbers that may be said as two, as in `twenty thirty`; and whether that is only for years.
+    paired: range = range(0)
+    pairs_only_years: bool = False
+    # Whether a sum of money may be said so even if it has a thousands mark.
+    pairs_money: bool = False
+    # A regular expression for the end of a spelling whose last scale has no count. With the first of these two after
+    # it, it is a dual or an accusative singular. Only the singular may be written with the second.
+    lone_scale: str = ""
+    dual_ending: str = ""
+    singular_mark: str = ""
     # Patterns for a whole number and a half, and the words that some of those have to themselves.
     half: str = ""
     named_halves: Mapping[int, str] = field(default_factory=dict)

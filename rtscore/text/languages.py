@@ -30,6 +30,10 @@ def _split_units(*nouns: str) -> dict[str, str]:
     return {each: forms for forms in nouns for each in forms.split("|")}
 
 
+def _parts_of_one(*names: str) -> str:
+    return "|".join(f"{name} of {one}" for name in names for one in ("a", "an", "one"))
+
+
 def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli") -> dict[str, str]:
     names = {"km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres), "kg": ("kilo", grams)}
     return {unit: "|".join(prefix + each for each in base.split("|")) for unit, (prefix, base) in names.items()}
@@ -39,15 +43,31 @@ _ARABIC_MARKS = "".join(map(chr, range(0x064B, 0x0660))) + "\u0670\u0640\u200c\u
 _ARABIC_UNITS = "ثلاث|أربع|خمس|ست|سبع|تسع"
 _ARABIC_HOURS = "الواحدة الثانية الثالثة الرابعة الخامسة السادسة السابعة الثامنة التاسعة العاشرة الحادية-عشرة"
 # Belgium and Switzerland count 70 and 90 in tens.
+_TENS = ("soixante", "septante"), ("quatre-vingt", "nonante")
+_TEENS = "onze", "douze", "treize", "quatorze", "quinze", "seize", "dix-sept", "dix-huit", "dix-neuf"
+_FRENCH_UNITS = "et un", "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf"
 _SEPTANTE = tuple(
     (rf"{twenties}[ -](?:et[ -])?{teen}\b", f"{tens} {unit}".strip())
-    for twenties, tens in (("soixante", "septante"), ("quatre-vingt", "nonante"))
-    for teen, unit in zip(
-        ("dix(?!-)", "onze", "douze", "treize", "quatorze", "quinze", "seize", "dix-sept", "dix-huit", "dix-neuf"),
-        ("", "et un", "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf"),
-        strict=True,
-    )
+    for twenties, tens in _TENS
+    for teen, unit in zip(("dix(?!-(?:sept|huit|neuf))", *_TEENS), ("", *_FRENCH_UNITS), strict=True)
 )
+
+
+def _before_ieme(number: str) -> str:
+    return number.removesuffix("e").replace("cinq", "cinqu").replace("neuf", "neuv")
+
+
+_SEPTANTIEME = tuple(
+    (rf"{twenties}[ -](?:et[ -])?{_before_ieme(teen)}(?=ième)", _before_ieme(f"{tens} {unit}".strip()))
+    for twenties, tens in _TENS
+    for teen, unit in zip(("dix", *_TEENS), ("", *_FRENCH_UNITS), strict=True)
+)
+_ENGLISH_TENTHS = {
+    count: f"{name} tenth{'s' * (count > 1)}"
+    for count, name in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine"), 1)
+}
+_SPANISH_UNITS = "primer|segund|tercer|cuart|quint|sext|séptim|octav|noven"
+_RUSSIAN_ENDINGS = "ого", "ому", "ым", "ом", "ая", "ой", "ую", "ое", "ые", "ых", "ыми"
 _RUSSIAN_COLLECTIVES: dict[float, str] = {2: "двое|двоих|двоим|двоими", 3: "трое|троих|троим|троими"} | {
     number: f"{stem}еро|{stem}ерых|{stem}ерым|{stem}ерыми"
     for number, stem in enumerate(("четв", "пят", "шест", "сем", "восьм", "девят", "десят"), 4)
@@ -66,7 +86,21 @@ LANGUAGES = {
         currencies={"$": "دولار|دولارا|دولارات", "€": "يورو", "£": "جنيه|جنيها|جنيهات"},
         and_cents="و",
         cents=dict.fromkeys("$€", "سنت|سنتا|سنتات") | {"£": "بنس|قرش|قرشا|قروش"},
-        scales={3: "ألف|آلاف", 6: "مليون|ملايين", 9: "مليار|مليارات"},
+        scales={3: "ألف|آلاف", 6: "مليون|ملايين", 9: "مليار|مليارات|بليون", 12: "تريليون|ترليون|تريليونات"},
+        named_sums={"1$": "دولار واحد|دولارا واحدا", "2$": "دولاران|دولارين"}
+        | {"1£": "جنيه واحد|جنيها واحدا", "2£": "جنيهان|جنيهين", "1€": "يورو واحد"},
+        lone_scale="(?:^|و)(?:الف|مليون|مليار)",
+        dual_ending="ا",
+        singular_mark="\u064b",
+        ordinal_variants=(
+            ("^الحادي(ة?) و", r"الواحد\1 و"),
+            ("^الأول(?= بعد)", "الحادي"),
+            ("^الأولى(?= بعد)", "الحادية"),
+            ("^ال", ""),
+            (r"^(?!ال)(\w+ و)ال", r"\1"),
+            ("^ثاني$", "ثان"),
+        ),
+        ordinal_after_hundred="{} بعد المائة",
         units=_units("درجة|درجات", "{} مئوية", كم="كيلومتر|كيلومترا|كيلومترات"),
         named_amounts={5e5: "نصف مليون", 1.5e6: "مليون ونصف", 5e8: "نصف مليار", 1.5e9: "مليار ونصف"}
         | {2.5e6: "مليونان ونصف|مليونين ونصف", 2.5e9: "ملياران ونصف|مليارين ونصف"},
@@ -93,10 +127,17 @@ LANGUAGES = {
             (r"\bاثنا\b", "اثني"),
             (r"نتا عشرة", "نتي عشرة"),
             (r"(?<=[^و] )(ألف|مليون|مليار)\b", r"\1ا"),
+            # Before an `and`, this ending is that of the accusative singular.
+            (r"(^|و ?)(ألف|مليون|مليار)(?= و)", r"\1\2ا"),
             # Before feminine nouns.
+            (r"واحد(?= و ?\w+[وي]ن$)", "إحدى"),
+            (r"إحدى(?= و ?\w+[وي]ن$)", "واحدة"),
+            (r"اثن(?=[اي]ن و ?\w+[وي]ن$)", "اثنت"),
             (rf"({_ARABIC_UNITS}|ثماني|إحدى)ة? عشر$", r"\1 عشرة"),
             (rf"({_ARABIC_UNITS}|ثماني|(?:^|و ?)عشر)ة(?=$| و ?\w+[وي]ن$)", r"\1"),
             (r"ثماني\b", "ثمان"),
+            ("ثمان(?=م[اي]?ئ?ة)", "ثماني"),
+            (rf"^(واحد|{_ARABIC_UNITS}|ثماني|عشر)(?=$| و ?\w+ين$)", r"\1ا"),
         ),
         half="{} ونصف",
         half_after_scale="ونصف",
@@ -147,8 +188,14 @@ LANGUAGES = {
         colloquial=(
             (r"^ein(?=hundert|tausend)", ""),
             (r"(hundert|tausend)(?=(?!und|ste)\w)(?!.*hundert)", r"\1und"),
+            (r"(?<=tausend)ein(?=hundert)|(?<= )ein(?=hundert|tausend)", ""),
             ("zwei$", "zwo"),
+            ("zwei(?=hundert|tausend|und| Mill)", "zwo"),
+            ("^eine (?=Milli)", "einer "),
         ),
+        ordinal_variants=(("siebte", "siebente"), ("zweite", "zwote"), ("^eine (?=Millionste)", "")),
+        paired=range(1100, 2100),
+        pairs_only_years=True,
         half="{}einhalb|{}undeinhalb",
         named_halves={1: "anderthalb"},
         o_clock="Uhr",
@@ -197,10 +244,13 @@ LANGUAGES = {
         units=_units("degree|degrees", "{} Celsius", p="penny|pence", x="times|ex")
         | _metric("meter|meters|metre|metres", "gram|grams||s")
         | {"°f": "degrees|degrees Fahrenheit"},
-        named_amounts={
-            0.25: "a quarter of a|a quarter of an|quarter of a|quarter of an|a quarter",
-            0.75: "three quarters of a|three quarters of an",
-            0.5: "half a|half an|half of a|half of an",
+        named_amounts={count / 10: f"{name}|{_parts_of_one(name)}" for count, name in _ENGLISH_TENTHS.items()}
+        | {count / 100: _parts_of_one(name.replace("tenth", "hundredth")) for count, name in _ENGLISH_TENTHS.items()}
+        | {
+            0.1: "one tenth|a tenth|" + _parts_of_one("one tenth", "a tenth"),
+            0.25: "a quarter|" + _parts_of_one("a quarter", "one quarter", "quarter"),
+            0.75: _parts_of_one("three quarters"),
+            0.5: "half a|half an|five tenths|" + _parts_of_one("half", "a half", "one half", "five tenths"),
             2.5e5: "a quarter of a million|quarter of a million|a quarter million|quarter million",
             5e5: "half a million|a half million|half million",
             1.5e6: "a million and a half",
@@ -239,7 +289,11 @@ LANGUAGES = {
             ("^zero$", "nought"),
         ),
         half="{} and a half",
-        quarters={"25": "{} and a quarter", "75": "{} and three quarters"},
+        quarters={"25": "{} and a quarter", "75": "{} and three quarters"}
+        | {str(count): "{} and " + name for count, name in _ENGLISH_TENTHS.items()},
+        ordinal_variants=((r"^one (?=\w+illionth$)", ""),),
+        paired=range(100, 10_000),
+        pairs_money=True,
         o_clock="o'clock",
         has_halves_of_day=True,
         named_times={
@@ -297,7 +351,23 @@ LANGUAGES = {
         ordinal_endings={r"\.?(º|°|[rdtmvn]?o)": "o|er", r"\.?(ª|[rdtmvn]?a)": "a", r"\.?er": "er"},
         bare_ordinals=1,
         months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
-        colloquial=(("veintiuno mil", "veintiuna mil"),),
+        # The thousands agree with a feminine noun, but not those that count millions.
+        colloquial=((r"ientos(?!.*ill[oó]n)", "ientas"), (r"uno(?= mil\b(?!.*ill[oó]n))", "una")),
+        ordinal_variants=(
+            *((r"(undécim|duodécim)o$", rf"\1{ending}") for ending in ("a", "os", "as")),
+            (r"^(.*ésim)o (?=(?:un|duo)décima)", r"\1a "),
+            ("decimoctav", "decimooctav"),
+            (rf"decimo(?={_SPANISH_UNITS})", "décimo "),
+            (r"décimo (?=\w+as?$)", "décima "),
+            (r"sima (?=\w+as?$)", "simo "),
+            (rf"gésim[oa] (?={_SPANISH_UNITS})", "gesimo"),
+            ("gesimooctav", "gesimoctav"),
+            (r"(im[oa]) (?=.*s$)", r"\1s "),
+            ("(primer|tercer)o$", r"\1"),
+            ("séptim", "sétim"),
+            (r"(?<=[mo ][oa ])noven", "non"),
+            ("^un (?=millonésim)", ""),
+        ),
         half="{} y medio|{} y media",
         half_after_scale="y medio",
         over="{above} sobre {below}|{above} entre {below}",
@@ -353,7 +423,21 @@ LANGUAGES = {
         months="janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre",
         prefixes={"de": "d'", "que": "qu'"},
         after_prefix=("un", "1"),
-        colloquial=((r"\b(cent|vingt)s\b", r"\1"), ("^deuxième", "second"), ("^deuxième", "seconde"), *_SEPTANTE),
+        colloquial=(
+            (r"\b(cent|vingt)s\b", r"\1"),
+            *_SEPTANTE,
+            (r"quatre-vingts?(?![\w]|-(?:et|dix|\w+ze|\w+zième))", "huitante"),
+            ("huitante-(?=un)", "huitante et "),
+            (r"^mille(?= \w+ cent)", "mil"),
+        ),
+        ordinal_variants=(
+            ("^deuxième", "second"),
+            ("^deuxième", "seconde"),
+            ("(quatre-vingt|cent|mille)-et(?=-unième)", r"\1"),
+            ("quatre-vingtième", "huitantième"),
+            ("^un (?=millionième)", ""),
+            *_SEPTANTIEME,
+        ),
         half="{} et demi|{} et demie",
         half_after_scale="et demi",
         over="{above} sur {below}",
@@ -387,7 +471,7 @@ LANGUAGES = {
         percent="{} प्रतिशत|{} फ़ीसदी|{} फ़ीसद|{} परसेंट",
         currencies={"₹": "रुपया|रुपये|रुपए", "$": "डॉलर", "€": "यूरो", "£": "पाउंड"},
         cents={"₹": "पैसा|पैसे", "$": "सेंट", "€": "सेंट", "£": "पेंस"},
-        scales={2: "सौ", 3: "हज़ार", 5: "लाख", 6: "मिलियन", 7: "करोड़", 9: "अरब|बिलियन"},
+        scales={2: "सौ", 3: "हज़ार", 5: "लाख", 6: "मिलियन", 7: "करोड़", 9: "अरब|बिलियन", 11: "खरब"},
         abbreviations={"रु": "₹"},
         units=_units("डिग्री", "{} सेल्सियस", किमी="किलोमीटर"),
         to="से",
@@ -415,7 +499,10 @@ LANGUAGES = {
             ("तिरे", "तिर"),
             ("चौवा", "चवा"),
             ("उनासी", "उन्यासी"),
+            ("उन(?=[तचस])", "उन्"),
+            ("सत्रह", "सतरह"),
         ),
+        ordinal_variants=(("^छठा$", "छठवाँ"), ("^छठी$", "छठवी"), ("^नौव", "नव")),
         half="साढ़े {}",
         quarters={"25": "सवा {}", "75": "पौने {coming}"},
         named_amounts={125: "सवा सौ", 1250: "सवा हज़ार", 1.25e5: "सवा लाख", 1.25e7: "सवा करोड़"},
@@ -457,7 +544,13 @@ LANGUAGES = {
         ordinal_endings={"(e|de|ste)": r"\1"},
         bare_ordinals=31,
         months="januari|februari|maart|april|mei|juni|juli|augustus|september|oktober|november|december",
-        colloquial=(("(honderd|duizend)(?=(een|twee|drie|vier|vijf|zes|zeven|acht|negen|tien|elf|twaalf)$)", r"\1en"),),
+        colloquial=(
+            ("(honderd|duizend) ?(?!ste$|en|.*(?:honderd|duizend|milj))(?=.)", r"\1en"),
+            ("^(?=honderd|duizend)", "een"),
+            ("(?<=duizend)(?=honderd)", "een"),
+        ),
+        ordinal_variants=(("^een ?(?=miljoenste)", ""),),
+        paired=range(1000, 10_000),
         half="{} en een half|{} en een halve|{} en half|{} en halve",
         named_halves={1: "anderhalf|anderhalve"},
         o_clock="uur",
@@ -502,9 +595,11 @@ LANGUAGES = {
         units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм"))
         | {"г": f"{_declined('год')}|{_declined('грамм')}", "гг": f"годы|{_declined('год')}"},
         ranked_units=("г", "гг"),
-        named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда", **_RUSSIAN_COLLECTIVES},
+        named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда", 150: "полтораста|полутораста"}
+        | _RUSSIAN_COLLECTIVES,
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
-        cardinal_endings={"-?(х|ух|ех|ти|ми|мя|и)": r"\1"},
+        cardinal_endings={"-?(х|ух|ех|их|ых|ро|ти|ми|мя|и)": r"\1"},
+        ordinal_variants=(*(("ый$|ой$", each) for each in _RUSSIAN_ENDINGS), ("третьего$", "третьему")),
         to="до",
         and_or="и|или",
         hours="час|часа|часов",
@@ -514,7 +609,13 @@ LANGUAGES = {
         number_sign="номер",
         one_is_article=False,
         bare_ordinals=_ANY,
-        colloquial=((r"^од(?!инн)\w+ (?=тысяч|милли)", ""), ("^ноль$", "нуль"), (" один$", " одного")),
+        colloquial=(
+            (r"^од(?!инн)\w+ (?=тысяч|милли)", ""),
+            ("^ноль$", "нуль"),
+            (" один$", " одного"),
+            ("восемью", "восьмью"),
+            ("^тысячей", "тысячью"),
+        ),
         half="{} с половиной",
         named_halves={1: "полтора|полторы|полутора"},
         over="{above} дробь {below}",
@@ -561,6 +662,7 @@ LANGUAGES = {
         ordinal_endings={"'?[ıiuü]?(nc[ıiuü])": r"\1"},
         # Before a vowel, as in 4'ü.
         colloquial=(("dört$", "dörd"),),
+        ordinal_variants=(("^bir (?=milyonuncu)", ""),),
         has_ordinal_dot=True,
         half="{} buçuk",
         over="{above} bölü {below}|{below}de {above}|{below}da {above}|{below}te {above}|{below}ta {above}",
@@ -591,7 +693,9 @@ LANGUAGES = {
         minus="负|零下",
         plus="正|加|零上",
         percent="百分之{}",
-        currencies={"¥": "元|块", "$": "美元|美金", "€": "欧元", "£": "英镑"},
+        currencies={"¥": "元|块|块钱", "$": "美元|美金", "€": "欧元", "£": "英镑"},
+        spoken_currencies={"元": "块|块钱"},
+        named_amounts={0.5: "半个"},
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
         units=_units("度", "摄氏{}", x="倍", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
         tenths="|毛|角",
@@ -613,11 +717,21 @@ LANGUAGES = {
         named_times={15: "{}点一刻", 30: "{}点半", _LATE: "差{left}分{coming}点", 45: "{}点三刻|差一刻{coming}点"},
         dollars={"us": "{}"},
         colloquial=(
+            ("兆(?=.*亿)", "万"),
+            ("兆", "万亿"),
+            # A zero stands for the places that are skipped after a 亿. After a round count it may be said or not.
+            ("(?<=亿)(?=[^零千万]+万)", "零"),
+            ("(?<=[十百千]亿)(?=.千)", "零"),
+            ("(?<=[十百千]万)(?=.千)", "零"),
+            ("(?<=零)十", "一十"),
+            ("(?<=零)一十", "十"),
             ("^二(?=[百千万亿])", "两"),
+            ("二(?=千)", "两"),
+            ("(?<=.)两(?=百)", "二"),
             ("^一$", "幺"),
             ("^一百$", "百"),
             # The last place goes unsaid if it follows on: 一百五 is 150.
-            ("(?<=百[^零])十$|(?<=千[^零])百$|(?<=万[^零])千$", ""),
+            ("(?<=百[^零])十$|(?<=千[^零])百$|(?<=万[^零])千$|(?<=亿[^零])千万$", ""),
         ),
     ),
 }

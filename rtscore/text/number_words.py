@@ -15,6 +15,7 @@ from rtscore.text.languages import LANGUAGES
 _NOT_SPEECH = ("days", "financial")
 # By CLDR's name for a case, the ending of a feminine adjective after one and after several.
 _RUSSIAN_CASES = {
+    "": ("ая", "ых"),
     "-accusative": ("ую", "ых"),
     "-genitive": ("ой", "ых"),
     "-dative": ("ой", "ым"),
@@ -46,8 +47,8 @@ def _from_num2words(code: str, number: int | str, kind: str) -> set[str]:
     return set()
 
 
-def _with_colloquial(code: str, forms: set[str]) -> frozenset[str]:
-    for pattern, replacement in LANGUAGES[code].colloquial:
+def _with_colloquial(code: str, forms: set[str], others: tuple[tuple[str, str], ...] = ()) -> frozenset[str]:
+    for pattern, replacement in (*others, *LANGUAGES[code].colloquial):
         forms = forms | {re.sub(pattern, replacement, each) for each in forms}
     return frozenset(each for each in forms if each and not re.search(r"\d", each))
 
@@ -64,13 +65,25 @@ def counting_names(code: str, number: int) -> frozenset[str]:
     return _with_colloquial(code, {name} | (_from_num2words(code, number, "cardinal") if number > 9 else set()))
 
 
+@lru_cache(maxsize=1 << 10)
 def ordinals(code: str, number: int) -> frozenset[str]:
     # Outside these, the libraries give some ordinals the words of other numbers.
     if not 0 < number < 10**9:
         return frozenset()
-    forms = _from_cldr(code, number, "ordinal")
+    language, forms = LANGUAGES[code], _from_cldr(code, number, "ordinal")
+    if language.ordinal_after_hundred and 100 < number < 200:
+        forms |= set(map(language.ordinal_after_hundred.format, _from_cldr(code, number - 100, "ordinal")))
     # Its Arabic ordinals from 20 on are cardinals, and its Turkish ones lose digits.
-    return _with_colloquial(code, forms if code in ("ar", "tr") else forms | _from_num2words(code, number, "ordinal"))
+    forms |= set() if code in ("ar", "tr") else _from_num2words(code, number, "ordinal")
+    return _with_colloquial(code, forms, language.ordinal_variants)
+
+
+def as_two_numbers(code: str, number: int) -> set[str]:
+    """Such as `twenty thirty`, which may also be a guess between the two."""
+    hundreds, rest = divmod(number, 100)
+    if number not in LANGUAGES[code].paired or rest < 10:
+        return set()
+    return {f"{a} {b}" for a in cardinals(code, hundreds) for b in cardinals(code, rest)}
 
 
 def in_hundreds(code: str, number: int) -> set[str]:
@@ -83,18 +96,22 @@ def in_hundreds(code: str, number: int) -> set[str]:
         joints = ("", " and") if code == "en" and rest else ("",)
         ends = cardinals(code, rest) if rest else {""}
         forms |= {f"{a} {hundred}{joint} {b}" for a in cardinals(code, hundreds) for joint in joints for b in ends}
-    if code in ("de", "nl") and rest >= 10:
-        forms |= {f"{a} {b}" for a in cardinals(code, hundreds) for b in cardinals(code, rest)}
+    forms |= as_two_numbers(code, number)
     if code == "fr" and not rest and hundreds % 10:
         forms |= {f"{a} cents" for a in cardinals(code, hundreds)}
     return forms
 
 
-def _counted_in_russian(number: int, case: str, stem: str) -> str:
+def _counted_in_russian(number: int, case: str, stem: str) -> set[str]:
     """A number and the feminine adjective that it counts, both in one case."""
     name = _cldr("ru").format_number(number, ruleset_names=[f"spellout-cardinal-feminine{case}"]).text
     one, several = _RUSSIAN_CASES[case]
-    return f"{name} {stem}{one if number % 10 == 1 and number % 100 != 11 else several}"
+    last = 0 if 10 < number % 100 < 20 else number % 10
+    forms = {f"{name} {stem}{one if last == 1 else several}"}
+    if last in (2, 3, 4) and case in ("", "-accusative"):
+        forms.add(f"{name} {stem}ые")
+    # A zero is often left undeclined.
+    return forms if number else forms | {f"ноль {stem}ых", f"нуль {stem}ых"}
 
 
 def named_fraction(code: str, whole: str, fraction: str) -> set[str]:
@@ -103,8 +120,9 @@ def named_fraction(code: str, whole: str, fraction: str) -> set[str]:
         return set()
     forms = _from_num2words(code, f"{whole}.{fraction}", "cardinal")
     for case in _RUSSIAN_CASES if len(fraction) in _RUSSIAN_PARTS and int(whole) < 1000 else ():
-        parts = (int(whole), "цел"), (int(fraction), _RUSSIAN_PARTS[len(fraction)])
-        forms.add(" ".join(_counted_in_russian(number, case, stem) for number, stem in parts))
+        parts = _counted_in_russian(int(fraction), case, _RUSSIAN_PARTS[len(fraction)])
+        forms |= set(map(" ".join, product(_counted_in_russian(int(whole), case, "цел"), parts)))
+        forms |= set() if int(whole) else parts
     # An `и` may follow the word for wholes, or stand for it.
     for found in filter(None, map(_RUSSIAN_WHOLES.fullmatch, sorted(forms))):
         forms |= {f"{each} и {found[2]}" for each in (found[1], *cardinals(code, int(whole)))}

@@ -16,6 +16,7 @@ from rtscore.text.amounts import (
     as_one_number,
     digit_by_digit,
     in_a_row,
+    in_pairs,
     joined,
     listed,
     names_of_amount,
@@ -30,8 +31,8 @@ from rtscore.text.counting_words import number_spelt
 from rtscore.text.digit_groups import GROUPS, grouped_digits, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
-from rtscore.text.normalizers import DASHES
-from rtscore.text.number_words import cardinals, is_common_fraction
+from rtscore.text.normalizers import DASHES, is_unspaced
+from rtscore.text.number_words import as_two_numbers, cardinals, is_common_fraction
 from rtscore.text.ranges import Joint, forms_of_range
 from rtscore.text.readings import AMOUNT, DURATION, NONE, TIME, Kind, Said, Sense, Shape, forms_as, shape_of
 from rtscore.text.spoken_numbers import has_digit, spoken_forms
@@ -42,7 +43,7 @@ _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile
 _THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 _AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
-_PART_OF_ONE = re.compile("0?[.,](?:50?|25|75)")
+_PART_OF_ONE = re.compile("0?[.,][0-9]{1,2}")
 _TO_HUNDREDTHS = re.compile(rf"([0-9]{{1,{MOST_DIGITS}}})[.,]([0-9]{{1,2}})")
 _SHORT_YEAR = re.compile("[0-9]{2}")
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
@@ -51,7 +52,7 @@ _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
 _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
 _WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
-_MOST_GROUPS = 19
+_MOST_GROUPS, _LAST_HOUR = 19, 24
 # How many words of a number that is spelt out are read, where it stands beside digits.
 _WORDS_OF_NEIGHBOUR = 4
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
@@ -76,6 +77,8 @@ class Number(NamedTuple):
     value: str
     # Gives the spoken forms that it may not be cut out of: `twenty one` is one number, and so not `20 1` or `20 one`.
     larger_forms: Callable[[], Larger]
+    # Those of its forms that are another number's if punctuation parts their words, or one has a `singular_mark`.
+    doubtful: frozenset[str] = frozenset()
 
 
 class _Reading(NamedTuple):
@@ -221,7 +224,8 @@ class _Reader:
 
     def _amounts(self, at: int) -> list[_Reading]:
         found = [alone := _Reading(at, at + 1, self.words[at].text.lower())]
-        if self.language.may_group_with_comma and _THOUSANDS_WITH_COMMA.fullmatch(alone.text):
+        may_be_grouped = self.language.may_group_with_comma and _THOUSANDS_WITH_COMMA.fullmatch(alone.text)
+        if may_be_grouped and not self.around.is_percentage(at):
             found.append(alone._replace(text=alone.text.replace(",", ".")))
         for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
             found = [each for reading in found for each in longer(reading)]
@@ -249,11 +253,20 @@ class _Reader:
                 yield from self._with_lower_scales(_Reading(reading.first, following.last, text, power))
 
     def _with_sign_named(self, reading: _Reading) -> Iterator[_Reading]:
-        """As in `2.50 dollars`, and the end of `5-10 dollars`."""
+        """As in `2.50 dollars`, the end of `5-10 dollars`, and `$5 dollars`, whose currency is said once."""
         yield reading
         name, may_be_amount = self._next(reading), reading.kind in (NONE, AMOUNT) and ":" not in reading.text
         if (sign := signs_by_name(self.code).get(name)) and may_be_amount and not _SIGN.search(reading.text):
             yield _Reading(reading.first, reading.last + 1, reading.text + sign, reading.power, name)
+        name, length = self.around.currency_after(reading.last - 1)
+        if name and signs_by_name(self.code)[name] in reading.text and not reading.word:
+            yield reading._replace(last=reading.last + length, word=name)
+
+    def _may_need_name(self, reading: _Reading) -> bool:
+        """Whether its currency may be said otherwise than as the next word, which would match as any word does."""
+        is_decimal = not (reading.power or reading.text.isdecimal())
+        has_other_names = self.language.named_sums or self.language.spoken_currencies
+        return bool(is_decimal or has_other_names or _SIGN.search(reading.text))
 
     def _joints(self, low: _Reading) -> Iterator[tuple[Joint, int]]:
         """What may join it to a second amount, and the word at which that then begins."""
@@ -312,8 +325,8 @@ class _Reader:
         if self._ends_mixed_number(at):
             return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
-        decimals = (each for each in amounts if not (each.power or each.text.isdecimal()))
-        prices = [named for each in decimals for named in self._with_sign_named(each) if named.word]
+        sums = filter(self._may_need_name, amounts)
+        prices = [named for each in sums for named in self._with_sign_named(each) if named.word]
         return [*amounts, *prices, *self._times_and_fractions(at), *self._digit_groups(at)]
 
     def _may_be_ordinal(self, reading: _Reading) -> bool:
@@ -323,9 +336,11 @@ class _Reader:
 
     def _prices(self, reading: _Reading) -> frozenset[str]:
         """Such as `two dollars fifty`, in which the currency's name is not last."""
-        amount = None if reading.low else amount_of(self.code, reading.text)
-        if not (amount and amount.size and amount.fraction) or amount.polarity or amount.sign == "%":
+        amount = None if reading.low else amount_of(self.code, *reading.amount)
+        if not (amount and amount.size) or amount.power or amount.polarity or amount.sign == "%":
             return frozenset()
+        if not amount.fraction:
+            return listed(self.code, self.language.named_sums.get(amount.whole + amount.sign, ""))
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _forms_of_range(self, low: _Reading, high: _Reading) -> Said:
@@ -402,8 +417,29 @@ class _Reader:
                 forms |= spelt(self.code, digit_by_digit(self.code, reading.text))
         if (name := reading.word or (reading.low.word if reading.low else "")) in signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
-            return frozenset(each for each in forms if each.endswith(name)) | self._prices(reading), value
+            names = name, *listed(self.code, self.language.spoken_currencies.get(name, ""))
+            return frozenset(each for each in forms if each.endswith(names)) | self._prices(reading), value
         return forms, value
+
+    def number(self, reading: _Reading) -> Number:
+        forms, value = self.forms(reading)
+        doubtful = frozenset[str]()
+        amount = None if reading.low or reading.is_grouped else amount_of(self.code, *reading.amount)
+        if amount and amount.size and not amount.fraction and (pairs := _pairs(self.code, int(amount.whole))):
+            doubtful = frozenset(each for each in forms if any(pair in each for pair in pairs))
+            if not self.around.may_be_said_in_pairs(reading.first, reading.last, amount):
+                forms -= doubtful
+        elif reading.shape and not reading.low:
+            doubtful = forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
+        elif amount and amount.size and amount.whole:
+            doubtful = forms & _in_one_breath(self.code, amount.whole, amount.fraction)
+        if amount and (lone := self.language.lone_scale):
+            ending = self.language.dual_ending
+            # No singular has this ending before its noun.
+            is_alone = not (amount.sign or self.around.precedes_unit(reading.last - 1))
+            doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
+            forms |= {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if is_alone}
+        return Number(reading.first, reading.last, forms, value, partial(self.larger_forms, reading), doubtful)
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
         """As one amount if it is one; and the digits at one of its ends, for such as 4:30 and `5 to 10`."""
@@ -465,6 +501,20 @@ class _Reader:
         return Larger(frozenset(self._with_number_before(reading)), frozenset(self._with_number_after(reading)))
 
 
+@lru_cache(maxsize=1 << 12)
+def _pairs(code: str, number: int) -> frozenset[str]:
+    return spelt(code, as_two_numbers(code, number))
+
+
+@lru_cache(maxsize=1 << 12)
+def _in_one_breath(code: str, whole: str, part: str) -> frozenset[str]:
+    """The forms of a time or a price that are other words if a pause parts them: `ten, fifteen` and `half, four`."""
+    if len(part) != 2:
+        return frozenset()
+    names = names_of_time(code, int(whole), int(part)) if part == "30" and int(whole) <= _LAST_HOUR else ()
+    return spelt(code, {*names, *in_pairs(code, whole, part)})
+
+
 @lru_cache
 def _words_beside_digits(code: str) -> frozenset[str]:
     language = LANGUAGES[code]
@@ -473,8 +523,11 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     others = listed(
         code, "|".join([language.o_clock, language.hours, language.hour_mark, language.to, language.and_or])
     )
+    names = re.split("[| ]", "|".join([*language.currencies.values(), language.percent]))
     others |= {
         *signs_by_name(code),
+        *filter(is_unspaced, "".join(names)),
+        *spelt(code, names),
         *listed(code, language.before_dash),
         *(word for noun in language.singulars for word in noun.split("-")),
         *language.prefixes,
@@ -516,12 +569,11 @@ def _bare_numbers(
     pieces, origins = _cut_at_dashes(words, not_letters)
     whole, cut = _Reader(kind(words, code), may_be_said), _Reader(kind(pieces, code), may_be_said)
     for at in (at for at in not_letters if has_digit(words[at].text)):
-        for reading in whole.readings(at):
-            yield Number(reading.first, reading.last, *whole.forms(reading), partial(whole.larger_forms, reading))
+        yield from map(whole.number, whole.readings(at))
         for reading in cut.ranges(bisect_left(origins, at)):
             first, last = origins[reading.first], origins[reading.last - 1] + 1
             if (bisect_left(origins, first), bisect_left(origins, last)) == (reading.first, reading.last):
-                yield Number(first, last, *cut.forms(reading), partial(cut.larger_forms, reading))
+                yield cut.number(reading)._replace(first=first, last=last)
 
 
 def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) -> Iterator[Number]:
@@ -531,7 +583,8 @@ def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) 
         yield number
         if number.first and (prefix := language.prefixes.get(words[number.first - 1].text.lower())):
             forms = (each for each in number.forms if each.startswith(language.after_prefix) and each[0] != "=")
-            yield number._replace(first=number.first - 1, forms=frozenset(prefix + each for each in forms), value="")
+            joined_on, doubtful = (frozenset(prefix + each for each in some) for some in (forms, number.doubtful))
+            yield number._replace(first=number.first - 1, forms=joined_on, value="", doubtful=doubtful)
 
 
 def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:

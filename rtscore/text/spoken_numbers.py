@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from functools import lru_cache
 from itertools import islice, product
 
@@ -16,6 +17,7 @@ from rtscore.text.amounts import (
     digit_by_digit,
     in_a_row,
     joined,
+    names_of_amount,
     spelt,
     spelt_forms,
     whole_number,
@@ -154,10 +156,14 @@ def _mixed(code: str, text: str) -> set[str]:
     return unless_said_for(code, forms, _with_numbers_joined(code, text))
 
 
+def _counts(code: str, number: int) -> frozenset[str]:
+    return cardinals(code, number) | names_of_amount(code, Decimal(number))
+
+
 def _with_ending(code: str, number: int, written: str) -> set[str]:
     """Those that agree with the ending, so that `1re` is not `premier`."""
     language, forms = LANGUAGES[code], set()
-    for endings, in_words in ((language.ordinal_endings, ordinals), (language.cardinal_endings, cardinals)):
+    for endings, in_words in ((language.ordinal_endings, ordinals), (language.cardinal_endings, _counts)):
         for pattern, spoken in endings.items():
             if found := re.fullmatch(pattern, written):
                 agrees = re.compile(f"(?:{found.expand(spoken)})$").search

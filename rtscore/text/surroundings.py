@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate, takewhile
 
-from rtscore.text.amounts import SIGN, SIGNS, listed, powers, spelt
+from rtscore.text.amounts import SIGN, SIGNS, Amount, listed, powers, spelt
 from rtscore.text.cues import CUES, SOFTWARE, SOFTWARE_BY_CAPITAL
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
@@ -45,6 +45,9 @@ class _Sequel(Enum):
     LINK = auto()
     OTHER = auto()
     PAUSE = auto()
+
+
+_COUNTABLE = _Sequel.MEASURE, _Sequel.TIME_UNIT, _Sequel.COUNTED
 
 
 @lru_cache
@@ -128,6 +131,36 @@ class Surroundings:
 
     def may_be_short_year(self, at: int) -> bool:
         return self.following(at) in listed(self.code, self._cues.after_short_year)
+
+    def currency_after(self, at: int) -> tuple[str, int]:
+        """The name of any sign that the next word or two spell, and how many they are."""
+        first = self.following(at)
+        if first in signs_by_name(self.code):
+            return first, 1
+        both = first and first + self.following(at + 1)
+        return (both, 2) if both in signs_by_name(self.code) else ("", 0)
+
+    def _sign_after(self, at: int) -> str:
+        following = self.following(at)
+        return following if _SIGN.fullmatch(following) else signs_by_name(self.code).get(self.currency_after(at)[0], "")
+
+    def is_percentage(self, at: int) -> bool:
+        return "%" in self.text(at) or self._sign_after(at) == "%"
+
+    def may_be_said_in_pairs(self, first: int, last: int, amount: Amount) -> bool:
+        """Of words [first, last). `twenty thirty percent` is a guess between two numbers, and not 2030%."""
+        is_bare = not (amount.sign or amount.power or amount.polarity)
+        sign = amount.sign or self._sign_after(last - 1)
+        if not any(amount.whole in self.text(each) for each in range(first, last)):
+            return self.language.pairs_money and sign not in ("", "%")
+        if is_bare and self._follows(first, self._cues.before_year):
+            return True
+        if self.language.pairs_only_years:
+            return is_bare and self._sequel(first) not in _COUNTABLE
+        return sign != "%"
+
+    def precedes_unit(self, at: int) -> bool:
+        return _sequels(self.code).get(self.following(at), _Sequel.OTHER) in _COUNTABLE
 
     def is_measured(self, at: int) -> bool:
         """Whether it has a sign, scale or unit, or its range has."""
@@ -318,6 +351,15 @@ class AnySurroundings(Surroundings):
 
     def may_be_short_year(self, at: int) -> bool:
         return bool(self._cues.after_short_year)
+
+    def is_percentage(self, at: int) -> bool:
+        return False
+
+    def may_be_said_in_pairs(self, first: int, last: int, amount: Amount) -> bool:
+        return True
+
+    def precedes_unit(self, at: int) -> bool:
+        return False
 
     def is_measured(self, at: int) -> bool:
         return False

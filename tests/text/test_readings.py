@@ -215,7 +215,7 @@ def test_three_digits_after_a_comma_keep_their_zeros_and_are_thousands_only_in_s
         written = f"{number:,}"
         for unit in ("", " €", " %"):
             verdicts[written + unit, written.rstrip("0") + unit] = True
-            verdicts[written + unit, f"{number}{unit}"] = code != "es"
+            verdicts[written + unit, f"{number}{unit}"] = code != "es" or unit == " %"
         verdicts[written, num2words(number, lang=code)] = code != "es"
     assert not misjudged(code, verdicts)
 

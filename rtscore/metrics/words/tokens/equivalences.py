@@ -71,6 +71,15 @@ class _Text(NamedTuple):
         pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
         return any(a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit()) for a, b in pairs)
 
+    def settles_doubt(self, first: int, last: int, code: str) -> bool:
+        """Whether these are not the one number that they spell, as `twenty, thirty` is not 2030."""
+        from rtscore.text.languages import LANGUAGES
+
+        words, language = self.words[first:last], LANGUAGES[code]
+        if language.singular_mark:
+            return any(language.singular_mark in word.written and re.match(language.lone_scale, word.text) for word in words)
+        return any(a.written.endswith(PAUSES) and not (a.is_filler or b.is_filler) for a, b in pairwise(words))
+
     def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
         """What more and more words spell, going one way from the gap before a word. Fillers are passed over."""
         found, first = [""], edge if step > 0 else edge - 1
@@ -114,6 +123,7 @@ class _Claim(NamedTuple):
 
     wording: tuple[str, ...]
     accepts: frozenset[str]
+    doubtful: frozenset[str] = frozenset()
 
 
 # A run of words [first, last) in a text.
@@ -258,10 +268,10 @@ def _claims(
     for text in texts if options.language is not None else ():
         from rtscore.text.numbers import numbers_in
 
-        for first, last, forms, value, larger in numbers_in(text.words, options.language or "", may_be_said):
+        for first, last, forms, value, larger, doubtful in numbers_in(text.words, options.language or "", may_be_said):
             # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
             claimant = (text, first, last), larger if side.is_hypothesis else None
-            claims.setdefault(_Claim(text.wording(first, last), forms), []).append(claimant)
+            claims.setdefault(_Claim(text.wording(first, last), forms, doubtful), []).append(claimant)
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
         for first, last, forms in _entity_claims(side, texts[0], options):
@@ -335,7 +345,12 @@ def _matches(
     longer = (_longer_runs(forms | words, text, joins_digits) for text in others)
     runs = _by_spelling(_single_words(forms | hyphenated, others[0]), *longer)
     for claim, claimants in claims.items():
-        theirs = [run for form in sorted(claim.accepts & runs.keys()) for run in runs[form]]
+        theirs = [
+            (text, first, last)
+            for form in sorted(claim.accepts & runs.keys())
+            for text, first, last in runs[form]
+            if not (form in claim.doubtful and text.settles_doubt(first, last, options.language or ""))
+        ]
         theirs = [(text, first, last) for text, first, last in theirs if not text.parts_digits(first, last)]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
