@@ -265,7 +265,9 @@ def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
         forms = forms | {language.article}
     if sign == "%":
         return {pattern.format(each) for pattern in language.percent.split("|") for each in forms}
-    named = (listed(code, names) for sum_, names in language.named_sums.items() if sum_[-1] == sign and sum_[:-1] in forms)
+    named = (
+        listed(code, names) for sum_, names in language.named_sums.items() if sum_[-1] == sign and sum_[:-1] in forms
+    )
     return joined(forms, _names_of_currency(code, sign)).union(*named)
 
 

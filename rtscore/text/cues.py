@@ -50,7 +50,7 @@ CUES = {
         before_duration="dauert|dauerte|dauern|dauerten|Dauer von|in",
         version="Version",
         before_label="Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
-        before_year="Jahr|Jahre|Jahres|seit|Anfang|Mitte|Ende",
+        before_year="Jahr|Jahre|Jahres",
         seconds="Sekunde|Sekunden",
         measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
         "Zoll|Meilen|Pfund|Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",

@@ -41,6 +41,7 @@ def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli")
 
 _ARABIC_MARKS = "".join(map(chr, range(0x064B, 0x0660))) + "\u0670\u0640\u200c\u200d"
 _ARABIC_UNITS = "ثلاث|أربع|خمس|ست|سبع|تسع"
+_ARABIC_PLURALS = {"ألف": "آلاف", "مليون": "ملايين", "مليار": "مليارات"}
 _ARABIC_HOURS = "الواحدة الثانية الثالثة الرابعة الخامسة السادسة السابعة الثامنة التاسعة العاشرة الحادية-عشرة"
 # Belgium and Switzerland count 70 and 90 in tens.
 _TENS = ("soixante", "septante"), ("quatre-vingt", "nonante")
@@ -115,11 +116,15 @@ LANGUAGES = {
         one_is_article=False,
         prefixes={each: each for each in ("ب", "ل", "ال", "بال", "لل")},
         colloquial=(
+            ("اً", ""),
+            (r"(?<=و )(ألف|مليون|مليار)(?= \1)", "واحد"),
+            *((rf"(?<=[ثعستير]ة ){one}\b", several) for one, several in _ARABIC_PLURALS.items()),
             ("مائ", "مئ"),
             ("مئت", "مائت"),
             ("مئ(?=[ةت])", "مي"),
             # The libraries give some duals only as they stand before a noun.
-            (r"(ألف|مليون|مليار|ئت)ا\b", r"\1ان"),
+            (r"((?:^|و ?)(?:ألف|مليون|مليار)|ئت)ا\b", r"\1ان"),
+            ("^تريليونا$", "تريليونان"),
             (r"(?<!ملي)ون\b", "ين"),
             (r"(?<=[نتفر])ان\b", "ين"),
             # Before a noun, a dual loses its last letter.
@@ -193,7 +198,12 @@ LANGUAGES = {
             ("zwei(?=hundert|tausend|und| Mill)", "zwo"),
             ("^eine (?=Milli)", "einer "),
         ),
-        ordinal_variants=(("siebte", "siebente"), ("zweite", "zwote"), ("^eine (?=Millionste)", "")),
+        ordinal_variants=(
+            ("siebte", "siebente"),
+            ("zweite", "zwote"),
+            ("^eine (?=Millionste)", ""),
+            ("Millionenste", "millionste"),
+        ),
         paired=range(1100, 2100),
         pairs_only_years=True,
         half="{}einhalb|{}undeinhalb",
@@ -352,7 +362,7 @@ LANGUAGES = {
         bare_ordinals=1,
         months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
         # The thousands agree with a feminine noun, but not those that count millions.
-        colloquial=((r"ientos(?!.*ill[oó]n)", "ientas"), (r"uno(?= mil\b(?!.*ill[oó]n))", "una")),
+        colloquial=((r"ientos(?!.*ill[oó]n)", "ientas"), (r"uno?(?= mil\b(?!.*ill[oó]n))", "una")),
         ordinal_variants=(
             *((r"(undécim|duodécim)o$", rf"\1{ending}") for ending in ("a", "os", "as")),
             (r"^(.*ésim)o (?=(?:un|duo)décima)", r"\1a "),
@@ -365,7 +375,7 @@ LANGUAGES = {
             (r"(im[oa]) (?=.*s$)", r"\1s "),
             ("(primer|tercer)o$", r"\1"),
             ("séptim", "sétim"),
-            (r"(?<=[mo ][oa ])noven", "non"),
+            ("noven(?=[oa]s?$)", "non"),
             ("^un (?=millonésim)", ""),
         ),
         half="{} y medio|{} y media",
@@ -434,6 +444,10 @@ LANGUAGES = {
             ("^deuxième", "second"),
             ("^deuxième", "seconde"),
             ("(quatre-vingt|cent|mille)-et(?=-unième)", r"\1"),
+            ("(?<=quatre-vingt)-et(?=-onzième)", ""),
+            ("(?<!^un )million(?= )", "millions"),
+            ("(cent|quatre-vingt)(?= millions)", r"\1s"),
+            ("ième$", "ièmes"),
             ("quatre-vingtième", "huitantième"),
             ("^un (?=millionième)", ""),
             *_SEPTANTIEME,
@@ -595,7 +609,11 @@ LANGUAGES = {
         units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм"))
         | {"г": f"{_declined('год')}|{_declined('грамм')}", "гг": f"годы|{_declined('год')}"},
         ranked_units=("г", "гг"),
-        named_amounts={5e5: "полмиллиона|полумиллиона", 5e8: "полмиллиарда|полумиллиарда", 150: "полтораста|полутораста"}
+        named_amounts={
+            5e5: "полмиллиона|полумиллиона",
+            5e8: "полмиллиарда|полумиллиарда",
+            150: "полтораста|полутораста",
+        }
         | _RUSSIAN_COLLECTIVES,
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
         cardinal_endings={"-?(х|ух|ех|их|ых|ро|ти|ми|мя|и)": r"\1"},
@@ -720,7 +738,7 @@ LANGUAGES = {
             ("兆(?=.*亿)", "万"),
             ("兆", "万亿"),
             # A zero stands for the places that are skipped after a 亿. After a round count it may be said or not.
-            ("(?<=亿)(?=[^零千万]+万)", "零"),
+            ("(?<=亿)(?=[^零千万][^千万]*万)", "零"),
             ("(?<=[十百千]亿)(?=.千)", "零"),
             ("(?<=[十百千]万)(?=.千)", "零"),
             ("(?<=零)十", "一十"),

@@ -70,6 +70,10 @@ def ordinals(code: str, number: int) -> frozenset[str]:
     # Outside these, the libraries give some ordinals the words of other numbers.
     if not 0 < number < 10**9:
         return frozenset()
+    # Only the last group is an ordinal, though the libraries make others so too, or decline none.
+    if code == "ru" and number > 1000 and (rest := number % 1000):
+        heads = _with_colloquial(code, _from_num2words(code, number - rest, "cardinal"))
+        return frozenset(map(" ".join, product(heads, ordinals(code, rest))))
     language, forms = LANGUAGES[code], _from_cldr(code, number, "ordinal")
     if language.ordinal_after_hundred and 100 < number < 200:
         forms |= set(map(language.ordinal_after_hundred.format, _from_cldr(code, number - 100, "ordinal")))

@@ -154,7 +154,10 @@ class _Reader:
         """Or with a unit, which may be in two words: 5 %, 5 M€, 20 °C and 20° C."""
         yield reading
         sign, begun = self._next(reading), AFTER_DIGITS.findall(reading.text)[0]
-        if sign and (_SCALE_AND_SIGN.fullmatch(sign) or begun + sign in self.language.units):
+        if _SIGN.fullmatch(sign) and sign[-1] in reading.text and self.words[reading.last].text.isalpha():
+            # As in `$5 USD`.
+            yield reading._replace(last=reading.last + 1, text=_SIGN.sub(sign, reading.text))
+        elif sign and (_SCALE_AND_SIGN.fullmatch(sign) or begun + sign in self.language.units):
             longer = reading._replace(last=reading.last + 1, text=reading.text + sign)
             yield from [longer] if begun else self._with_sign_after(longer)
 
@@ -421,8 +424,8 @@ class _Reader:
             return frozenset(each for each in forms if each.endswith(names)) | self._prices(reading), value
         return forms, value
 
-    def number(self, reading: _Reading) -> Number:
-        forms, value = self.forms(reading)
+    def _sifted(self, reading: _Reading, forms: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
+        """The forms that it has where it stands, and those of them that are `Number.doubtful`."""
         doubtful = frozenset[str]()
         amount = None if reading.low or reading.is_grouped else amount_of(self.code, *reading.amount)
         if amount and amount.size and not amount.fraction and (pairs := _pairs(self.code, int(amount.whole))):
@@ -437,8 +440,14 @@ class _Reader:
             ending = self.language.dual_ending
             # No singular has this ending before its noun.
             is_alone = not (amount.sign or self.around.precedes_unit(reading.last - 1))
+            # Before an `and` it is the singular, and before an `n` part of the dual's full ending.
             doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
             forms |= {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if is_alone}
+        return forms, doubtful
+
+    def number(self, reading: _Reading) -> Number:
+        forms, value = self.forms(reading)
+        forms, doubtful = self._sifted(reading, forms)
         return Number(reading.first, reading.last, forms, value, partial(self.larger_forms, reading), doubtful)
 
     def _texts(self, reading: _Reading, digits: re.Pattern[str]) -> set[str]:
@@ -503,7 +512,9 @@ class _Reader:
 
 @lru_cache(maxsize=1 << 12)
 def _pairs(code: str, number: int) -> frozenset[str]:
-    return spelt(code, as_two_numbers(code, number))
+    """Those of the number, and of the count of its largest scale, as in `five ten thousand`."""
+    count = int(f"{number:,}".partition(",")[0])
+    return spelt(code, as_two_numbers(code, number) | as_two_numbers(code, count))
 
 
 @lru_cache(maxsize=1 << 12)

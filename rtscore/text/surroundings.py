@@ -145,7 +145,9 @@ class Surroundings:
         return following if _SIGN.fullmatch(following) else signs_by_name(self.code).get(self.currency_after(at)[0], "")
 
     def is_percentage(self, at: int) -> bool:
-        return "%" in self.text(at) or self._sign_after(at) == "%"
+        """Or the start of a range of them."""
+        ends = (each for each in (at, self._other_end(at, 1)) if each is not None)
+        return any("%" in self.text(each) or self._sign_after(each) == "%" for each in ends)
 
     def may_be_said_in_pairs(self, first: int, last: int, amount: Amount) -> bool:
         """Of words [first, last). `twenty thirty percent` is a guess between two numbers, and not 2030%."""
@@ -153,10 +155,8 @@ class Surroundings:
         sign = amount.sign or self._sign_after(last - 1)
         if not any(amount.whole in self.text(each) for each in range(first, last)):
             return self.language.pairs_money and sign not in ("", "%")
-        if is_bare and self._follows(first, self._cues.before_year):
-            return True
         if self.language.pairs_only_years:
-            return is_bare and self._sequel(first) not in _COUNTABLE
+            return is_bare and (self._sequel(first) not in _COUNTABLE or self._follows(first, self._cues.before_year))
         return sign != "%"
 
     def precedes_unit(self, at: int) -> bool:

@@ -77,7 +77,9 @@ class _Text(NamedTuple):
 
         words, language = self.words[first:last], LANGUAGES[code]
         if language.singular_mark:
-            return any(language.singular_mark in word.written and re.match(language.lone_scale, word.text) for word in words)
+            return any(
+                language.singular_mark in word.written and re.match(language.lone_scale, word.text) for word in words
+            )
         return any(a.written.endswith(PAUSES) and not (a.is_filler or b.is_filler) for a, b in pairwise(words))
 
     def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
