@@ -368,4 +368,4 @@ class AnySurroundings(Surroundings):
         return Sense(TIME | DURATION, ANY)
 
     def sense(self, at: int, shape: Shape) -> Sense:
-        return Sense(ANY if shape.is_clock else AMOUNT | LABEL, ANY)
+        return Sense(ANY if shape.is_clock else AMOUNT | LABEL, ANY, is_cued=True)

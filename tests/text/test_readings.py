@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 from num2words import num2words
 
+import rtscore
 from rtscore.text.cues import CUES
 from rtscore.text.languages import LANGUAGES
 from tests.text.test_numbers import wrong_ways
@@ -228,3 +229,9 @@ def test_a_word_joins_the_words_of_its_own_number_only(code, apart, joined, numb
     chosen = random.Random(code).sample(numbers, 3)
     said = {number: joined + num2words(number, lang=code) for number in chosen}
     assert not misjudged(code, {(f"{apart}{one}", said[other]): one != other for one in chosen for other in chosen})
+
+
+def test_a_time_in_rising_digits_matches_whatever_else_is_scored():
+    said, heard = "see you at 10:50", "see you at 10 to 11"
+    assert rtscore.wer([said], [heard], language="en").errors == 0
+    assert rtscore.wer([said, "10 to 11"], [heard, "10-11"], language="en").errors == 0
