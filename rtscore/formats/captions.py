@@ -1,5 +1,6 @@
 """Captions show words more often than they are said: lines roll up, grow, or come again with a word highlighted."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -202,9 +203,21 @@ def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> 
             yield cue
 
 
+def _as_one(series: Sequence[Cue]) -> Cue:
+    """The last cue, for as long as it was being typed. It may then stay on the screen."""
+    first, last = (parse_number(each.start) for each in (series[0], series[-1]))
+    typed_by = last + (last - first) / (len(series) - 1) if len(series) > 1 else math.inf
+    end = series[-1].end if parse_number(series[-1].end) <= typed_by else f"{typed_by:.6f}"
+    return replace(series[-1], start=series[0].start, end=end)
+
+
 def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
-    """Each series as its last cue, from the time of its first."""
-    if (typed := typed_series([" ".join(cue.words) for cue in cues])) is None:
+    speakers = [[line.voice or line.prefix for line in cue.lines[:1]] for cue in cues]
+    are_close = [
+        _pause(*pair) < _LIVE_PAUSE and one == other
+        for pair, (one, other) in zip(pairwise(cues), pairwise(speakers), strict=True)
+    ]
+    if (typed := typed_series([" ".join(cue.words) for cue in cues], are_close)) is None:
         return cues
     numbers, unclear = typed
     if unclear is not None and len(cues[unclear].lines) > 1:
@@ -212,9 +225,7 @@ def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
         return cues
     if unclear is not None:
         _doubt_growth(origin, cues[unclear])
-    turns = accumulate((cue.changes_speaker(before) for before, cue in pairwise(cues)), initial=0)
-    series = ([cue for *_, cue in own] for _, own in groupby(zip(numbers, turns, cues, strict=True), itemgetter(0, 1)))
-    return [replace(own[-1], start=own[0].start) for own in series]
+    return [_as_one([cue for _, cue in own]) for _, own in groupby(zip(numbers, cues, strict=True), itemgetter(0))]
 
 
 def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:

@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, TypeGuard, cast
 
 import numpy as np
 
-from rtscore.formats.headers import are_columns, meaning_of
-from rtscore.formats.row_ids import may_name_rows
+from rtscore.formats.headers import meaning_of
+from rtscore.formats.row_ids import head_a_table, may_name_rows
 from rtscore.formats.source import Origin
+from rtscore.model.reading import IndexedRow
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +53,11 @@ def _note_index(columns: Columns, index: Iterable[object], origin: Origin) -> No
         may_name_rows(name) for name, _ in columns
     )
     if "text" in by_meaning and not is_ordered:
-        origin.text_by_index = tuple(zip(map(str, index), map(str, by_meaning["text"]), strict=True))
+        recordings, speakers = (by_meaning.get(each, repeat("")) for each in ("recording", "speaker"))
+        # Each of several frames is a recording of its own.
+        frame = origin.indexed_rows[-1].frame + 1 if origin.indexed_rows else 0
+        rows = zip(recordings, speakers, index, by_meaning["text"], strict=False)
+        origin.indexed_rows += (IndexedRow(frame, *map(str, row)) for row in rows)
 
 
 def columns_of(frame: "pd.DataFrame", origin: Origin) -> Columns:
@@ -72,7 +78,7 @@ def columns_by_row(
     headers: Sequence[str], parts: Sequence[object], origin: Origin, wants_words: bool
 ) -> Columns | None:
     """What `to_dict()` makes of a DataFrame: {row: cell} under each header. None for any other dictionary."""
-    if not (all(isinstance(part, Mapping) for part in parts) and are_columns(headers, wants_words)):
+    if not (all(isinstance(part, Mapping) for part in parts) and head_a_table(headers, wants_words)):
         return None
     columns = cast(Sequence[Mapping[object, object]], parts)
     index = list(columns[0])

@@ -133,9 +133,7 @@ def known_headers(cells: Iterable[str]) -> int:
 def are_columns(keys: Collection[str], wants_words: bool) -> bool:
     """Whether a dictionary's keys are headers. Where words are scored, x and y name speakers or recordings."""
     meanings = {found.meaning for found in map(meaning_of, keys) if found}
-    # No recording is called text. One may be called transcript, but hardly beside others.
-    has_text = "text" in keys or ("text" in meanings and len(keys) > 1)
-    return has_text or (known_headers(keys) > 0 and not (wants_words and meanings <= set(POINT_NUMBERS)))
+    return known_headers(keys) > 0 and not (wants_words and meanings <= set(POINT_NUMBERS))
 
 
 def names_in(line: str) -> list[str]:

@@ -64,7 +64,11 @@ def _may_be_one_word(first: str, second: str) -> bool:
 def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Iterable[str]) -> None:
     """Where the text itself shows how. `paragraphs` are the cues or turns as they were shown."""
     for before, after in pairwise(line for line in lines if line.text):
-        if (text := (before.text or "").rstrip()).endswith(_SOFT_HYPHEN) and (after.text or "").strip():
+        if (
+            (text := (before.text or "").rstrip()).endswith(_SOFT_HYPHEN)
+            and before.speaker == after.speaker
+            and (after.text or "").strip()
+        ):
             before.text, after.text = rejoined(text, after.text or "", "")
         elif text.endswith(_TYPESET_HYPHEN):
             before.text = text[:-1] + "-"

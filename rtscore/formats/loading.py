@@ -233,7 +233,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         origin.has_stated_unit,
         bare_names=tuple(origin.bare_names),
         broken_words=tuple(origin.broken_words),
-        text_by_index=origin.text_by_index,
+        indexed_rows=tuple(origin.indexed_rows),
     )
 
 

@@ -13,9 +13,10 @@ from rtscore.formats import utterances
 from rtscore.formats.characters import composed
 from rtscore.formats.columns import as_text, from_headed, to_transcript
 from rtscore.formats.data_frames import columns_by_row, columns_of, is_data_frame
-from rtscore.formats.headers import are_columns, known_headers
+from rtscore.formats.headers import known_headers
 from rtscore.formats.numbers import is_number, refuse_long_integer
 from rtscore.formats.plain_turns import COLUMNS, is_annotation, of_recordings, turns_in
+from rtscore.formats.row_ids import head_a_table
 from rtscore.formats.silence import silent_recording
 from rtscore.formats.source import Origin
 from rtscore.formats.tokens import has_spaced_token, is_token_list, joined_tokens, marks_starts, without_stray_spaces
@@ -159,7 +160,11 @@ class _Reader:
         if (turns := self._together(keys, parts)) is not None:
             return turns
         columns = [list(part) for part in parts if isinstance(part, _ROWS)]
-        if len(columns) == len(keys) and len(set(map(len, columns))) == 1 and are_columns(keys, bool(self.wants_words)):
+        if (
+            len(columns) == len(keys)
+            and len(set(map(len, columns))) == 1
+            and head_a_table(keys, bool(self.wants_words))
+        ):
             return from_headed(self.origin, _numbered(columns[0]), zip(keys, columns, strict=True))
         tables = (self.read([part] if self._is_one_utterance(part) else part) for part in self._whole_words(parts))
         return self._joined(list(map(self._named, tables, keys)))

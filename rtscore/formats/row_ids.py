@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 
 from rtscore.formats.evidence import is_nearly_all
-from rtscore.formats.headers import meaning_of, words_of
+from rtscore.formats.headers import are_columns, meaning_of, words_of
 from rtscore.formats.source import Origin
 from rtscore.model.errors import InputError, UndecidedError, quoted
 from rtscore.model.labels import Labels
@@ -29,6 +29,13 @@ def may_name_rows(header: str) -> bool:
     if found := meaning_of(header):
         return found.meaning == "utterance_id" or may_identify(header)
     return _END_OF_AN_ID.fullmatch("".join(words_of(header))) is not None
+
+
+def head_a_table(keys: Collection[str], wants_words: bool) -> bool:
+    """Whether a dictionary's keys are headers. No recording is called text, or sentence beside one called id."""
+    has_text = any((found := meaning_of(key)) and found.meaning == "text" for key in keys)
+    has_ids = has_text and any(may_name_rows(key) or words_of(key) in (["wav"], ["audio"]) for key in keys)
+    return "text" in keys or has_ids or are_columns(keys, wants_words)
 
 
 def is_bare_id(header: str) -> bool:

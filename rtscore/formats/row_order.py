@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product, repeat
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
-from rtscore.formats.evidence import is_nearly_all, words_in
+from rtscore.formats.evidence import is_nearly_all
 from rtscore.formats.headers import words_of
 from rtscore.formats.row_ids import may_name_rows
 from rtscore.model.errors import UndecidedError, quoted
@@ -53,23 +54,36 @@ def _are_same_ids(our_header: str, ours: _Rows, their_header: str, theirs: _Rows
     return may_name_rows(our_header) or not are_numbers or theirs.keys() <= ours.keys() or ours.keys() <= theirs.keys()
 
 
-def _require_same_index(reference: Transcript, hypothesis: Transcript) -> None:
+def _texts_by_index(side: Transcript, by_speaker: bool) -> dict[object, dict[str, str]]:
+    """For each run of rows whose order counts."""
+    found = defaultdict[object, dict[str, str]](dict)
+    for row in side.remarks.indexed_rows:
+        found[row.frame, row.recording, by_speaker and row.speaker][row.label] = row.text
+    return found
+
+
+def _require_same_index(reference: Transcript, hypothesis: Transcript, by_speaker: bool) -> None:
     """Either the index or the place of a row may tell its partner, so their words must show which."""
-    ours, theirs = (dict(side.remarks.text_by_index) for side in (reference, hypothesis))
-    if ours.keys() != theirs.keys() or list(ours) == list(theirs):
-        return
-
-    def shared_words(heard: Iterable[str]) -> int:
-        return sum((words_in(one) & words_in(other)).total() for one, other in zip(ours.values(), heard, strict=True))
-
-    if shared_words(map(theirs.__getitem__, ours)) > shared_words(theirs.values()):
-        message = "by its index, its rows are not in the reference's order. Put both in order with sort_index()"
-        raise UndecidedError(message, hypothesis.origin)
+    others = _texts_by_index(hypothesis, by_speaker)
+    for key, ours in _texts_by_index(reference, by_speaker).items():
+        theirs = others.get(key, {})
+        by_index, by_place = [each for each in ours if each in theirs], [each for each in theirs if each in ours]
+        if by_index == by_place:
+            continue
+        said = [ours[each] for each in by_index]
+        fit_by_index, fit_by_place = (
+            sum(map(Indel.normalized_similarity, said, map(theirs.__getitem__, order)))
+            for order in (by_index, by_place)
+        )
+        # Rows are partners only if they are mostly the same.
+        if fit_by_index > max(fit_by_place, len(said) / 2):
+            message = "by its index, its rows are not in the reference's order. Put both in order with sort_index()"
+            raise UndecidedError(message, hypothesis.origin)
 
 
 def require_same_order(pairing: Pairing[Transcript], *, by_speaker: bool) -> None:
     reference, hypothesis = sides = pairing.reference, pairing.hypothesis
-    _require_same_index(reference, hypothesis)
+    _require_same_index(reference, hypothesis, by_speaker)
     # A column without a stride is constant, and so empty.
     if not all(side.unread_ids.strides[0] for side in sides) or all("times" in side.facts for side in sides):
         return

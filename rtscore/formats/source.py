@@ -20,7 +20,7 @@ import webencodings
 from rtscore.formats.characters import composed
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError
-from rtscore.model.reading import BrokenWord
+from rtscore.model.reading import BrokenWord, IndexedRow
 
 # Small enough that a block's fields stay in the processor's cache.
 _BLOCK_BYTES = 1 << 17
@@ -70,8 +70,7 @@ class Origin:
         # Those of them that come once, in a clip in which none recurs.
         self.lone_names: list[str] = []
         self.broken_words: list[BrokenWord] = []
-        # The texts of a DataFrame whose rows have no ids.
-        self.text_by_index: tuple[tuple[str, str], ...] = ()
+        self.indexed_rows: list[IndexedRow] = []
         # The first deferred fault in each fact.
         self.faults: dict[str, InputError] = {}
         self._numbered = ""

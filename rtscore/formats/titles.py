@@ -7,11 +7,17 @@ from rtscore.formats.source import Source
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
-# None of **[laughter]**, *laughs* and "# of people" is a title.
+_SHORTEST_TITLE = 3
+# Neither **[laughter]** nor "# of people" is a title.
 _MARKED = re.compile(
     r"\n[ \t]*(#{1,6} +(?![a-z])[*\w].*|(?:[-•] +)?(?:\*{2,3}[^\s*\[(][^*\n]*\*\*.*"
-    r"|(?:__\w[^_\n]*__|([*_])(?![a-z])[^\s*_\[(][^*_\n]*\2) *(?=\n)))"
+    r"|(?:__\w[^_\n]*__|([*_])[^\s*_\[(][^*_\n]*\2) *(?=\n)))"
 )
+
+
+def _is_sound(text: str) -> bool:
+    """Of a line in italics, as *laughs* and *笑* are. No title is so short or begins small."""
+    return text[:1].islower() or len(text) < _SHORTEST_TITLE
 
 
 def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
@@ -22,7 +28,7 @@ def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
     number, done = 0, 0
     for found in _MARKED.finditer(text):
         number, done = number + text.count("\n", done, found.start(1)), found.start(1)
-        if scored is None or number in scored:
+        if (scored is None or number in scored) and not (found[2] and _is_sound(found[1].strip("-•*_ "))):
             remedy = (
                 "Delete it if it is a title, and remove its marks if it was said. Write a speaker as [Ann]:, and "
                 f"pass {source.option('format')} transcript"

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import MutableSequence, Sequence
 from datetime import date, time, timedelta
 from functools import reduce
+from statistics import median
 from typing import Any
 from xml.etree.ElementTree import fromstring
 
@@ -41,6 +42,12 @@ def _seconds(cell: object) -> float | None:
     if isinstance(cell, time):
         return cell.hour * 3600 + cell.minute * 60 + cell.second + cell.microsecond / 1e6
     return cell.total_seconds() if isinstance(cell, timedelta) else None
+
+
+def _have_seconds(times: Sequence[float]) -> bool:
+    """A typed 2:06.5 is stored as minutes and seconds, though 2:06 beside it is not, and so lies far beyond it."""
+    minutes, others = ([each for each in times if bool(each % 60) == has_seconds] for has_seconds in (False, True))
+    return bool(others) and (len(minutes) < max(_FEW_MINUTES, len(others) / 2) or max(others) >= median(minutes))
 
 
 def _text(cell: object, has_seconds: bool) -> str:
@@ -143,9 +150,6 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
     rows, (rows_above, _) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
     _fill_merged_names(sheets[0], rows)
     _refuse_unsaved_formulas(sheets[0], rows, data, name)
-    times = [seconds for row in rows for cell in row if (seconds := _seconds(cell))]
-    # A typed 2:06.5 is stored as minutes and seconds, though 2:06 beside it is not.
-    whole_minutes = sum(each % 60 == 0 for each in times)
-    has_seconds = whole_minutes < len(times) and (whole_minutes < _FEW_MINUTES or 3 * whole_minutes < len(times))
+    has_seconds = _have_seconds([seconds for row in rows for cell in row if (seconds := _seconds(cell))])
     lines = ("\t".join(_text(cell, has_seconds) for cell in row) + "\n" for row in rows)
     return "\n" * rows_above + "".join(lines), left_out

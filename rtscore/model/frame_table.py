@@ -216,9 +216,14 @@ def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
     leeway = 2 * SECOND * max(0.05, reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
     # Without lengths, a hypothesis that stops early has only missed the rest.
     is_cut_short = any(each.lengths is not None for each in table.arrays)
-    for match in pairing.matches if pairing.uem is None and not table.is_chunk.any() else ():
+    for match in pairing.matches if pairing.uem is None else ():
         ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
-        if theirs - ours > leeway or (is_cut_short and ours - theirs > leeway):
+        if table.is_chunk.any():
+            # One that only runs on past the end is cut there.
+            is_off = (table.start[match.hypothesis][table.kind[match.hypothesis] == Kind.NOTE] >= ours).any()
+        else:
+            is_off = theirs - ours > leeway or (is_cut_short and ours - theirs > leeway)
+        if is_off:
             raise InputError(
                 f"the frames of {match.recording} end at {theirs / SECOND:g} s, and their targets at {ours / SECOND:g} "
                 "s. Check the steps. If the rest is padding, give each side lengths, in its own frames. If not, name "

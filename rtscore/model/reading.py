@@ -72,6 +72,16 @@ class BrokenWord(NamedTuple):
     line: int
 
 
+class IndexedRow(NamedTuple):
+    """Of a DataFrame whose rows of text have no ids and no times."""
+
+    frame: int
+    recording: str
+    speaker: str
+    label: str
+    text: str
+
+
 class Remarks(NamedTuple):
     """What readers said of an input, beyond its rows."""
 
@@ -94,7 +104,7 @@ class Remarks(NamedTuple):
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
     broken_words: tuple[BrokenWord, ...] = ()
-    text_by_index: tuple[tuple[str, str], ...] = ()
+    indexed_rows: tuple[IndexedRow, ...] = ()
 
 
 def _counted(count: int, noun: str) -> str:

@@ -417,3 +417,58 @@ def test_typed_cues_may_have_names(write):
     turns = {"Ann": "我们今天讨论预算", "Bo": "我们今天讨论预算问题"}
     cues = [f"[{who}]: {text[:end]}" for who, text in turns.items() for end in range(2, len(text) + 1)]
     assert words_of(write("a.vtt", vtt(cues))) == list(turns.values())
+
+
+def timed_vtt(cues):
+    return "WEBVTT\n\n" + "".join(f"00:{a:06.3f} --> 00:{b:06.3f}\n{text}\n\n" for a, b, text in cues)
+
+
+def test_a_typed_series_lasts_as_long_as_it_grows_and_stops_at_a_pause(write):
+    text = "对我同意这个方案"
+    grown = [(11 + end / 2, 11.5 + end / 2, text[:end]) for end in range(1, len(text))]
+    rows = rtscore.load(write("a.vtt", timed_vtt([(0, 1, "对"), *grown, (15, 40, text)])))
+    assert (rows.text.tolist(), rows.end.tolist()) == (["对", text], [1_000_000, 15_500_000])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I work|I worked hard|I play|I played well|I talk|I talked more",
+        "打开客厅的灯|打开客厅空调|打开客厅窗帘|打开客厅电视",
+    ],
+)
+def test_drills_and_commands_are_not_typed(said, write):
+    assert words_of(write("a.vtt", vtt(said.split("|")))) == said.replace("|", " ").split()
+
+
+def test_three_cues_to_a_sentence_and_two_lines_with_names_are_typed(write):
+    first, second = "我们今天讨论预算的问题", "这个方案还需要再修改"
+    assert words_of(write("a.vtt", vtt([each[:end] for each in (first, second) for end in (4, 8, 99)]))) == [
+        first,
+        second,
+    ]
+    cues = [f"<v Ann>{first[:end]}" for end in (2, 4, 6, 99)] + [
+        f"<v Ann>{first}\n<v Bo>{second[:end]}" for end in (2, 4, 6, 99)
+    ]
+    assert words_of(write("b.vtt", vtt(cues))) == [first, second]
+
+
+def test_an_index_counts_only_where_the_order_of_rows_does():
+    rows = pd.DataFrame({"speaker": ["B", "A", "B"], "text": ["我们今天讨论预算", "好的没有问题", "那就这样决定"]})
+    by_speaker, by_file = rows.sort_values("speaker", kind="stable"), rows.assign(file=["c.wav", "b.wav", "a.wav"])
+    assert rtscore.cpwer(rows, by_speaker).errors == rtscore.wer(by_file, by_file.sort_values("file")).errors == 0
+    for sides in ((rows, by_speaker), (rows, rows[::-1][:2]), ({"a": rows, "b": rows}, {"a": by_speaker, "b": rows})):
+        with pytest.raises(InputError, match="sort_index"):
+            rtscore.wer(*sides)
+
+
+def test_recordings_may_be_called_words_and_sounds_may_be_in_italics(write):
+    said = {"words": ["a b", "c d"], "sentences": ["e f", "g h"]}
+    assert rtscore.wer(said, said).reference_words == 8
+    path = write("a.txt", "так да\n*смеётся*\n*笑*\n")
+    assert rtscore.wer(path, path).errors == 0
+
+
+def test_windows_of_half_a_minute_in_a_workbook_are_true_times(write):
+    rows = [["speaker", "start", "end"], *(["Ann", Clock(30 * at), Clock(30 * at + 30)] for at in range(8))]
+    assert rtscore.der([("Ann", 0, 240)], write("a.xlsx", workbook(rows))).value == 0
