@@ -113,8 +113,6 @@ class Language:
     # The whole numbers that may be said as two, as in `twenty thirty`; and whether that is only for years.
     paired: range = range(0)
     pairs_only_years: bool = False
-    # Whether a sum of money may be said so even if it has a thousands mark.
-    pairs_money: bool = False
     # A regular expression for the end of a spelling whose last scale has no count. With the first of these two after
     # it, it is a dual or an accusative singular. Only the singular may be written with the second.
     lone_scale: str = ""

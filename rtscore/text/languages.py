@@ -303,7 +303,6 @@ LANGUAGES = {
         | {str(count): "{} and " + name for count, name in _ENGLISH_TENTHS.items()},
         ordinal_variants=((r"^one (?=\w+illionth$)", ""),),
         paired=range(100, 10_000),
-        pairs_money=True,
         o_clock="o'clock",
         has_halves_of_day=True,
         named_times={

@@ -84,6 +84,12 @@ def _sequels(code: str) -> dict[str, _Sequel]:
     return {phrase: sequel for sequel, phrases in lists.items() for phrase in phrases}
 
 
+def _is_like_a_guess(digits: str) -> bool:
+    """Whether its pair is two round numbers that rise, as in `thirty forty` and `five ten thousand`."""
+    low, high = divmod(int(digits if len(digits) <= 4 else f"{int(digits):,}".partition(",")[0]), 100)
+    return low % 5 == high % 5 == 0 and low < high <= 2 * low
+
+
 class Surroundings:
     """Of words that have no fillers among them. Each question is about the word at an index."""
 
@@ -153,11 +159,11 @@ class Surroundings:
         """Of words [first, last). `twenty thirty percent` is a guess between two numbers, and not 2030%."""
         is_bare = not (amount.sign or amount.power or amount.polarity)
         sign = amount.sign or self._sign_after(last - 1)
-        if not any(amount.whole in self.text(each) for each in range(first, last)):
-            return self.language.pairs_money and sign not in ("", "%")
         if self.language.pairs_only_years:
-            return is_bare and (self._sequel(first) not in _COUNTABLE or self._follows(first, self._cues.before_year))
-        return sign != "%"
+            is_year = is_bare and amount.whole in self.text(first)
+            return is_year and (self._sequel(first) not in _COUNTABLE or self._follows(first, self._cues.before_year))
+        has_thousands_mark = not any(amount.whole in self.text(each) for each in range(first, last))
+        return not (_is_like_a_guess(amount.whole) and (sign == "%" or (has_thousands_mark and not sign)))
 
     def precedes_unit(self, at: int) -> bool:
         return _sequels(self.code).get(self.following(at), _Sequel.OTHER) in _COUNTABLE

@@ -80,7 +80,10 @@ class _Text(NamedTuple):
             return any(
                 language.singular_mark in word.written and re.match(language.lone_scale, word.text) for word in words
             )
-        return any(a.written.endswith(PAUSES) and not (a.is_filler or b.is_filler) for a, b in pairwise(words))
+        # The last point of U.S. is no pause.
+        return any(
+            a.written.endswith(PAUSES) and not (a.is_filler or b.is_filler or "." in a.text) for a, b in pairwise(words)
+        )
 
     def _spelt_from(self, edge: int, step: int, longest: int) -> list[str]:
         """What more and more words spell, going one way from the gap before a word. Fillers are passed over."""
