@@ -206,18 +206,16 @@ def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> 
 def _as_one(series: Sequence[Cue]) -> Cue:
     """The last cue, for as long as it was being typed. It may then stay on the screen."""
     first, last = (parse_number(each.start) for each in (series[0], series[-1]))
-    typed_by = last + (last - first) / (len(series) - 1) if len(series) > 1 else math.inf
+    typed_by = last + (last - first) / (len(series) - 1) if last > first else math.inf
     end = series[-1].end if parse_number(series[-1].end) <= typed_by else f"{typed_by:.6f}"
     return replace(series[-1], start=series[0].start, end=end)
 
 
 def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
     speakers = [[line.voice or line.prefix for line in cue.lines[:1]] for cue in cues]
-    are_close = [
-        _pause(*pair) < _LIVE_PAUSE and one == other
-        for pair, (one, other) in zip(pairwise(cues), pairwise(speakers), strict=True)
-    ]
-    if (typed := typed_series([" ".join(cue.words) for cue in cues], are_close)) is None:
+    go_on = [one == other for one, other in pairwise(speakers)]
+    at_once = [_pause(*pair) < _LIVE_PAUSE for pair in pairwise(cues)]
+    if (typed := typed_series([" ".join(cue.words) for cue in cues], go_on, at_once)) is None:
         return cues
     numbers, unclear = typed
     if unclear is not None and len(cues[unclear].lines) > 1:

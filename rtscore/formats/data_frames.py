@@ -53,11 +53,9 @@ def _note_index(columns: Columns, index: Iterable[object], origin: Origin) -> No
         may_name_rows(name) for name, _ in columns
     )
     if "text" in by_meaning and not is_ordered:
-        recordings, speakers = (by_meaning.get(each, repeat("")) for each in ("recording", "speaker"))
-        # Each of several frames is a recording of its own.
-        frame = origin.indexed_rows[-1].frame + 1 if origin.indexed_rows else 0
+        recordings, speakers = by_meaning.get("recording", repeat(origin.key)), by_meaning.get("speaker", repeat(""))
         rows = zip(recordings, speakers, index, by_meaning["text"], strict=False)
-        origin.indexed_rows += (IndexedRow(frame, *map(str, row)) for row in rows)
+        origin.indexed_rows += (IndexedRow(*map(str, row)) for row in rows)
 
 
 def columns_of(frame: "pd.DataFrame", origin: Origin) -> Columns:

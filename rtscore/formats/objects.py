@@ -166,8 +166,11 @@ class _Reader:
             and head_a_table(keys, bool(self.wants_words))
         ):
             return from_headed(self.origin, _numbered(columns[0]), zip(keys, columns, strict=True))
-        tables = (self.read([part] if self._is_one_utterance(part) else part) for part in self._whole_words(parts))
-        return self._joined(list(map(self._named, tables, keys)))
+        return self._joined(list(map(self._under_key, keys, self._whole_words(parts))))
+
+    def _under_key(self, key: str, part: object) -> Table:
+        self.origin.key = key
+        return self._named(self.read([part] if self._is_one_utterance(part) else part), key)
 
     def _together(self, ids: list[str], parts: Sequence[Any]) -> Table | None:
         """The turns of several recordings in one go, if they are plain."""

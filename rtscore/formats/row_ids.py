@@ -32,10 +32,11 @@ def may_name_rows(header: str) -> bool:
 
 
 def head_a_table(keys: Collection[str], wants_words: bool) -> bool:
-    """Whether a dictionary's keys are headers. No recording is called text, or sentence beside one called id."""
+    """Whether a dictionary's keys are headers. No recording is called text, or sentence beside others."""
     has_text = any((found := meaning_of(key)) and found.meaning == "text" for key in keys)
     has_ids = has_text and any(may_name_rows(key) or words_of(key) in (["wav"], ["audio"]) for key in keys)
-    return "text" in keys or has_ids or are_columns(keys, wants_words)
+    has_transcripts = len(keys) > 1 and not {"sentence", "transcript", "transcription"}.isdisjoint(map(str.lower, keys))
+    return "text" in keys or has_ids or has_transcripts or are_columns(keys, wants_words)
 
 
 def is_bare_id(header: str) -> bool:

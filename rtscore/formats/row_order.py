@@ -54,29 +54,32 @@ def _are_same_ids(our_header: str, ours: _Rows, their_header: str, theirs: _Rows
     return may_name_rows(our_header) or not are_numbers or theirs.keys() <= ours.keys() or ours.keys() <= theirs.keys()
 
 
-def _texts_by_index(side: Transcript, by_speaker: bool) -> dict[object, dict[str, str]]:
-    """For each run of rows whose order counts."""
-    found = defaultdict[object, dict[str, str]](dict)
-    for row in side.remarks.indexed_rows:
-        found[row.frame, row.recording, by_speaker and row.speaker][row.label] = row.text
-    return found
+def _runs_by_index(
+    reference: Transcript, hypothesis: Transcript, by_speaker: bool
+) -> Iterable[list[tuple[int, str, str]]]:
+    """The rows whose order counts, in the hypothesis's order: each one's place in the reference, and both its texts."""
+    ours = {(row.recording, row.label): (place, row) for place, row in enumerate(reference.remarks.indexed_rows)}
+    runs = defaultdict[object, list[tuple[int, str, str]]](list)
+    # A label that comes twice tells no partner.
+    for heard in hypothesis.remarks.indexed_rows if len(ours) == len(reference.remarks.indexed_rows) else ():
+        if found := ours.get((heard.recording, heard.label)):
+            place, said = found
+            key = heard.recording, by_speaker and (said.speaker, heard.speaker)
+            runs[key].append((place, said.text.casefold(), heard.text.casefold()))
+    return runs.values()
 
 
 def _require_same_index(reference: Transcript, hypothesis: Transcript, by_speaker: bool) -> None:
     """Either the index or the place of a row may tell its partner, so their words must show which."""
-    others = _texts_by_index(hypothesis, by_speaker)
-    for key, ours in _texts_by_index(reference, by_speaker).items():
-        theirs = others.get(key, {})
-        by_index, by_place = [each for each in ours if each in theirs], [each for each in theirs if each in ours]
-        if by_index == by_place:
+    for run in _runs_by_index(reference, hypothesis, by_speaker):
+        if (in_order := sorted(run)) == run:
             continue
-        said = [ours[each] for each in by_index]
         fit_by_index, fit_by_place = (
-            sum(map(Indel.normalized_similarity, said, map(theirs.__getitem__, order)))
-            for order in (by_index, by_place)
+            sum(Indel.normalized_similarity(ours[1], theirs[2]) for ours, theirs in zip(order, run, strict=True))
+            for order in (run, in_order)
         )
         # Rows are partners only if they are mostly the same.
-        if fit_by_index > max(fit_by_place, len(said) / 2):
+        if fit_by_index > max(fit_by_place, len(run) / 2):
             message = "by its index, its rows are not in the reference's order. Put both in order with sort_index()"
             raise UndecidedError(message, hypothesis.origin)
 

@@ -71,6 +71,8 @@ class Origin:
         self.lone_names: list[str] = []
         self.broken_words: list[BrokenWord] = []
         self.indexed_rows: list[IndexedRow] = []
+        # In a dictionary by recording, the key of what is being read.
+        self.key = ""
         # The first deferred fault in each fact.
         self.faults: dict[str, InputError] = {}
         self._numbered = ""

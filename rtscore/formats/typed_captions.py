@@ -30,12 +30,20 @@ def _is_usual(follow: Sequence[bool]) -> bool:
     return longest >= _FEWEST_IN_A_ROW and sum(follow) >= _FEWEST_STEPS and is_most(sum(follow), len(follow))
 
 
-def typed_series(texts: Sequence[str], are_close: Sequence[bool]) -> tuple[list[int], int | None] | None:
+def _may_follow(before: str, text: str, goes_on: bool, is_at_once: bool) -> tuple[str, str] | None:
+    """A speaker may hesitate. But a repeat or a single character before a pause was said by itself."""
+    resumes = 1 < len(before) < len(text) and text.startswith(before)
+    return (before, text) if before and goes_on and (is_at_once or resumes) else None
+
+
+def typed_series(
+    texts: Sequence[str], go_on: Sequence[bool], at_once: Sequence[bool]
+) -> tuple[list[int], int | None] | None:
     """If the cues grow so: the number of each one's series, and the first that is corrected or slides, if any does.
 
-    `are_close` says of each cue but the first that it follows at once, from the same speaker.
+    Each cue but the first may `go_on` with the same speaker, and may come `at_once`.
     """
-    pairs = [pair if is_close and pair[0] else None for pair, is_close in zip(pairwise(texts), are_close, strict=True)]
+    pairs = list(map(_may_follow, texts, texts[1:], go_on, at_once))
     grows = [pair is not None and pair[1].startswith(pair[0]) for pair in pairs]
     steps = [pair for pair in compress(pairs, grows) if pair and pair[0] != pair[1]]
     within = sum(text[len(before)] != " " for before, text in steps)

@@ -220,7 +220,8 @@ def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
         ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
         if table.is_chunk.any():
             # One that only runs on past the end is cut there.
-            is_off = (table.start[match.hypothesis][table.kind[match.hypothesis] == Kind.NOTE] >= ours).any()
+            chunks = table.take(match.hypothesis).of_kind(Kind.NOTE)
+            is_off = ((chunks.start >= ours) & (chunks.end - chunks.start > leeway)).any()
         else:
             is_off = theirs - ours > leeway or (is_cut_short and ours - theirs > leeway)
         if is_off:

@@ -75,7 +75,6 @@ class BrokenWord(NamedTuple):
 class IndexedRow(NamedTuple):
     """Of a DataFrame whose rows of text have no ids and no times."""
 
-    frame: int
     recording: str
     speaker: str
     label: str

@@ -87,7 +87,7 @@ def _sequels(code: str) -> dict[str, _Sequel]:
 def _is_like_a_guess(digits: str) -> bool:
     """Whether its pair is two round numbers that rise, as in `thirty forty` and `five ten thousand`."""
     low, high = divmod(int(digits if len(digits) <= 4 else f"{int(digits):,}".partition(",")[0]), 100)
-    return low % 5 == high % 5 == 0 and low < high <= 2 * low
+    return (low % 5 == high % 5 == 0 and low < high <= 2 * low) or (low, high) in ((8, 10), (10, 12))
 
 
 class Surroundings:

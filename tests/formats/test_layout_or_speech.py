@@ -472,3 +472,27 @@ def test_recordings_may_be_called_words_and_sounds_may_be_in_italics(write):
 def test_windows_of_half_a_minute_in_a_workbook_are_true_times(write):
     rows = [["speaker", "start", "end"], *(["Ann", Clock(30 * at), Clock(30 * at + 30)] for at in range(8))]
     assert rtscore.der([("Ann", 0, 240)], write("a.xlsx", workbook(rows))).value == 0
+
+
+def test_typed_cues_may_share_their_start_and_go_on_after_a_hesitation(write):
+    text = "我们今天讨论预算"
+    rows = rtscore.load(write("a.vtt", timed_vtt([(1, 1 + end / 2, text[:end]) for end in range(2, 9)])))
+    assert (rows.text.tolist(), rows.end.tolist()) == ([text], [5_000_000])
+    starts = {end: end / 2 + 2 * (end > 4) for end in range(2, 9)}
+    assert words_of(write("b.vtt", timed_vtt([(at, at + 0.5, text[:end]) for end, at in starts.items()]))) == [text]
+
+
+def test_an_index_is_minded_whatever_the_capitals_labels_and_order_of_keys():
+    said = pd.DataFrame(
+        {"speaker": list("ABAB"), "text": ["HELLO THERE", "GOOD MORNING", "SHALL WE START", "YES PLEASE"]}
+    )
+    heard = pd.DataFrame({"speaker": list("1212"), "text": said.text.str.lower()})
+    for metric in (rtscore.wer, rtscore.cpwer):
+        with pytest.raises(InputError, match="sort_index"):
+            metric(said, heard[::-1])
+    assert rtscore.wer({"a": said, "b": said[::-1]}, {"b": heard[::-1], "a": heard}).errors == 0
+
+
+def test_sentences_beside_any_other_column_are_a_table():
+    said = {"lang": ["en", "en"], "sentence": ["hello there", "good morning"]}
+    assert rtscore.wer(said, said).reference_words == 4

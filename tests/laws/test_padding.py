@@ -143,5 +143,6 @@ def test_a_last_chunk_is_scored_as_far_as_the_targets_go():
     targets = batch(0)[0][0, :70]
     chunks = np.pad(targets, ((0, 20), (0, 0)), constant_values=True).reshape(3, 30, -1)
     assert rtscore.der(frames(targets), frames(chunks, start=[0, 30, 60])).value == 0
+    assert rtscore.der(frames(targets[:60]), frames(chunks, start=[0, 30, 60], lengths=[30, 30, 0])).value == 0
     with pytest.raises(InputError, match="and their targets at 30 s"):
         rtscore.der(frames(targets[:30]), frames(chunks, start=[0, 30, 60]))
