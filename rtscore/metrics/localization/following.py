@@ -135,7 +135,8 @@ def _followed(
     for first in range(0, max(len(times), 1), _MOMENTS_AT_ONCE):
         block = slice(first, first + _MOMENTS_AT_ONCE)
         moment, estimate = _standing(spans, fitted, estimates, subject, Intervals(times[block], ends[block]))
-        standing.append(estimate)
+        # There is one for each row of a dense reference, so narrower integers save much memory.
+        standing.append(estimate.astype(np.int32))
         sizes.append(np.bincount(moment, minlength=len(times[block])))
     return np.concatenate(standing), np.concatenate(sizes)
 
@@ -154,12 +155,13 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
     all_placed = timeline.talkers == timeline.size
     scored = all_placed & coordinates.in_region(pair, times)
     ours = side_of(pair.reference, timeline.placed, np.flatnonzero(scored.repeat(timeline.size)), timeline.size[scored])
-    estimate, size = estimate[scored.repeat(size)], size[scored]
+    if not scored.all():
+        estimate, size = estimate[scored.repeat(size)], size[scored]
     theirs = side_of(hypothesis, estimates, estimate, size)
 
     def distances(entries: Integers, chosen: Integers) -> Floats:
         # Against a dense reference, an estimate meets the same turn at many moments in a row, at one distance.
-        key = chosen * len(timeline.turns.start) + timeline.turn[entries]
+        key = chosen.astype(np.int64) * len(timeline.turns.start) + timeline.turn[entries]
         kept, place = distinct_places(key)
         return changeovers.distances(timeline, entries[kept], estimates, chosen[kept])[place]
 

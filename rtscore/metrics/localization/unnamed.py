@@ -48,7 +48,8 @@ def _chains(times: Integers, points: Floats, near: float) -> Integers:
     every = np.arange(len(times))
     following = _next_near(times, points, every, every, near, 0)
     # A slow track that moves is in pieces by now. Joining only an end to a beginning keeps it out of other chains.
-    ends, beginnings = every[following == every], np.setdiff1d(every, following[following != every])
+    is_reached = np.bincount(following[following != every], minlength=len(every)) > 0
+    ends, beginnings = every[following == every], every[~is_reached]
     following[ends] = _next_near(times, points, ends, beginnings, near, _WALKING_MM_PER_SECOND)
     # So wide a reach would join strays too, but they do not pass over as many stamps each time.
     stamp, before = np.searchsorted(distinct(times), times), np.zeros(len(times), np.int64)
