@@ -1,7 +1,9 @@
 import gc
 import os
 import shutil
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,12 @@ def pytest_runtest_setup(item):
     for marker, (is_met, reason) in NEEDS.items():
         if item.get_closest_marker(marker) and not is_met:
             (pytest.fail if os.environ.get("RTSCORE_NO_SKIPS") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own lists all the earlier folders to number the next, and there are thousands."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture

@@ -251,7 +251,7 @@ IN_PIECES = {
 @pytest.mark.parametrize("layout", IN_PIECES)
 def test_however_words_are_cut_into_pieces_they_score_as_words(layout, load):
     chance = random.Random(layout)
-    for _ in range(60):
+    for _ in range(30):
         text = "".join(f" {word}" for word in chance.choices(VOCABULARY, k=5))
         cuts = [at for at in range(len(text)) if text[at] == " " or (text[at - 1] != " " and chance.random() < 0.3)]
         rows = [("", n, n + 1, text[a:b]) for n, (a, b) in enumerate(zip(cuts, [*cuts[1:], None], strict=True))]

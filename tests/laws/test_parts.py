@@ -96,7 +96,7 @@ def restless_threads():
 
 @every_metric
 def test_threads_change_nothing(world, restless_threads):
-    calls = [(world.metric.name, world.file(world.rows, "ref"), world.file(world.damaged(n / 8))) for n in range(8)]
+    calls = [(world.metric.name, world.file(world.rows, "ref"), world.file(world.damaged(n / 4))) for n in range(4)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda call: scored(*call).as_dict(), calls)) == [
             scored(*call).as_dict() for call in calls

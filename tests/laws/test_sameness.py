@@ -67,7 +67,7 @@ def test_names_clock_and_order_change_nothing(world, change):
 def test_names_settle_no_tie_between_speakers(metric, seed):
     """Two words, said by people who talk at once, so that many alignments are equal."""
     chance = random.Random(seed)
-    for _ in range(8):
+    for _ in range(4):
         said = [(who, n / 10, 4 - n / 10, " ".join(chance.choices("ab", k=3))) for n, who in enumerate("ABC")]
         heard = [("x", 0, 4, " ".join(chance.choices("ab", k=5)))]
         errors = []

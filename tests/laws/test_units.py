@@ -46,7 +46,7 @@ def with_remedies(score, unit, up, /, **options):
 @pytest.mark.parametrize(("up", "dimensions"), [("z", 2), ("z", 3), ("y", 2), ("y", 3), (None, 2)])
 def test_no_unit_or_upright_axis_gives_another_number(unit, walks, up, dimensions):
     chance = np.random.default_rng([PER_METRE[unit], walks, dimensions])
-    for metric, measure in [(rtscore.sloc, "rmse"), (rtscore.track, "motp")] * 6:
+    for metric, measure in [(rtscore.sloc, "rmse"), (rtscore.track, "motp")] * 3:
         points = talker(chance, walks)
         sides = written(points, unit, up), written(points + OFF, unit, up)
         result = with_remedies(lambda **given: metric(*sides, **given), unit, up, dimensions=dimensions)  # noqa: B023

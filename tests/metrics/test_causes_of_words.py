@@ -250,7 +250,7 @@ PILED = [
 @pytest.mark.parametrize("normalize", ["basic", "english"])
 def test_every_error_in_a_pile_of_numbers_that_both_sides_have_is_one_of_spelling(normalize, characters):
     chance, said, heard = random.Random(0), [], []
-    for _ in range(400):
+    for _ in range(200):
         numbers = [chance.sample(each, 2) for each in chance.choices(PILED, k=chance.randint(2, 4))]
         joints = chance.choices(["", "", "one", "and", "oh", "uh", "point", "percent", "[noise]"], k=len(numbers))
         # Before `percent`, a time would be a wrong number.

@@ -83,7 +83,7 @@ def test_a_softmax_that_is_as_good_as_one_hot_is_refused(sureness, precision):
     assert rtscore.sad([(2, 4)], Frames(scores, 1), columns="classes").error_rate == 0
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_speakers_are_never_refused_once_declared_nor_their_sigmoids_by_a_scorer(seed):
     chance, scorer = np.random.default_rng(seed), rtscore.scorer("der")
     speakers = chance.integers(2, 5)

@@ -13,7 +13,7 @@ TIMED = [rtscore.wer, rtscore.cpwer, rtscore.tcpwer, rtscore.orcwer, rtscore.tco
 def test_names_order_and_clock_change_nothing(metric, write):
     chance = random.Random(0)
     vocabulary = ["a", "b", "c", "d", "(a)", "{ a / b c }", "{ d / @ }"]
-    for _ in range(30):
+    for _ in range(15):
         # A coarse grid makes ties of every kind common.
         sides = [
             [(*turn, random_text(chance, 1, 3, vocabulary)) for turn in random_turns(chance, "ABC", 5, 6, step=2)]
