@@ -62,7 +62,10 @@ def typed_series(
         for each, doubt, (before, text) in zip(grows, is_unclear, pairwise(texts), strict=True)
         if before != text
     ]
-    if not _is_usual(follow):
-        return None
     series = list(accumulate((not each for each in grows), initial=0))
+    if not _is_usual(follow):
+        # Half a sentence and then all of it may be typed, or be said twice.
+        halves = sum(len(before) > _KEPT for before, _ in steps)
+        is_in_doubt = is_typed and has_no_spaces and halves >= _FEWEST_STEPS and is_most(halves, len(follow))
+        return (series, grows.index(True) + 1) if is_in_doubt else None
     return series, is_unclear.index(True) + 1 if any(is_unclear) else None

@@ -496,3 +496,10 @@ def test_an_index_is_minded_whatever_the_capitals_labels_and_order_of_keys():
 def test_sentences_beside_any_other_column_are_a_table():
     said = {"lang": ["en", "en"], "sentence": ["hello there", "good morning"]}
     assert rtscore.wer(said, said).reference_words == 4
+
+
+def test_half_of_each_sentence_before_the_whole_is_in_doubt(write):
+    said = ["我们今天讨论预算的问题", "这个方案还需要再修改", "下周一以前给大家答复"]
+    with pytest.raises(InputError, match="keep one cue with all that was said"):
+        words_of(write("a.vtt", vtt([each[:end] for each in said for end in (5, 99)])))
+    assert words_of(write("a.vtt", vtt(said))) == said

@@ -84,7 +84,13 @@ def test_digits_that_are_cut_short_are_a_passage(seed, is_misheard):
 @pytest.mark.parametrize("options", [{}, {"normalize": "english"}, {"language": "en"}, {"characters": True}])
 @pytest.mark.parametrize(
     ("written", "spoken"),
-    [("R&D", "r and d"), ("example.com/help", "example dot com slash help"), ("salt & pepper", "salt and pepper")],
+    [
+        ("R&D", "r and d"),
+        ("C++", "c plus plus"),
+        ("C#", "c sharp"),
+        ("example.com/help", "example dot com slash help"),
+        ("salt & pepper", "salt and pepper"),
+    ],
 )
 def test_symbols_that_are_said_are_found_under_any_options(written, spoken, options):
     sides = [CARRIERS[0].format(written)], [CARRIERS[0].format(spoken)]

@@ -31,6 +31,7 @@ NAMES = {
 }
 # These only part words, unless they stand between digits.
 _SILENT = "./:_-"
+_AT_ENDS = "#+"
 _PIECES = re.compile("[0-9]+|.")
 _LONGEST = 200
 
@@ -103,15 +104,15 @@ def initials(reference: Written, hypothesis: Written) -> list[Integers]:
     return _found((reference, hypothesis), _are_initials, "en")
 
 
-def _stood_before(side: Written, row: int, symbol: str) -> bool:
-    """Whether the symbol was written between this word and the last, before it was normalised."""
-    words = side.side.words
-    first, last = words.row[side.side.token[side.first[[row - 1, row]]]]
+def _stood_after(side: Written, row: int, symbol: str) -> bool:
+    """Whether the symbol was written between this word and the next, or at its end, before it was normalised."""
+    words, following = side.side.words, min(row + 1, len(side) - 1)
+    first, last = words.row[side.side.token[side.first[[row, following]]]]
     written = " ".join(words.rows.text[first : last + 1].tolist()).lower()
     # A full stop is no dot.
     space = "" if symbol in _SILENT else " ?"
-    pieces = map(re.escape, (side.text[row - 1], symbol, side.text[row]))
-    return re.search(space.join(pieces), written) is not None
+    pieces = (side.text[row], symbol) if symbol in _AT_ENDS else (side.text[row], symbol, side.text[following])
+    return re.search(space.join(map(re.escape, pieces)), written) is not None
 
 
 def names_of_dropped_symbols(reference: Written, hypothesis: Written) -> list[Integers]:
@@ -119,12 +120,10 @@ def names_of_dropped_symbols(reference: Written, hypothesis: Written) -> list[In
     found = []
     for ours, theirs in ((reference, hypothesis), (hypothesis, reference)):
         by_step, is_name = theirs.step.argsort(kind="stable"), np.zeros(len(ours), bool)
-        for symbol in "./@&=":
+        for symbol in "./@&=" + _AT_ENDS:
             rows = ours.rows_with(NAMES[symbol].split("|"))
             rows = rows[ours.is_wrong[rows]]
             for row, after in zip(rows, theirs.step.searchsorted(ours.step[rows], "right", by_step), strict=True):
-                is_name[row] |= (
-                    after < len(theirs) and by_step[after] > 0 and _stood_before(theirs, by_step[after], symbol)
-                )
+                is_name[row] |= after > 0 and _stood_after(theirs, by_step[after - 1], symbol)
         found.append(ours.steps_of(is_name))
     return found
