@@ -14,15 +14,13 @@ from rtscore.formats.hyphens import halves, rejoined, spellings_in
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
 from rtscore.formats.speaker_prefixes import in_brackets, is_label, is_whole_name, may_fill_a_slot, prefix_after_time
-from rtscore.formats.typed_captions import typed_series
+from rtscore.formats.typed_captions import LIVE_PAUSE, typed_series
 from rtscore.formats.word_pieces import letters
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
 # Cues this close, in seconds, follow without a pause. A cue this short is only there to scroll.
 _MOMENT = 0.05
-# A live recogniser shows its next guess sooner than this.
-_LIVE_PAUSE = 1
 _SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
 # So many cues show by how many words a screen grows.
 _FEWEST_STEPS = 10
@@ -214,8 +212,8 @@ def _as_one(series: Sequence[Cue]) -> Cue:
 def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
     speakers = [[line.voice or line.prefix for line in cue.lines[:1]] for cue in cues]
     go_on = [one == other for one, other in pairwise(speakers)]
-    at_once = [_pause(*pair) < _LIVE_PAUSE for pair in pairwise(cues)]
-    if (typed := typed_series([" ".join(cue.words) for cue in cues], go_on, at_once)) is None:
+    pauses = list(starmap(_pause, pairwise(cues)))
+    if (typed := typed_series([" ".join(cue.words) for cue in cues], go_on, pauses)) is None:
         return cues
     numbers, unclear = typed
     if unclear is not None and len(cues[unclear].lines) > 1:
@@ -251,7 +249,7 @@ def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
         longer = [cue for _, cue in compress(pairs, rewrites)]
         # People say a sentence and then a longer one too, but they pause, and do not go on so.
         is_live = any(map(all, pairwise(rewrites))) or any(
-            _pause(*pair) < _LIVE_PAUSE for pair in compress(pairs, rewrites)
+            _pause(*pair) < LIVE_PAUSE for pair in compress(pairs, rewrites)
         )
         if is_live and len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
             _doubt_growth(origin, longer[0])

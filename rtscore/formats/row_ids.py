@@ -18,6 +18,7 @@ from rtscore.model.transcript import Transcript
 _ID = re.compile(r"(audio|wav|file|clip|sample|seg|segment|example|utt|utterance)?(id|key|path|name)")
 # As wav_filename, uid and cut_id end. So do client_id and model_name, which pair nothing.
 _END_OF_AN_ID = re.compile(r".*(id|key|path|name|file|utt|url|clip|sample|segment|example|idx|index)")
+_TEXTS = ("text", "sentence", "transcript", "transcription")
 _NAME_IT = "Head it 'recording' or 'speaker' if it names those, and otherwise remove it"
 
 
@@ -35,7 +36,9 @@ def head_a_table(keys: Collection[str], wants_words: bool) -> bool:
     """Whether a dictionary's keys are headers. No recording is called text, or sentence beside others."""
     has_text = any((found := meaning_of(key)) and found.meaning == "text" for key in keys)
     has_ids = has_text and any(may_name_rows(key) or words_of(key) in (["wav"], ["audio"]) for key in keys)
-    has_transcripts = len(keys) > 1 and not {"sentence", "transcript", "transcription"}.isdisjoint(map(str.lower, keys))
+    last_words = [word for key in keys for word in words_of(key)[-1:]]
+    # If all end so they are recordings, as a_transcript and b_transcript are.
+    has_transcripts = 0 < sum(each in _TEXTS for each in last_words) < len(keys)
     return "text" in keys or has_ids or has_transcripts or are_columns(keys, wants_words)
 
 

@@ -18,6 +18,7 @@ from rtscore.model.transcript import Transcript
 _FRACTION = re.compile(r"-?\d*[.,]\d+")
 # The row of each id in each pair.
 _Rows = dict[tuple[int, str], int]
+_MOST_PARTNERS = 100
 
 
 def ids_of_rows(columns: Mapping[str, Sequence[str]], recordings: Sequence[str]) -> list[object]:
@@ -58,20 +59,26 @@ def _runs_by_index(
     reference: Transcript, hypothesis: Transcript, by_speaker: bool
 ) -> Iterable[list[tuple[int, str, str]]]:
     """The rows whose order counts, in the hypothesis's order: each one's place in the reference, and both its texts."""
-    ours = {(row.recording, row.label): (place, row) for place, row in enumerate(reference.remarks.indexed_rows)}
+    sides = reference.remarks.indexed_rows, hypothesis.remarks.indexed_rows
+    # Two sides of one recording each pair whatever its names.
+    has_names = any(len({row.recording for row in rows}) > 1 for rows in sides)
+    ours = defaultdict[object, list[tuple[int, str, str]]](list)
+    for place, row in enumerate(sides[0]):
+        ours[has_names and row.recording, row.label].append((place, row.text.casefold(), row.speaker))
     runs = defaultdict[object, list[tuple[int, str, str]]](list)
-    # A label that comes twice tells no partner.
-    for heard in hypothesis.remarks.indexed_rows if len(ours) == len(reference.remarks.indexed_rows) else ():
-        if found := ours.get((heard.recording, heard.label)):
-            place, said = found
-            key = heard.recording, by_speaker and (said.speaker, heard.speaker)
-            runs[key].append((place, said.text.casefold(), heard.text.casefold()))
+    for row in sides[1]:
+        recording, heard = has_names and row.recording, row.text.casefold()
+        # Frames that were concatenated have each label several times.
+        if 0 < len(partners := ours.get((recording, row.label), ())) <= _MOST_PARTNERS:
+            place, said, speaker = max(partners, key=lambda each: Indel.normalized_similarity(each[1], heard))
+            runs[recording, by_speaker and (speaker, row.speaker)].append((place, said, heard))
     return runs.values()
 
 
 def _require_same_index(reference: Transcript, hypothesis: Transcript, by_speaker: bool) -> None:
     """Either the index or the place of a row may tell its partner, so their words must show which."""
-    for run in _runs_by_index(reference, hypothesis, by_speaker):
+    labels = [[row.label for row in side.remarks.indexed_rows] for side in (reference, hypothesis)]
+    for run in () if labels[0] == labels[1] else _runs_by_index(reference, hypothesis, by_speaker):
         if (in_order := sorted(run)) == run:
             continue
         fit_by_index, fit_by_place = (
@@ -80,7 +87,9 @@ def _require_same_index(reference: Transcript, hypothesis: Transcript, by_speake
         )
         # Rows are partners only if they are mostly the same.
         if fit_by_index > max(fit_by_place, len(run) / 2):
-            message = "by its index, its rows are not in the reference's order. Put both in order with sort_index()"
+            message = (
+                "by its index, its rows are not in the reference's order. Put both in one order, as sort_index() does"
+            )
             raise UndecidedError(message, hypothesis.origin)
 
 

@@ -12,6 +12,8 @@ from rtscore.text.normalizers import is_unspaced
 _FEWEST_STEPS, _FEWEST_IN_A_ROW = 3, 2
 # A live recogniser corrects its last characters, and keeps at least so many.
 _CORRECTED, _KEPT = 4, 3
+# In seconds. It shows its next guess sooner than the first, unless the speaker hesitates.
+LIVE_PAUSE, _HESITATION = 1, 5
 
 
 def _is_corrected(before: str, text: str) -> bool:
@@ -30,20 +32,21 @@ def _is_usual(follow: Sequence[bool]) -> bool:
     return longest >= _FEWEST_IN_A_ROW and sum(follow) >= _FEWEST_STEPS and is_most(sum(follow), len(follow))
 
 
-def _may_follow(before: str, text: str, goes_on: bool, is_at_once: bool) -> tuple[str, str] | None:
-    """A speaker may hesitate. But a repeat or a single character before a pause was said by itself."""
-    resumes = 1 < len(before) < len(text) and text.startswith(before)
-    return (before, text) if before and goes_on and (is_at_once or resumes) else None
+def _may_follow(before: str, text: str, goes_on: bool, pause: float) -> tuple[str, str] | None:
+    """A speaker may hesitate. But a short reply before a pause was said by itself."""
+    is_reply = len(before) <= _KEPT and (len(before) == 1 or before == text or pause > _HESITATION)
+    resumes = text.startswith(before) and not is_reply
+    return (before, text) if before and goes_on and (pause < LIVE_PAUSE or resumes) else None
 
 
 def typed_series(
-    texts: Sequence[str], go_on: Sequence[bool], at_once: Sequence[bool]
+    texts: Sequence[str], go_on: Sequence[bool], pauses: Sequence[float]
 ) -> tuple[list[int], int | None] | None:
     """If the cues grow so: the number of each one's series, and the first that is corrected or slides, if any does.
 
-    Each cue but the first may `go_on` with the same speaker, and may come `at_once`.
+    Each cue but the first may `go_on` with the same speaker, after one of the `pauses`.
     """
-    pairs = list(map(_may_follow, texts, texts[1:], go_on, at_once))
+    pairs = list(map(_may_follow, texts, texts[1:], go_on, pauses))
     grows = [pair is not None and pair[1].startswith(pair[0]) for pair in pairs]
     steps = [pair for pair in compress(pairs, grows) if pair and pair[0] != pair[1]]
     within = sum(text[len(before)] != " " for before, text in steps)
@@ -66,6 +69,6 @@ def typed_series(
     if not _is_usual(follow):
         # Half a sentence and then all of it may be typed, or be said twice.
         halves = sum(len(before) > _KEPT for before, _ in steps)
-        is_in_doubt = is_typed and has_no_spaces and halves >= _FEWEST_STEPS and is_most(halves, len(follow))
+        is_in_doubt = is_typed and has_no_spaces and halves >= _FEWEST_STEPS and 5 * halves > len(follow)
         return (series, grows.index(True) + 1) if is_in_doubt else None
     return series, is_unclear.index(True) + 1 if any(is_unclear) else None

@@ -501,5 +501,21 @@ def test_sentences_beside_any_other_column_are_a_table():
 def test_half_of_each_sentence_before_the_whole_is_in_doubt(write):
     said = ["我们今天讨论预算的问题", "这个方案还需要再修改", "下周一以前给大家答复"]
     with pytest.raises(InputError, match="keep one cue with all that was said"):
-        words_of(write("a.vtt", vtt([each[:end] for each in said for end in (5, 99)])))
+        words_of(write("a.vtt", vtt([each[:end] for each in said for end in (5, 99)] + ["好的", "对"])))
     assert words_of(write("a.vtt", vtt(said))) == said
+
+
+def test_an_index_is_minded_in_concatenated_frames_and_beside_a_named_recording():
+    said = pd.DataFrame({"text": ["hello there", "good morning", "shall we start"]})
+    both = pd.concat([said, pd.DataFrame({"text": ["yes please", "a moment", "now then"]})])
+    for reference, hypothesis in ((both, both), ({"a": said}, said), (said.assign(recording="a"), said)):
+        assert rtscore.wer(reference, hypothesis).errors == 0
+        with pytest.raises(InputError, match="sort_index"):
+            rtscore.wer(reference, hypothesis.sort_values("text"))
+    assert rtscore.wer(*[{"Text": ["a b", "c d"], "gender": ["m", "f"]}] * 2).reference_words == 4
+
+
+def test_a_typed_sentence_that_comes_again_after_a_pause_counts_once_and_a_reply_long_before_it_too(write):
+    text = "好的我们今天讨论预算"
+    grown = [(30 + end / 2, 30.5 + end / 2, text[:end]) for end in range(3, 11)]
+    assert words_of(write("a.vtt", timed_vtt([(0, 1, "好的"), *grown, (38, 39, text)]))) == ["好的", text]

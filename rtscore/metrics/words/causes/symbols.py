@@ -25,7 +25,8 @@ NAMES = {
     "-": "dash|hyphen|minus|bindestrich|streepje|tiret|guion",
     "@": "at|arroba|arobase|apenstaartje|собака",
     "&": "and|ampersand|und|en|et|y",
-    "+": "plus",
+    # The English normaliser makes one word of `plus plus`.
+    "+": "plus|+plus",
     "=": "equals",
     "#": "sharp|hash",
 }
