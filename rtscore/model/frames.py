@@ -188,8 +188,9 @@ class Frames:
             return
         if self.has_names:
             raise InputError(f"named columns are speakers. Leave out the names, or columns={self.options.columns!r}")
-        self.had_classes, self.had_logits = True, not all(each.unpadded().are_probabilities for each in self.chunks())
-        self.had_padded_classes = any(each.unpadded() is not each for each in self.chunks())
+        cores = [(each, each.unpadded()) for each in self.chunks()]
+        self.had_classes, self.had_logits = True, not all(core.are_probabilities for _, core in cores)
+        self.had_padded_classes = any(core is not whole for whole, core in cores)
         holds = members(len(self.speakers), is_powerset=self.options.columns == "powerset")
         self._lanes = _Lanes(by_speaker(self._lanes.raw, holds, are_logits=self.had_logits), self._lanes.median)
         self.shape, self.speakers = (*self.shape[:-1], len(holds)), self.speakers[: len(holds)]

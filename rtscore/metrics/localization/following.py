@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscore.metrics.localization import changeovers, coordinates
 from rtscore.metrics.localization.changeovers import Subjects
-from rtscore.metrics.localization.grouping import distinct_places, groups_of, ordered
+from rtscore.metrics.localization.grouping import groups_of, ordered
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
@@ -162,7 +162,7 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
     def distances(entries: Integers, chosen: Integers) -> Floats:
         # Against a dense reference, an estimate meets the same turn at many moments in a row, at one distance.
         key = chosen.astype(np.int64) * len(timeline.turns.start) + timeline.turn[entries]
-        kept, place = distinct_places(key)
+        _, kept, place = np.unique(key, return_index=True, return_inverse=True)
         return changeovers.distances(timeline, entries[kept], estimates, chosen[kept])[place]
 
     return Encounters(times[scored], ours, theirs, distances, times[~all_placed], estimates.time[is_unscored])

@@ -21,14 +21,6 @@ def ordered(key: Integers, *ties: NDArray[np.generic]) -> Integers:
     return order
 
 
-def distinct_places(keys: Integers) -> tuple[Integers, Integers]:
-    """An index of each different key, and for every key which of those it is. Quick if they are nearly in order."""
-    order, place = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
-    is_new = changes(keys[order])
-    place[order] = is_new.cumsum() - 1
-    return order[is_new], place
-
-
 def groups_of(keys: Integers) -> list[Integers]:
     """The indices that have each key, in order."""
     order = np.argsort(keys, kind="stable")
