@@ -81,22 +81,67 @@ def test_digits_that_are_cut_short_are_a_passage(seed, is_misheard):
     assert min(dropped["dropped_passages"], invented["invented_passages"]) >= 0.6
 
 
-@pytest.mark.parametrize("options", [{}, {"normalize": "english"}, {"language": "en"}, {"characters": True}])
+NORMALISED = [{}, {"normalize": "english"}, {"language": "en"}, {"characters": True}]
+SYMBOLS = {".": "dot", "/": "slash", "@": "at", ":": "colon", "_": "underscore", "-": "dash", "&": "and"}
+SYMBOLS |= {"+": "plus", "#": "hash", "*": "star"}
+FORMS = ["{}&{}", "{} & {}", "{}++ {}", "{}# {}", "{}* {}", ".{} {}", "#{} {}", "@{} {}", "/{} {}", "--{} {}"]
+FORMS += ["{}.com/{}", "https://{}-{}.co.uk", "{}_{}@mail.org", "{}+ and {}"]
+
+
+def by_name(written):
+    return "".join(f" {SYMBOLS[each]} " if each in SYMBOLS else each for each in written)
+
+
+def either_way(one, other, options, as_ctm=False):
+    sides = [
+        [{"recording": "a", "start": at, "end": at + 1, "text": word} for at, word in enumerate(each.split())]
+        if as_ctm
+        else [each]
+        for each in (one, other)
+    ]
+    return [set(rtscore.wer(*each, **options).causes) for each in (sides, sides[::-1])]
+
+
+@pytest.mark.parametrize("options", NORMALISED)
+@pytest.mark.parametrize("form", FORMS)
+def test_symbols_that_are_said_are_the_cause_unless_a_word_is_misheard(form, options):
+    chance = random.Random(form)
+    first, second, third = chance.sample(SITES, 3)
+    carrier, as_ctm = chance.choice(CARRIERS), chance.random() < 0.5
+    written = carrier.format(form.format(first, second))
+    assert either_way(written, by_name(written), options, as_ctm) == [{"symbols"}] * 2
+    # A symbol that stands alone is right whatever its neighbours are.
+    expected = {"recognition", "symbols"} if " & " in form else {"recognition"}
+    for found in either_way(written, by_name(written.replace(first, third)), options, as_ctm):
+        assert "recognition" in found
+        assert "characters" in options or found == expected
+
+
+@pytest.mark.parametrize("options", NORMALISED)
 @pytest.mark.parametrize(
-    ("written", "spoken"),
+    ("one", "other"),
     [
-        ("R&D", "r and d"),
-        ("C++", "c plus plus"),
-        ("C#", "c sharp"),
-        ("example.com/help", "example dot com slash help"),
-        ("salt & pepper", "salt and pepper"),
+        ("it ends. Then we go", "it ends dot then we go"),
+        ("we use C++ plus Python", "we use C++ Python"),
+        ("Disney+ plus Hulu is good", "Disney+ Hulu is good"),
+        ("sales & and marketing", "sales & marketing"),
+        ("sales & marketing will go see", "sales marketing will go and see"),
     ],
 )
-def test_symbols_that_are_said_are_found_under_any_options(written, spoken, options):
-    sides = [CARRIERS[0].format(written)], [CARRIERS[0].format(spoken)]
-    for each in (sides, sides[::-1]):
-        assert list(rtscore.wer(*each, **options).causes) == ["symbols"]
-    assert list(rtscore.wer(["it ends. Then we go"], ["it ends dot then we go"], **options).causes) == ["recognition"]
+def test_a_word_that_only_sounds_like_a_symbol_is_recognition(one, other, options):
+    assert either_way(one, other, options) == [{"recognition"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken", "options"),
+    [
+        ("C++11 is new", "C plus plus eleven is new", {"normalize": "english"}),
+        ("open the .gitignore", "open the dot git ignore", {"language": "en"}),
+        ("see um.edu now", "see um dot edu now", {"language": "en"}),
+    ],
+)
+def test_symbols_are_found_beside_what_an_option_rewrites(written, spoken, options):
+    assert either_way(written, spoken, options) == [{"symbols"}] * 2
 
 
 def test_a_lead_that_rests_on_initials_names_no_winner():

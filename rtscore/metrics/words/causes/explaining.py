@@ -28,6 +28,7 @@ from rtscore.metrics.words.alignments.beyond.terms import lost_to
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.alignments.when_said import best_times
 from rtscore.metrics.words.blocks import Block, Blocks, Clock, Whole, WordScoring, block_of
+from rtscore.metrics.words.causes.dropped_symbols import with_symbols_restored
 from rtscore.metrics.words.causes.misplaced import misplaced
 from rtscore.metrics.words.causes.passages import (
     dropped,
@@ -42,7 +43,7 @@ from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
 from rtscore.metrics.words.causes.spelt_out import spelt_out
-from rtscore.metrics.words.causes.symbols import initials, names_of_dropped_symbols, symbols
+from rtscore.metrics.words.causes.symbols import initials, symbols
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
@@ -145,10 +146,8 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
         for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
             blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
-    if words.options.normalize == "english":
-        in_symbols = names_of_dropped_symbols(*written)
-    else:
-        in_symbols = symbols(*written, words.options.language or spellings.language)
+    restored = with_symbols_restored(written, words.options, len(place))
+    in_symbols = symbols(restored, words.options.language or spellings.language)
     if any(map(len, in_symbols)):
         excused = list(map(np.union1d, excused, in_symbols))
         blame(Why.SYMBOLS, spared(alignment, place, excused))
@@ -364,7 +363,7 @@ def _spelling_errors(scoring: WordScoring, spellings: Spellings) -> Document:
             continue
         alignment = words.alignment
         written = written_words(words, sides_of(alignment, place))
-        excused = list(map(np.union1d, spellings.excused(words, *written)[-1], initials(*written)))
+        excused = list(map(np.union1d, spellings.excused(words, *written)[-1], initials(written)))
         is_spelling = spared(alignment, place, excused) & (alignment.operation != Operation.SPEAKER_ERROR)
         edit = spared_edits(alignment, place, excused, is_spelling)
         found = {name: np.flatnonzero(is_spelling & (edit == each)) for name, each in edits.items()}

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from rtscore.metrics.words.causes.written import Written, has_digit
-from rtscore.model.alignment import Words
+from rtscore.metrics.words.causes.written import Written, has_digit, texts_of_rows
+from rtscore.model.alignment import Codes, Words
 from rtscore.model.arrays import changes
 from rtscore.model.table import Labels
 from rtscore.model.times import Flags, Integers
@@ -35,15 +35,9 @@ def _but_for_numbers(word: str) -> Sequence[str]:
     return [word] if any(map(has_digit, (word, *tokens))) else tokens
 
 
-def _originals(words: Words, chosen: Integers) -> Iterator[list[str]]:
-    """The words of each chosen row, and of the speaker's next rows if the normaliser merged those into it."""
-    rows = words.rows
-    order = np.lexsort((rows.start, rows.speaker.codes, rows.recording.codes))
-    ends = np.append(np.flatnonzero(np.isin(order, words.row)), len(order))
-    first = order.argsort()[chosen]
-    for start, end in zip(first.tolist(), ends[ends.searchsorted(first, side="right")].tolist(), strict=True):
-        tokens = without_brackets(" ".join(rows.text[order[start:end]].tolist())).split()
-        plain = (word for token in tokens for word, _ in NORMALIZERS["basic"](token))
+def _originals(words: Words, chosen: Codes) -> Iterator[list[str]]:
+    for text in texts_of_rows(words, chosen):
+        plain = (word for token in without_brackets(text).split() for word, _ in NORMALIZERS["basic"](token))
         yield [each for word in plain for each in _but_for_numbers(word)]
 
 
@@ -71,8 +65,7 @@ def _restored(written: Written) -> Written:
     is_wanted = written.is_wrong & written.text.lookup(_is_number, bool)
     if not is_wanted.any():
         return written
-    words, texts, opens = written.side.words, written.text.tolist(), np.ones(len(written), bool)
-    row = words.row[written.side.token[written.first]]
+    words, row, texts, opens = written.side.words, written.row, written.text.tolist(), np.ones(len(written), bool)
     edges = np.append(np.flatnonzero(changes(row)), len(row))
     chosen = np.flatnonzero(np.logical_or.reduceat(is_wanted, edges[:-1]))
     spans = zip(edges[chosen].tolist(), edges[chosen + 1].tolist(), strict=True)

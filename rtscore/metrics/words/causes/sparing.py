@@ -35,8 +35,8 @@ def spared(alignment: Alignment, place: Integers, excused_steps: Sequence[Intege
         return np.asarray(excused[0])
     excused[0, excused_steps[0]] = excused[1, excused_steps[1]] = True
     is_excused = excused[0] | excused[1]
-    left = [is_error & (tokens >= 0) & ~each for (_, tokens), each in zip(alignment.sides(), excused, strict=True)]
-    freed = [~is_error & is_excused & ~each for each in excused]
+    others = [(tokens >= 0) & ~each for (_, tokens), each in zip(alignment.sides(), excused, strict=True)]
+    left, freed = [is_error & each for each in others], [~is_error & is_excused & each for each in others]
     run: Integers = runs_of_errors(is_error | is_excused, place)
     part, size = 3 * run + _parts(run, excused) * would_pair, 3 * (run[-1] + 1)
     ours, theirs = (

@@ -1,6 +1,6 @@
 """Both sides of an alignment as whole words, whether words or characters were scored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -10,6 +10,7 @@ import numpy as np
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.causes.passages import paired_by_chance
 from rtscore.metrics.words.causes.sides import Side
+from rtscore.model.alignment import Codes, Words
 from rtscore.model.arrays import changes
 from rtscore.model.table import Labels
 from rtscore.model.times import Flags, Integers
@@ -36,6 +37,11 @@ class Written:
         return self.side.place[self.first]
 
     @cached_property
+    def row(self) -> Codes:
+        """In the transcript."""
+        return self.side.words.row[self.side.token[self.first]]
+
+    @cached_property
     def stream(self) -> Integers:
         return self.side.stream[self.first]
 
@@ -56,6 +62,16 @@ class Written:
     def steps_of(self, chosen: Flags) -> Integers:
         """The steps of the alignment that lie in the chosen words."""
         return self.side.step[chosen[self.of_row]]
+
+
+def texts_of_rows(words: Words, chosen: Codes) -> Iterator[str]:
+    """Each chosen row before it was normalised, with the speaker's next rows if those gave no word of their own."""
+    rows = words.rows
+    order = np.lexsort((rows.start, rows.speaker.codes, rows.recording.codes))
+    ends = np.append(np.flatnonzero(np.isin(order, words.row)), len(order))
+    first, texts = order.argsort()[chosen], rows.text[order].tolist()
+    for start, end in zip(first.tolist(), ends[ends.searchsorted(first, side="right")].tolist(), strict=True):
+        yield " ".join(texts[start:end])
 
 
 def has_digit(text: str) -> bool:
