@@ -67,6 +67,7 @@ def remarks_on_targets(table: FrameTable) -> Remarks:
     return table.remarks._replace(
         undeclared_columns=max((len(each.speakers) for each in arrays), default=0),
         target_step=max(each.options.step or 0 for each in table.arrays),
+        has_lengths=any(each.lengths is not None for each in table.arrays),
         is_one_hot=_sign_of_classes(arrays) == _ONE_HOT,
         is_one_hot_until_silent=_handovers(each.unpadded() for each in arrays) is not None,
     )

@@ -1,6 +1,6 @@
 """Frame scores in the form of every other input, so that they pair with a reference as turns do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -175,33 +175,39 @@ def regions_in(pairing: Pairing[Table], match: Match) -> Intervals:
     return Intervals(pairing.uem.start[match.region], pairing.uem.end[match.region])
 
 
-def chunk_by_chunk(pairing: Pairing[Table]) -> Pairing[Table]:
-    """Each chunk of a recording as a channel of its own, scored for as long as it lasts."""
-    reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and table.is_chunk.any()):
-        return pairing
+def _parts_of(pairing: Pairing[Table], reference: Transcript, match: Match) -> Iterator[tuple[Match, tuple[int, int]]]:
+    """Each chunk of a recording as a channel of its own, with its extent."""
+    table, rows = pairing.hypothesis, match.hypothesis
+    if not (isinstance(table, FrameTable) and table.is_chunk.any()):
+        yield match, (-FOREVER, FOREVER)
+        return
     if not table.is_chunk.all():
         raise InputError("some of these recordings are in chunks and others whole. Give all alike", table.origin)
+    firsts = (rows.start + np.flatnonzero(table.kind[rows] == Kind.NOTE)).tolist()
+    for number, (first, last) in enumerate(pairwise([*firsts, rows.stop])):
+        yield match._replace(channel=str(number), hypothesis=slice(first, last)), (table.start[first], table.end[first])
+    if not firsts:
+        spoken = reference.take(match.reference)
+        yield match, (spoken.start.min(initial=FOREVER), spoken.end.max(initial=-FOREVER))
+
+
+def on_real_frames(pairing: Pairing[Table]) -> Pairing[Table]:
+    """A chunk is scored for as long as it lasts, and padding not at all, even where a UEM names that time."""
+    reference, table = pairing.reference, pairing.hypothesis
+    if not isinstance(reference, Transcript):
+        return pairing
+    # The last chunk may run on past the end of the recording, which targets show.
+    ends_with_targets = reference.remarks.target_step if pairing.uem is None else reference.remarks.has_lengths
+    if not ((isinstance(table, FrameTable) and table.is_chunk.any()) or (pairing.uem and ends_with_targets)):
+        return pairing
     matches, regions, size = [], [], 0
     for match in pairing.matches:
-        rows, scored = match.hypothesis, regions_in(pairing, match)
-        if pairing.uem is None and reference.remarks.target_step:
-            # The last chunk may run on past the end of the recording, which targets show.
-            scored = Intervals.between(-FOREVER, int(reference.end[match.reference].max(initial=-FOREVER)))
-        firsts = (rows.start + np.flatnonzero(table.kind[rows] == Kind.NOTE)).tolist()
-        parts = [
-            (str(n), slice(a, b), (table.start[a], table.end[a]))
-            for n, (a, b) in enumerate(pairwise([*firsts, rows.stop]))
-        ]
-        if not parts:
-            spoken = reference.take(match.reference)
-            parts = [(match.channel, rows, (spoken.start.min(initial=FOREVER), spoken.end.max(initial=-FOREVER)))]
-        for channel, own, extent in parts:
-            start, end = np.clip(scored, *extent)
+        scored, ends = regions_in(pairing, match), reference.end[match.reference]
+        last = ends.max() if ends_with_targets and len(ends) else FOREVER
+        for part, extent in _parts_of(pairing, reference, match):
+            start, end = np.minimum(np.clip(scored, *extent), last)
             regions.append((start[start < end], end[start < end]))
-            matches.append(
-                match._replace(channel=channel, hypothesis=own, region=slice(size, size + len(regions[-1][0])))
-            )
+            matches.append(part._replace(region=slice(size, size + len(regions[-1][0]))))
             size += len(regions[-1][0])
     start, end = np.concatenate(regions, axis=1)
     return replace(pairing, matches=matches, uem=Regions.build(size, start=start, end=end))
@@ -216,15 +222,16 @@ def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
     leeway = 2 * SECOND * max(0.05, reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
     # Without lengths, a hypothesis that stops early has only missed the rest.
     is_cut_short = any(each.lengths is not None for each in table.arrays)
-    for match in pairing.matches if pairing.uem is None else ():
+    for match in pairing.matches:
         ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
         if table.is_chunk.any():
             # One that only runs on past the end is cut there.
             chunks = table.take(match.hypothesis).of_kind(Kind.NOTE)
-            is_off = ((chunks.start >= ours) & (chunks.end - chunks.start > leeway)).any()
+            runs_on, stops = ((chunks.start >= ours) & (chunks.end - chunks.start > leeway)).any(), False
         else:
-            is_off = theirs - ours > leeway or (is_cut_short and ours - theirs > leeway)
-        if is_off:
+            scored = min(ours, regions_in(pairing, match).end.max(initial=0))
+            runs_on, stops = theirs - ours > leeway, is_cut_short and scored - theirs > leeway
+        if stops or (runs_on and pairing.uem is None):
             raise InputError(
                 f"the frames of {match.recording} end at {theirs / SECOND:g} s, and their targets at {ours / SECOND:g} "
                 "s. Check the steps. If the rest is padding, give each side lengths, in its own frames. If not, name "

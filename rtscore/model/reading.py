@@ -100,6 +100,7 @@ class Remarks(NamedTuple):
     # Or until a silence that lasts to the end, which may be padding.
     is_one_hot_until_silent: bool = False
     target_step: float = 0
+    has_lengths: bool = False
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
     broken_words: tuple[BrokenWord, ...] = ()

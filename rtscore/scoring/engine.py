@@ -11,7 +11,7 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
 from rtscore.model.frame_doubts import Doubts
-from rtscore.model.frame_table import FrameTable, chunk_by_chunk, refuse_padding_of_one_side, step_warnings
+from rtscore.model.frame_table import FrameTable, on_real_frames, refuse_padding_of_one_side, step_warnings
 from rtscore.model.frames import FrameOptions
 from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.pairing import Coverage, Matches, Pairing, pair_up
@@ -89,7 +89,7 @@ def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table
     refuse_padding_of_one_side(pairing)
     Doubts().refuse_classes([pairing])
     needs_speakers = Fact.SPEAKERS in job.metric.needs
-    return chunk_by_chunk(pairing), input_warnings(pairing, needs_speakers) + step_warnings(pairing)
+    return on_real_frames(pairing), input_warnings(pairing, needs_speakers) + step_warnings(pairing)
 
 
 def _as_scored(pairing: Pairing[Table], applies_uem: bool) -> Pairing[Table]:

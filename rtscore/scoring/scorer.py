@@ -17,7 +17,7 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.facts import Fact
 from rtscore.model.frame_doubts import Doubts
-from rtscore.model.frame_table import chunk_by_chunk, refuse_padding_of_one_side, step_warnings
+from rtscore.model.frame_table import on_real_frames, refuse_padding_of_one_side, step_warnings
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
 from rtscore.model.pairing import Pairing, pair_up
@@ -155,7 +155,7 @@ class Scorer(Generic[CountsType]):
         self._doubts.refuse_classes([pairing for _, pairing in prepared])
         counted = []
         for job, pairing in prepared:
-            scoring = engine.count(job, chunk_by_chunk(pairing), self._workers)
+            scoring = engine.count(job, on_real_frames(pairing), self._workers)
             of_inputs = *pairing.reference.warnings, *step_warnings(pairing)
             for warning in (*of_inputs, *scoring.warnings, *engine.cautions(job, scoring)):
                 warnings.warn(warning, ScoringWarning, stacklevel=3)

@@ -60,6 +60,18 @@ def test_padding_changes_no_score(seed, output):
             rtscore.der(*undeclared)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_uem_brings_no_padding_back(seed):
+    targets, logits, lengths, is_real = batch(seed)
+    uem, said = {str(chunk): [(5, 100)] for chunk in range(4)}, targets.any(axis=2)[:, 5:][is_real[:, 5:, 0]]
+    heard = frames(logits, threshold=0, lengths=lengths)
+    assert rtscore.sad(frames(targets, lengths=lengths), heard, uem=uem).non_speech == (~said).sum()
+    scorer = rtscore.scorer("sad", uem=[(5, 100)])
+    assert scorer(frames(targets, lengths=lengths), heard).non_speech == (~said).sum()
+    with pytest.raises(InputError, match="give each side lengths"):
+        rtscore.sad(frames(targets), heard, uem=uem)
+
+
 @pytest.mark.parametrize("side", range(2))
 def test_lengths_on_one_side_are_not_enough(side):
     targets, _, lengths, _ = batch(0)
