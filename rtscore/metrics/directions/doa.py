@@ -215,7 +215,8 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
                 units.refuse_centimetres(rows, options)
                 units.refuse_floor_plan_without_unit(rows, options, trusts_zeros=False)
     if reference.in_room and hypothesis.in_room:
-        units.check_units(pairing.reference, pairing.hypothesis, options, needs_z_up=True)
+        units.check_units(pairing.reference, pairing.hypothesis, options)
+        units.refuse_doubt_about_up(pairing.reference, options)
     # Only directions that have not been fitted to the array can settle a doubt about it.
     if (doubt := _doubt_of_array(pairing, setting)) and (hypothesis.in_room or options.fit):
         raise doubt

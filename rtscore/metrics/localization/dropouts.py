@@ -32,7 +32,7 @@ _HELD = (
 )
 
 
-def are_above_the_floor(points: Floats) -> bool:
+def _are_above_the_floor(points: Floats) -> bool:
     """In millimetres. Distances need no axes, so y may be up without anybody saying so."""
     if not len(points):
         return False
@@ -45,18 +45,17 @@ def _tracks(rows: Positions) -> list[Integers]:
     return [each for each in groups_of(keys) if len(each) >= FEWEST_TRACKED]
 
 
-def _zeros_on_the_floor(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
-    """Rows of 0, 0, 0, if the other positions are well above that."""
-    if (is_zero := coordinates.at_origin(rows)).any():
-        is_zero &= are_above_the_floor(
-            coordinates.sample_of(rows.take(~is_zero), options) @ coordinates.exchange(axes).T
-        )
-    return is_zero
+def on_the_floor(is_zero: Flags, rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
+    """These rows of 0, 0, 0, if the other positions are well above that."""
+    if not is_zero.any():
+        return is_zero
+    others = coordinates.sample_of(rows.take(~is_zero), options)
+    return is_zero & _are_above_the_floor(others @ coordinates.exchange(axes).T)
 
 
-def never_seen(rows: Positions, options: FrameOptions, axes: str | None) -> Flags:
-    """Tracks that have only such zeros throughout a recording."""
-    is_zero, found = _zeros_on_the_floor(rows, options, axes), np.zeros(len(rows), bool)
+def never_seen(is_zero: Flags, rows: Positions) -> Flags:
+    """Tracks that have only these rows throughout a recording."""
+    found = np.zeros(len(rows), bool)
     for own in _tracks(rows) if is_zero.any() else ():
         found[own] = is_zero[own] & (is_zero[own] | np.isnan(rows.x[own])).all()
     return found
@@ -178,9 +177,9 @@ def _scored(chosen: Integers, pairing: Pairing[Positions] | None) -> Integers:
 
 def without_dropouts(rows: Positions, options: FrameOptions, pairing: Pairing[Positions] | None = None) -> Positions:
     """Of a pairing's reference, or an array's track. Those rows get no position, and are marked as lacking one."""
-    is_lost, plain = never_seen(rows, options, options.ref_axes), PositionOptions(unit=options.unit)
     # They repeat too, but are known to be lost tracking.
-    is_zero = _zeros_on_the_floor(rows, options, options.ref_axes)
+    is_zero = on_the_floor(coordinates.at_origin(rows), rows, options, options.ref_axes)
+    is_lost, plain = never_seen(is_zero, rows), PositionOptions(unit=options.unit)
     for own in _tracks(rows):
         own = own[~np.isnan(rows.x[own]) & ~is_zero[own]]
         own = own[np.argsort(rows.time[own], kind="stable")]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates
-from rtscore.metrics.localization.dropouts import FEWEST_TRACKED, NEAR_ORIGIN_MM, are_above_the_floor, never_seen
+from rtscore.metrics.localization.dropouts import FEWEST_TRACKED, NEAR_ORIGIN_MM, never_seen, on_the_floor
 from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, PositionOptions
@@ -47,19 +47,12 @@ def without_zeros(rows: Positions, options: PositionOptions) -> Positions:
     return _without(rows, _stand_ins(rows, options))
 
 
-def _drops_to_zero(rows: Positions, options: PositionOptions) -> Flags:
-    """Among plain positions, only a mouth that drops to the floor shows that 0, 0, 0 stands for none."""
-    if (is_zero := _stand_ins(rows, options)).any():
-        is_zero &= are_above_the_floor(coordinates.sample_of(rows.take(~is_zero), options))
-    return is_zero
-
-
 def as_estimates(rows: Positions, options: PositionOptions) -> Positions:
     """A system's lost pose is no estimate. Other zeros may be wrong estimates, so they are not dropped unasked."""
-    is_unseen = never_seen(rows, options, options.hyp_axes)
+    is_unseen = never_seen(on_the_floor(coordinates.at_origin(rows), rows, options, options.hyp_axes), rows)
     if rows.gives("qw"):
         return _without(rows, is_unseen | _stand_ins(rows, options))
-    if (is_zero := is_unseen | _drops_to_zero(rows, options)).any():
+    if (is_zero := is_unseen | on_the_floor(_stand_ins(rows, options), rows, options, options.hyp_axes)).any():
         message = "a position of 0, 0, 0 seems to stand for nobody. Leave such cells empty, or leave the rows out"
         raise InputError(message, *rows.place(int(is_zero.argmax())))
     return rows
@@ -68,7 +61,8 @@ def as_estimates(rows: Positions, options: PositionOptions) -> Positions:
 def lost_rows(rows: Positions, options: PositionOptions) -> Flags:
     """An empty row is silence, unless it says that its talker speaks, or is the pose of a tracked body."""
     if not (rows.gives("qw") or rows.gives("activity")):
-        return _drops_to_zero(rows, options)
+        # Only a mouth that drops to the floor shows that 0, 0, 0 stands for none. The rows are upright by now.
+        return on_the_floor(_stand_ins(rows, options), rows, options, None)
     is_expected = rows.activity >= USUAL_ACTIVITY
     if rows.gives("qw"):
         is_expected |= np.isnan(rows.activity) & (is_named(rows) | (rows.speaker.used() == [""]))

@@ -85,8 +85,9 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
         sides = [(each, timeline_of(each.reference, options), placed_rows(each.hypothesis, options)) for each in pairs]
         fitted = fit(sides, options, may_shift=True)
         pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
-    has_angles = isinstance(options, ArrayOptions) and options.array is not None
-    units.check_units(pairing.reference, pairing.hypothesis, options, needs_z_up=options.dimensions == 2 or has_angles)
+    units.check_units(pairing.reference, pairing.hypothesis, options)
+    if options.dimensions == 2 or (isinstance(options, ArrayOptions) and options.array is not None):
+        units.refuse_doubt_about_up(pairing.reference, options)
     units.refuse_floor_plan_without_unit(pairing.reference, options, trusts_zeros=options.dimensions == 3)
     return pairing, fitted
 

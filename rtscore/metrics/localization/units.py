@@ -35,8 +35,8 @@ def refuse_other_kinds(pairing: Pairing[Positions], options: PositionOptions) ->
             raise InputError(f"{message}. Head them x (m), y (m) and z (m)", hypothesis.origin)
 
 
-def check_units(ours: Positions, theirs: Positions, options: FrameOptions, *, needs_z_up: bool) -> None:
-    """Of two sides in one frame. A distance in three dimensions is the same whichever axis is up."""
+def check_units(ours: Positions, theirs: Positions, options: FrameOptions) -> None:
+    """Of two sides in one frame."""
     unit = MILLIMETRES[options.unit or "mm"]
     reference, hypothesis = (sample_of(side, options) / unit for side in (ours, theirs))
     if len(reference) and len(hypothesis) and not (ours.header_unit.all() and theirs.header_unit.all()):
@@ -53,11 +53,15 @@ def check_units(ours: Positions, theirs: Positions, options: FrameOptions, *, ne
     # Where the reference's talkers are about as low, as they are from an array, such estimates are ordinary.
     if options.unit is None and len(reference) and np.median(reference[:, 2]) > 2 * _HIGHEST_MOUTH_CM:
         _refuse_heights_in_centimetres(theirs, "z")
-    if needs_z_up and options.ref_axes is None and may_y_be_up(unit * reference):
+
+
+def refuse_doubt_about_up(reference: Positions, options: FrameOptions) -> None:
+    """For angles and floor plans. A distance in three dimensions is the same whichever axis is up."""
+    if options.ref_axes is None and may_y_be_up(sample_of(reference, options)):
         raise InputError(
             "talkers move more along z than along y, or z is too large for a height, so y may be up. If it is, give "
             "--ref-axes x,-z,y, and --hyp-axes too if it is so in the hypothesis. If z is up, give --ref-axes x,y,z",
-            ours.origin,
+            reference.origin,
         )
 
 

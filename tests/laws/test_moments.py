@@ -1,0 +1,57 @@
+"""A fault that is put in at a known place is the moment that is shown, whichever inputs name the recording."""
+
+import itertools
+import random
+
+import pytest
+
+import rtscore
+
+WORDS = [first + second for first in "bdfgklmnpr" for second in ("ab", "ek", "ip", "on", "ul", "yx")]
+SECONDS_A_WORD = 0.5
+
+
+def meeting(chance):
+    """A row for each word, in turns of two speakers that follow one another."""
+    speakers = [who for who in "ABABABABABABABABABAB" for _ in range(chance.randint(3, 9))]
+    return [
+        {"speaker": who, "start": at * SECONDS_A_WORD, "end": (at + 1) * SECONDS_A_WORD, "text": word}
+        for at, (who, word) in enumerate(zip(speakers, chance.sample(WORDS, len(WORDS)), strict=False))
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("metric", ["wer", "cpwer", "tcpwer"])
+def test_a_passage_is_one_moment_with_its_own_times(metric, seed):
+    chance = random.Random(seed)
+    rows, first = meeting(chance), chance.randrange(10, 30)
+    # It takes in whole turns, and so goes on from one speaker into the next.
+    turns = [list(turn) for _, turn in itertools.groupby(rows[first:], lambda row: row["speaker"])]
+    passage = [row for turn in turns[1 : 4 + chance.randrange(2)] for row in turn]
+    rest = [row for row in rows if row not in passage]
+    for cause, sides in (("dropped_passages", (rows, rest)), ("invented_passages", (rest, rows))):
+        causes = rtscore.run(metric, *sides).causes
+        assert list(causes) == [cause]
+        moments = [(each.start, each.end, each.amount) for each in causes[cause].moments]
+        assert moments == [(passage[0]["start"], passage[-1]["end"], len(passage))]
+
+
+@pytest.mark.parametrize("metric", ["wer", "cpwer", "der", "sad"])
+@pytest.mark.parametrize("are_named", list(itertools.product([False, True], repeat=3)))
+@pytest.mark.parametrize("is_scored_apart", [False, True])
+def test_a_regression_is_where_the_systems_differ_whichever_inputs_have_ids(metric, are_named, is_scored_apart):
+    chance = random.Random(f"{metric}{are_named}")
+    rows, shared, own = meeting(chance), chance.randrange(2, 10), chance.randrange(30, 45)
+    old = rows[:shared] + rows[shared + 6 :]
+    new = [row for row in old if row not in rows[own : own + 2]]
+    reference, *systems = (
+        [row | ({"recording": "call"} if is_named else {}) for row in side]
+        for side, is_named in zip((rows, old, new), are_named, strict=True)
+    )
+    if is_scored_apart:
+        comparison = rtscore.compare(metric, *(rtscore.run(metric, reference, each) for each in systems))
+    else:
+        comparison = rtscore.compare(metric, reference, *systems)
+    (pair,) = comparison.pairs
+    assert len(pair.worse_recordings) == 1
+    assert [(each.start, each.end) for each in pair.regressions] == [(rows[own]["start"], rows[own + 1]["end"])]
