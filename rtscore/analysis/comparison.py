@@ -20,10 +20,13 @@ from rtscore.model.behaviour import differing_behaviour
 from rtscore.model.causes import Moment
 from rtscore.model.counts import Counts
 from rtscore.model.errors import first_few
+from rtscore.model.frame_extents import OUTSIDE_CHUNKS
 from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.result import FORMAT_VERSION, AnyResult, Interval, Result, interval_keys
 
 _MOVERS = 5
+
+_NEGLIGIBLE_SPEECH = 0.01
 
 # Two signatures' values, by the name under which they disagree.
 Differing = dict[str, tuple[object, object]]
@@ -154,11 +157,18 @@ def differing_signatures(a: Document, b: Document) -> Differing:
     return {key: (a.get(key), b.get(key)) for key in {**a, **b} if key not in ignored and a.get(key) != b.get(key)}
 
 
+def _differing_chunks(a: Result, b: Result) -> Differing:
+    """Chunks that leave out speech are another test set. A last, partial chunk that is dropped hardly is."""
+    ours, theirs = (each.overall.get(OUTSIDE_CHUNKS, 0) for each in (a, b))
+    if ours == theirs or max(ours, theirs) <= _NEGLIGIBLE_SPEECH:
+        return {}
+    return {"the speech that lies in no chunk": (f"{ours:.2%}", f"{theirs:.2%}")}
+
+
 def differing_settings(a: Result, b: Result) -> Differing:
     """Results of one release compare as they were signed, and others in today's terms."""
-    if a.signature["version"] == b.signature["version"]:
-        return differing_signatures(a.signature, b.signature) or differing_behaviour(a.overall, b.overall)
-    differing = differing_signatures(a.basis, b.basis) or differing_behaviour(a.overall, b.overall)
+    signed = (a.signature, b.signature) if a.signature["version"] == b.signature["version"] else (a.basis, b.basis)
+    differing = differing_signatures(*signed) or differing_behaviour(a.overall, b.overall) or _differing_chunks(a, b)
     if "definition" in differing:
         first, second = (release or "today" for release in differing["definition"])
         differing["definition"] = f"that of {first}", f"that of {second}"

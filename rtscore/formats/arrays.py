@@ -177,7 +177,9 @@ def read(source: Source) -> FrameTable:
     if not arrays:
         raise source.error(None, "holds no scores. Save them as scores, or under each recording's id")
     parts = []
-    for name, scores in arrays.items():
+    are_recordings = all(each.ndim < 3 for each in arrays.values())
+    has_one_each = lengths is not None and are_recordings and lengths.shape == (len(arrays),)
+    for at, (name, scores) in enumerate(arrays.items()):
         if "step" not in settings and look_like_turns(scores):
             raise source.error(
                 None,
@@ -186,13 +188,15 @@ def read(source: Source) -> FrameTable:
             )
         try:
             names = None if speakers is None else speakers.astype(str).ravel().tolist()
-            frames = Frames(scores, **given, start=start, lengths=lengths, speakers=names)
+            own = lengths[at] if lengths is not None and has_one_each else lengths
+            frames = Frames(scores, **given, start=start, lengths=own, speakers=names)
         except InputError as error:
             raise source.error(None, error.message if len(arrays) == 1 else f"{name}: {error.message}") from None
         if "step" not in settings:
             # It may yet come as an option.
             frames = frames.with_options({"step": None})
-        parts.append(from_frames(frames, source, source.stem if name in _UNNAMED else name))
+        part = from_frames(frames, source, source.stem if name in _UNNAMED else name)
+        parts.append(part.within(name) if frames.is_batch and len(arrays) > 1 else part)
     table = FrameTable.join(parts)
     return table.changed(has_ids=table.has_ids or len(arrays) > 1)
 

@@ -45,7 +45,7 @@ def _named_after_files(parts: list[Table], sources: list[Source]) -> list[Table]
 
     Rows that each file numbers for itself are named by both.
     """
-    are_numbered = sum(part.ids is Ids.ROWS for part in parts) > 1
+    are_numbered = sum(part.ids is Ids.ROWS or (isinstance(part, FrameTable) and part.is_batch) for part in parts) > 1
     if not are_numbered and any(part.has_ids for part in parts if len(part)):
         return parts
     names = [source.stem for source in sources]
@@ -62,7 +62,9 @@ def _named_after_files(parts: list[Table], sources: list[Source]) -> list[Table]
         elif has_events and not len(part):
             part = Events.build(1, sound_class=NO_EVENT, file=source.name)
         recording = Labels.constant(name, len(part))
-        if part.has_ids and are_numbered:
+        if isinstance(part, FrameTable) and part.is_batch:
+            recording = part.within(name).recording
+        elif part.has_ids and are_numbered:
             recording = part.recording.renamed(f"{name}:".__add__)
         named.append(part.changed(recording=recording, has_ids=True))
     return named

@@ -23,6 +23,7 @@ from rtscore.formats.tokens import has_spaced_token, is_token_list, joined_token
 from rtscore.formats.tuple_order import other_order
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, quoted
+from rtscore.model.frame_table import FrameTable
 from rtscore.model.frames import Frames, is_sliding_window_feature
 from rtscore.model.labels import Labels
 from rtscore.model.table import Table
@@ -125,6 +126,8 @@ class _Reader:
             return table
         if not len(table) and self.origin.role in ("reference", "input"):
             table = silent_recording("")
+        if isinstance(table, FrameTable) and table.is_batch:
+            return table.within(as_text(recording))
         if len(table.recording.used()) > 1:
             raise self.origin.error(None, f"{quoted(str(recording))} holds several recordings. Give each its own key")
         return table.changed(recording=Labels.constant(as_text(recording), len(table)), has_ids=True)

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.model.frame_classes import powersets_of
-from rtscore.model.frame_table import FrameTable, may_be_classes, regions_in
+from rtscore.model.frame_extents import regions_in
+from rtscore.model.frame_table import FrameTable, may_be_classes
 from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.pairing import Pairing
 from rtscore.model.reading import Remarks

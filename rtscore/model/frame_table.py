@@ -1,9 +1,9 @@
 """Frame scores in the form of every other input, so that they pair with a reference as turns do."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -14,11 +14,9 @@ from rtscore.model.frames import USUAL_THRESHOLD, Frames
 from rtscore.model.labels import Labels
 from rtscore.model.lazy import Document
 from rtscore.model.options import Given
-from rtscore.model.pairing import Match, Pairing
 from rtscore.model.reading import Reading
-from rtscore.model.table import Table, column
-from rtscore.model.times import FOREVER, SECOND, Intervals
-from rtscore.model.transcript import Kind, Regions, Transcript
+from rtscore.model.table import column
+from rtscore.model.transcript import Kind, Transcript
 
 
 def may_be_classes(sign: str, origin: str) -> InputError:
@@ -76,6 +74,15 @@ class FrameTable(Transcript):
     def facts(self) -> frozenset[str]:
         has_speakers = all(all(each.speakers) for each in self.arrays)
         return frozenset({"times", "speakers"} if has_speakers else {"times"})
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether its arrays are unrelated chunks, which have only their numbers for ids."""
+        return "0" in self.recording.names and not self.is_chunk.any() and all(each.was_batch for each in self.arrays)
+
+    def within(self, name: str) -> Self:
+        """A batch among others, with its name before each chunk's number. A lone chunk needs no number."""
+        return self.changed(recording=self.recording.renamed(lambda at: f"{name}:{at}" if len(self) > 1 else name))
 
     @property
     def is_softmax(self) -> bool:
@@ -167,94 +174,3 @@ class FrameTable(Transcript):
             for name, value in first.items()
             if value != idle.get(name) and all(each.get(name) == value for each in others)
         }
-
-
-def regions_in(pairing: Pairing[Table], match: Match) -> Intervals:
-    if pairing.uem is None or match.region is None:
-        return Intervals.between(-FOREVER, FOREVER)
-    return Intervals(pairing.uem.start[match.region], pairing.uem.end[match.region])
-
-
-def _parts_of(pairing: Pairing[Table], reference: Transcript, match: Match) -> Iterator[tuple[Match, tuple[int, int]]]:
-    """Each chunk of a recording as a channel of its own, with its extent."""
-    table, rows = pairing.hypothesis, match.hypothesis
-    if not (isinstance(table, FrameTable) and table.is_chunk.any()):
-        yield match, (-FOREVER, FOREVER)
-        return
-    if not table.is_chunk.all():
-        raise InputError("some of these recordings are in chunks and others whole. Give all alike", table.origin)
-    firsts = (rows.start + np.flatnonzero(table.kind[rows] == Kind.NOTE)).tolist()
-    for number, (first, last) in enumerate(pairwise([*firsts, rows.stop])):
-        yield match._replace(channel=str(number), hypothesis=slice(first, last)), (table.start[first], table.end[first])
-    if not firsts:
-        spoken = reference.take(match.reference)
-        yield match, (spoken.start.min(initial=FOREVER), spoken.end.max(initial=-FOREVER))
-
-
-def on_real_frames(pairing: Pairing[Table]) -> Pairing[Table]:
-    """A chunk is scored for as long as it lasts, and padding not at all, even where a UEM names that time."""
-    reference, table = pairing.reference, pairing.hypothesis
-    if not isinstance(reference, Transcript):
-        return pairing
-    # The last chunk may run on past the end of the recording, which targets show.
-    ends_with_targets = reference.remarks.target_step if pairing.uem is None else reference.remarks.has_lengths
-    if not ((isinstance(table, FrameTable) and table.is_chunk.any()) or (pairing.uem and ends_with_targets)):
-        return pairing
-    matches, regions, size = [], [], 0
-    for match in pairing.matches:
-        scored, ends = regions_in(pairing, match), reference.end[match.reference]
-        last = ends.max() if ends_with_targets and len(ends) else FOREVER
-        for part, extent in _parts_of(pairing, reference, match):
-            start, end = np.minimum(np.clip(scored, *extent), last)
-            regions.append((start[start < end], end[start < end]))
-            matches.append(part._replace(region=slice(size, size + len(regions[-1][0]))))
-            size += len(regions[-1][0])
-    start, end = np.concatenate(regions, axis=1)
-    return replace(pairing, matches=matches, uem=Regions.build(size, start=start, end=end))
-
-
-def refuse_padding_of_one_side(pairing: Pairing[Table]) -> None:
-    """Targets say how long a recording is. Frames beyond the other side's end would be scored against nothing."""
-    reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable) and reference.remarks.target_step):
-        return
-    # A network may give a frame or two more than its targets have, or half of a window.
-    leeway = 2 * SECOND * max(0.05, reference.remarks.target_step, *(each.options.step or 0 for each in table.arrays))
-    # Without lengths, a hypothesis that stops early has only missed the rest.
-    is_cut_short = any(each.lengths is not None for each in table.arrays)
-    for match in pairing.matches:
-        ours, theirs = reference.end[match.reference].max(initial=0), table.end[match.hypothesis].max(initial=0)
-        if table.is_chunk.any():
-            # One that only runs on past the end is cut there.
-            chunks = table.take(match.hypothesis).of_kind(Kind.NOTE)
-            runs_on, stops = ((chunks.start >= ours) & (chunks.end - chunks.start > leeway)).any(), False
-        else:
-            scored = min(ours, regions_in(pairing, match).end.max(initial=0))
-            runs_on, stops = theirs - ours > leeway, is_cut_short and scored - theirs > leeway
-        if stops or (runs_on and pairing.uem is None):
-            raise InputError(
-                f"the frames of {match.recording} end at {theirs / SECOND:g} s, and their targets at {ours / SECOND:g} "
-                "s. Check the steps. If the rest is padding, give each side lengths, in its own frames. If not, name "
-                "the time to score with a UEM",
-                table.origin,
-            )
-
-
-def step_warnings(pairing: Pairing[Table]) -> list[str]:
-    """A wrong step gives a plausible number, and shows only in how long the frames last."""
-    reference, table = pairing.reference, pairing.hypothesis
-    if not (isinstance(reference, Transcript) and isinstance(table, FrameTable)):
-        return []
-    for match in (each for each in pairing.matches if each.hypothesis.stop):
-        turns, scored = reference.take(match.reference).turns, regions_in(pairing, match)
-        if not len(turns):
-            continue
-        start, end = table.start[match.hypothesis].min(), table.end[match.hypothesis].max()
-        spoken = min(turns.end.max(), scored.end.max())
-        known = spoken if pairing.uem is None else scored.end.max()
-        if spoken - start > 1.1 * (end - start) + SECOND or end - start > 1.5 * (known - start) + 60 * SECOND:
-            return [
-                f"{match.recording}: the frames end at {end / SECOND:g} s, but the reference's speech at "
-                f"{spoken / SECOND:g} s. Check their step and shape"
-            ]
-    return []

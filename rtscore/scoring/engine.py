@@ -11,7 +11,14 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facts import Fact
 from rtscore.model.frame_doubts import Doubts
-from rtscore.model.frame_table import FrameTable, on_real_frames, refuse_padding_of_one_side, step_warnings
+from rtscore.model.frame_extents import (
+    OUTSIDE_CHUNKS,
+    on_real_frames,
+    refuse_padding_of_one_side,
+    speech_outside_chunks,
+    step_warnings,
+)
+from rtscore.model.frame_table import FrameTable
 from rtscore.model.frames import FrameOptions
 from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.pairing import Coverage, Matches, Pairing, pair_up
@@ -76,8 +83,7 @@ def decided(job: Job, hypothesis: Table) -> Table:
     return hypothesis.cut(job.options.of_frames() if isinstance(job.options, FrameOptions) else {})
 
 
-def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table], list[str]]:
-    """With the warnings about the inputs."""
+def _paired(job: Job, reference: Table, hypothesis: Table) -> Pairing[Table]:
     require_suitable(job, reference, hypothesis)
     if Fact.TIMES in job.metric.needs:
         # With a UEM one side may be an excerpt, and a protocol's tool takes NIST's formats as seconds.
@@ -88,8 +94,17 @@ def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table
         pairing = Pairing.whole(reference, hypothesis)
     refuse_padding_of_one_side(pairing)
     Doubts().refuse_classes([pairing])
-    needs_speakers = Fact.SPEAKERS in job.metric.needs
-    return on_real_frames(pairing), input_warnings(pairing, needs_speakers) + step_warnings(pairing)
+    return pairing
+
+
+def _warnings(job: Job, pairing: Pairing[Table]) -> list[str]:
+    return input_warnings(pairing, Fact.SPEAKERS in job.metric.needs) + step_warnings(pairing)
+
+
+def paired(job: Job, reference: Table, hypothesis: Table) -> tuple[Pairing[Table], list[str]]:
+    """With the warnings about the inputs."""
+    pairing = _paired(job, reference, hypothesis)
+    return on_real_frames(pairing), _warnings(job, pairing)
 
 
 def _as_scored(pairing: Pairing[Table], applies_uem: bool) -> Pairing[Table]:
@@ -129,12 +144,16 @@ def cautions(job: Job, scoring: Scoring) -> list[str]:
 
 def run(job: Job, reference: Table, hypothesis: Table, *, will_explain: bool = False) -> Result:
     metric, scope = job.metric, job.scope
-    pairing, of_inputs = paired(job, reference, hypothesis)
+    whole = _paired(job, reference, hypothesis)
+    pairing, of_inputs = on_real_frames(whole), _warnings(job, whole)
     scoring = count(job, pairing, Workers(metric.name, scope.jobs, will_explain=will_explain))
     if isinstance(pairing.hypothesis, FrameTable):
         hypothesis = pairing.hypothesis
         scoring = replace(scoring, overall={**scoring.overall, **hypothesis.settings()})
     overall = {"reading": partial(_readings, reference, hypothesis), **scoring.overall}
+    if outside := speech_outside_chunks(whole):
+        overall[OUTSIDE_CHUNKS] = outside
+        of_inputs.append(f"{outside:.2%} of the reference's speech lies in no chunk, and is not scored")
     if of_system := job.of_system():
         overall["system_options"] = of_system
     # Inputs that are scored whole have no recordings to list, and what was scored is what the metric counted.

@@ -1,7 +1,7 @@
 """Scoring one recording at a time, for training loops, rewards and sweeps."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Generic, TypeVar, cast
@@ -17,7 +17,7 @@ from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, ScoringWarning
 from rtscore.model.facts import Fact
 from rtscore.model.frame_doubts import Doubts
-from rtscore.model.frame_table import on_real_frames, refuse_padding_of_one_side, step_warnings
+from rtscore.model.frame_extents import on_real_frames, refuse_padding_of_one_side, step_warnings
 from rtscore.model.frames import FrameOptions, Frames
 from rtscore.model.options import Given, refuse_unknown
 from rtscore.model.pairing import Pairing, pair_up
@@ -47,6 +47,9 @@ def _regions_of(uem: Regions, *sides: Table) -> Regions:
 def _references_of(reference: object, batch: Frames) -> Sequence[object]:
     """One for each chunk, by position."""
     each = reference.chunks() if isinstance(reference, Frames) and reference.is_batch else reference
+    if isinstance(each, Mapping):
+        by_number = {str(number): chunk for number, chunk in each.items()}
+        each = [by_number[str(at)] for at in range(len(each)) if str(at) in by_number]
     if not isinstance(each, list | tuple) or len(each) != batch.shape[0]:
         raise InputError(
             f"a batch of {batch.shape[0]:,} chunks needs as many references: a list of them, or Frames of the "

@@ -60,16 +60,71 @@ def test_padding_changes_no_score(seed, output):
             rtscore.der(*undeclared)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_uem_brings_no_padding_back(seed):
-    targets, logits, lengths, is_real = batch(seed)
-    uem, said = {str(chunk): [(5, 100)] for chunk in range(4)}, targets.any(axis=2)[:, 5:][is_real[:, 5:, 0]]
-    heard = frames(logits, threshold=0, lengths=lengths)
-    assert rtscore.sad(frames(targets, lengths=lengths), heard, uem=uem).non_speech == (~said).sum()
-    scorer = rtscore.scorer("sad", uem=[(5, 100)])
-    assert scorer(frames(targets, lengths=lengths), heard).non_speech == (~said).sum()
+def as_turns(decisions):
+    """By chunk, a turn for each frame and speaker."""
+    return {
+        str(number): [(f"s{who}", at, at + 1) for at, who in np.argwhere(chunk).tolist()]
+        for number, chunk in enumerate(decisions)
+    }
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("first", [None, 5], ids=["whole", "with a UEM"])
+@pytest.mark.parametrize("turns_on", [None, "reference", "hypothesis"])
+def test_neither_a_uem_nor_turns_bring_padding_back(seed, first, turns_on):
+    targets, logits, lengths, is_real = (each[:3] for each in batch(seed))
+    said, heard = (each.any(axis=2)[:, first:][is_real[:, first:, 0]] for each in (targets, logits >= 0))
+    reference = as_turns(targets) if turns_on == "reference" else frames(targets, lengths=lengths)
+    hypothesis = as_turns(logits >= 0) if turns_on == "hypothesis" else frames(logits, threshold=0, lengths=lengths)
+    totals = [rtscore.sad(reference, hypothesis, uem=first and dict.fromkeys("012", ((first, 100),))).total]
+    if turns_on != "hypothesis":
+        totals.append(rtscore.scorer("sad", uem=first and [(first, 100)])(reference, hypothesis))
+    for total in totals:
+        assert (total.non_speech, total.false_alarm) == ((~said).sum(), (heard & ~said).sum())
+
+
+@pytest.mark.parametrize("uem", [None, dict.fromkeys("0123", ((0, 100),))])
+@pytest.mark.parametrize("step", [0.5, 2])
+def test_nor_does_a_uem_excuse_lengths_that_disagree(uem, step):
+    targets, logits, lengths, _ = batch(0)
+    with pytest.raises(InputError, match="Check the steps"):
+        rtscore.der(frames(targets, lengths=lengths), Frames(logits > 0, step, lengths=lengths), uem=uem)
     with pytest.raises(InputError, match="give each side lengths"):
-        rtscore.sad(frames(targets), heard, uem=uem)
+        rtscore.der(frames(targets), frames(logits > 0, lengths=lengths), uem=uem)
+
+
+@pytest.mark.parametrize("way", ["dictionary", "folder", "batches in a file", "recordings in a file"])
+def test_a_batch_scores_the_same_in_parts(way, tmp_path):
+    targets, logits, lengths, _ = batch(0)
+
+    def in_parts(name, scores):
+        halves = {"a": (scores[:2], lengths[:2]), "b": (scores[2:], lengths[2:])}
+        if way == "dictionary":
+            return {key: frames(half, lengths=own) for key, (half, own) in halves.items()}
+        (folder := tmp_path / name).mkdir()
+        if way == "folder":
+            for key, (half, own) in halves.items():
+                np.savez(folder / key, scores=half, step=1, lengths=own)
+        elif way == "recordings in a file":
+            np.savez(folder / "all", step=1, lengths=lengths, **dict(zip("wxyz", scores, strict=True)))
+        else:
+            np.savez(folder / "all", step=1, a=scores[:2], b=scores[2:])
+        return folder
+
+    whole = rtscore.der(frames(targets, lengths=lengths), frames(logits > 0, lengths=lengths))
+    in_two = rtscore.der(in_parts("ref", targets), in_parts("hyp", logits > 0))
+    assert (in_two.value, len(in_two.recordings)) == (whole.value, 4)
+
+
+def test_chunks_that_leave_out_other_speech_are_not_ranked():
+    reference, scores = [("a", 0, 400)], np.ones((4, 100, 1))
+    whole, nearly, half = (
+        frames(scores, start=[0, 100, 200, 300], lengths=[100, 100, 100, last]) for last in (100, 98, 50)
+    )
+    with pytest.warns(rtscore.ScoringWarning, match="12.50% of the reference's speech lies in no chunk"):
+        assert "0.00% against 12.50%" in rtscore.compare("der", reference, whole, half).withheld
+    assert rtscore.compare("der", reference, whole, nearly).ranking
+    assert rtscore.compare("der", reference, half, half).ranking
 
 
 @pytest.mark.parametrize("side", range(2))
