@@ -149,3 +149,53 @@ def test_a_lead_that_rests_on_initials_names_no_winner():
     systems = {"right": [each.replace(".", "") for each in said], "sloppy": [each.replace("lot", "") for each in said]}
     assert rtscore.compare("wer", said, systems).pairs[0].better is None
     assert rtscore.compare("wer", said, systems, language="en").pairs[0].better == "right"
+
+
+SPELLINGS = {
+    "symbols": ("R&D", "r and d"),
+    "compounds": ("healthcare", "health care"),
+    "numbers": ("25", "twenty five"),
+}
+OPENING = [
+    ("A", 0, 4, "hello and welcome to the call that we have a lot to get through in"),
+    ("B", 4, 8, "thanks " * 14),
+]
+TURN = "I think that the {} budget should go up again next year"
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize(
+    ("metric", "moved", "cause"),
+    [("cpwer", ("B", 9, 13), "speakers"), ("tcpwer", ("B", 9, 13), "speakers"), ("tcpwer", ("A", 29, 33), "timing")],
+)
+def test_a_spelling_excuses_no_neighbours_from_the_wrong_speaker_or_time(spelling, metric, moved, cause):
+    written, spoken = map(TURN.format, SPELLINGS[spelling])
+    reference, hypothesis = [*OPENING, ("A", 9, 13, written)], [*OPENING, (*moved, spoken)]
+    result = rtscore.run(metric, reference, hypothesis)
+    assert cause == "timing" or result.causes.keys() == {cause, spelling}
+    assert result.causes[cause].share * result.errors == pytest.approx(2 * (len(TURN.split()) - 1))
+    sides = [dict.fromkeys("abcdefghij", each) for each in (reference, reference, hypothesis)]
+    assert rtscore.compare(metric, sides[0], {"right": sides[1], "moved": sides[2]}).pairs[0].better == "right"
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_nor_does_another_persons_word_hide_one(spelling):
+    written, spoken = map(TURN.format, SPELLINGS[spelling])
+    heard = [("x", at, at + 0.4, word) for at, word in enumerate(spoken.split())]
+    causes = rtscore.wer([("A", 0, 14, written), ("B", 4.5, 4.9, "yeah")], [*heard, ("x", 4.5, 4.9, "yeah")]).causes
+    assert list(causes) == [spelling]
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken", "options", "expected"),
+    [
+        ("see example.com now", "see example dot-com now", {}, {"symbols"}),
+        ("see acme.com now", "see acme dot uh com now", {}, {"symbols", "fillers"}),
+        ("press *1 now", "press star one now", {}, {"symbols"}),
+        ("en I+D hoy", "en i más d hoy", {"language": "es"}, {"symbols"}),
+        ("mail bob007@aol.com", "mail bob zero zero seven at aol dot com", {"normalize": "english"}, {"symbols"}),
+        ("see 1800flowers.com now", "see one eight hundred and flowers dot com now", {}, {"recognition"}),
+    ],
+)
+def test_symbols_as_people_say_them(written, spoken, options, expected):
+    assert either_way(written, spoken, options) == [expected] * 2

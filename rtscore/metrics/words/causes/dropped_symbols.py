@@ -18,7 +18,7 @@ from rtscore.model.table import Labels
 from rtscore.model.transcript import OPTIONAL
 from rtscore.text.lexicon import TokenCache
 
-_SYMBOLS = re.compile(f"([{re.escape(''.join(NAMES))}]+)")
+_SYMBOLS_OR_DIGITS = re.compile(f"([{re.escape(''.join(NAMES))}0-9]+)")
 # Those that end a sentence or a fragment are not said.
 _MAY_BE_SAID = re.compile(rf"[{re.escape(''.join(NAMES))}](?:\w|(?<![.:?-]))")
 _AROUND = re.compile(rf"""^(?:[{OPTIONAL}"'“‘(]|\.\.+)+|["'”’),.;:?!…]+$""")
@@ -49,10 +49,10 @@ class _Tokens:
         return tokens_alone(token.removeprefix(OPTIONAL))
 
     def _restored(self, token: str) -> str | None:
-        """None unless it lost a symbol. What lies between the symbols is normalised, as it is on the other side."""
+        """None unless it lost a symbol. Its letters are normalised, as they are on the other side."""
         if not has_symbol(bare := _AROUND.sub("", token)):
             return None
-        pieces = _SYMBOLS.split(bare)
+        pieces = _SYMBOLS_OR_DIGITS.split(bare)
         pieces[::2] = ("".join(self.words[each]) if each else "" for each in pieces[::2])
         return None if (text := "".join(pieces)) in self.words[token] else text
 

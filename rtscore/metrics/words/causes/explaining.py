@@ -39,6 +39,7 @@ from rtscore.metrics.words.causes.passages import (
     loops,
     of_unheard_people,
 )
+from rtscore.metrics.words.causes.reach import with_reach
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
@@ -100,7 +101,9 @@ def _structural(
 ) -> Iterator[tuple[Why, Flags]]:
     """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
     (ours, theirs), place = sides, whole.recording
-    yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, ours, theirs, free, per_word), strict=True)
+    yield from zip(
+        (Why.TIMING, Why.SPEAKERS), misplaced(whole.words.options, ours, theirs, free, per_word), strict=True
+    )
     inserted = free & (operation == Operation.INSERTION)
     yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | is_loop
     yield Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler
@@ -132,7 +135,7 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     """Untimed utterances have no `block`."""
     words, place, text = part.whole.words, part.whole.recording, part.text
     alignment, cause = words.alignment, np.full(len(place), Why.RECOGNITION, np.int64)
-    sides, free = sides_of(alignment, place), alignment.is_error
+    sides, free = with_reach(part.whole, sides_of(alignment, place)), alignment.is_error
 
     def blame(why: Why, steps: Flags) -> None:
         cause[steps & free] = why
@@ -279,7 +282,14 @@ def _each_alone(blocks: Blocks) -> Iterator[_Part]:
     for index in range(len(blocks.pairing.matches)):
         words = blocks.score(index).details
         assert isinstance(words, Transcription)
-        yield _Part(Whole(words, np.zeros(len(words.alignment), np.int64), words.alignment.is_error), np.array([index]))
+        whole = Whole(
+            words,
+            np.zeros(len(words.alignment), np.int64),
+            words.alignment.is_error,
+            None if words.mapping is None else [words.mapping],
+            None if words.assignment is None else [words.assignment],
+        )
+        yield _Part(whole, np.array([index]))
 
 
 def _sentences(ledger: Ledger, language: str | None, options: WordOptions) -> dict[int, str]:
@@ -362,7 +372,7 @@ def _spelling_errors(scoring: WordScoring, spellings: Spellings) -> Document:
         if not (is_error := words.alignment.is_error).any():
             continue
         alignment = words.alignment
-        written = written_words(words, sides_of(alignment, place))
+        written = written_words(words, with_reach(whole, sides_of(alignment, place), is_strict=True))
         excused = list(map(np.union1d, spellings.excused(words, *written)[-1], initials(written)))
         is_spelling = spared(alignment, place, excused) & (alignment.operation != Operation.SPEAKER_ERROR)
         edit = spared_edits(alignment, place, excused, is_spelling)

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from rtscore.metrics.words.blocks import Whole
-from rtscore.metrics.words.causes.sides import Side
+from rtscore.metrics.words.causes.sides import ANY_STREAM, Side
 from rtscore.metrics.words.conventions import Grouping
-from rtscore.model.arrays import changes
+from rtscore.metrics.words.options import WordOptions
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, microseconds
 
 # By the number of words in a phrase, how far away its twin may be. Short phrases recur by chance.
@@ -117,31 +116,10 @@ def _carried_along(
     return _twins(ours, theirs, [near, free[1]], [expected, times[1]], {1: _REACH[1]}, 1)
 
 
-def _partners(side: Side, other: Side, steps: int) -> Integers:
-    """For each word, the other side's stream with which its utterance was aligned, or -1."""
-    by_step = np.full(steps, -1)
-    by_step[other.step] = other.stream
-    utterance = side.words.rows.utterance_of_row()[side.words.row[side.token]]
-    partner = np.full(len(side.words.rows), -1)
-    np.maximum.at(partner, utterance, by_step[side.step])
-    return partner[utterance]
-
-
-def _has_other_speaker(whole: Whole, ours: Side, theirs: Side, said: Integers, heard: Integers) -> Flags:
-    if whole.mappings is not None:
-        names = ours.words.speakers(ours.token[said]), theirs.words.speakers(theirs.token[heard])
-        twins = zip(ours.place[said].tolist(), *names, strict=True)
-        return np.array([whole.mappings[place].get(one) != other for place, one, other in twins], bool)
-    if whole.assignments is None:
-        return np.zeros(len(said), bool)
-    # An utterance goes whole to one stream, so it loses the words that the system put in another.
-    steps = len(whole.recording)
-    for_ours, for_theirs = _partners(ours, theirs, steps)[said], _partners(theirs, ours, steps)[heard]
-    has_streams = np.isin(theirs.place[heard], theirs.place[changes(theirs.speaker) & ~changes(theirs.place)])
-    strays = ((for_ours >= 0) & (for_ours != theirs.stream[heard])) | (
-        (for_theirs >= 0) & (for_theirs != ours.stream[said])
-    )
-    return np.asarray(strays & has_streams)
+def _strays(side: Side, rows: Integers, streams: Integers) -> Flags:
+    """Whether these words were aligned with other streams than those."""
+    assert side.reach is not None
+    return np.asarray((side.reach.partner[rows] != ANY_STREAM) & (side.reach.partner[rows] != streams))
 
 
 def _in_order_of_rows(side: Side) -> tuple[Integers, Integers]:
@@ -164,13 +142,11 @@ def _estimated_times(ours: Side, theirs: Side, steps: int, per_word: int) -> lis
     return [each * _WORD // per_word for each in (said[ours.step], heard[theirs.step])]
 
 
-def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
+def misplaced(options: WordOptions, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
     """Among the `free` steps, those with a word that is only mistimed, and those with one of the wrong speaker."""
-    options, is_timed = whole.words.options, ours.is_timed and theirs.is_timed
+    is_timed = ours.is_timed and theirs.is_timed
     timing, speakers = np.zeros((2, len(free)), bool)
-    has_collar = is_timed and options.collar not in (None, math.inf)
-    has_groups = is_timed and options.groups is not Grouping.NONE
-    if not (has_collar or has_groups or whole.mappings is not None or whole.assignments is not None):
+    if ours.reach is None:
         return timing, speakers
     if is_timed:
         times, reach = [side.words.midpoints(side.token) for side in (ours, theirs)], _REACH
@@ -190,9 +166,9 @@ def misplaced(whole: Whole, ours: Side, theirs: Side, free: Flags, per_word: int
             more = _carried_along(ours, theirs, left, times, said[is_far], lag[is_far], per_word)
             said, heard = np.append(said, more[0]), np.append(heard, more[1])
     apart = np.abs(times[1][heard] - times[0][said])
-    is_other = _has_other_speaker(whole, ours, theirs, said, heard)
-    is_late = ~is_other & has_groups
-    if has_collar:
+    is_other = _strays(ours, said, theirs.stream[heard]) | _strays(theirs, heard, ours.stream[said])
+    is_late = ~is_other & (is_timed and options.groups is not Grouping.NONE)
+    if is_timed and options.collar not in (None, math.inf):
         # Words' times within a segment are estimates, so half the collar will do where the speaker is right.
         # Where it is not, a wider collar would not help a word that is near.
         collar = microseconds(options.collar or 0)

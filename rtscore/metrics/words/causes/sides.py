@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from rtscore.model.arrays import changes, ranges
 from rtscore.model.times import Flags, Integers
 
 _LETTERS_IN_A_WORD = 4
+ANY_STREAM, NO_STREAM = -1, 0
+
+
+class Reach(NamedTuple):
+    """By word: the other side's stream that it may pair with, and the times that a partner's must touch."""
+
+    partner: Integers
+    start: Integers
+    end: Integers
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,9 @@ class Side:
     is_wrong: Flags
     # The number in its block of the recording that the word is in.
     place: Integers
+    reach: Reach | None = None
+    # Whether another spelling counts only within reach, where accepting it would mend the error.
+    is_strict: bool = False
 
     def __len__(self) -> int:
         return len(self.token)

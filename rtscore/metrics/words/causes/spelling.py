@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from rtscore.metrics.words.alignments.transcription import Transcription
+from rtscore.metrics.words.causes.interruptions import uninterrupted
 from rtscore.metrics.words.causes.numbers import LONGEST_NUMBER, Digits
 from rtscore.metrics.words.causes.spelt import NEAR, Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.stretches import Candidates, Stretches
@@ -99,7 +100,7 @@ class Spellings:
         """Each doubtful word with digits, and what may say its number."""
         ours, theirs = digits.ours, digits.theirs
         for row in ours.doubtful[ours.has_digit[ours.words.text.codes[ours.doubtful]] > 0].tolist():
-            near = theirs.near(ours.step[row], ours.place[row])
+            near = theirs.near(ours, row)
             free = [each for each in near if theirs.is_free[each]]
             # What says it may begin before the words that are near.
             starts = [*near, *theirs.free_beside(min(near), -1, LONGEST_NUMBER - NEAR)] if near else []
@@ -129,6 +130,7 @@ class Spellings:
             from rtscore.metrics.words.causes.restoring import with_numbers_restored
 
             reference, hypothesis = with_numbers_restored(reference, hypothesis, len(words.alignment))
+        reference, hypothesis = uninterrupted((reference, hypothesis))
         sides = Spelt(reference, self._traits), Spelt(hypothesis, self._traits)
         self._numbers(*sides)
         in_numbers = [each.excused_steps() for each in sides]
@@ -168,7 +170,7 @@ def _compounds(ours: Spelt, theirs: Spelt) -> Iterator[Match]:
     for first in _may_begin_compounds(ours, theirs).tolist():
         # A long run of wrong words may have its few partners at either end.
         ends = [each for by in (-1, 1) for each in list(ours.free_beside(first, by, 2 * _LONGEST_COMPOUND))[-1:]]
-        near = [other for row in (first, *ends) for other in theirs.near(ours.step[row], ours.place[row])]
+        near = [other for row in (first, *ends) for other in theirs.near(ours, row)]
         for run, spelt in ours.runs_from(first, _LONGEST_COMPOUND):
             if not ours.is_free[row := run[-1]]:
                 break

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.words.causes.sides import ANY_STREAM
 from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.alignment import Codes
 from rtscore.model.times import Integers
@@ -43,7 +44,8 @@ class Spelt:
         by_step = words.step.argsort(kind="stable")
         # Single values are read faster through these views.
         self.stream, self.step, self.place = words.stream.data, words.step.data, words.place.data
-        self.is_free = self.free.data
+        self.is_free, reach = self.free.data, words.side.reach
+        self._reach = reach and [each[words.first].data for each in reach]
         self._by_step, self._steps = by_step.data, words.step[by_step].data
         # A word beside a wrong one may be right only by chance.
         self.doubtful = np.flatnonzero(words.is_wrong | words.is_beside_wrong)
@@ -74,15 +76,32 @@ class Spelt:
         each: list[str] = np.array(by_text, object)[self.words.text.codes].tolist()
         return each
 
-    def near(self, step: int, place: int) -> list[int]:
-        """The rows around a step, nearest first."""
-        first, at, last = (bisect_left(self._steps, step + by) for by in (-NEAR, 0, NEAR + 1))
-        rows = self._by_step[max(first, at - _MOST_NEAR) : min(last, at + _MOST_NEAR)]
-        return sorted((row for row in rows if self.place[row] == place), key=lambda row: abs(self.step[row] - step))
+    def may_pair(self, row: int, theirs: "Spelt", other: int) -> bool:
+        """Whether the metric could have paired the two, had they been spelt alike."""
+        if self._reach is None or theirs._reach is None or self.step[row] == theirs.step[other]:
+            return True
+        (partner, start, end), (their_partner, their_start, their_end) = self._reach, theirs._reach
+        return (start[row] <= their_end[other] and their_start[other] <= end[row]) and (
+            partner[row] in (ANY_STREAM, theirs.stream[other]) or their_partner[other] in (ANY_STREAM, self.stream[row])
+        )
 
-    def free_around(self, step: int, place: int, most: int) -> list[int]:
-        """The free rows near a step, and those that go on from them."""
-        if not (near := [row for row in self.near(step, place) if self.is_free[row]]):
+    def is_same(self, row: int, theirs: "Spelt", other: int) -> bool:
+        """A word from the wrong speaker or at the wrong time is not."""
+        return self.texts[row] == theirs.texts[other] and self.may_pair(row, theirs, other)
+
+    def near(self, theirs: "Spelt", other: int) -> list[int]:
+        """The rows around one of theirs, nearest first."""
+        step, place = theirs.step[other], theirs.place[other]
+        first, at, last = (bisect_left(self._steps, step + by) for by in (-NEAR, 0, NEAR + 1))
+        around = self._by_step[max(first, at - _MOST_NEAR) : min(last, at + _MOST_NEAR)]
+        rows = [row for row in around if self.place[row] == place]
+        if self.words.side.is_strict:
+            rows = [row for row in rows if self.may_pair(row, theirs, other)]
+        return sorted(rows, key=lambda row: abs(self.step[row] - step))
+
+    def free_around(self, theirs: "Spelt", other: int, most: int) -> list[int]:
+        """The free rows among those, and the ones that go on from them."""
+        if not (near := [row for row in self.near(theirs, other) if self.is_free[row]]):
             return []
         return [*near, *self.free_beside(min(near), -1, most), *self.free_beside(max(near), 1, most)]
 
@@ -116,7 +135,7 @@ def same_beside(match: Match, ours: Spelt, theirs: Spelt) -> Iterator[tuple[int,
     """The same words beside it on both sides, which the spelling pushed out of line or ran into the number."""
     for end, by in ((0, -1), (-1, 1)):
         beside = zip(ours.free_beside(match.ours[end], by), theirs.free_beside(match.theirs[end], by), strict=False)
-        yield from takewhile(lambda pair: ours.texts[pair[0]] == theirs.texts[pair[1]], beside)
+        yield from takewhile(lambda pair: ours.is_same(pair[0], theirs, pair[1]), beside)
 
 
 def account_for(match: Match, ours: Spelt, theirs: Spelt) -> None:

@@ -72,15 +72,16 @@ def _say_a_number(spoken: Sequence[str], written: Sequence[str], languages: Iter
     return False
 
 
-def _spell_a_word(spoken: Sequence[str], written: Sequence[str]) -> bool:
+def _spell_a_word(spoken: Sequence[str], written: Sequence[str], languages: Iterable[str]) -> bool:
     """An address piece by piece, or any word letter by letter."""
     if not any(map(str.isalpha, text := " ".join(written))):
         return False
     if _MARK.search(text):
-        pieces = [word for word in spoken if word in text or word in _NAMES_OF_MARKS]
+        pieces = sum(word in text or word in _NAMES_OF_MARKS for word in spoken)
+        pieces += max(len(_number_words(spoken, code)) for code in languages) if has_digit(text) else 0
     else:
-        pieces = [word for word in spoken if len(word) == 1 and word in text]
-    return len(pieces) <= len(text) and _leave_no_passage(len(pieces), spoken)
+        pieces = sum(len(word) == 1 and word in text for word in spoken)
+    return pieces <= len(text) and _leave_no_passage(pieces, spoken)
 
 
 def spelt_out(
@@ -101,5 +102,5 @@ def spelt_out(
     found = np.zeros_like(is_wanted)
     for each in ours.keys() & theirs.keys():
         written, spoken = sorted((ours[each], theirs[each]), key=len)
-        found[each] = _spell_a_word(spoken, written) or _say_a_number(spoken, written, languages)
+        found[each] = _spell_a_word(spoken, written, languages) or _say_a_number(spoken, written, languages)
     return np.asarray(is_passage & found[run])

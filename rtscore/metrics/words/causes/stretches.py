@@ -51,7 +51,7 @@ class Stretches:
             found = dict.fromkeys(self.digits[0].past_a_number(row, other, by), 0)
             found |= {(one, two): 0 for two, one in self.digits[1].past_a_number(other, row, by)}
             ends += found
-            if ours.texts[row] == theirs.texts[other] and since_number[end] < NEAR:
+            if ours.is_same(row, theirs, other) and since_number[end] < NEAR:
                 is_pair = ours.step[row] == theirs.step[other] and not ours.is_free[row]
                 # The words that the English normaliser made one of share a step, and count as one.
                 size = (_PAIR if is_pair else 1) * (ours.step[row] != ours.step[end[0]])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, filterfalse
 
+from rtscore.metrics.words.causes.interruptions import uninterrupted
 from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
 from rtscore.metrics.words.causes.written import Written
 from rtscore.model.times import Integers
@@ -22,7 +23,7 @@ NAMES = {
     "-": "dash|hyphen|minus|bindestrich|streepje|tiret|guion",
     "@": "at|arroba|arobase|apenstaartje|собака",
     "&": "and|ampersand|und|en|et|y",
-    "+": "plus",
+    "+": "plus|más|плюс|artı",
     "=": "equals",
     "#": "sharp|hash|hashtag|pound|number|raute|hekje|dièse|almohadilla",
     "*": "star|asterisk|times",
@@ -34,6 +35,9 @@ _HAS_SYMBOL = re.compile(rf"[{re.escape(''.join(NAMES))}]\w|\w[#+*]+$")
 _SILENT = "./:_-\\?"
 # These only mark a tag or a handle, when they begin a word.
 _SILENT_AT_FIRST = "#@"
+# Others, such as `er` and `mm`, may be pieces of an address.
+_HESITATIONS = ("uh", "um", "uhm", "erm", "äh", "ähm", "euh")
+_NUMBER = re.compile(r"\+?[^a-z*#=&@+\x80-\U0010ffff]*", re.IGNORECASE)
 _PIECES = re.compile("[0-9]+|.")
 _LONGEST = 200
 
@@ -60,7 +64,7 @@ def _ways_to_say(text: str, language: str) -> list[set[str]]:
 def has_symbol(text: str) -> bool:
     if text in NAMES:
         return text not in _SILENT
-    return len(text) <= _LONGEST and bool(_HAS_SYMBOL.search(text)) and any(map(str.isalpha, text))
+    return len(text) <= _LONGEST and bool(_HAS_SYMBOL.search(text)) and not _NUMBER.fullmatch(text)
 
 
 def _are_initials(text: str) -> bool:
@@ -78,29 +82,33 @@ def _is_in_its_place(row: int, other: int, ours: Spelt, theirs: Spelt) -> bool:
 def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range]:
     """The runs of their wrong words that say it."""
     text = ours.texts[row].lower()
-    for first in theirs.free_around(ours.step[row], ours.place[row], _MOST_WORDS):
+    for first in theirs.free_around(ours, row, _MOST_WORDS):
         # Any `and` nearby would say a lone `&`.
         if text in NAMES and not _is_in_its_place(row, first, ours, theirs):
             continue
-        words = [theirs.texts[each].lower() for each in (first, *theirs.free_beside(first, 1, _MOST_WORDS))]
+        rows = first, *theirs.free_beside(first, 1, _MOST_WORDS)
+        words = [theirs.spellings[each].lower() for each in rows]
         spelt, ends = "".join(words), {0}
         for ways in _ways_to_say(text, language):
             if not (ends := {at + len(way) for at in ends for way in ways if spelt.startswith(way, at)}):
                 break
         for size, end in enumerate(accumulate(map(len, words)), 1):
-            if end in ends and words[:size] != [text]:
+            if end in ends and (size > 1 or theirs.texts[first].lower() != text):
                 yield range(first, first + size)
 
 
 def _found(sides: Sequence[Written], is_wanted: Callable[[str], bool], language: str) -> list[Integers]:
-    rows = [side.rows_with(filter(is_wanted, filterfalse(str.isalnum, side.text.names))) for side in sides]
-    rows = [own[side.is_wrong[own]] for own, side in zip(rows, sides, strict=True)]
-    if not any(map(len, rows)):
+    def wanted(side: Written) -> Integers:
+        rows = side.rows_with(filter(is_wanted, filterfalse(str.isalnum, side.text.names)))
+        return rows[side.is_wrong[rows]]
+
+    if not any(map(len, rows := list(map(wanted, sides)))):
         return rows
+    sides = uninterrupted(sides, _HESITATIONS)
     traits = TokenCache(traits_of)
     spelt = [Spelt(each, traits) for each in sides]
-    for own, (ours, theirs) in zip(rows, (spelt, spelt[::-1]), strict=True):
-        for row in own.tolist():
+    for ours, theirs in (spelt, spelt[::-1]):
+        for row in wanted(ours.words).tolist():
             if ours.is_free[row] and (run := max(_said(row, ours, theirs, language), key=len, default=None)):
                 account_for(Match(range(row, row + 1), run), ours, theirs)
     return [each.excused_steps() for each in spelt]
