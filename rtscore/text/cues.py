@@ -16,10 +16,14 @@ class Cues(NamedTuple):
     before_duration: str = ""
     # After an amount that counts nothing, so that `14.99 a month` is a price.
     after_price: str = ""
+    # A regular expression for other words that may not be what is counted. By default any may not.
+    maybe_no_noun: str = ""
     # A label follows these directly. After the words for a version it may also be the next word but one.
     before_label: str = ""
     version: str = ""
+    # A year follows the first, and may follow the second.
     before_year: str = ""
+    maybe_before_year: str = ""
     # After a year that is said by its last two digits, one by one.
     after_short_year: str = ""
     # The units that the language's own tables lack, of time and of all else.
@@ -38,6 +42,10 @@ CUES = {
     "ar": Cues(
         before_time="الساعة",
         after_time="صباحا|مساء|ظهرا",
+        after_price="من|في|إلى|على|عن|مع|أو|أم|و|ثم|بل|لكن|حتى|منذ|خلال|بعد|قبل|عند|بين|مقابل|كل|لكل|فقط|أمس|اليوم|"
+        "تقريبا|سنويا|شهريا|أسبوعيا|يوميا|نقدا|أيضا",
+        # A conjunction, an article or the ending of an adverb.
+        maybe_no_noun="^(?:و|لل|[بف]?ال)|ا$",
         version="الإصدار|إصدار|النسخة|نسخة",
         before_label="القسم|الفصل|المادة|البند",
         seconds="ثانية|ثوان",
@@ -51,10 +59,11 @@ CUES = {
         version="Version",
         before_label="Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
         before_year="Jahr|Jahre|Jahres",
+        maybe_before_year="bis|ab|seit|vor|nach|für|in|Anfang|Mitte|Ende|Frühjahr|Sommer|Herbst|Winter|Agenda",
         seconds="Sekunde|Sekunden",
         measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
         "Zoll|Meilen|Pfund|Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
-        counted="leute|personen|menschen|mitarbeiter|kunden|teilnehmer|stück",
+        counted="leute|personen|menschen|mitarbeiter|kunden|teilnehmer|gäste|besucher|kinder|schüler|firmen|mal|stück",
     ),
     "en": Cues(
         before_time="at|until|till|it's|it’s",
@@ -68,6 +77,8 @@ CUES = {
         version="version|versions",
         before_label="section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|upgrade to|upgraded to",
         before_year="in|since|year",
+        maybe_before_year="by|until|till|through|to|from|for|of|before|after|the|our|its|their|fiscal|FY|calendar|"
+        "early|mid|late",
         seconds="seconds",
         measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|mcg|volts|watts",
         counted="people|men|women|children|kids|employees|customers|patients|students|users|units|shares|tablets|pills|"
@@ -112,6 +123,7 @@ CUES = {
         after_price="per|voor|en|of|tot|in|op|bij|met|is",
         version="versie",
         before_label="hoofdstuk|paragraaf|artikel|sectie",
+        maybe_before_year="in|sinds|vanaf|tot|voor|na|tegen|van|jaar|begin|medio|eind",
         seconds="seconde|seconden",
         measures="procentpunt|procentpunten|meter|hectare|liter|gram|mg|ml|dagen|weken|maanden|jaar",
         counted="mensen|personen|medewerkers|klanten|stuks",

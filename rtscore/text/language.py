@@ -74,6 +74,8 @@ class Language:
     and_or: str
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
+    # A regular expression for the spellings that have an `and` which the number does not need.
+    needless_and: str = ""
     # The names of an hour and of a minute, as lengths of time.
     hours: str
     minutes: str
@@ -113,6 +115,7 @@ class Language:
     # The whole numbers that may be said as two, as in `twenty thirty`; and whether that is only for years.
     paired: range = range(0)
     pairs_only_years: bool = False
+    has_capital_nouns: bool = False
     # A regular expression for the end of a spelling whose last scale has no count. With the first of these two after
     # it, it is a dual or an accusative singular. Only the singular may be written with the second.
     lone_scale: str = ""

@@ -90,6 +90,11 @@ def as_two_numbers(code: str, number: int) -> set[str]:
     return {f"{a} {b}" for a in cardinals(code, hundreds) for b in cardinals(code, rest)}
 
 
+def are_close(low: int, high: int) -> bool:
+    """Whether the two may be the ends of a guess, as in `twenty thirty percent`."""
+    return low < high <= 2 * low
+
+
 def in_hundreds(code: str, number: int) -> set[str]:
     """Years, and sums such as `twelve hundred and fifty`."""
     if not 1000 < number < 10000:

@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import product
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 from rtscore.text.amounts import (
     MOST_DIGITS,
     SIGN,
+    Amount,
     MayBeSaid,
     amount_of,
     as_one_number,
@@ -58,6 +59,9 @@ _WORDS_OF_NEIGHBOUR = 4
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
 # In capitals, these are millions and billions even without a currency.
 _SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
+
+# A number's forms, and those of them that are `Number.doubtful`.
+_Sifted = tuple[frozenset[str], frozenset[str]]
 
 
 class Larger(NamedTuple):
@@ -424,25 +428,56 @@ class _Reader:
             return frozenset(each for each in forms if each.endswith(names)) | self._prices(reading), value
         return forms, value
 
-    def _sifted(self, reading: _Reading, forms: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
-        """The forms that it has where it stands, and those of them that are `Number.doubtful`."""
+    def _whole_amounts(self, reading: _Reading) -> Iterator[Amount]:
+        """It, or the ends of its range. The sign of `by 2025 to 30%` may not be its first number's."""
+        if low := reading.low:
+            ends = [low.amount, reading.amount] if reading.joint.is_dash else [reading.amount]
+        else:
+            found = _WITH_DASH.fullmatch(reading.text)
+            ends = [(each, reading.power) for each in (found.groups() if found and found[2] else [reading.text])]
+        amounts = [amount for end in ends if (amount := amount_of(self.code, *end))]
+        sign = max((each.sign for each in amounts), default="")
+        return (each._replace(sign=sign) for each in amounts if each.size and not each.fraction)
+
+    def _sifted_in_pairs(self, reading: _Reading, forms: frozenset[str]) -> _Sifted:
         doubtful = frozenset[str]()
-        amount = None if reading.low or reading.is_grouped else amount_of(self.code, *reading.amount)
-        if amount and amount.size and not amount.fraction and (pairs := _pairs(self.code, int(amount.whole))):
-            doubtful = frozenset(each for each in forms if any(pair in each for pair in pairs))
+        for amount in self._whole_amounts(reading):
+            if not (pairs := _pairs(self.code, int(amount.whole))):
+                continue
             if not self.around.may_be_said_in_pairs(reading.first, reading.last, amount):
-                forms -= doubtful
-        elif reading.shape and not reading.low:
-            doubtful = forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
+                forms = frozenset(each for each in forms if not any(pair in each for pair in pairs))
+            elif reading.low or "-" in reading.text[1:]:
+                # A pause may stand for a dash that goes unsaid, as in `twenty twenty, twenty thirty`.
+                joints = reading.joint.said(self.code)
+                pairs = spelt(self.code, joined(joints, pairs) | joined(pairs, joints))
+            doubtful |= {each for each in forms if any(pair in each for pair in pairs)}
+        return forms, doubtful
+
+    def _sifted_as_dual(self, reading: _Reading, amount: Amount, forms: frozenset[str]) -> _Sifted:
+        """A scale with the dual's short ending is two before its noun, and one before any other word."""
+        lone, ending = self.language.lone_scale, self.language.dual_ending
+        has_noun = bool(amount.sign) or self.around.precedes_noun(reading.last - 1)
+        # Before an `and` it is the singular, and before an `n` part of the dual's full ending.
+        doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
+        if has_noun is False:
+            forms -= {each for each in doubtful if re.search(f"{lone}{ending}$", each)}
+        singulars = {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if not has_noun}
+        return forms | singulars, doubtful
+
+    def _sifted(self, reading: _Reading, forms: frozenset[str]) -> _Sifted:
+        """The forms that it has where it stands."""
+        if reading.is_grouped:
+            return forms, frozenset()
+        amount = None if reading.low else amount_of(self.code, *reading.amount)
+        forms, doubtful = self._sifted_in_pairs(reading, forms)
+        if reading.shape and not reading.low:
+            doubtful |= forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
         elif amount and amount.size and amount.whole:
-            doubtful = forms & _in_one_breath(self.code, amount.whole, amount.fraction)
-        if amount and (lone := self.language.lone_scale):
-            ending = self.language.dual_ending
-            # No singular has this ending before its noun.
-            is_alone = not (amount.sign or self.around.precedes_unit(reading.last - 1))
-            # Before an `and` it is the singular, and before an `n` part of the dual's full ending.
-            doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
-            forms |= {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if is_alone}
+            doubtful |= forms & _in_one_breath(self.code, amount.whole, amount.fraction)
+        if amount and self.language.lone_scale:
+            forms, doubtful = self._sifted_as_dual(reading, amount, forms)
+        if amount and self.language.needless_and and self.around.lacks_second_end(reading.first, reading.last):
+            forms = frozenset(filterfalse(re.compile(self.language.needless_and).search, forms))
         return forms, doubtful
 
     def number(self, reading: _Reading) -> Number:
@@ -587,6 +622,16 @@ def _bare_numbers(
                 yield cut.number(reading)._replace(first=first, last=last)
 
 
+def _marked_singulars(words: Sequence[Word], code: str) -> Iterator[Number]:
+    """A scale with the `singular_mark` is one whatever follows it, which the other side's digits cannot know."""
+    language = LANGUAGES[code]
+    for at, word in enumerate(words) if language.singular_mark else ():
+        if language.singular_mark in word.written and (
+            power := powers(code, False).get(word.text.removesuffix(language.dual_ending))
+        ):
+            yield Number(at, at + 1, frozenset({f"={10**power}"}), "", lambda: Larger(frozenset(), frozenset()))
+
+
 def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) -> Iterator[Number]:
     """Each, and each with the word before it where the two are said as one: `de 1 %` is `d'un pour cent`."""
     language = LANGUAGES[code]
@@ -599,7 +644,8 @@ def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) 
 
 
 def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
-    return _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
+    yield from _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
+    yield from _marked_singulars(words, code)
 
 
 class _TooManyFormsError(Exception):

@@ -24,7 +24,7 @@ from rtscore.text.amounts import (
     with_unit,
 )
 from rtscore.text.languages import LANGUAGES
-from rtscore.text.number_words import cardinals, ordinals
+from rtscore.text.number_words import are_close, cardinals, ordinals
 from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, spoken_forms, unless_said_for
 
 
@@ -145,7 +145,9 @@ def _with_dash_unsaid(code: str, low: tuple[str, int], high: tuple[str, int], ma
     ends = spelt_forms(code, other._replace(sign="" if sign == "%" else sign))
     starts = spelt(code, cardinals(code, int(one.whole)))
     forms = in_a_row([starts, {each for each in ends if each[0].isalpha()}], may_be_said)
-    numbers = [one.whole + other.whole, *as_one_spelling(code, one.whole, other.whole)]
+    numbers = as_one_spelling(code, one.whole, other.whole)
+    if not are_close(int(one.whole), int(other.whole)):
+        numbers.append(one.whole + other.whole)
     others = (_said(code, sign + each, other.power) for each in numbers)
     return set(spelt(code, with_unit(code, forms, sign) if sign == "%" else forms).difference(*others))
 

@@ -24,7 +24,7 @@ from rtscore.text.amounts import (
 )
 from rtscore.text.clock_times import hours_meant, time_of_day
 from rtscore.text.languages import LANGUAGES
-from rtscore.text.number_words import cardinals, fractions, is_common_fraction, ordinals
+from rtscore.text.number_words import are_close, cardinals, fractions, is_common_fraction, ordinals
 
 # Of a word that mixes letters and numbers, such as 10-K or 9/11.
 _MOST_NUMBERS_IN_A_WORD, _MOST_MIXED_FORMS = 3, 2000
@@ -34,6 +34,7 @@ _DATE = re.compile(r"([0-3]?[0-9])\.([01]?[0-9])(?:\.([12][0-9]{3}))?")
 _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 _DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[0-9]{1,2})")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
+_LIKE_A_PERCENTAGE = re.compile("([1-9])-([0-9]{2})%")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
 _ORDINAL_IN_COMPOUND = re.compile(r"([0-9]{1,15})([^-0-9]+)-([^0-9]+)")
@@ -119,9 +120,11 @@ def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
 
 
 def _with_numbers_joined(code: str, text: str) -> Iterator[str]:
-    """5-100-1 gives 500-1, 5-101 and 501, and $2-10 gives $2.10."""
+    """5-100-1 gives 500-1, 5-101 and 501, $2-10 gives $2.10, and 1-50% gives 150%."""
     if price := _LIKE_A_PRICE.fullmatch(text):
         yield f"{price[1]}.{price[2]:0>2}"
+    if (pair := _LIKE_A_PERCENTAGE.fullmatch(text)) and not are_close(int(pair[1]), int(pair[2])):
+        yield text.replace("-", "")
     pieces = _NUMBER.split(text)
     for gap in range(2, len(pieces) - 1, 2):
         for number in as_one_spelling(code, pieces[gap - 1], pieces[gap + 1]):

@@ -11,6 +11,7 @@ from rtscore.text.cues import CUES, SOFTWARE, SOFTWARE_BY_CAPITAL
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
+from rtscore.text.number_words import are_close
 from rtscore.text.readings import AMOUNT, ANY, DURATION, LABEL, NONE, TIME, Sense, Shape, shape_of
 from rtscore.text.spoken_numbers import has_digit
 
@@ -26,6 +27,9 @@ _WORDS_OF_CUE, _WORDS_OF_IDIOM = 4, 6
 # How many words from its month a day may be, as in `3 of May`.
 _NEAR_MONTH = 2
 _MOST_HOURS_OF_HALF_DAY = 12
+# A guess that is not round is between small neighbours, as in `eight ten` and `twelve fifteen`.
+_MOST_OF_SMALL_GUESS, _WIDEST_SMALL_GUESS = 15, 3
+_CENTURIES = (19, 20)
 
 
 class _Sequel(Enum):
@@ -45,9 +49,6 @@ class _Sequel(Enum):
     LINK = auto()
     OTHER = auto()
     PAUSE = auto()
-
-
-_COUNTABLE = _Sequel.MEASURE, _Sequel.TIME_UNIT, _Sequel.COUNTED
 
 
 @lru_cache
@@ -84,10 +85,9 @@ def _sequels(code: str) -> dict[str, _Sequel]:
     return {phrase: sequel for sequel, phrases in lists.items() for phrase in phrases}
 
 
-def _is_like_a_guess(digits: str) -> bool:
-    """Whether its pair is two round numbers that rise, as in `thirty forty` and `five ten thousand`."""
-    low, high = divmod(int(digits if len(digits) <= 4 else f"{int(digits):,}".partition(",")[0]), 100)
-    return (low % 5 == high % 5 == 0 and low < high <= 2 * low) or (low, high) in ((8, 10), (10, 12))
+def _pair(digits: str) -> tuple[int, int]:
+    """The two numbers that it would be said as, before any scale: `thirty forty` and `five ten thousand`."""
+    return divmod(int(digits if len(digits) <= 4 else f"{int(digits):,}".partition(",")[0]), 100)
 
 
 class Surroundings:
@@ -120,7 +120,8 @@ class Surroundings:
         return self.words[at].has_dash
 
     def follows_between(self, at: int) -> bool:
-        return self.text(at - 1) in listed(self.code, self.language.between)
+        before = self.text(at - 1)
+        return not listed(self.code, self.language.between).isdisjoint([before, self.text(at - 2) + before])
 
     def continues(self, at: int, pattern: re.Pattern[str]) -> bool:
         """Whether it and the word before both have this pattern, with no pause between them."""
@@ -156,17 +157,53 @@ class Surroundings:
         return any("%" in self.text(each) or self._sign_after(each) == "%" for each in ends)
 
     def may_be_said_in_pairs(self, first: int, last: int, amount: Amount) -> bool:
-        """Of words [first, last). `twenty thirty percent` is a guess between two numbers, and not 2030%."""
-        is_bare = not (amount.sign or amount.power or amount.polarity)
-        sign = amount.sign or self._sign_after(last - 1)
-        if self.language.pairs_only_years:
-            is_year = is_bare and amount.whole in self.text(first)
-            return is_year and (self._sequel(first) not in _COUNTABLE or self._follows(first, self._cues.before_year))
+        """Of an amount in words [first, last). `twenty thirty percent` is a guess between two numbers, not 2030%."""
+        sign, (low, high) = amount.sign or self._sign_after(last - 1), _pair(amount.whole)
         has_thousands_mark = not any(amount.whole in self.text(each) for each in range(first, last))
-        return not (_is_like_a_guess(amount.whole) and (sign == "%" or (has_thousands_mark and not sign)))
+        if self.language.pairs_only_years and (amount.sign or amount.power or amount.polarity or has_thousands_mark):
+            return False
+        if self.language.pairs_only_years and self.precedes_unit(last - 1):
+            return self._has_cue(first, self._cues.before_year)
+        if not are_close(low, high) or sign:
+            return not (are_close(low, high) and sign == "%")
+        is_round, is_small = (
+            low % 5 == high % 5 == 0,
+            high <= _MOST_OF_SMALL_GUESS and high - low <= _WIDEST_SMALL_GUESS,
+        )
+        if has_thousands_mark:
+            is_count = len(amount.whole) > 4 or self._sequel(last - 1) not in (_Sequel.LINK, _Sequel.PAUSE)
+            return not (is_round or (is_small and is_count))
+        if not ((is_round or is_small) and self._precedes_plural(last - 1)):
+            return True
+        if low not in _CENTURIES:
+            return self._has_cue(first, self._cues.before_year) and not self.precedes_unit(last - 1)
+        return self._has_cue(first, f"{self._cues.before_year}|{self._cues.maybe_before_year}|{self.language.months}")
+
+    def _precedes_plural(self, at: int) -> bool:
+        following = self.following(at)
+        if following and self.language.has_capital_nouns and self.words[at + 1].written.istitle():
+            return True
+        return following in self.language.counted or self._sequel(at) in (_Sequel.COUNTED, _Sequel.TIME_UNIT)
 
     def precedes_unit(self, at: int) -> bool:
-        return _sequels(self.code).get(self.following(at), _Sequel.OTHER) in _COUNTABLE
+        return _sequels(self.code).get(self.following(at)) in (_Sequel.MEASURE, _Sequel.TIME_UNIT)
+
+    def precedes_noun(self, at: int) -> bool | None:
+        """Whether the next word is what it counts. None if either may be so."""
+        following = self.following(at)
+        if self.precedes_unit(at):
+            return True
+        if following in listed(self.code, self._cues.after_price):
+            return False
+        return None if not following or re.search(self._cues.maybe_no_noun, following) else True
+
+    def lacks_second_end(self, first: int, last: int) -> bool:
+        """Whether words [first, last) follow `between`, and no `and` or dash comes soon after them."""
+        if not self.follows_between(first):
+            return False
+        joints = listed(self.code, f"{self.language.to}|{self.language.and_or}")
+        near = self.words[last - 1 : last + _WORDS_OF_IDIOM]
+        return not any(word.has_dash or word.text.lower() in joints for word in near)
 
     def is_measured(self, at: int) -> bool:
         """Whether it has a sign, scale or unit, or its range has."""
@@ -365,6 +402,12 @@ class AnySurroundings(Surroundings):
         return True
 
     def precedes_unit(self, at: int) -> bool:
+        return False
+
+    def precedes_noun(self, at: int) -> bool | None:
+        return None
+
+    def lacks_second_end(self, first: int, last: int) -> bool:
         return False
 
     def is_measured(self, at: int) -> bool:
