@@ -132,11 +132,16 @@ def and_a_half(code: str, whole: int) -> set[str]:
     return _with_part(code, whole, language.half) | listed(code, language.named_halves.get(whole, ""))
 
 
+def _before_noun(code: str, count: int) -> set[str]:
+    """One may be an article or go unsaid, as in `año y medio` and `метр восемьдесят`."""
+    articles = [LANGUAGES[code].article, "an"] if LANGUAGES[code].article else []
+    return {*cardinals(code, count), *(["", *articles] if count == 1 else [])}
+
+
 def with_half_after(code: str, whole: int, noun: str) -> set[str]:
     """As in `dos años y medio` and `a year and a half`."""
     language = LANGUAGES[code]
-    counts = {*cardinals(code, whole), *(["", language.article, "an"] if whole == 1 else [])}
-    nouns = joined(counts, [language.singulars[noun] if whole == 1 else noun])
+    nouns = joined(_before_noun(code, whole), [language.singulars[noun] if whole == 1 else noun])
     return {
         pattern.format(each) for pattern in (language.half_after_unit or language.half).split("|") for each in nouns
     }
@@ -155,7 +160,7 @@ def with_unit_inside(code: str, whole: int, fraction: str, unit: str) -> set[str
     ends = set() if language.tenths and fraction[0] == "0" else set(cardinals(code, int(hundredths)))
     if language.tenths and int(fraction):
         ends |= digit_by_digit(code, hundredths) | digit_by_digit(code, fraction.rstrip("0"))
-    return joined(cardinals(code, whole), language.split_units[unit].split("|"), ends)
+    return joined(_before_noun(code, whole), language.split_units[unit].split("|"), ends)
 
 
 def keeps_zeros(code: str, whole: str, fraction: str) -> bool:
@@ -176,6 +181,12 @@ def _decimal(code: str, whole: str, fraction: str) -> set[str]:
         if 0 < len(significant) <= 3:
             zeros = digits[: -len(significant)]
             after |= joined(digit_by_digit(code, zeros), cardinals(code, int(significant)))
+        if language.drops_point_after_zero and whole == "0":
+            forms |= joined(counting_names(code, 0), filter(_is_in_words, after))
+        if len(digits) == 2:
+            after |= joined(digits[0], _names_of_digit(code, digits[1])) | joined(
+                _names_of_digit(code, digits[0]), digits[1]
+            )
         forms |= joined(before, after) | named_fraction(code, whole or "0", digits)
     # 1,000 is far more often a thousand with another country's mark than it is one.
     if not fraction.strip("0") and len(fraction) != 3:
@@ -229,6 +240,19 @@ def _in_scales(code: str, value: Decimal) -> set[str]:
     return forms
 
 
+@lru_cache(maxsize=1 << 12)
+def with_last_scale_unsaid(code: str, size: Decimal) -> frozenset[str]:
+    """1,500,000 as `a million five`, and as `un millón quinientos`."""
+    places, power = LANGUAGES[code].places_after_scale, size.adjusted() // 3 * 3
+    if not places or power not in (6, 9) or power not in LANGUAGES[code].scales:
+        return frozenset()
+    rest = size % 10**power
+    count = rest.scaleb(places - power)
+    if count % 1 or count < 10 ** (places - 1):
+        return frozenset()
+    return spelt(code, joined(cardinals(code, int(size - rest)), cardinals(code, int(count))))
+
+
 def _names_of_scale(code: str, power: int) -> set[str]:
     """One word, or two as in `lakh crore`."""
     names = {each: words.split("|") for each, words in LANGUAGES[code].scales.items()}
@@ -264,7 +288,9 @@ def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
     if "1" in forms and language.article:
         forms = forms | {language.article}
     if sign == "%":
-        return {pattern.format(each) for pattern in language.percent.split("|") for each in forms}
+        # The sign may stay with the last digits, as in `four point 7%`.
+        with_sign = {each + sign for each in forms if each[-1].isdigit()}
+        return {pattern.format(each) for pattern in language.percent.split("|") for each in forms} | with_sign
     named = (
         listed(code, names) for sum_, names in language.named_sums.items() if sum_[-1] == sign and sum_[:-1] in forms
     )

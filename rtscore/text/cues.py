@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 
 class Cues(NamedTuple):
-    # A time of day follows the first, and may follow the second.
+    # A time of day follows the first, is as likely as an amount after the second, and may follow the third.
     before_time: str = ""
+    often_before_time: str = ""
     maybe_before_time: str = ""
     # They follow a time of day, as the language's `o_clock` does.
     after_time: str = ""
@@ -16,6 +17,8 @@ class Cues(NamedTuple):
     before_duration: str = ""
     # After an amount that counts nothing, so that `14.99 a month` is a price.
     after_price: str = ""
+    # Those of them that follow no time of day.
+    per: str = ""
     # A regular expression for other words that may not be what is counted. By default any may not.
     maybe_no_noun: str = ""
     # A label follows these directly. After the words for a version it may also be the next word but one.
@@ -24,6 +27,8 @@ class Cues(NamedTuple):
     # A year follows the first, and may follow the second.
     before_year: str = ""
     maybe_before_year: str = ""
+    # Where a year may qualify a noun, as in `2025 units`, only these words show it to be a guess at their count.
+    before_guess: str = ""
     # After a year that is said by its last two digits, one by one.
     after_short_year: str = ""
     # The units that the language's own tables lack, of time and of all else.
@@ -37,6 +42,12 @@ class Cues(NamedTuple):
 SOFTWARE = "Python|Ubuntu|Linux|Windows|macOS|iOS|Android|Java|PHP|Django|CUDA|PyTorch|NumPy|Kubernetes|Minecraft"
 # These too, but only when written so.
 SOFTWARE_BY_CAPITAL = ("Go",)
+# Not `open` or `close`, which shares do too.
+_BEFORE_AT = (
+    "leave leaves leaving left depart departs departing departed arrive arrives arriving arrived land lands landing "
+    "landed meet meets meeting met start starts starting started begin begins beginning began finish finishes resume "
+    "resumes reconvene see-you lunch dinner train flight tomorrow tonight"
+)
 
 CUES = {
     "ar": Cues(
@@ -53,13 +64,14 @@ CUES = {
     ),
     "de": Cues(
         before_time="um|gegen",
-        maybe_before_time="ab|bis|von|vor|nach|seit",
+        often_before_time="ab|bis|von|vor|nach|seit",
         after_time_or_hours="h",
         before_duration="dauert|dauerte|dauern|dauerten|Dauer von|in",
         version="Version",
         before_label="Kapitel|Abschnitt|Absatz|Artikel|Paragraf|Ziffer|Release",
         before_year="Jahr|Jahre|Jahres",
-        maybe_before_year="bis|ab|seit|vor|nach|für|in|Anfang|Mitte|Ende|Frühjahr|Sommer|Herbst|Winter|Agenda",
+        maybe_before_year="bis|ab|seit|vor|nach|für|in|Anfang|Mitte|Ende|Frühjahr|Sommer|Herbst|Winter|Agenda|"
+        "Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember",
         seconds="Sekunde|Sekunden",
         measures="Franken|Prozentpunkte|Prozentpunkten|Meter|Metern|Quadratmeter|Kubikmeter|Hektar|Liter|Litern|Gramm|"
         "Zoll|Meilen|Pfund|Milligramm|mg|ml|Tonnen|Tage|Tagen|Wochen|Monate|Monaten|Jahre|Jahren|Kilowatt|Volt",
@@ -67,18 +79,21 @@ CUES = {
     ),
     "en": Cues(
         before_time="at|until|till|it's|it’s",
+        often_before_time="until|till|" + "|".join(f"{each} at" for each in _BEFORE_AT.split()),
         maybe_before_time="by|after|before|around|from|since|at about",
-        after_time="am|pm|in the morning|in the afternoon|in the evening|at night",
+        after_time="am|pm|in the morning|in the afternoon|in the evening|at night|GMT|UTC|BST|CET|CEST|EDT|PST|PDT",
         idioms="Times Square|times are|times were",
         after_time_or_hours="hours|hrs|h",
         before_duration="take|takes|took|taken|last|lasts|lasted|spent|in|within",
         after_price="a|an|the|each|per|apiece|plus|for|to|and|or|but|so|if|in|on|at|of|from|with|without|as|than|versus|"
         "compared|is|was|that|which|this|it|we|you|they|I|now|today|last|next|instead|right|off|up|down",
+        per="a|an|each|per|apiece",
         version="version|versions",
         before_label="section|chapter|clause|article|paragraph|rule|item|figure|table|exhibit|upgrade to|upgraded to",
         before_year="in|since|year",
         maybe_before_year="by|until|till|through|to|from|for|of|before|after|the|our|its|their|fiscal|FY|calendar|"
         "early|mid|late",
+        before_guess="about|around|roughly|approximately|some|maybe|perhaps|probably|like|another|only|just",
         seconds="seconds",
         measures="basis points|percentage points|francs|pesos|acres|hectares|barrels|bps|lbs|mcg|volts|watts",
         counted="people|men|women|children|kids|employees|customers|patients|students|users|units|shares|tablets|pills|"
@@ -98,7 +113,7 @@ CUES = {
     ),
     "fr": Cues(
         before_time="vers",
-        maybe_before_time="à|dès|jusqu'à|jusqu’à|avant",
+        often_before_time="à|dès|jusqu'à|jusqu’à|avant",
         after_time="du matin|du soir|de l'après-midi",
         after_time_or_hours="heure|heures|h",
         before_duration="dure|duré|durent|durera|durée de|pendant|durant|en",
@@ -117,10 +132,11 @@ CUES = {
     ),
     "nl": Cues(
         before_time="om",
-        maybe_before_time="van|vanaf|tot|rond|sinds|tegen",
+        often_before_time="van|vanaf|tot|rond|sinds|tegen",
         after_time_or_hours="uur|u",
         before_duration="duurt|duurde|duren|duurden|duur van|gedurende|in|binnen",
         after_price="per|voor|en|of|tot|in|op|bij|met|is",
+        per="per",
         version="versie",
         before_label="hoofdstuk|paragraaf|artikel|sectie",
         maybe_before_year="in|sinds|vanaf|tot|voor|na|tegen|van|jaar|begin|medio|eind",
@@ -130,7 +146,7 @@ CUES = {
     ),
     "ru": Cues(
         before_time="в|к",
-        maybe_before_time="с|до|после|около",
+        often_before_time="с|до|после|около",
         after_time="утра|вечера|ночи",
         after_time_or_hours="час|часа|часов|ч",
         before_duration="за|через|длится|длилась|длился|течение",

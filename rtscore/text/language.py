@@ -34,6 +34,8 @@ class Language:
     # Whether some of its countries part thousands with the decimal comma of the others.
     may_group_with_comma: bool = False
     point: str
+    # Whether it may go unsaid after a zero, as in `ноль пять`.
+    drops_point_after_zero: bool = False
     # The name of a point that is no decimal mark, as in 1.2.3.
     dot: str
     minus: str
@@ -66,12 +68,18 @@ class Language:
     ranked_units: tuple[str, ...] = ()
     # Amounts that have other names, such as `half a million`.
     named_amounts: Mapping[float, str] = field(default_factory=dict)
+    # How many places after a million or a billion a bare count may fill: one in `a million five`.
+    places_after_scale: int = 0
     # What a thousand of any currency is called, and the tenths of one that has no cents.
     grand: str = ""
     tenths: str = ""
     # Between the ends of a range; and other words between two amounts that may share a unit, as in `$5 or $10`.
     to: str
     and_or: str
+    # Between the two sides of a score or a ratio; the other names of a zero in one; and what follows a draw's number.
+    versus: str = ""
+    nil: str = ""
+    drawn: str = ""
     # After one of these words, the dash of a range may be said as the first of `and_or`.
     between: str = ""
     # A regular expression for the spellings that have an `and` which the number does not need.

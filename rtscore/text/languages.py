@@ -26,16 +26,26 @@ def _nouns(plurals: str) -> dict[str, str]:
     return {each.partition("/")[0]: each.partition("/")[2] or each[:-1] for each in plurals.split()}
 
 
-def _split_units(*nouns: str) -> dict[str, str]:
-    return {each: forms for forms in nouns for each in forms.split("|")}
+def _split_units(metres: str, *others: str, short: str = "m") -> dict[str, str]:
+    return {each: forms for forms in (metres, *others) for each in forms.split("|")} | {short: metres}
 
 
 def _parts_of_one(*names: str) -> str:
-    return "|".join(f"{name} of {one}" for name in names for one in ("a", "an", "one"))
+    return "|".join(f"{name} of {one}" for name in names for one in ("a", "an", "one", "1"))
+
+
+def _decimal_parts(counts: str, *names: tuple[str, str]) -> dict[float, str]:
+    """From one to nine tenths, and then hundredths. Each has a name for one part and for several."""
+    return {
+        count / 10**place: f"{word} {name[count > 1]}"
+        for place, name in enumerate(names, 1)
+        for count, word in enumerate(counts.split(), 1)
+    }
 
 
 def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli") -> dict[str, str]:
-    names = {"km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres), "kg": ("kilo", grams)}
+    names = {"m": ("", metres), "km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres)}
+    names["kg"] = "kilo", grams
     return {unit: "|".join(prefix + each for each in base.split("|")) for unit, (prefix, base) in names.items()}
 
 
@@ -63,11 +73,17 @@ _SEPTANTIEME = tuple(
     for twenties, tens in _TENS
     for teen, unit in zip(("dix", *_TEENS), ("", *_FRENCH_UNITS), strict=True)
 )
-_ENGLISH_TENTHS = {
-    count: f"{name} tenth{'s' * (count > 1)}"
-    for count, name in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine"), 1)
+_ENGLISH_UNITS = "one two three four five six seven eight nine"
+_ENGLISH_TENTHS = _decimal_parts(_ENGLISH_UNITS, ("tenth", "tenths"))
+# Alone, these are spelt as ordinals are: `two hundredths`.
+_ENGLISH_SMALL_PARTS = {
+    count / size: _parts_of_one(*(f"{word} {one} {name}{'s' * (count > 1)}" for one in ("", "one")))
+    + (f"|{_parts_of_one('a ' + name)}" if count == 1 else "")
+    for size, name in ((100, "hundredth"), (1000, "thousandth"))
+    for count, word in enumerate(_ENGLISH_UNITS.split(), 1)
 }
 _SPANISH_UNITS = "primer|segund|tercer|cuart|quint|sext|séptim|octav|noven"
+_KOPECKS = "копейка|копейку|копейки|копейке|копейкой|копеек|копейкам|копейками|копейках"
 _RUSSIAN_ENDINGS = "ого", "ому", "ым", "ом", "ая", "ой", "ую", "ое", "ые", "ых", "ыми"
 _RUSSIAN_COLLECTIVES: dict[float, str] = {2: "двое|двоих|двоим|двоими", 3: "трое|троих|троим|троими"} | {
     number: f"{stem}еро|{stem}ерых|{stem}ерым|{stem}ерыми"
@@ -108,6 +124,7 @@ LANGUAGES = {
         ordinal_prefix="ال",
         bare_ordinals=_ANY,
         to="إلى",
+        versus="مقابل|ل|إلى",
         and_or="و|أو",
         hours="ساعة|ساعات",
         minutes="دقيقة|دقائق",
@@ -167,6 +184,7 @@ LANGUAGES = {
     "de": Language(
         fillers="äh ähm öh öhm ehm hm hmm mm mmm",
         point="Komma",
+        drops_point_after_zero=True,
         dot="Punkt",
         minus="minus",
         plus="plus",
@@ -176,12 +194,15 @@ LANGUAGES = {
         cents={"$": "Cent", "€": "Cent", "£": "Pence"},
         scales={3: "tausend", 6: "Million|Millionen", 9: "Milliarde|Milliarden"},
         abbreviations={"eur": "€", "usd": "us$", "mio": "million", "mrd": "milliarde"},
-        units=_units("Grad", "{} Celsius", x="mal", **_metric("meter|metern", "gramm|")),
+        units=_units("Grad", "{} Celsius", x="mal", ct="Cent", **_metric("meter|metern", "gramm|")),
         named_amounts={
             5e5: "eine halbe Million|einer halben Million",
             5e8: "eine halbe Milliarde|einer halben Milliarde",
-        },
+        }
+        | _decimal_parts("ein zwei drei vier fünf sechs sieben acht neun", ("Zehntel",) * 2, ("Hundertstel",) * 2),
+        places_after_scale=1,
         to="bis",
+        versus="zu",
         and_or="und|oder",
         hours="Stunde|Stunden",
         minutes="Minute|Minuten",
@@ -256,8 +277,8 @@ LANGUAGES = {
         units=_units("degree|degrees", "{} Celsius", p="penny|pence", x="times|ex")
         | _metric("meter|meters|metre|metres", "gram|grams||s")
         | {"°f": "degrees|degrees Fahrenheit"},
-        named_amounts={count / 10: f"{name}|{_parts_of_one(name)}" for count, name in _ENGLISH_TENTHS.items()}
-        | {count / 100: _parts_of_one(name.replace("tenth", "hundredth")) for count, name in _ENGLISH_TENTHS.items()}
+        named_amounts={size: f"{name}|{_parts_of_one(name)}" for size, name in _ENGLISH_TENTHS.items()}
+        | _ENGLISH_SMALL_PARTS
         | {
             0.1: "one tenth|a tenth|" + _parts_of_one("one tenth", "a tenth"),
             0.25: "a quarter|" + _parts_of_one("a quarter", "one quarter", "quarter"),
@@ -270,7 +291,11 @@ LANGUAGES = {
             1.5e9: "a billion and a half",
         },
         grand="grand|k",
+        places_after_scale=1,
         to="to|through",
+        versus="to",
+        nil="nil|nothing|zip|love",
+        drawn="all",
         and_or="and|or",
         hours="hour|hours",
         minutes="minute|minutes",
@@ -280,6 +305,7 @@ LANGUAGES = {
             "days weeks months quarters years miles meters metres feet/foot inches/inch liters litres gallons tons "
             "tonnes kilos grams milligrams ounces mg/mg ml/ml"
         ),
+        split_units=_split_units("meter|meters|metre|metres"),
         before_dash="am|pm",
         number_sign="number",
         repeats={2: "double {}", 3: "triple {}"},
@@ -302,7 +328,7 @@ LANGUAGES = {
         ),
         half="{} and a half",
         quarters={"25": "{} and a quarter", "75": "{} and three quarters"}
-        | {str(count): "{} and " + name for count, name in _ENGLISH_TENTHS.items()},
+        | {str(size)[-1]: "{} and " + name for size, name in _ENGLISH_TENTHS.items()},
         ordinal_variants=((r"^one (?=\w+illionth$)", ""),),
         paired=range(100, 10_000),
         o_clock="o'clock",
@@ -325,6 +351,7 @@ LANGUAGES = {
         fillers="eh ehm em mm mmm hm hmm",
         may_group_with_comma=True,
         point="coma|punto|con",
+        drops_point_after_zero=True,
         dot="punto",
         minus="menos",
         plus="más",
@@ -344,13 +371,21 @@ LANGUAGES = {
             "grado|grados",
             "{} centígrados",
             x="veces",
+            cts="céntimos|centavos",
+            m="metro|metros",
             kg="kilo|kilos|kilogramo|kilogramos",
             km="kilómetro|kilómetros",
             cm="centímetro|centímetros",
             mm="milímetro|milímetros",
         ),
-        named_amounts={100: "ciento", 5e5: "medio millón", 1.5e6: "millón y medio"},
+        named_amounts={100: "ciento", 5e5: "medio millón", 1.5e6: "millón y medio"}
+        | _decimal_parts(
+            "una dos tres cuatro cinco seis siete ocho nueve", ("décima", "décimas"), ("centésima", "centésimas")
+        ),
+        places_after_scale=3,
         to="a|al|hasta",
+        versus="a",
+        drawn="iguales",
         and_or="y|o",
         hours="hora|horas",
         minutes="minuto|minutos",
@@ -403,6 +438,7 @@ LANGUAGES = {
         fillers="euh heu hum hm hmm mm mmm",
         variants={"œ": "oe", "æ": "ae"},
         point="virgule",
+        drops_point_after_zero=True,
         dot="point",
         minus="moins",
         plus="plus",
@@ -413,9 +449,20 @@ LANGUAGES = {
         scales={3: "mille", 6: "million|millions", 9: "milliard|milliards"},
         abbreviations={"eur": "€"},
         money_scales={"k": 3, "m": 6, "md": 9, "mds": 9},
-        units=_units("degré|degrés", "{} Celsius", x="fois", **_metric("mètre|mètres", "gramme|grammes||s")),
-        named_amounts={5e5: "un demi-million", 5e8: "un demi-milliard"},
+        units=_units(
+            "degré|degrés",
+            "{} Celsius",
+            x="fois",
+            ct="centime|centimes",
+            cts="centimes",
+            **_metric("mètre|mètres", "gramme|grammes||s"),
+        ),
+        named_amounts={5e5: "un demi-million", 5e8: "un demi-milliard"}
+        | _decimal_parts("un deux trois quatre cinq six sept huit neuf", ("dixième", "dixièmes")),
+        places_after_scale=1,
         to="à|au",
+        versus="à|contre",
+        drawn="partout",
         and_or="et|ou",
         hours="heure|heures",
         minutes="minute|minutes",
@@ -537,6 +584,7 @@ LANGUAGES = {
         fillers="eh ehm uh uhm euh hm hmm mm mmm",
         variants={"ĳ": "ij", "één": "een", "ë": "e", "ï": "i"},
         point="komma",
+        drops_point_after_zero=True,
         dot="punt",
         minus="min|minus",
         plus="plus",
@@ -546,9 +594,12 @@ LANGUAGES = {
         cents={"$": "cent", "€": "cent", "£": "pence"},
         scales={3: "duizend", 6: "miljoen", 9: "miljard"},
         abbreviations={"eur": "€", "mln": "miljoen", "mld": "miljard"},
-        units=_units("graad|graden", "{} Celsius", x="keer|maal", **_metric("meter", "gram|")),
-        named_amounts={5e5: "een half miljoen", 5e8: "een half miljard"},
+        units=_units("graad|graden", "{} Celsius", x="keer|maal", ct="cent", **_metric("meter", "gram|")),
+        named_amounts={5e5: "een half miljoen", 5e8: "een half miljard"}
+        | _decimal_parts("een twee drie vier vijf zes zeven acht negen", ("tiende",) * 2),
+        places_after_scale=1,
         to="tot|à",
+        versus="tegen",
         and_or="en|of",
         hours="uur",
         minutes="minuut|minuten",
@@ -593,6 +644,7 @@ LANGUAGES = {
         fillers="э ээ эээ э-э э-э-э эм мм ммм м-м хм",
         variants={"\u0301": "", "ё": "е", "Ё": "Е"},
         point="запятая|точка|и",
+        drops_point_after_zero=True,
         dot="точка",
         minus="минус",
         plus="плюс",
@@ -604,11 +656,11 @@ LANGUAGES = {
             "£": _declined("фунт"),
         },
         and_cents="и",
-        cents={"₽": "копейка|копейку|копейки|копеек", "£": "пенс|пенса|пенсов"}
-        | dict.fromkeys("$€", "цент|цента|центов"),
+        cents={"₽": _KOPECKS, "£": "пенс|пенса|пенсов"} | dict.fromkeys("$€", "цент|цента|центов"),
         scales={3: "тысяча|тысячи|тысяч", 6: "миллион|миллиона|миллионов", 9: "миллиард|миллиарда|миллиардов"},
-        abbreviations={"руб": "₽", "долл": "$", "тыс": "тысяч", "млн": "миллион", "млрд": "миллиард"},
+        abbreviations={"руб": "₽", "р": "₽", "долл": "$", "тыс": "тысяч", "млн": "миллион", "млрд": "миллиард"},
         units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм"))
+        | {"м": _declined("метр"), "см": _declined("сантиметр"), "коп": _KOPECKS}
         | {"г": f"{_declined('год')}|{_declined('грамм')}", "гг": f"годы|{_declined('год')}"},
         ranked_units=("г", "гг"),
         named_amounts={
@@ -620,11 +672,14 @@ LANGUAGES = {
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
         cardinal_endings={"-?(х|ух|ех|их|ых|ро|ти|ми|мя|и)": r"\1"},
         ordinal_variants=(*(("ый$|ой$", each) for each in _RUSSIAN_ENDINGS), ("третьего$", "третьему")),
+        places_after_scale=3,
         to="до",
+        versus="к",
         and_or="и|или",
         hours="час|часа|часов",
         minutes="минута|минуты|минут",
         divisible=_nouns("часа/час"),
+        split_units=_split_units(_declined("метр"), short="м"),
         between="между",
         number_sign="номер",
         one_is_article=False,
@@ -672,12 +727,20 @@ LANGUAGES = {
         cents={"₺": "kuruş", "$": "sent", "€": "sent", "£": "peni"},
         scales={3: "bin", 6: "milyon", 9: "milyar"},
         abbreviations={"tl": "₺"},
-        units=_units("derece", "santigrat {}", x="kat|kez", **_metric("metre", "gram|", centi="santi", milli="mili")),
+        units=_units(
+            "derece",
+            "santigrat {}",
+            x="kat|kez",
+            kr="kuruş",
+            krş="kuruş",
+            **_metric("metre", "gram|", centi="santi", milli="mili"),
+        ),
         named_amounts={5e5: "yarım milyon", 5e8: "yarım milyar"},
         to="ila|ile",
         and_or="ve|veya",
         hours="saat",
         minutes="dakika",
+        split_units=_split_units("metre"),
         number_sign="numara",
         ordinal_endings={"'?[ıiuü]?(nc[ıiuü])": r"\1"},
         # Before a vowel, as in 4'ü.
@@ -717,9 +780,11 @@ LANGUAGES = {
         spoken_currencies={"元": "块|块钱"},
         named_amounts={0.5: "半个"},
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
-        units=_units("度", "摄氏{}", x="倍", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
+        units=_units("度", "摄氏{}", x="倍", m="米", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
         tenths="|毛|角",
         to="到|至",
+        versus="比",
+        drawn="平",
         and_or="和|或",
         hours="小时|个小时",
         minutes="分钟",

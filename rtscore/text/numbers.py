@@ -24,6 +24,7 @@ from rtscore.text.amounts import (
     powers,
     spelt,
     with_half_after,
+    with_last_scale_unsaid,
     with_small_change,
     with_unit_inside,
 )
@@ -36,13 +37,14 @@ from rtscore.text.normalizers import DASHES, is_unspaced
 from rtscore.text.number_words import as_two_numbers, cardinals, is_common_fraction
 from rtscore.text.ranges import Joint, forms_of_range
 from rtscore.text.readings import AMOUNT, DURATION, NONE, TIME, Kind, Said, Sense, Shape, forms_as, shape_of
-from rtscore.text.spoken_numbers import has_digit, spoken_forms
+from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, as_score, has_digit, spoken_forms
 from rtscore.text.surroundings import AFTER_DIGITS, AnySurroundings, Surroundings, signs_by_name
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
+_COUNT = re.compile("[1-9][0-9]{0,2}")
 _AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
 _PART_OF_ONE = re.compile("0?[.,][0-9]{1,2}")
 _TO_HUNDREDTHS = re.compile(rf"([0-9]{{1,{MOST_DIGITS}}})[.,]([0-9]{{1,2}})")
@@ -99,7 +101,7 @@ class _Reading(NamedTuple):
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
-    # Whether `word` is a noun that the text's fraction changes, as in `a year and a half` and `half a year`.
+    # Whether `word` is a noun that is said inside the number or joined to it, as in `a year and a half`.
     is_split: bool = False
     # Of digits that have several readings, such as 9.50: their shape, which reading this is, and what shows it.
     shape: Shape | None = None
@@ -210,13 +212,21 @@ class _Reader:
         return [] if is_range or has_hours else [_Reading(at, at + 1, text)]
 
     def _with_fraction_or_noun(self, reading: _Reading) -> Iterator[_Reading]:
-        """1 1/2 and 1.5 years."""
+        """1 1/2, 1.5 years, 1,80m and 3 year."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._with_fraction_or_noun(mixed)
         is_amount = not reading.shape or (reading.kind is AMOUNT and AMOUNT in reading.sense.shown)
+        if (found := NUMBER_AND_UNIT.fullmatch(text)) and found[2] in self.language.split_units:
+            yield _Reading(first, last, found[1], word=found[2], is_split=True)
+        if (
+            _COUNT.fullmatch(text)
+            and self.language.singulars.get(following) == following
+            and not is_unspaced(following)
+        ):
+            yield _Reading(first, last + 1, text, word=following, is_split=True)
         if not is_amount or not following or text.isdecimal():
             return
         for end, noun in enumerate((following, f"{following}-{self.around.following(last)}"), last + 1):
@@ -293,7 +303,11 @@ class _Reader:
     def _ends(self, low: _Reading, first: int) -> Iterator[_Reading]:
         """The first's currency is said after the second's scale, so `$5-10 million` does not end at its 10."""
         for high in self._amounts_from(first):
-            if not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
+            # The first's currency makes the m of `$5-10m` a scale.
+            scaled = NUMBER_AND_UNIT.fullmatch(high.text) if _SIGN.search(low.text.replace("%", "")) else None
+            if scaled and not high.power and scaled[2] in self.language.money_scales:
+                yield high._replace(text=scaled[1], power=self.language.money_scales[scaled[2]])
+            elif not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
                 yield from self._with_sign_named(high)
         if has_digit(self.around.text(first)) and self.around.runs_on(first - 1):
             yield from self._times_and_fractions(first)
@@ -362,6 +376,10 @@ class _Reader:
             forms, value = forms_of_range(
                 self.code, low.amount, high.joint, high.amount, are_ordinals, self.may_be_said
             )
+        if high.joint == Joint(is_dash=True) and not (
+            low.power or high.power or self.around.is_measured(high.last - 1)
+        ):
+            forms |= as_score(self.code, low.text, high.text)
         if low.shape or high.shape:
             ends = [self.forms(end._replace(low=None)) for end in (low, high)]
             value = value or high.joint.value_of(self.code, [value for _, value in ends])
@@ -395,7 +413,9 @@ class _Reader:
         return (with_word | named | {value}, value) if with_word else (named, "")
 
     def _with_noun_inside(self, text: str, noun: str) -> Iterator[str]:
-        """`dos años y medio`, `half a mile` and `ein Meter achtzig`."""
+        """`dos años y medio`, `half a mile`, `ein Meter achtzig`, and `three-year`, which is one word."""
+        if _COUNT.fullmatch(text):
+            yield from joined(cardinals(self.code, int(text)), [noun])
         if (half := _AND_A_HALF.fullmatch(text)) and noun in self.language.singulars:
             yield from with_half_after(self.code, int(half[1]), noun)
         if _PART_OF_ONE.fullmatch(text) and noun in self.language.singulars:
@@ -464,6 +484,13 @@ class _Reader:
         singulars = {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if not has_noun}
         return forms | singulars, doubtful
 
+    def _short_forms(self, reading: _Reading, amount: Amount) -> frozenset[str]:
+        """Before a unit, the last word would count that: `two million five years ago`."""
+        if not amount.size or amount.polarity or amount.keeps_zeros or amount.sign == "%" or reading.word:
+            return frozenset()
+        forms = with_last_scale_unsaid(self.code, amount.size)
+        return frozenset() if forms and self.around.precedes_unit(reading.last - 1) else forms
+
     def _sifted(self, reading: _Reading, forms: frozenset[str]) -> _Sifted:
         """The forms that it has where it stands."""
         if reading.is_grouped:
@@ -474,6 +501,8 @@ class _Reader:
             doubtful |= forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
         elif amount and amount.size and amount.whole:
             doubtful |= forms & _in_one_breath(self.code, amount.whole, amount.fraction)
+        if amount and (short := self._short_forms(reading, amount)):
+            forms, doubtful = forms | short, doubtful | short
         if amount and self.language.lone_scale:
             forms, doubtful = self._sifted_as_dual(reading, amount, forms)
         if amount and self.language.needless_and and self.around.lacks_second_end(reading.first, reading.last):
@@ -623,12 +652,12 @@ def _bare_numbers(
 
 
 def _marked_singulars(words: Sequence[Word], code: str) -> Iterator[Number]:
-    """A scale with the `singular_mark` is one whatever follows it, which the other side's digits cannot know."""
-    language = LANGUAGES[code]
+    """A lone scale with the `singular_mark` is one whatever follows, which the other side's digits cannot know."""
+    language, scales = LANGUAGES[code], powers(code, False)
     for at, word in enumerate(words) if language.singular_mark else ():
-        if language.singular_mark in word.written and (
-            power := powers(code, False).get(word.text.removesuffix(language.dual_ending))
-        ):
+        power = language.singular_mark in word.written and scales.get(word.text.removesuffix(language.dual_ending))
+        before = words[at - 1].text if at else ""
+        if power and not has_digit(before) and number_spelt(code, before) is None:
             yield Number(at, at + 1, frozenset({f"={10**power}"}), "", lambda: Larger(frozenset(), frozenset()))
 
 

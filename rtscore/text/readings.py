@@ -12,7 +12,7 @@ from rtscore.text.amounts import amount_of, in_pairs, joined, keeps_zeros, spelt
 from rtscore.text.clock_times import as_a_range, duration, named_time
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
-from rtscore.text.spoken_numbers import dotted, spoken_forms, unless_said_for
+from rtscore.text.spoken_numbers import as_score, dotted, spoken_forms, unless_said_for
 
 _SHAPE = re.compile(r"([0-9]{1,15})([.,:])([0-9]{2,15})('\w+|[hu])?")
 _LAST_HOUR, _MINUTES = 24, 60
@@ -42,6 +42,8 @@ class Sense(NamedTuple):
     may_count: bool = False
     # Whether it follows a word such as `at`, so that `ten to eleven` is more likely a time than a range.
     is_cued: bool = False
+    # Whether it may be a score or a ratio, such as 21:19.
+    may_be_score: bool = False
 
 
 class Shape(NamedTuple):
@@ -102,6 +104,8 @@ def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
     # `9h` is not `neuf`, since its word for hours is written.
     mark = shape.ending if shape.ending and not ending else ":"
     forms, value = spoken_forms(code, f"{shape.whole}{mark}{shape.part}{ending}")
+    if shape.mark == ":" and not shape.ending and sense.may_be_score:
+        forms |= as_score(code, shape.whole, shape.part, may_be_time=hour <= _LAST_HOUR)
     if not sense.is_cued:
         # In digits, as `5 to 10`, it is a range even where the time is shown.
         forms -= {each for each in as_a_range(code, hour, minute) if TIME not in sense.shown or each[0].isdigit()}

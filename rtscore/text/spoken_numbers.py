@@ -17,6 +17,7 @@ from rtscore.text.amounts import (
     digit_by_digit,
     in_a_row,
     joined,
+    listed,
     names_of_amount,
     spelt,
     spelt_forms,
@@ -35,6 +36,7 @@ _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 _DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[0-9]{1,2})")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _LIKE_A_PERCENTAGE = re.compile("([1-9])-([0-9]{2})%")
+_POINTS = re.compile("0|[1-9][0-9]{0,2}")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
 _ORDINAL_IN_COMPOUND = re.compile(r"([0-9]{1,15})([^-0-9]+)-([^0-9]+)")
@@ -54,6 +56,21 @@ has_digit = re.compile("[0-9¼-¾⅐-⅞]").search
 def unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[str]:
     """Without the forms of other numbers: 20-1 is not `twenty one`."""
     return set(spelt(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
+
+
+@lru_cache(maxsize=1 << 10)
+def as_score(code: str, one: str, other: str, may_be_time: bool = False) -> frozenset[str]:
+    """`three nil`, `drei zu null` and `two all`. But `ten to eleven` is another time than 10:11."""
+    if not (_POINTS.fullmatch(one) and _POINTS.fullmatch(other)):
+        return frozenset()
+    language = LANGUAGES[code]
+    nil, joints = listed(code, language.nil), listed(code, language.versus)
+    ours, theirs = ({each, *cardinals(code, int(each)), *(nil if each == "0" else ())} for each in (one, other))
+    forms = joined(ours, joints - listed(code, language.to) if may_be_time else joints, theirs)
+    forms |= joined(nil if one == "0" else (), theirs) | joined(ours, nil if other == "0" else ())
+    # With a colon, unless that would be a time.
+    forms |= {f"{one}:{other}"} if len(other) != 2 else set()
+    return spelt(code, forms | joined(ours, listed(code, language.drawn) if one == other else ()))
 
 
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
@@ -250,4 +267,7 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
         forms = forms | ordinals(code, int(text)) | {f"=#{int(text)}"}
     one_by_one = _DIGITS_OF_CODE.sub(lambda found: " ".join(found[0]), text) if _CODE.fullmatch(text) else ""
     written = {value, one_by_one.replace("-", "") if " " in one_by_one else ""}
+    one, colon, other = text.partition(":")
+    if colon and not power and not value:
+        forms |= as_score(code, one, other)
     return spelt(code, forms | measured) | (written - {""}), value

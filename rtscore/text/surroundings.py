@@ -168,16 +168,21 @@ class Surroundings:
             return not (are_close(low, high) and sign == "%")
         is_round, is_small = (
             low % 5 == high % 5 == 0,
-            high <= _MOST_OF_SMALL_GUESS and high - low <= _WIDEST_SMALL_GUESS,
+            high <= _MOST_OF_SMALL_GUESS and high - low <= _WIDEST_SMALL_GUESS and not low % (high - low),
         )
         if has_thousands_mark:
             is_count = len(amount.whole) > 4 or self._sequel(last - 1) not in (_Sequel.LINK, _Sequel.PAUSE)
             return not (is_round or (is_small and is_count))
-        if not ((is_round or is_small) and self._precedes_plural(last - 1)):
-            return True
-        if low not in _CENTURIES:
-            return self._has_cue(first, self._cues.before_year) and not self.precedes_unit(last - 1)
-        return self._has_cue(first, f"{self._cues.before_year}|{self._cues.maybe_before_year}|{self.language.months}")
+        return not ((is_round or is_small) and self._precedes_plural(last - 1)) or self._is_year(first, last, low)
+
+    def _is_year(self, first: int, last: int, century: int) -> bool:
+        """Of words [first, last), which a plural follows."""
+        cues, has_unit = self._cues, self.precedes_unit(last - 1)
+        if century not in _CENTURIES:
+            return not has_unit and self._has_cue(first, cues.before_year)
+        if cues.before_guess and not has_unit:
+            return not self._has_cue(first, cues.before_guess)
+        return self._has_cue(first, f"{cues.before_year}|{cues.maybe_before_year}|{self.language.months}")
 
     def _precedes_plural(self, at: int) -> bool:
         following = self.following(at)
@@ -230,9 +235,10 @@ class Surroundings:
             return Sense(DURATION | (TIME if is_cued else NONE), DURATION)
         if sequel is _Sequel.HOURS:
             return self.sense_of_hours(at)
-        if is_cued or sequel in (_Sequel.TIME_MARK, _Sequel.PAUSE) or self._is_beside_time(at):
+        if is_cued or sequel is _Sequel.TIME_MARK or self._is_beside_time(at):
             return Sense(TIME, TIME, is_cued=is_cued)
-        return Sense(TIME, NONE, sequel is _Sequel.COUNTED and not self._may_follow_time_cue(at))
+        may_count = sequel is _Sequel.COUNTED and not self._may_follow_time_cue(at)
+        return Sense(TIME, TIME if sequel is _Sequel.PAUSE else NONE, may_count, may_be_score=True)
 
     def _sense_of_decimal(self, at: int, shape: Shape) -> Sense:
         sequel = self._shared_sequel(at)
@@ -256,6 +262,8 @@ class Surroundings:
         if _YEAR.fullmatch(self.text(at)) and self._follows(at, self._cues.before_year):
             return Sense(AMOUNT, shown, may_count=True)
         may_be_time = shape.is_clock and (sequel is not _Sequel.COUNTED or self._may_follow_time_cue(at))
+        if shape.is_clock and sequel is not _Sequel.COUNTED and self._is_likely_time(at):
+            shown |= TIME
         may_count, is_cued = sequel in (_Sequel.COUNTED, _Sequel.OTHER), self._has_cue(at, self._cues.before_time)
         return Sense(AMOUNT | (TIME if may_be_time else NONE), shown, may_count, is_cued)
 
@@ -283,6 +291,12 @@ class Surroundings:
         if self.code != "en" and self._has_cue(at, self._cues.before_time):
             return True
         return self.language.decimal_mark == "," and self.code != "es" and bool(self._clocks_beside(at))
+
+    def _is_likely_time(self, at: int) -> bool:
+        """But not in `start at 14.30 a month`."""
+        return self._has_cue(at, self._cues.often_before_time) and self.following(at) not in listed(
+            self.code, self._cues.per
+        )
 
     def _is_beside_time(self, at: int) -> bool:
         """Whether the other end of its range has a mark or ending of a time, or a colon that this one lacks."""
@@ -321,7 +335,8 @@ class Surroundings:
         return any(self._follows(each, cues) for each in self._with_start(at))
 
     def _may_follow_time_cue(self, at: int) -> bool:
-        return self._has_cue(at, f"{self._cues.before_time}|{self._cues.maybe_before_time}")
+        cues = self._cues
+        return self._has_cue(at, f"{cues.before_time}|{cues.often_before_time}|{cues.maybe_before_time}")
 
     def _other_end(self, at: int, by: int) -> int | None:
         """The word that a dash, `to` or `and` joins to this one, forwards or backwards."""
@@ -417,4 +432,4 @@ class AnySurroundings(Surroundings):
         return Sense(TIME | DURATION, ANY)
 
     def sense(self, at: int, shape: Shape) -> Sense:
-        return Sense(ANY if shape.is_clock else AMOUNT | LABEL, ANY, is_cued=True)
+        return Sense(ANY if shape.is_clock else AMOUNT | LABEL, ANY, is_cued=True, may_be_score=True)

@@ -67,13 +67,14 @@ SIDE_BY_SIDE = {
     "twenty 1=twenty one;20 one=twenty one;twenty 1st=twenty first;twenty 5%=twenty five percent;"
     "20 1,500=twenty one thousand five hundred;1,002 100=one thousand two hundred;"
     "two hundred 1,000=two hundred thousand;4:30 5=four thirty five;$2.50 5=two fifty five;Q20 1=q twenty one;"
-    "10-20 5=ten to twenty five;twenty $5 to $30=twenty five to thirty dollars;twenty uh 1=twenty one",
+    "10-20 5=ten to twenty five;twenty $5 to $30=twenty five to thirty dollars;twenty uh 1=twenty one;"
+    "twenty 1-0=twenty one nil;twenty 3 year=twenty three year",
     "zh": "20 1=二十一;3 15=三十五;100 5=一百五",
     "fr": "2 1 000=deux mille;4 22=quatre vingt deux;deux 100=deux cent",
     "ru": "20 5=двадцать пятый;2 5=две пятых",
-    "ar": "5 10=خمسة عشر",
+    "ar": "5 10=خمسة عشر;ثلاثون 1000=ثلاثون ألفاً",
     "tr": "%20 5=yüzde yirmi beş;iki 100=iki yüz",
-    "de": "im Jahr 2000 zwei Männer=im Jahr zweitausend zwei Männer",
+    "de": "zwei 100:1=zwei hundert zu eins;im Jahr 2000 zwei Männer=im Jahr zweitausend zwei Männer",
 }
 
 
