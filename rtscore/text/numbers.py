@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import product
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 from rtscore.text.amounts import (
     MOST_DIGITS,
     SIGN,
+    Amount,
     MayBeSaid,
     amount_of,
     as_one_number,
@@ -23,6 +24,7 @@ from rtscore.text.amounts import (
     powers,
     spelt,
     with_half_after,
+    with_last_scale_unsaid,
     with_small_change,
     with_unit_inside,
 )
@@ -35,13 +37,14 @@ from rtscore.text.normalizers import DASHES, is_unspaced
 from rtscore.text.number_words import as_two_numbers, cardinals, is_common_fraction
 from rtscore.text.ranges import Joint, forms_of_range
 from rtscore.text.readings import AMOUNT, DURATION, NONE, TIME, Kind, Said, Sense, Shape, forms_as, shape_of
-from rtscore.text.spoken_numbers import has_digit, spoken_forms
+from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, as_score, has_digit, spoken_forms
 from rtscore.text.surroundings import AFTER_DIGITS, AnySurroundings, Surroundings, signs_by_name
 
 _SIGN, _SCALE_AND_SIGN = re.compile(SIGN), re.compile(rf"[a-z]*{SIGN}(?:'\w+)?")
 _FIRST_GROUP, _GROUP = re.compile(rf"[-+]?{SIGN}?[1-9][0-9]{{0,2}}"), re.compile(rf"[0-9]{{3}}(,[0-9]+)?{SIGN}?")
 _THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 _WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
+_COUNT = re.compile("[1-9][0-9]{0,2}")
 _AND_A_HALF = re.compile("([1-9][0-9]{0,2})(?:[.,]50?| ?½| 1/2)")
 _PART_OF_ONE = re.compile("0?[.,][0-9]{1,2}")
 _TO_HUNDREDTHS = re.compile(rf"([0-9]{{1,{MOST_DIGITS}}})[.,]([0-9]{{1,2}})")
@@ -58,6 +61,9 @@ _WORDS_OF_NEIGHBOUR = 4
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
 # In capitals, these are millions and billions even without a currency.
 _SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
+
+# A number's forms, and those of them that are `Number.doubtful`.
+_Sifted = tuple[frozenset[str], frozenset[str]]
 
 
 class Larger(NamedTuple):
@@ -95,7 +101,7 @@ class _Reading(NamedTuple):
     joint: Joint = Joint()
     # Whether the text is digits in groups, as those of a telephone number are.
     is_grouped: bool = False
-    # Whether `word` is a noun that the text's fraction changes, as in `a year and a half` and `half a year`.
+    # Whether `word` is a noun that is said inside the number or joined to it, as in `a year and a half`.
     is_split: bool = False
     # Of digits that have several readings, such as 9.50: their shape, which reading this is, and what shows it.
     shape: Shape | None = None
@@ -206,13 +212,21 @@ class _Reader:
         return [] if is_range or has_hours else [_Reading(at, at + 1, text)]
 
     def _with_fraction_or_noun(self, reading: _Reading) -> Iterator[_Reading]:
-        """1 1/2 and 1.5 years."""
+        """1 1/2, 1.5 years, 1,80m and 3 year."""
         first, last, text = reading.first, reading.last, reading.text
         following = self._next(reading)
         if text.isdigit() and _FRACTION.fullmatch(following):
             yield (mixed := _Reading(first, last + 1, f"{text} {following}"))
             yield from self._with_fraction_or_noun(mixed)
         is_amount = not reading.shape or (reading.kind is AMOUNT and AMOUNT in reading.sense.shown)
+        if (found := NUMBER_AND_UNIT.fullmatch(text)) and found[2] in self.language.split_units:
+            yield _Reading(first, last, found[1], word=found[2], is_split=True)
+        if (
+            _COUNT.fullmatch(text)
+            and self.language.singulars.get(following) == following
+            and not is_unspaced(following)
+        ):
+            yield _Reading(first, last + 1, text, word=following, is_split=True)
         if not is_amount or not following or text.isdecimal():
             return
         for end, noun in enumerate((following, f"{following}-{self.around.following(last)}"), last + 1):
@@ -289,7 +303,11 @@ class _Reader:
     def _ends(self, low: _Reading, first: int) -> Iterator[_Reading]:
         """The first's currency is said after the second's scale, so `$5-10 million` does not end at its 10."""
         for high in self._amounts_from(first):
-            if not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
+            # The first's currency makes the m of `$5-10m` a scale.
+            scaled = NUMBER_AND_UNIT.fullmatch(high.text) if _SIGN.search(low.text.replace("%", "")) else None
+            if scaled and not high.power and scaled[2] in self.language.money_scales:
+                yield high._replace(text=scaled[1], power=self.language.money_scales[scaled[2]])
+            elif not (_SIGN.search(low.text) and self._next(high) in powers(self.code, False)):
                 yield from self._with_sign_named(high)
         if has_digit(self.around.text(first)) and self.around.runs_on(first - 1):
             yield from self._times_and_fractions(first)
@@ -358,6 +376,10 @@ class _Reader:
             forms, value = forms_of_range(
                 self.code, low.amount, high.joint, high.amount, are_ordinals, self.may_be_said
             )
+        if high.joint == Joint(is_dash=True) and not (
+            low.power or high.power or self.around.is_measured(high.last - 1)
+        ):
+            forms |= as_score(self.code, low.text, high.text)
         if low.shape or high.shape:
             ends = [self.forms(end._replace(low=None)) for end in (low, high)]
             value = value or high.joint.value_of(self.code, [value for _, value in ends])
@@ -391,7 +413,9 @@ class _Reader:
         return (with_word | named | {value}, value) if with_word else (named, "")
 
     def _with_noun_inside(self, text: str, noun: str) -> Iterator[str]:
-        """`dos años y medio`, `half a mile` and `ein Meter achtzig`."""
+        """`dos años y medio`, `half a mile`, `ein Meter achtzig`, and `three-year`, which is one word."""
+        if _COUNT.fullmatch(text):
+            yield from joined(cardinals(self.code, int(text)), [noun])
         if (half := _AND_A_HALF.fullmatch(text)) and noun in self.language.singulars:
             yield from with_half_after(self.code, int(half[1]), noun)
         if _PART_OF_ONE.fullmatch(text) and noun in self.language.singulars:
@@ -424,25 +448,65 @@ class _Reader:
             return frozenset(each for each in forms if each.endswith(names)) | self._prices(reading), value
         return forms, value
 
-    def _sifted(self, reading: _Reading, forms: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
-        """The forms that it has where it stands, and those of them that are `Number.doubtful`."""
+    def _whole_amounts(self, reading: _Reading) -> Iterator[Amount]:
+        """It, or the ends of its range. The sign of `by 2025 to 30%` may not be its first number's."""
+        if low := reading.low:
+            ends = [low.amount, reading.amount] if reading.joint.is_dash else [reading.amount]
+        else:
+            found = _WITH_DASH.fullmatch(reading.text)
+            ends = [(each, reading.power) for each in (found.groups() if found and found[2] else [reading.text])]
+        amounts = [amount for end in ends if (amount := amount_of(self.code, *end))]
+        sign = max((each.sign for each in amounts), default="")
+        return (each._replace(sign=sign) for each in amounts if each.size and not each.fraction)
+
+    def _sifted_in_pairs(self, reading: _Reading, forms: frozenset[str]) -> _Sifted:
         doubtful = frozenset[str]()
-        amount = None if reading.low or reading.is_grouped else amount_of(self.code, *reading.amount)
-        if amount and amount.size and not amount.fraction and (pairs := _pairs(self.code, int(amount.whole))):
-            doubtful = frozenset(each for each in forms if any(pair in each for pair in pairs))
+        for amount in self._whole_amounts(reading):
+            if not (pairs := _pairs(self.code, int(amount.whole))):
+                continue
             if not self.around.may_be_said_in_pairs(reading.first, reading.last, amount):
-                forms -= doubtful
-        elif reading.shape and not reading.low:
-            doubtful = forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
+                forms = frozenset(each for each in forms if not any(pair in each for pair in pairs))
+            elif reading.low or "-" in reading.text[1:]:
+                # A pause may stand for a dash that goes unsaid, as in `twenty twenty, twenty thirty`.
+                joints = reading.joint.said(self.code)
+                pairs = spelt(self.code, joined(joints, pairs) | joined(pairs, joints))
+            doubtful |= {each for each in forms if any(pair in each for pair in pairs)}
+        return forms, doubtful
+
+    def _sifted_as_dual(self, reading: _Reading, amount: Amount, forms: frozenset[str]) -> _Sifted:
+        """A scale with the dual's short ending is two before its noun, and one before any other word."""
+        lone, ending = self.language.lone_scale, self.language.dual_ending
+        has_noun = bool(amount.sign) or self.around.precedes_noun(reading.last - 1)
+        # Before an `and` it is the singular, and before an `n` part of the dual's full ending.
+        doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
+        if has_noun is False:
+            forms -= {each for each in doubtful if re.search(f"{lone}{ending}$", each)}
+        singulars = {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if not has_noun}
+        return forms | singulars, doubtful
+
+    def _short_forms(self, reading: _Reading, amount: Amount) -> frozenset[str]:
+        """Before a unit, the last word would count that: `two million five years ago`."""
+        if not amount.size or amount.polarity or amount.keeps_zeros or amount.sign == "%" or reading.word:
+            return frozenset()
+        forms = with_last_scale_unsaid(self.code, amount.size)
+        return frozenset() if forms and self.around.precedes_unit(reading.last - 1) else forms
+
+    def _sifted(self, reading: _Reading, forms: frozenset[str]) -> _Sifted:
+        """The forms that it has where it stands."""
+        if reading.is_grouped:
+            return forms, frozenset()
+        amount = None if reading.low else amount_of(self.code, *reading.amount)
+        forms, doubtful = self._sifted_in_pairs(reading, forms)
+        if reading.shape and not reading.low:
+            doubtful |= forms & _in_one_breath(self.code, reading.shape.whole, reading.shape.part)
         elif amount and amount.size and amount.whole:
-            doubtful = forms & _in_one_breath(self.code, amount.whole, amount.fraction)
-        if amount and (lone := self.language.lone_scale):
-            ending = self.language.dual_ending
-            # No singular has this ending before its noun.
-            is_alone = not (amount.sign or self.around.precedes_unit(reading.last - 1))
-            # Before an `and` it is the singular, and before an `n` part of the dual's full ending.
-            doubtful = frozenset(filter(re.compile(f"{lone}{ending}(?![نو])").search, forms))
-            forms |= {each + ending for each in filter(re.compile(f"{lone}$").search, forms) if is_alone}
+            doubtful |= forms & _in_one_breath(self.code, amount.whole, amount.fraction)
+        if amount and (short := self._short_forms(reading, amount)):
+            forms, doubtful = forms | short, doubtful | short
+        if amount and self.language.lone_scale:
+            forms, doubtful = self._sifted_as_dual(reading, amount, forms)
+        if amount and self.language.needless_and and self.around.lacks_second_end(reading.first, reading.last):
+            forms = frozenset(filterfalse(re.compile(self.language.needless_and).search, forms))
         return forms, doubtful
 
     def number(self, reading: _Reading) -> Number:
@@ -587,6 +651,16 @@ def _bare_numbers(
                 yield cut.number(reading)._replace(first=first, last=last)
 
 
+def _marked_singulars(words: Sequence[Word], code: str) -> Iterator[Number]:
+    """A lone scale with the `singular_mark` is one whatever follows, which the other side's digits cannot know."""
+    language, scales = LANGUAGES[code], powers(code, False)
+    for at, word in enumerate(words) if language.singular_mark else ():
+        power = language.singular_mark in word.written and scales.get(word.text.removesuffix(language.dual_ending))
+        before = words[at - 1].text if at else ""
+        if power and not has_digit(before) and number_spelt(code, before) is None:
+            yield Number(at, at + 1, frozenset({f"={10**power}"}), "", lambda: Larger(frozenset(), frozenset()))
+
+
 def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) -> Iterator[Number]:
     """Each, and each with the word before it where the two are said as one: `de 1 %` is `d'un pour cent`."""
     language = LANGUAGES[code]
@@ -599,7 +673,8 @@ def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) 
 
 
 def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
-    return _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
+    yield from _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
+    yield from _marked_singulars(words, code)
 
 
 class _TooManyFormsError(Exception):
