@@ -172,7 +172,10 @@ class _Tabulator:
         alike: dict[tuple[str, str], list[_Source]] = {}
         for task in self.asked.tasks or headlines:
             for source in self.sources(task):
-                for measure in self.asked.measures_of(task) or [headlines[task]]:
+                asked, result = self.asked.measures_of(task) or [headlines[task]], next(iter(source.results.values()))
+                # A measure such as RMSE is never shown without those that say how much it covers.
+                beside = [each for measure in asked for each in measure_named(measure, result).beside]
+                for measure in dict.fromkeys([*asked, *beside]):
                     group = self.studies[task].metric.name if self.asked.columns == "task" else task
                     alike.setdefault((group, measure), []).append(source)
                     yield self.column(source.name, measure, [source])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain, product
 
 import numpy as np
 
@@ -13,15 +14,29 @@ from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.reading import SPEECH
 from rtscore.model.table import Table
-from rtscore.model.times import SECOND
+from rtscore.model.times import SECOND, Integers
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.text.tags import TAG, mark_tags
 
 _SILENCE = re.compile(
     r"[<\[(]?(sil|silence|silent|no[nt]?[-_ ]?speech|no[-_ ]?energy|noise|music)[>\])]?", re.IGNORECASE
 )
+_QUIET = "quiet", "pause", "background", "bg", "idle", "none", "other", "nobody", "sp", "inactive", "unvoiced"
+_SPOKEN = "voice", "voiced", "vocal", "active", "speaking", "talking", "talk", "sound", "sounding", "spoken"
 # A detector's two answers, the one for speech last. Each could name two speakers as well.
-_ANSWERS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("ns", "s"), ("n", "s"))
+_ANSWERS: tuple[tuple[str, str], ...] = (
+    ("0", "1"),
+    ("-1", "1"),
+    ("false", "true"),
+    ("no", "yes"),
+    ("ns", "s"),
+    ("n", "s"),
+)
+_ANSWERS += (("off", "on"), ("f", "t"), ("n", "y"), ("u", "v"), ("uv", "v"), ("nv", "v"), ("negative", "positive"))
+_ANSWERS += tuple(product(_QUIET, _SPOKEN))
+# As in inactive and no_voice.
+_DENIAL = re.compile("^(?:no[nt]?|un|in)[-_ ]?")
+_WORD = re.compile(r"\D{2,}")
 _READ_BY_TOOLS = {"rttm", "mdtm", "Annotation"}
 _COVERED = 0.99
 _NEARLY_COVERED = 0.9
@@ -48,6 +63,10 @@ def is_no(label: str) -> bool:
     return _plain(label) in ("0", "false", "no") or is_silence(label)
 
 
+def _are_frames(lengths: Integers) -> bool:
+    return bool(len(lengths) >= 10 and np.mean(np.abs(lengths - np.median(lengths)) <= _ROUNDING) >= 0.9)
+
+
 def tile(turns: Transcript, *, by_label: bool = False) -> bool:
     """Whether turns follow one another with hardly a pause, or would but for some that were lost."""
     lanes: list[Array] = [turns.channel.codes, turns.recording.codes]
@@ -59,10 +78,9 @@ def tile(turns: Transcript, *, by_label: bool = False) -> bool:
     if not follows.any():
         return False
     amiss = np.abs(gaps).sum() / max(lengths.sum(), 1)
-    are_frames = len(turns) >= 10 and np.mean(np.abs(lengths - np.median(lengths)) <= _ROUNDING) >= 0.9
     # Turns that begin together are several lanes of frames, as of speakers.
     touch = np.mean(gaps <= _ROUNDING) >= 0.5 and np.diff(turns.start[order])[follows].all()
-    return bool(amiss <= 1 - _COVERED or (touch and (are_frames or amiss <= 1 - _NEARLY_COVERED)))
+    return bool(amiss <= 1 - _COVERED or (touch and (_are_frames(lengths) or amiss <= 1 - _NEARLY_COVERED)))
 
 
 def _fill_the_time(turns: Transcript) -> bool:
@@ -74,7 +92,9 @@ def _answer_for_speech(labels: set[str]) -> str | None:
     """The label that would mean speech, if these could be a detector's answers."""
     if "speech" in labels and len(labels) > 1:
         return "speech"
-    return next((yes for no, yes in _ANSWERS if no in labels and labels <= {no, yes}), None)
+    denied = (yes for no in labels for yes in labels if _DENIAL.sub("", no) == yes != no and len(yes) > 2)
+    known = (yes for no, yes in _ANSWERS if no in labels and labels <= {no, yes})
+    return next(chain(denied if len(labels) == 2 else (), known), None)
 
 
 def are_answers(labels: Collection[str]) -> bool:
@@ -118,14 +138,25 @@ def _with_scores(table: Transcript, origin: Origin) -> Transcript:
     return table
 
 
+def _are_frames_of_two_words(table: Transcript, names: Collection[str]) -> bool:
+    """Whatever the words mean. A diarizer numbers its speakers, and joins its frames into turns."""
+    if not (len(names) == len(table.speaker.names) == 2 and all(map(_WORD.fullmatch, names))):
+        return False
+    turns = table.turns
+    lengths, labels = turns.end - turns.start, turns.speaker.codes[np.lexsort((turns.start, turns.recording.codes))]
+    are_short = _are_frames(lengths) and np.median(lengths) <= SECOND
+    return bool(are_short and np.mean(np.diff(labels) == 0) > 0.5 and tile(turns))
+
+
 def _defer_undecided(table: Transcript, origin: Origin) -> None:
     names = [name for name in table.speaker.names if name and not is_silence(name)]
-    if len(names) > 10 or not (yes := _answer_for_speech(set(map(_plain, names)))):
+    if len(names) > 10 or "words" in table.facts:
         return
-    if "words" not in table.facts and _fill_the_time(table.of_kind(Kind.TURN, Kind.GAP)):
+    yes = _answer_for_speech(set(map(_plain, names)))
+    if (yes and _fill_the_time(table.of_kind(Kind.TURN, Kind.GAP))) or _are_frames_of_two_words(table, names):
         origin.faults[SPEECH] = InputError(
             f"turns labelled {first_few(sorted(names))} fill all the time, so some may mean that nobody speaks. Name "
-            f"those that are speech, as in --speech-labels {yes}, or all of them if they are speakers",
+            f"those that are speech, as in --speech-labels {yes or 'LABEL'}, or all of them if they are speakers",
             origin.name,
         )
 

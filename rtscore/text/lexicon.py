@@ -142,6 +142,9 @@ class Lexicon:
         follows_space = self._counts_spaces
         for word, written, is_filler in self._normalised(token.removeprefix(OPTIONAL)):
             optional = IS_OPTIONAL if is_filler or token[0] == OPTIONAL else 0
+            # Where it cannot mark a fragment, the hyphen of -Yes is the dash of a dialogue.
+            if word[0] == "-" and word[1:2].isalpha() and self._normalize == "basic" and not markup:
+                word = word[1:]
             # The English normaliser writes "minus one" as -one.
             fragment = markup and _is_fragment(word) and not (self._normalize == "english" and word[0] == "-")
             pieces = characters_of(word, self._keep_latin) if self._splits else [word]

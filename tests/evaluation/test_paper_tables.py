@@ -197,3 +197,14 @@ def test_mistakes_are_refused_at_their_line(evaluated, keys, cause):
     systems = {name: (east, west, {"site": "North"}) for name, (east, west, _) in TWO.items()}
     with pytest.raises(InputError, match=rf"plan.toml:\d+: .*{cause}"):
         evaluated(systems, table("table", **keys))
+
+
+def test_rmse_is_never_shown_without_deletions_and_false_alarms(write):
+    rows = [f"{at / 2},{2000 + at},3000,1600\n" for at in range(20)]
+    write("ref.csv", "time,x,y,z\n" + "".join(rows))
+    write("shy.csv", "time,x,y,z\n" + rows[0])
+    plan = 'task = [{name = "s", metric = "sloc", reference = "ref.csv"}]\ntable = [{name = "Paper"}]\n'
+    plan += 'system = [{name = "all", hypothesis = "ref.csv"}, {name = "shy", hypothesis = "shy.csv"}]\n'
+    (paper,) = rtscore.evaluate(write("plan.toml", plan)).tables
+    assert [each.measure for each in paper.columns] == ["rmse", "deletion_rate", "false_alarm_rate"]
+    assert paper.columns[1].entries["shy"].value > 0.9

@@ -91,3 +91,18 @@ def test_unread_scores_for_each_speaker_stop_der_too():
     records = [{"speaker": who, "start": a, "end": b, "y_hat": said} for who in "AB" for a, b, said in rows(0.9, 0.1)]
     with pytest.raises(InputError, match="y_hat"):
         rtscore.der(REFERENCE, records)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "step"),
+    [
+        *[(*each, 2) for each in [("active", "inactive"), ("Voice", "Non-voice"), ("talking", "pause"), ("on", "off")]],
+        ("parole", "rien", 0.1),
+    ],
+)
+def test_any_two_answers_that_fill_the_time_need_the_one_for_speech(yes, no, step):
+    rows = [(yes if at // 4 % 2 else no, at * step, (at + 1) * step) for at in range(16)]
+    reference = [("A", 4 * step, 8 * step), ("A", 12 * step, 16 * step)]
+    with pytest.raises(InputError, match="--speech-labels"):
+        rtscore.sad(reference, rows)
+    assert rtscore.sad(reference, rows, speech_labels=[yes]).error_rate == 0

@@ -291,3 +291,16 @@ def test_a_turn_given_word_for_word_with_its_own_times_keeps_its_words(seed):
     # The other's word has the same middle, and begins first.
     slices = rtscore.wer([("A", *turn), ("B", start - 0.1, start + 0.4, "yeah")], [("x", *turn)], by="speaker").slices
     assert (slices["speaker"]["A"].errors, slices["speaker"]["B"].deletions) == (0, 1)
+
+
+@pytest.mark.parametrize("seconds", [15, 30, 44])
+def test_chunks_gain_nothing_over_no_times(seconds):
+    chance = random.Random(seconds)
+    reference = [(chance.choice("ABC"), at, at + 1.9, random_text(chance, 4, 6, "abcdefgh")) for at in range(0, 90, 2)]
+    chunks = {}
+    for _, start, _, text in reference:
+        heard = [chance.choice("abcdefgh") for word in text.split() for _ in range(chance.choice([0, 1, 1, 2]))]
+        chunks.setdefault(start // seconds * seconds, []).extend(heard if chance.random() < 0.5 else text.split())
+    hypothesis = [("x", start, start + seconds, " ".join(words)) for start, words in chunks.items()]
+    untimed = rtscore.wer(reference, [in_onset_order(hypothesis)]).errors
+    assert rtscore.wer(reference, hypothesis).errors == untimed > rtscore.wer(reference, hypothesis, collar=2).errors

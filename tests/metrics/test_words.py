@@ -255,3 +255,8 @@ def test_score_leaves_out_untimed_orc_on_a_long_meeting_and_says_so():
     short, long = (rtscore.score(each, each) for each in (spoken[:600], spoken))
     assert set(short) - set(long) == {"orcwer"}
     assert any("orcwer was left out" in each for each in long.warnings)
+
+
+def test_the_dashes_of_a_dialogue_are_no_part_of_its_words():
+    plain, dashed = ["are you coming yes I am"], ["-Are you coming? -Yes, I am."]
+    assert rtscore.wer(plain, dashed).errors == rtscore.wer(dashed, plain).errors == 0
