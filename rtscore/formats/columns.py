@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from rtscore.formats import activity, row_ids
 from rtscore.formats.characters import composed, with_plain_spaces
+from rtscore.formats.day_fractions import defer_days
 from rtscore.formats.headers import (
     OFFSET_RANK,
     POINT_NUMBERS,
@@ -221,6 +222,7 @@ def from_headed(origin: Origin, lines: Lines, table: Iterable[tuple[str, Cells]]
         if error.line or not unknown:
             raise
         raise InputError(f"{error.message} (not understood: {first_few(unknown, 10)})", error.file) from None
+    defer_days(origin, rows)
     if isinstance(rows, Transcript) and "text" not in columns and "word" not in columns:
         if "activity" in columns:
             rows = activity.with_decisions(rows, _as_texts(columns["activity"]))

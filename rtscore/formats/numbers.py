@@ -23,7 +23,7 @@ _CLOCK = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:\.\d*)?)")
 # One mark before three digits may group thousands or begin decimals.
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # As a workbook's times are spelt if they have no seconds.
-_WHOLE_MINUTES = re.compile(r"\d+h\d\d")
+WHOLE_MINUTES = re.compile(r"(\d{1,9})h(\d\d)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?")
 _DECIMAL_MARK = re.compile(r"[^:]*([.,])\d+(e[-+]?\d+)?", re.IGNORECASE)
 
@@ -132,8 +132,7 @@ class Spellings:
             is_decimal_mark = shown == {"."} or not (shown or self._points_may_group)
         return parse_number(text) if is_decimal_mark else math.nan
 
-    @staticmethod
-    def fault(meaning: str, text: str, hint: str = "") -> str:
+    def fault(self, meaning: str, text: str, hint: str = "") -> str:
         """What to say of a text that has no value."""
         if not text:
             return f"the {meaning} is missing. Fill it in"
@@ -143,8 +142,8 @@ class Spellings:
                 f"the {meaning} {quoted(text)} could hold a decimal or a thousands {mark}. Write it as "
                 f"{whole}{fraction} or {whole}.{fraction}0, and the others likewise"
             )
-        if _WHOLE_MINUTES.fullmatch(text):
-            remedy = "Write seconds, or h:mm:ss as text"
+        if WHOLE_MINUTES.fullmatch(text):
+            remedy = f"Write seconds, or if all are hours and minutes, pass {self._origin.option('time-unit')} min"
             return f"the {meaning} {quoted(text)} may be a typed m:ss that was taken for hours. {remedy}"
         return f"the {meaning} {quoted(text)} is not a finite number. Write it like 1234.5" + (hint and f". {hint}")
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from rtscore.model.options import Options, option
 
-_NAMED_UNITS = {"s": 1.0, "cs": 0.01, "ms": 0.001}
+_NAMED_UNITS = {"s": 1.0, "cs": 0.01, "ms": 0.001, "min": 60.0, "days": 86400.0}
 _SAMPLE_RATE = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(k?)hz")
-_TIME_UNITS = "s|ms|cs|16000Hz"
+_TIME_UNITS = "s|ms|cs|min|days|16000Hz"
 
 
 def seconds_in(unit: str) -> float:
-    """The length of `s`, `ms`, `cs`, or of one sample at a rate such as `16000Hz`."""
+    """The length of `s`, `ms`, `cs`, `min`, `days`, or of one sample at a rate such as `16000Hz`."""
     unit = unit.strip().lower()
     if unit in _NAMED_UNITS:
         return _NAMED_UNITS[unit]

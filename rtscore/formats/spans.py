@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rtscore.formats.numbers import MISSING, Cells, Lines, Spellings, plain_numbers, spelling
+from rtscore.formats.numbers import MISSING, WHOLE_MINUTES, Cells, Lines, Spellings, plain_numbers, spelling
 from rtscore.formats.source import Origin
 from rtscore.model import limits
 from rtscore.model.labels import Labels
@@ -22,6 +22,7 @@ _UNIT_NAMES = {
     1e-6: "us µs μs usec micros microseconds",
     1e-9: "ns nanos nanoseconds",
     60.0: "min mins minutes",
+    86400.0: "days",
 }
 SECONDS_IN = {name: seconds for seconds, names in _UNIT_NAMES.items() for name in names.split()}
 # The unit of a column that counts samples or frames, whose length only the user knows.
@@ -31,6 +32,8 @@ LONG_TURN, _LONG_TEXT = 500, 15
 _FEWEST_ENDS = 3
 
 _WITH_UNIT = re.compile(rf"(.*\d)\s*({'|'.join(SECONDS_IN)})", re.IGNORECASE)
+# As Python and pandas write a timedelta.
+_DAYS_AND_CLOCK = re.compile(r"(\d{1,4}) days?,? (\d\d?:\d\d:[\d.]+)")
 _LETTER = re.compile(r"[^\W\d]")
 _NO_NAME = MISSING | {"inf", "-inf"}
 
@@ -54,6 +57,10 @@ def _seconds(origin: Origin, labels: Labels, spellings: Spellings, stated: float
     def value(text: str) -> float:
         # NIST marks an estimated time with a star.
         text = text.rstrip("*")
+        if days := _DAYS_AND_CLOCK.fullmatch(text):
+            return int(days[1]) * SECONDS_IN["days"] + value(days[2])
+        if origin.time_unit == SECONDS_IN["min"] and (minutes := WHOLE_MINUTES.fullmatch(text)):
+            return (60 * int(minutes[1]) + int(minutes[2])) * scale
         if with_unit := _WITH_UNIT.fullmatch(text):
             return spellings.value(with_unit[1]) * origin.seconds_per_unit(SECONDS_IN[with_unit[2].lower()])
         return spellings.value(text) * (origin.seconds_per_unit(1.0) if ":" in text else scale)

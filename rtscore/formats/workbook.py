@@ -53,9 +53,9 @@ def _have_seconds(times: Sequence[float]) -> bool:
 def _text(cell: object, has_seconds: bool) -> str:
     if (seconds := _seconds(cell)) is not None:
         hours, minutes = divmod(int(seconds // 60), 60)
-        if seconds and not (has_seconds or seconds % 60):
+        if not (has_seconds or seconds % 60):
             # A spreadsheet takes 1:30 for an hour and a half, whatever was meant. So spelt, it is no time to score by.
-            return f"{hours}h{minutes:02d}"
+            return f"{hours}h{minutes:02d}" if seconds else "0"
         return f"{hours}:{minutes:02d}:{seconds % 60:09.6f}".rstrip("0").rstrip(".")
     if isinstance(cell, CellError):
         return cell.value
