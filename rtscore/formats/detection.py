@@ -61,6 +61,8 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
+    from rtscore.formats.folded_lines import note_folded_words
+    from rtscore.formats.stray_numbers import note_edge_numbers
     from rtscore.formats.titles import doubt_titles
     from rtscore.formats.unread_times import UNREAD_TIMES, line_of_stamps
     from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
@@ -91,6 +93,8 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
     if not plain_text:
         doubt_titles(source)
+        note_folded_words(source)
+        note_edge_numbers(source, source.lines(), f"pass {option} lines")
     source.note(ASSUMED_PLAIN)
     return _named("lines", source)
 

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken
@@ -26,6 +27,8 @@ _SHORTEST_HALF = 3
 # The first only ever breaks a word.
 _SOFT_HYPHEN, _TYPESET_HYPHEN = "\u00ad", "\u2010"
 _BROKEN_OFF = re.compile(rf"[^\W\d_]-[,.]? +(?!(?:{'|'.join(_CONJUNCTIONS)})\b)\S")
+_ON_ONE_LINE = "Write the halves on one line: as one word if they are, or else with a space after the hyphen"
+_place = attrgetter("file", "line", "last", "following")
 
 
 def _words_in(texts: Iterable[str]) -> list[str]:
@@ -79,12 +82,15 @@ def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Itera
     # Few of a text's hyphens fall at the end of a line, unless they were put there to break words.
     has_own_hyphens = sum(count for word, count in known.items() if "-" in word) > len(breaks)
 
+    def may_be_wrapped(first: str, second: str) -> bool:
+        """At the end of a cue or a turn, the speaker may as well have been cut off."""
+        return not has_fragments and re.search(rf"{first}-[ \t]*\n{second}", as_shown) is not None
+
     def joint_of(first: str, second: str) -> str | None:
         """What stands between the halves. None if the text does not tell."""
         if f"{first}-{second}".casefold() in known:
             return "-"
-        # At the end of a cue or a turn, the speaker may as well have been cut off.
-        if has_fragments or not re.search(rf"{first}-[ \t]*\n{second}", as_shown):
+        if not may_be_wrapped(first, second):
             return None
         if f"{first}{second}".casefold() in known:
             return "" if min(len(first), len(second)) >= _SHORTEST_HALF else None
@@ -93,28 +99,50 @@ def mend_broken_words(origin: Origin, lines: Sequence[Spoken], paragraphs: Itera
     for before, after, pair in reversed(breaks):
         if not pair:
             continue
-        # The words on either side, if the lines have any.
-        last, following = _words_in([before.text or ""])[-2:-1], _words_in([after.text or ""])[1:2]
-        if (joint := joint_of(*pair) if _may_be_one_word(*pair) else None) is not None:
-            before.text, after.text = rejoined(before.text or "", after.text or "", joint)
+        texts, may_be_one = (before.text or "", after.text or ""), _may_be_one_word(*pair)
+        if (joint := joint_of(*pair) if may_be_one else None) is not None:
+            before.text, after.text = rejoined(*texts, joint)
             origin.left_out(JOINS)
         if joint is None or joint.join(pair).casefold() not in known:
+            goes_on = pair[1].islower() or "".join(pair).isupper()
+            is_undecided = joint is None and may_be_one and goes_on and may_be_wrapped(*pair)
             for word in (each.join(pair) for each in ("-", "") if each != joint):
-                origin.broken_words.append(
-                    BrokenWord("".join(last), word, "".join(following), origin.name, before.place)
-                )
+                broken = broken_word(origin, before.place, *texts, word)
+                origin.broken_words.append(broken._replace(undecided=pair if is_undecided else ()))
 
 
-def require_no_broken_word(side: Transcript, other: Transcript) -> None:
-    """Halves that stayed apart, or kept their hyphen, are in doubt if the other side has their word in their place."""
+def broken_word(origin: Origin, line: int, before: str, after: str, word: str) -> BrokenWord:
+    """`before` and `after` are the lines that hold its halves."""
+    last, following = _words_in([before])[-2:-1], _words_in([after])[1:2]
+    return BrokenWord("".join(last), word, "".join(following), origin.name, line)
+
+
+def _in_place_of_halves(broken: BrokenWord) -> str:
+    if broken.is_folded:
+        return (
+            f"lines of one width seem to be cut within words, and the other side has {quoted(broken.word)}. Give the "
+            "text as it was, or break it at spaces, as fold -s does. If these are two words, end the line with a space"
+        )
+    message = f"this line ends in a hyphen, and the other side has {quoted(broken.word)}. {_ON_ONE_LINE}"
+    return f"{message}. Or pass --normalize english, which parts words at hyphens" if "-" in broken.word else message
+
+
+def require_no_broken_word(side: Transcript, other: Transcript, *, parts_at_hyphens: bool) -> None:
+    """Halves are in doubt if the other side has their word in their place, or if nothing shows them to be two."""
     if not side.remarks.broken_words:
         return
     ours, theirs = (Counter(pairwise(["", *_words_in(each.text.tolist()), ""])) for each in (side, other))
-    for last, word, following, file, line in reversed(side.remarks.broken_words):
-        if any(theirs[each] > ours[each] for each in pairwise((last, word.casefold(), following))):
-            raise UndecidedError(
-                f"this line ends in a hyphen, and the other side has {quoted(word)}. Write the halves on one line: "
-                "as one word if they are, or else with a space after the hyphen",
-                file,
-                line,
-            )
+    # For each place, the word with its hyphen and without.
+    for _, group in groupby(sorted(side.remarks.broken_words, key=_place), _place):
+        words = list(group)
+        heard = [
+            each
+            for each in words
+            if any(theirs[seam] > ours[seam] for seam in pairwise((each.last, each.word.casefold(), each.following)))
+        ]
+        for each in heard:
+            if each.is_folded or not (parts_at_hyphens and "-" in each.word):
+                raise UndecidedError(_in_place_of_halves(each), each.file, each.line)
+        if not heard and (pair := words[0].undecided) and tuple(_words_in(pair)) not in theirs:
+            message = f"neither side shows whether {quoted('- '.join(pair))} is one word or two. {_ON_ONE_LINE}"
+            raise UndecidedError(message, words[0].file, words[0].line)

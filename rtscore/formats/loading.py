@@ -190,6 +190,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.bare_names |= source.bare_names
         origin.lone_names += source.lone_names
         origin.broken_words += source.broken_words
+        origin.edge_numbers += source.edge_numbers
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
             origin.note(note)
@@ -233,6 +234,7 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         origin.has_stated_unit,
         bare_names=tuple(origin.bare_names),
         broken_words=tuple(origin.broken_words),
+        edge_numbers=tuple(origin.edge_numbers),
         indexed_rows=tuple(origin.indexed_rows),
     )
 

@@ -18,7 +18,7 @@ _TIME = re.compile(
     r"|(?P<decimal>\d{1,5}(?:\.\d{1,3}|,\d\d?))|(?P<whole>\d{1,8}))(?![\w%'’-]|[.,:/]\d)"
 )
 # What leads up to a time or an amount that is said, in some languages. Others must show it by repeating theirs.
-_LEADS_UP = re.compile(
+LEADS_UP = re.compile(
     r"(?i)at|by|from|to|until|till|around|about|before|after|since|between|of|in|for|is|was|um|ab|bis|gegen|von"
     r"|à|de|vers|las?|alle|às|om|kl\.?|в|до|с|к"
 )
@@ -61,7 +61,7 @@ def _belong_to_sentences(times: Sequence[_Time]) -> bool:
     """What is said comes with the same word again and again, as in "at 3:10" and "2.5 percent"."""
     sides = [time.before for time in times], [time.after for time in times]
     usual = (Counter(word.casefold() for word in side if word[:1].isalpha()).values() for side in sides)
-    led_up_to = sum(_LEADS_UP.fullmatch(time.before) is not None for time in times)
+    led_up_to = sum(LEADS_UP.fullmatch(time.before) is not None for time in times)
     return 2 * led_up_to >= len(times) or any(is_most(max(counts, default=0), len(times)) for counts in usual)
 
 

@@ -20,7 +20,7 @@ import webencodings
 from rtscore.formats.characters import composed
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError
-from rtscore.model.reading import BrokenWord, IndexedRow
+from rtscore.model.reading import BrokenWord, EdgeNumbers, IndexedRow
 
 # Small enough that a block's fields stay in the processor's cache.
 _BLOCK_BYTES = 1 << 17
@@ -70,6 +70,7 @@ class Origin:
         # Those of them that come once, in a clip in which none recurs.
         self.lone_names: list[str] = []
         self.broken_words: list[BrokenWord] = []
+        self.edge_numbers: list[EdgeNumbers] = []
         self.indexed_rows: list[IndexedRow] = []
         # In a dictionary by recording, the key of what is being read.
         self.key = ""

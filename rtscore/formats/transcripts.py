@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from rtscore.formats.characters import composed
 from rtscore.formats.evidence import is_most, is_nearly_all
+from rtscore.formats.folded_lines import note_folded_words
 from rtscore.formats.format import Format
 from rtscore.formats.header_lines import Line
 from rtscore.formats.header_times import CLOCK
@@ -38,6 +39,7 @@ from rtscore.formats.speaker_prefixes import (
     take_turns,
 )
 from rtscore.formats.spoken import Spoken, as_transcript, number_in
+from rtscore.formats.stray_numbers import note_edge_numbers
 from rtscore.formats.titles import doubt_titles
 from rtscore.formats.tokens import has_whispers_spaces
 from rtscore.formats.turn_headers import SOUND, parsed_lines
@@ -306,6 +308,9 @@ def read(source: Source) -> Transcript:
     if opening and _is_whisperxs(lines):
         turns, opening = [(line, [replace(line)]) for line in opening] + turns, []
     source.left_out("lines before the first turn", len(opening))
+    note_folded_words(source)
+    said = ((line.place, _TIME_WITHIN.sub("", line.text or "")) for _, own in turns for line in own)
+    note_edge_numbers(source, said, "save the turns as a table")
     mend_broken_words(
         source,
         [line for _, own in turns for line in own],
@@ -329,10 +334,12 @@ def read(source: Source) -> Transcript:
 
 def read_document(source: Source) -> Transcript:
     """The whole text is one recording, however its lines are broken."""
+    remedy = f"put each side on one line and pass {source.option('format')} lines"
     if line := line_of_stamps(source, is_said_to_be_plain=True):
-        remedy = f"If they were said, put each side on one line and pass {source.option('format')} lines"
-        raise source.error(line, f"{UNREAD_TIMES}. {remedy}")
+        raise source.error(line, f"{UNREAD_TIMES}. If they were said, {remedy}")
     doubt_titles(source)
+    note_folded_words(source)
+    note_edge_numbers(source, source.lines(), remedy)
     text = source.text()
     if (has_pieces := has_whispers_spaces(f"\n{text}")) or _HYPHEN_AT_END.search(text):
         lines = [Spoken(number, line) for number, line in enumerate(text.split("\n"), 1)]

@@ -70,6 +70,21 @@ class BrokenWord(NamedTuple):
     following: str
     file: str
     line: int
+    # Whether a fixed width cut it, and no hyphen.
+    is_folded: bool = False
+    # The halves, if the text gave no reason to keep them apart.
+    undecided: tuple[str, ...] = ()
+
+
+class EdgeNumbers(NamedTuple):
+    """The numbers that begin lines of a file, or those that end them, which were read as words."""
+
+    # Each after the number of its line.
+    numbers: tuple[tuple[int, str], ...]
+    # How many lines were looked at.
+    lines: int
+    file: str
+    remedy: str
 
 
 class IndexedRow(NamedTuple):
@@ -103,6 +118,7 @@ class Remarks(NamedTuple):
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
     broken_words: tuple[BrokenWord, ...] = ()
+    edge_numbers: tuple[EdgeNumbers, ...] = ()
     indexed_rows: tuple[IndexedRow, ...] = ()
 
 

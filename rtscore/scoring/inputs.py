@@ -163,18 +163,25 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
-            from rtscore.formats.hyphens import require_no_broken_word
-            from rtscore.formats.rival_columns import refuse_copies
-            from rtscore.formats.tokens import require_same_units
-
-            refuse_copies(reference, hypothesis)
-            for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
-                require_unsaid(one, other, needs_speakers=Fact.SPEAKERS in metric.facts_needed(role))
-                require_same_units(one, other)
-                require_no_broken_word(one, other)
+            _require_sound_words(job, reference, hypothesis)
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
+
+
+def _require_sound_words(job: Job, reference: Transcript, hypothesis: Transcript) -> None:
+    """What was read as words, and only the other side can show to be something else."""
+    from rtscore.formats.hyphens import require_no_broken_word
+    from rtscore.formats.rival_columns import refuse_copies
+    from rtscore.formats.stray_numbers import require_said_numbers
+    from rtscore.formats.tokens import require_same_units
+
+    refuse_copies(reference, hypothesis)
+    for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
+        require_unsaid(one, other, needs_speakers=Fact.SPEAKERS in job.metric.facts_needed(role))
+        require_same_units(one, other)
+        require_said_numbers(one, other)
+        require_no_broken_word(one, other, parts_at_hyphens=getattr(job.options, "normalize", None) == "english")
 
 
 def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:

@@ -1,0 +1,84 @@
+"""Layout that was read as words, and that only the other side gives away."""
+
+import random
+import textwrap
+
+import pytest
+
+import rtscore
+from rtscore import InputError
+
+LINES = ["hello there everybody", "we sold 40 units in 3 weeks", "7 more than before", "then we can go on", "bring 2"]
+PROSE = (
+    "the committee reviewed several proposals before choosing which prototype deserved another month of careful testing"
+    " because nobody wanted further delays during the winter when suppliers usually close their factories for repairs"
+).split()
+
+
+def spoken(lines):
+    return [("A", at, at + 1, line) for at, line in enumerate(lines)]
+
+
+@pytest.mark.parametrize("stamps", [[12, 15], [12, 15, 21, 26, 30], ["0:05"], ["1:05", "1:30", "1:42"]])
+@pytest.mark.parametrize(
+    ("layout", "format"),
+    [
+        ("{0} {1}", None),
+        ("{0} {1}", "document"),
+        ("{1} ({0})", None),
+        ("{0}\n{1}", "document"),
+        ("Ann: {1} {0}", "transcript"),
+    ],
+)
+def test_stamps_that_the_other_side_does_not_say_are_refused(stamps, layout, format, write):
+    path = write("a.txt", "\n".join(map(layout.format, stamps, LINES)))
+    said = spoken(LINES[: len(stamps)])
+    with pytest.raises(InputError, match=r"a\.txt"):
+        rtscore.wer(said, path, hyp_format=format)
+    with pytest.raises(InputError, match=r"a\.txt"):
+        rtscore.wer(path, said, ref_format=format)
+
+
+def test_stamps_show_through_errors_and_beside_numbers_that_were_said(write):
+    path = write("a.txt", "12 hello there all\n40 units were sold\n15 how are you\n21 quite well thanks\n")
+    heard = write("b.txt", "yellow there all\nforty units were sold\nwho are you\nquite well thanks\n")
+    with pytest.raises(InputError, match=r"a\.txt:1: '12' stands where a time stamp does.*--ref-format lines"):
+        rtscore.wer(path, heard, ref_format="document", hyp_format="document")
+    assert rtscore.wer(path, heard, ref_format="lines").reference_words == 16
+
+
+@pytest.mark.parametrize("heard", ["12 people came 15 more left", "twelve people came fifteen more left", "", "left"])
+def test_numbers_that_were_said_or_missed_with_the_rest_are_words(heard, write):
+    path = write("a.txt", "12 people came along to see it all today\n15 more left\n")
+    heard = heard.replace("came", "came along to see it all today")
+    assert rtscore.wer(path, spoken([heard]), ref_format="document").reference_words == 12
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("format", [None, "document", "transcript"])
+def test_a_fixed_width_is_refused_and_a_wrap_at_spaces_is_not(format, seed, write):
+    chance = random.Random(seed)
+    text, width = " ".join(chance.choices(PROSE, k=60)), chance.randint(30, 80)
+    whole = "Ann: " * (format == "transcript") + text
+    # Text below the last turn may be a remark.
+    last, text = ("\nBo: yes", f"{text} yes") if format == "transcript" else ("", text)
+    folded = write("a.txt", "\n".join(whole[at : at + width] for at in range(0, len(whole), width)) + last)
+    with pytest.raises(InputError, match="fold -s"):
+        rtscore.wer(spoken([text]), folded, hyp_format=format)
+    wrapped = write("b.txt", textwrap.fill(whole, width).replace("\n", " \n") + last)
+    assert rtscore.wer(spoken([text]), wrapped, hyp_format=format).errors == 0
+
+
+def test_a_word_at_a_hyphen_that_neither_side_settles_is_refused(write):
+    path = write("a.txt", "we saw the bud-\nget today")
+    with pytest.raises(InputError, match=r"a\.txt:1: neither side shows whether 'bud- get' is one word or two"):
+        rtscore.wer(path, ["we saw the fudge today"], ref_format="document")
+    assert rtscore.wer(path, ["we saw the bud- get today"], ref_format="document").errors == 0
+
+
+def test_wrapped_verbatim_text_has_a_remedy_among_the_options(write):
+    path, said = write("a.txt", "so th- the follow-\nup is due"), ["so th- the follow-up is due"]
+    with pytest.raises(InputError, match="--normalize english"):
+        rtscore.wer(path, said, ref_format="document")
+    result = rtscore.wer(path, said, ref_format="document", normalize="english")
+    assert (result.errors, result.reference_words) == (0, rtscore.wer(said, said, normalize="english").reference_words)
