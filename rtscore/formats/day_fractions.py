@@ -20,7 +20,7 @@ def _are_below(steps: Integers, usual: int) -> bool:
 
 
 def _steps(instants: Integers) -> Integers:
-    return np.diff(np.unique(instants))
+    return np.asarray(np.diff(np.unique(instants)), np.int64)
 
 
 def defer_days(origin: Origin, rows: Transcript | Positions) -> None:

@@ -180,6 +180,8 @@ def _reader_of_records(records: Sequence[Record]) -> Reader | None:
         return _read_lhotse
     if "audio_filepath" in first:
         return _read_nemo
+    if vendors.layout_of_phrases(records):
+        return vendors.read_phrases
     return _read_nested if whisper.has_its_own_marks(records) else None
 
 
@@ -243,7 +245,7 @@ def _read_any(origin: Origin, lines: Sequence[int], records: Sequence[Record]) -
     if len(records) == 1 and (columns := columns_by_row(list(records[0]), list(records[0].values()), origin, False)):
         return from_headed(origin.numbering("row"), range(1, len(columns[0][1]) + 1), columns)
     reader = _reader_of_records(records)
-    if reader is None or vendors.layout_of(records[0]):
+    if reader is None or (vendors.layout_of(records[0]) and reader is not vendors.read_phrases):
         _refuse_unknown(origin, lines[0], records[0])
     return (reader or _read_flat)(origin, lines, records)
 
@@ -257,6 +259,8 @@ def _read_whisper(origin: Origin, lines: Sequence[int], records: Sequence[Record
 
 
 def _read_vendor(name: str, origin: Origin, lines: Sequence[int], records: Sequence[Record]) -> Table:
+    if (layout := vendors.layout_of_phrases(records)) and layout.name == name:
+        return vendors.read_phrases(origin, lines, records)
     layout = vendors.layout_of(records[0])
     if len(records) > 1 or layout is None or layout.name != name:
         found = first_few([quoted(key) for key in records[0]], 10)

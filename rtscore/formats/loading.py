@@ -18,7 +18,7 @@ from rtscore.formats.small_files import read_together
 from rtscore.formats.source import Origin, Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.model import limits
-from rtscore.model.errors import InputError, LimitError, first_few
+from rtscore.model.errors import InputError, LimitError, UndecidedError, first_few
 from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
@@ -202,7 +202,8 @@ def _with_faults_set_aside(table: Table, origin: Origin, wants_words: bool | Non
         return faulty_times.with_stand_ins(table)
     if isinstance(table, Transcript) and "times" not in origin.faults and "times" not in table.facts:
         _report_mixed_times(table, origin)
-    open_end = origin.faults.pop(OPEN_ENDS, None)
+    if open_end := origin.faults.pop(OPEN_ENDS, None):
+        open_end = UndecidedError(open_end.message, open_end.file, open_end.line)
     if fault := origin.faults.get("times", open_end):
         is_scored = origin.role in ("reference", "hypothesis") and wants_words is not False
         if not (is_scored and isinstance(table, Transcript) and faulty_times.can_do_without_times(table)):
@@ -229,7 +230,10 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple(filter(None, Counter(formats))),
         tuple((what, count) for what, count in origin.omissions.items() if count),
         tuple(origin.notes),
-        tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
+        tuple(
+            Fault(fact, each.message, each.file, each.line, isinstance(each, UndecidedError))
+            for fact, each in origin.faults.items()
+        ),
         tuple(dict.fromkeys(origin.lone_names)),
         origin.has_stated_unit,
         bare_names=tuple(origin.bare_names),

@@ -132,7 +132,8 @@ class Spellings:
             is_decimal_mark = shown == {"."} or not (shown or self._points_may_group)
         return parse_number(text) if is_decimal_mark else math.nan
 
-    def fault(self, meaning: str, text: str, hint: str = "") -> str:
+    @staticmethod
+    def fault(meaning: str, text: str, hint: str = "") -> str:
         """What to say of a text that has no value."""
         if not text:
             return f"the {meaning} is missing. Fill it in"
@@ -143,7 +144,7 @@ class Spellings:
                 f"{whole}{fraction} or {whole}.{fraction}0, and the others likewise"
             )
         if WHOLE_MINUTES.fullmatch(text):
-            remedy = f"Write seconds, or if all are hours and minutes, pass {self._origin.option('time-unit')} min"
+            remedy = "Write seconds, or if all are hours and minutes, pass --ref-time-unit min or --hyp-time-unit min"
             return f"the {meaning} {quoted(text)} may be a typed m:ss that was taken for hours. {remedy}"
         return f"the {meaning} {quoted(text)} is not a finite number. Write it like 1234.5" + (hint and f". {hint}")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 
 from rtscore.formats.source import Source
+from rtscore.formats.speaker_prefixes import has_capitals
 from rtscore.model.errors import quoted
 from rtscore.model.facts import Fact
 
@@ -15,9 +16,11 @@ _MARKED = re.compile(
 )
 
 
-def _is_sound(text: str) -> bool:
-    """Of a line in italics, as *laughs* and *笑* are. No title is so short or begins small."""
-    return text[:1].islower() or len(text) < _SHORTEST_TITLE
+def _is_sound(italics: re.Match[str]) -> bool:
+    """As *laughs* and *笑* are. No title is so short or begins small, and one without capitals begins a paragraph."""
+    text, whole, line_end = italics[1].strip("-•*_ "), italics.string, italics.start()
+    follows_text = bool(whole[whole.rfind("\n", 0, line_end) + 1 : line_end].strip())
+    return text[:1].islower() or len(text) < _SHORTEST_TITLE or (follows_text and not has_capitals(text))
 
 
 def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
@@ -28,7 +31,7 @@ def doubt_titles(source: Source, scored: Container[int] | None = None) -> None:
     number, done = 0, 0
     for found in _MARKED.finditer(text):
         number, done = number + text.count("\n", done, found.start(1)), found.start(1)
-        if (scored is None or number in scored) and not (found[2] and _is_sound(found[1].strip("-•*_ "))):
+        if (scored is None or number in scored) and not (found[2] and _is_sound(found)):
             remedy = (
                 "Delete it if it is a title, and remove its marks if it was said. Write a speaker as [Ann]:, and "
                 f"pass {source.option('format')} transcript"

@@ -1,5 +1,6 @@
 """Captions that grow within a word: by letters or tokens, or by the characters of a script without spaces."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate, compress, groupby, pairwise
 
@@ -14,6 +15,8 @@ _FEWEST_STEPS, _FEWEST_IN_A_ROW = 3, 2
 _CORRECTED, _KEPT = 4, 3
 # In seconds. It shows its next guess sooner than the first, unless the speaker hesitates.
 LIVE_PAUSE, _HESITATION = 1, 5
+# One says a greeting, and the other returns it more politely.
+_POLITE_ENDING = re.compile(r"(?:ございま(?:す|した)|なさい(?:ませ)?|ませ|でした|です|(?:お願い)?(?:いた)?します)\W*")
 
 
 def _is_corrected(before: str, text: str) -> bool:
@@ -48,7 +51,9 @@ def typed_series(
     """
     pairs = list(map(_may_follow, texts, texts[1:], go_on, pauses))
     grows = [pair is not None and pair[1].startswith(pair[0]) for pair in pairs]
-    steps = [pair for pair in compress(pairs, grows) if pair and pair[0] != pair[1]]
+    is_polite = [bool(_POLITE_ENDING.fullmatch(text.removeprefix(before))) for before, text in pairwise(texts)]
+    shows_typing = [each and not polite for each, polite in zip(grows, is_polite, strict=True)]
+    steps = [pair for pair in compress(pairs, shows_typing) if pair and pair[0] != pair[1]]
     within = sum(text[len(before)] != " " for before, text in steps)
     has_no_spaces = is_most(sum(any(map(is_unspaced, text[-_KEPT:])) for text in texts), len(texts))
     # A list of words such as help, helpful and helpfully never gains a second word.
@@ -62,7 +67,7 @@ def typed_series(
     # A chant repeats whole cues.
     follow = [
         (each and is_typed) or (doubt and has_no_spaces)
-        for each, doubt, (before, text) in zip(grows, is_unclear, pairwise(texts), strict=True)
+        for each, doubt, (before, text) in zip(shows_typing, is_unclear, pairwise(texts), strict=True)
         if before != text
     ]
     series = list(accumulate((not each for each in grows), initial=0))

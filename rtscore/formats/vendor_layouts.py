@@ -3,7 +3,7 @@
 A path has dots between its steps, and `*` for every item of a list. Bars part paths that are tried in turn.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -149,19 +149,24 @@ _AZURE_FAST = Layout(
     seconds_per_unit=0.001,
     first_channel=0,
 )
-_AZURE_SHORT = Layout(
-    "azure",
-    ("RecognitionStatus", "DisplayText|NBest"),
-    segments=Entries(
-        "",
-        text="DisplayText|NBest.0.Display",
-        start="Offset",
-        duration="Duration",
-        confidence="NBest.0.Confidence",
-        words=Entries("NBest.0.Words.*", text="Word", start="Offset", duration="Duration", confidence="Confidence"),
-    ),
-    seconds_per_unit=1e-7,
+_AZURE_PHRASE = Entries(
+    "",
+    text="DisplayText|NBest.0.Display",
+    start="Offset",
+    duration="Duration",
+    confidence="NBest.0.Confidence",
+    words=Entries("NBest.0.Words.*", text="Word", start="Offset", duration="Duration", confidence="Confidence"),
 )
+_AZURE_SHORT = Layout(
+    "azure", ("RecognitionStatus", "DisplayText|NBest"), segments=_AZURE_PHRASE, seconds_per_unit=1e-7
+)
+_AZURE_CONTINUOUS = replace(_AZURE_SHORT, segments=replace(_AZURE_PHRASE, path="recognizedPhrases.*"))
+# By the keys of a phrase: how a list of them is read, as `recognizedPhrases`.
+LISTS_OF_PHRASES = {
+    ("DisplayText", "Offset"): _AZURE_CONTINUOUS,
+    ("NBest", "Offset"): _AZURE_CONTINUOUS,
+    ("nBest", "offsetInTicks"): _AZURE_BATCH,
+}
 _ASSEMBLYAI = Layout(
     "assemblyai",
     ("id", "audio_url|audio_duration", "audio_url|confidence", "!segments|chunks|words.0.word"),

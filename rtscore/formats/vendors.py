@@ -11,7 +11,7 @@ from rtscore.formats.columns import as_text
 from rtscore.formats.json_text import Json, Record, as_list, as_records, at, refuse_interim_results
 from rtscore.formats.source import Origin
 from rtscore.formats.spoken import Spoken, as_transcript, number_in, text_in, time_between_neighbours, without_lines
-from rtscore.formats.vendor_layouts import LAYOUTS, POSITION, Entries, Layout
+from rtscore.formats.vendor_layouts import LAYOUTS, LISTS_OF_PHRASES, POSITION, Entries, Layout
 from rtscore.formats.word_pieces import letters, settle_text, spell_alike, whole_words
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.facts import Fact
@@ -39,6 +39,12 @@ def layout_of(document: Record) -> Layout | None:
         return (at(document, sign.removeprefix("!")) is None) == sign.startswith("!")
 
     return next((layout for layout in LAYOUTS if all(map(holds, layout.signs))), None)
+
+
+def layout_of_phrases(records: Sequence[Record]) -> Layout | None:
+    """The first few may be silence, and have no text."""
+    found = {key for record in records[:10] for key in record}
+    return next((layout for keys, layout in LISTS_OF_PHRASES.items() if found.issuperset(keys)), None)
 
 
 def _walk(origin: Origin, around: Nested, path: str) -> Iterator[Nested]:
@@ -235,3 +241,17 @@ def read(origin: Origin, document: Record, layout: Layout) -> Transcript:
     if name := text_in(origin, 0, at(document, layout.recording)):
         return replace(table, recording=Labels.constant(name, len(table)), has_ids=True)
     return table
+
+
+def read_phrases(origin: Origin, lines: Sequence[int], records: Sequence[Record]) -> Transcript:
+    """A result for each phrase of one recording. Those of several recordings would each begin near 0."""
+    layout, document = layout_of_phrases(records), {"recognizedPhrases": list(records)}
+    assert layout is not None
+    reached: dict[tuple[str, str], float] = {}
+    for line, phrase in zip(lines, _segments(Origin(origin.name), layout, layout.segments, document), strict=True):
+        if (phrase.text or phrase.words) and (span := phrase.span):
+            if sum(span) / 2 < reached.get(voice := (phrase.channel, phrase.speaker), 0):
+                message = "the times begin again here. Give each recording its own file, with its phrases in order"
+                raise origin.error(line, message)
+            reached[voice] = span[1]
+    return read(origin, document, layout)

@@ -60,6 +60,8 @@ class Fault(NamedTuple):
     message: str
     file: str | None
     line: int | None
+    # Whether the input is valid all the same, so that `score` goes on with the other metrics.
+    is_undecided: bool = False
 
 
 class BrokenWord(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rtscore.model import arrays
 from rtscore.model.arrays import Array, Selection, ranges
 from rtscore.model.digests import digest_of, row_digests
-from rtscore.model.errors import InputError
+from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.labels import Labels
 from rtscore.model.reading import Ids, Reading, Remarks
 from rtscore.model.runs import Channels, Runs
@@ -166,7 +166,7 @@ class Table:
         """
         for fault in self.remarks.faults:
             if fault.fact in facts:
-                raise InputError(fault.message, fault.file, fault.line)
+                raise (UndecidedError if fault.is_undecided else InputError)(fault.message, fault.file, fault.line)
 
     @cached_property
     def reading(self) -> Reading:

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Container
 from typing import cast
 
 import numpy as np
@@ -163,13 +164,16 @@ def require_sound_facts(job: Job, reference: Table, hypothesis: Table) -> None:
         if Fact.SPEAKERS in metric.needs:
             require_conversations(reference, hypothesis)
         if Fact.WORDS in metric.needs:
-            _require_sound_words(job, reference, hypothesis)
+            speakers = [role for role in ("reference", "hypothesis") if Fact.SPEAKERS in metric.facts_needed(role)]
+            require_sound_words(reference, hypothesis, speakers, getattr(job.options, "normalize", None))
     if not uses_times:
         assert isinstance(reference, Transcript) and isinstance(hypothesis, Transcript)
         require_word_order(reference, hypothesis, by_speaker=Fact.SPEAKERS in metric.needs)
 
 
-def _require_sound_words(job: Job, reference: Transcript, hypothesis: Transcript) -> None:
+def require_sound_words(
+    reference: Transcript, hypothesis: Transcript, need_speakers: Container[str] = (), normalize: object = None
+) -> None:
     """What was read as words, and only the other side can show to be something else."""
     from rtscore.formats.hyphens import require_no_broken_word
     from rtscore.formats.rival_columns import refuse_copies
@@ -178,10 +182,10 @@ def _require_sound_words(job: Job, reference: Transcript, hypothesis: Transcript
 
     refuse_copies(reference, hypothesis)
     for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
-        require_unsaid(one, other, needs_speakers=Fact.SPEAKERS in job.metric.facts_needed(role))
+        require_unsaid(one, other, needs_speakers=role in need_speakers)
         require_same_units(one, other)
         require_said_numbers(one, other)
-        require_no_broken_word(one, other, parts_at_hyphens=getattr(job.options, "normalize", None) == "english")
+        require_no_broken_word(one, other, parts_at_hyphens=normalize == "english")
 
 
 def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from rtscore.formats.line_pairing import pair_lines
 from rtscore.formats.loading import load, load_regions
 from rtscore.formats.options import ReadingOptions
+from rtscore.formats.row_order import require_same_order
 from rtscore.model.errors import InputError
+from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.lazy import Document
-from rtscore.model.pairing import pair_up
+from rtscore.model.pairing import Pairing, pair_up
+from rtscore.model.positions import Positions
 from rtscore.model.result import FORMAT_VERSION
 from rtscore.model.table import Labels, Table
 from rtscore.model.transcript import Kind, Regions, Transcript
-from rtscore.scoring.inputs import input_warnings, is_meant_to_be_silent, says_nothing, supported
+from rtscore.scoring.inputs import input_warnings, is_meant_to_be_silent, require_sound_words, says_nothing, supported
 from rtscore.scoring.options import Scope
 from rtscore.text import markup
 
@@ -132,6 +135,17 @@ def _read(value: object, role: str, reading: ReadingOptions, scope: Scope) -> tu
     return table, sorted(problems, key=lambda each: (each.file or "", each.line or 0))
 
 
+def _frozen_tracks(pairing: Pairing[Positions]) -> Iterator[Problem]:
+    """An option of the metric settles them, so the file itself is valid."""
+    from rtscore.metrics.localization.dropouts import without_dropouts
+    from rtscore.metrics.localization.options import FrameOptions
+
+    try:
+        without_dropouts(pairing.reference, FrameOptions(), pairing)
+    except InputError as error:
+        yield Problem("warning", error.file, error.line, error.message)
+
+
 def _together(reference: Table, hypothesis: Table, reading: ReadingOptions, scope: Scope) -> Iterator[Problem]:
     uem = None if scope.uem is None else load_regions(scope.uem, reading)
     if isinstance(hypothesis, Regions):
@@ -146,6 +160,11 @@ def _together(reference: Table, hypothesis: Table, reading: ReadingOptions, scop
     pairing = pair_up(reference, hypothesis, uem, scope.merge_channels, errors)
     yield from map(_error, errors)
     yield from (Problem("warning", None, None, warning) for warning in input_warnings(pairing, needs_speakers=False))
+    if type(reference) is type(hypothesis) is Transcript and Fact.WORDS in reference.facts & hypothesis.facts:
+        require_same_order(cast(Pairing[Transcript], pairing), by_speaker=False)
+        require_sound_words(reference, cast(Transcript, hypothesis))
+    elif isinstance(reference, Positions):
+        yield from _frozen_tracks(cast(Pairing[Positions], pairing))
 
 
 def validate(inputs: Sequence[object], reading: ReadingOptions, scope: Scope, together: bool) -> Validation:

@@ -255,6 +255,8 @@ def test_characters_that_are_corrected_or_slide_are_refused(shown, write):
     [
         "你去不去 去啊 你吃不吃 吃一点 好不好 好的",
         "おはよう おはようございます ありがとう ありがとうございます はい はいはい",
+        "おはよう おはようございます ありがとう ありがとうございます おやすみ おやすみなさい",
+        "どうも どうもありがとう どうもありがとうございます おはよう おはようございます",
         "1 10 100 1000 10000",
         "help helpful helpfully care careful carefully",
     ],
@@ -519,3 +521,34 @@ def test_a_typed_sentence_that_comes_again_after_a_pause_counts_once_and_a_reply
     text = "好的我们今天讨论预算"
     grown = [(30 + end / 2, 30.5 + end / 2, text[:end]) for end in range(3, 11)]
     assert words_of(write("a.vtt", timed_vtt([(0, 1, "好的"), *grown, (38, 39, text)]))) == ["好的", text]
+
+
+@pytest.mark.parametrize("sound", ["*ドアが閉まる*", "*يضحك الجميع*", "_문이 닫힌다_"])
+def test_italics_without_capitals_are_a_title_only_where_a_paragraph_begins(sound, write):
+    assert words_of(write("a.txt", f"はい\n{sound}\nどうぞ\n")) == ["はい", *sound.split(), "どうぞ"]
+    for above in ("", "はい\n\n"):
+        with pytest.raises(InputError, match="marked as a title"):
+            words_of(write("a.txt", f"{above}{sound}\nどうぞ\n"))
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        lambda at, text: {"RecognitionStatus": "Success", "Offset": at * 10**7, "Duration": 10**7, "DisplayText": text},
+        lambda at, text: {"offsetInTicks": at * 1e7, "durationInTicks": 1e7, "nBest": [{"display": text}]},
+    ],
+)
+def test_a_list_of_azures_phrases_is_one_recording_if_their_times_go_on(phrase, write):
+    phrases = [phrase(*each) for each in enumerate(LINES)]
+    path = write("a.json", json.dumps(phrases))
+    for rows in (rtscore.load(phrases), rtscore.load(path), rtscore.load(path, format="azure")):
+        assert (rows.text.tolist(), rows.end.max()) == (LINES, 5_000_000)
+    with pytest.raises(InputError, match="the times begin again"):
+        rtscore.load([phrase(0, line) for line in LINES])
+
+
+def test_score_leaves_out_only_what_needs_the_end_of_the_audio(write):
+    files = {"segments": "a m 0 2\nb m 2 -1\n", "text": "a hello there\nb good day\n", "utt2spk": "a A\nb B\n"}
+    (folder,) = {write(name, text).parent for name, text in files.items()}
+    scores = rtscore.score(folder, [("A", 0, 2, "hello there"), ("B", 2, 4, "good bye")])
+    assert (scores["wer"].errors, scores["cpwer"].errors, "der" in scores) == (1, 1, False)

@@ -12,7 +12,7 @@ LINES = ["hello there everybody", "we sold 40 units in 3 weeks", "7 more than be
 PROSE = (
     "the committee reviewed several proposals before choosing which prototype deserved another month of careful testing"
     " because nobody wanted further delays during the winter when suppliers usually close their factories for repairs"
-).split()
+)
 
 
 def spoken(lines):
@@ -58,7 +58,7 @@ def test_numbers_that_were_said_or_missed_with_the_rest_are_words(heard, write):
 @pytest.mark.parametrize("format", [None, "document", "transcript"])
 def test_a_fixed_width_is_refused_and_a_wrap_at_spaces_is_not(format, seed, write):
     chance = random.Random(seed)
-    text, width = " ".join(chance.choices(PROSE, k=60)), chance.randint(30, 80)
+    text, width = " ".join(chance.choices(PROSE.split(), k=60)), chance.randint(30, 80)
     whole = "Ann: " * (format == "transcript") + text
     # Text below the last turn may be a remark.
     last, text = ("\nBo: yes", f"{text} yes") if format == "transcript" else ("", text)
@@ -82,3 +82,26 @@ def test_wrapped_verbatim_text_has_a_remedy_among_the_options(write):
         rtscore.wer(path, said, ref_format="document")
     result = rtscore.wer(path, said, ref_format="document", normalize="english")
     assert (result.errors, result.reference_words) == (0, rtscore.wer(said, said, normalize="english").reference_words)
+
+
+def problems(*files):
+    return [(each.severity, each.line, each.message) for each in rtscore.validate(*files).problems]
+
+
+def test_validate_reports_the_order_of_rows_as_scoring_does(write):
+    said = write("a.csv", "recording,utt,text\nm,u1,a b\nm,u2,c d\n")
+    heard = write("b.csv", "recording,utt,text\nm,u2,c d\nm,u1,a b\n")
+    with pytest.raises(InputError) as error:
+        rtscore.wer(said, heard)
+    assert problems(said, heard) == [("error", 3, error.value.message)]
+
+
+def test_validate_reports_a_frozen_track_as_scoring_does(write):
+    places = [1000 + 50 * at for at in range(60)]
+    places[30:40] = [places[29]] * 10
+    path = write(
+        "a.csv", "time,x_mm,y_mm,z_mm\n" + "".join(f"{at / 10},{x},2000,1500\n" for at, x in enumerate(places))
+    )
+    with pytest.raises(InputError, match="--repeats") as error:
+        rtscore.sloc(path, path)
+    assert problems(path, path) == [("warning", error.value.line, error.value.message)]
