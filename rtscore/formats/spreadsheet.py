@@ -22,7 +22,7 @@ from rtscore.model.transcript import Transcript
 
 FENCE = "```"
 SEPARATORS = (",", ";", "\t", "|", " ")
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 _TOTAL_ROWS = 4
 _LINES_OF_A_CELL = 100
 # Such a cell would be run as a formula or skipped as a comment, so it is written with an apostrophe in front.
@@ -65,7 +65,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def find_header(head: str, likeness: Callable[[list[str]], float]) -> tuple[int, str] | None:
     """The line number and separator of the first line that is most like a header, below any title."""
     best, found = 0.0, None
-    for number, line in enumerate(head.rstrip("\n").split("\n", _TITLE_ROWS)[:_TITLE_ROWS], 1):
+    for number, line in enumerate(head.rstrip("\n").split("\n", TITLE_ROWS)[:TITLE_ROWS], 1):
         for separator in (each for each in SEPARATORS if each in line or each == SEPARATORS[0]):
             cells = _cells(line, separator)
             # A sentence may well hold "from" and "to", so words that spaces separate must all be headers.
@@ -244,9 +244,7 @@ def read_sheet(source: Source, header_line: int, separator: str) -> Sheet:
 
 def read_any_sheet(source: Source) -> Sheet:
     """A sheet whose headers are the user's own. The header is the first row that is nearly as full as most."""
-    lines = [
-        (number, line) for number, line in enumerate(source.head.split("\n")[: _TITLE_ROWS * 2], 1) if line.strip()
-    ]
+    lines = [(number, line) for number, line in enumerate(source.head.split("\n")[: TITLE_ROWS * 2], 1) if line.strip()]
     best = (0, 0), (0, "")
     for separator in "\t" if source.is_workbook else SEPARATORS[:-1]:
         rows = [(number, _cells(line, separator)) for number, line in lines if not line.startswith(("#", "sep="))]
@@ -295,8 +293,13 @@ def _known_header(source: Source) -> tuple[int, str] | None:
     return find_header(source.head, known_headers)
 
 
+def likeliest_header(head: str) -> tuple[int, str] | None:
+    """If no line makes turns, words or positions, the one with most known names."""
+    return find_header(head, known_headers) or find_header(head, lambda cells: sum(map(bool, map(meaning_of, cells))))
+
+
 def resembles(source: Source) -> bool:
-    has_a_rule = "---" in source.head and any(map(_RULE.fullmatch, source.head.split("\n")[:_TITLE_ROWS]))
+    has_a_rule = "---" in source.head and any(map(_RULE.fullmatch, source.head.split("\n")[:TITLE_ROWS]))
     return has_a_rule or source.once(_known_header) is not None
 
 
@@ -331,7 +334,7 @@ def _restore_spaces(source: Source, sheet: Sheet, separator: str) -> None:
 
 
 def read(source: Source) -> Transcript | Positions:
-    found = source.once(_known_header) or find_header(source.head, lambda cells: sum(map(bool, map(meaning_of, cells))))
+    found = source.once(_known_header) or likeliest_header(source.head)
     if found is None:
         raise InputError(
             "no header row was found. Add one, such as recording,speaker,start,end,text or time,x,y,z", source.name, 1

@@ -4,17 +4,16 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, time, timedelta
 from functools import reduce
 from statistics import median
-from typing import Any
 from xml.etree.ElementTree import fromstring
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from rtscore.formats.headers import meaning_of
-from rtscore.formats.spreadsheet import is_named_total
+from rtscore.formats.spreadsheet import TITLE_ROWS, is_named_total, likeliest_header
 from rtscore.model import limits
 from rtscore.model.errors import InputError, LimitError, first_few
 
@@ -24,7 +23,6 @@ _NAMES = ("recording", "channel", "speaker")
 _FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>]*><f\b[^>/]*(?:/>|>([^<]*)</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>'
 )
-_FIRST_ROWS = 50
 # Fewer times than this may be whole minutes by chance.
 _FEW_MINUTES = 4
 
@@ -74,22 +72,13 @@ def _is_notes(sheet: CalamineSheet) -> bool:
     return _NOTES.fullmatch(sheet.name) is not None or any(len(str(cell).split()) > 5 for (cell,) in sheet.to_python())
 
 
-def _header(rows: Sequence[Sequence[object]]) -> tuple[int, dict[int, str]]:
-    """The row with most known headers, and the meaning of each by its column."""
-    known = [
-        {column: found.meaning for column, cell in enumerate(row) if (found := meaning_of(str(cell)))}
-        for row in rows[:_FIRST_ROWS]
-    ]
-    return max(enumerate(known), key=lambda each: len(each[1]))
-
-
-def _fill_merged_names(sheet: CalamineSheet, rows: Sequence[MutableSequence[Any]]) -> None:
+def _fill_merged_names(sheet: CalamineSheet, rows: list[list[str]], header: int, meanings: Mapping[int, str]) -> None:
     """A name that is merged over several rows is that of each. Words would count again, so they stay in the first."""
-    (top, left), (header, meanings) = sheet.start or (0, 0), _header(rows)
+    _, left = sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if meanings.get(column - left) in _NAMES and first - top > header:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
+        if meanings.get(column) in _NAMES and first > header:
+            for row in rows[first + 1 : last + 1]:
+                row[column - left] = rows[first][column - left]
 
 
 def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, str, bytes]]:
@@ -112,18 +101,23 @@ def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[int, str, bytes]]:
     return [(int(row) - 1, column.decode(), text) for column, row, text, value in cells if are_zeros or not value]
 
 
-def _refuse_unsaved_formulas(sheet: CalamineSheet, rows: Sequence[Sequence[object]], data: bytes, name: str) -> None:
+def _refuse_unsaved_formulas(
+    formulas: list[tuple[int, str, bytes]], rows: list[list[str]], meanings: Mapping[int, str], name: str
+) -> None:
     """They would be read as nothing, or as 0. Those in a row of totals or in a duration beside an end do no harm."""
-    (top, left), (_, meanings) = sheet.start or (0, 0), _header(rows)
     harmless = (None, "duration") if "end" in meanings.values() else (None,)
-    for row, letters, formula in _unsaved_formulas(data, sheet.name):
-        cells = list(map(str, rows[row - top])) if 0 <= row - top < len(rows) else []
+    for row, letters, formula in formulas:
+        cells = rows[row] if row < len(rows) else []
         column = reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0) - 1
         # People are called Sum too, but their cells add up no range.
         is_total = is_named_total(cells) and (b":" in formula or not formula)
-        if meanings.get(column - left) not in harmless and cells and not is_total:
+        if meanings.get(column) not in harmless and cells and not is_total:
             remedy = "Open the workbook in a spreadsheet and save it, or if this is text, type it after a '"
             raise InputError(f"the formula in column {letters} has no value yet. {remedy}", name, row + 1)
+
+
+def _joined(rows: list[list[str]]) -> str:
+    return "".join("\t".join(row) + "\n" for row in rows)
 
 
 def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
@@ -147,9 +141,11 @@ def as_text(data: bytes, name: str) -> tuple[str, dict[str, int]]:
         raise InputError(f"this workbook has several sheets ({names}). Hide all but one, or give each a file", name)
     if not sheets:
         return "", left_out
-    rows, (rows_above, _) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
-    _fill_merged_names(sheets[0], rows)
-    _refuse_unsaved_formulas(sheets[0], rows, data, name)
-    has_seconds = _have_seconds([seconds for row in rows for cell in row if (seconds := _seconds(cell))])
-    lines = ("\t".join(_text(cell, has_seconds) for cell in row) + "\n" for row in rows)
-    return "\n" * rows_above + "".join(lines), left_out
+    cells, (top, left) = sheets[0].to_python(preserve_errors=True), sheets[0].start or (0, 0)
+    has_seconds = _have_seconds([seconds for row in cells for cell in row if (seconds := _seconds(cell))])
+    rows = [[""]] * top + [[_text(cell, has_seconds) for cell in row] for row in cells]
+    line, _ = likeliest_header(_joined(rows[:TITLE_ROWS])) or (1, "")
+    meanings = {column: found.meaning for column, found in enumerate(map(meaning_of, rows[line - 1]), left) if found}
+    _fill_merged_names(sheets[0], rows, line - 1, meanings)
+    _refuse_unsaved_formulas(_unsaved_formulas(data, sheets[0].name), rows, meanings, name)
+    return _joined(rows), left_out
