@@ -12,7 +12,6 @@ from rtscore.formats.header_times import in_seconds
 from rtscore.formats.running_times import LEADS_UP
 from rtscore.formats.source import Origin
 from rtscore.model.errors import UndecidedError, quoted
-from rtscore.model.labels import group_rows
 from rtscore.model.reading import EdgeNumbers
 from rtscore.model.transcript import Transcript
 
@@ -23,7 +22,7 @@ _LAST = re.compile(rf"(\w*)[\s(|]+({_NUMBER})\)?\s*$")
 # In Han and kana, each character.
 _UNIT = re.compile(rf"{_NUMBER}|[^\W\d\u3040-\u9fff]+|\w")
 _LETTER = re.compile(r"[^\W\d_]")
-_FIRST_LINES, _FIRST_UNITS = 200, 30_000
+_FIRST_LINES, _MOST_WORDS = 200, 30_000
 # Fewer may rise by chance, unless the text is short.
 _FEWEST = 4
 # A longer stretch that the other side lacks was missed, numbers and all.
@@ -42,7 +41,8 @@ def note_edge_numbers(origin: Origin, lines: Iterable[tuple[int, str]], remedy: 
     head = [line for line in islice(lines, _FIRST_LINES) if line[1].strip()]
     for edge in (_FIRST, _LAST):
         if _are_enough(numbers := tuple(_at(edge, head)), len(head)) and any(_LETTER.search(text) for _, text in head):
-            origin.edge_numbers.append(EdgeNumbers(numbers, len(head), origin.name, remedy))
+            words = sum(len(_UNIT.findall(text)) for _, text in head)
+            origin.edge_numbers.append(EdgeNumbers(numbers, len(head), words, origin.name, remedy))
 
 
 def _are_enough(numbers: Sequence[tuple[int, str]], lines: int) -> bool:
@@ -52,9 +52,9 @@ def _are_enough(numbers: Sequence[tuple[int, str]], lines: int) -> bool:
     return 4 * len(numbers) >= lines and (len(numbers) > 1 or any(":" in number for _, number in numbers))
 
 
-def _units(rows: Transcript) -> list[str]:
+def _units(rows: Transcript, most: int) -> list[str]:
     texts = rows.text[np.lexsort((rows.start, rows.recording.codes))]
-    return list(islice(chain.from_iterable(_UNIT.findall(text.casefold()) for text in texts), _FIRST_UNITS))
+    return list(islice(chain.from_iterable(_UNIT.findall(text.casefold()) for text in texts), most))
 
 
 def _unsaid(ours: list[str], theirs: list[str]) -> set[str]:
@@ -73,18 +73,20 @@ def _rise(numbers: Sequence[tuple[int, str]]) -> bool:
     return not steps or (sum(steps) > 0 and is_nearly_all(sum(step >= 0 for step in steps), len(steps)))
 
 
+def _of_same_recordings(other: Transcript, clip: Transcript) -> Transcript:
+    own = {name.casefold() for name in clip.recording.used()}
+    return other.take(other.recording.lookup(lambda name: name.casefold() in own, bool))
+
+
 def require_said_numbers(side: Transcript, other: Transcript) -> None:
-    if not side.remarks.edge_numbers:
-        return
-    files, their_names = group_rows([side.file]), np.array([name.casefold() for name in other.recording.names])
     for series in side.remarks.edge_numbers:
-        if (rows := files.get((series.file,))) is None:
-            continue
-        clip, counterpart = side.take(rows), other
-        if len(other.recording.names) > 1:
-            own = [name.casefold() for name in clip.recording.used()]
-            counterpart = other.take(np.isin(their_names, own)[other.recording.codes])
-        unsaid = _unsaid(_units(clip), _units(counterpart))
+        clip, counterpart = side, other
+        if len(side.file.names) > 1:
+            clip = side.take(side.file.lookup(series.file.__eq__, bool))
+            counterpart = _of_same_recordings(other, clip)
+        # The other side may take more words to get as far.
+        most = min(2 * series.words, _MOST_WORDS)
+        unsaid = _unsaid(_units(clip, most), _units(counterpart, most))
         stamps = [(line, number) for line, number in series.numbers if number in unsaid]
         if 2 * len(stamps) >= len(series.numbers) and _are_enough(stamps, series.lines) and _rise(stamps):
             raise UndecidedError(

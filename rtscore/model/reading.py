@@ -83,8 +83,9 @@ class EdgeNumbers(NamedTuple):
 
     # Each after the number of its line.
     numbers: tuple[tuple[int, str], ...]
-    # How many lines were looked at.
+    # How much was looked at.
     lines: int
+    words: int
     file: str
     remedy: str
 

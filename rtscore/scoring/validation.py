@@ -162,7 +162,7 @@ def _together(reference: Table, hypothesis: Table, reading: ReadingOptions, scop
     yield from (Problem("warning", None, None, warning) for warning in input_warnings(pairing, needs_speakers=False))
     if type(reference) is type(hypothesis) is Transcript and Fact.WORDS in reference.facts & hypothesis.facts:
         require_same_order(cast(Pairing[Transcript], pairing), by_speaker=False)
-        require_sound_words(reference, cast(Transcript, hypothesis))
+        require_sound_words(reference, hypothesis)
     elif isinstance(reference, Positions):
         yield from _frozen_tracks(cast(Pairing[Positions], pairing))
 

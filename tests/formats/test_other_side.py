@@ -105,3 +105,11 @@ def test_validate_reports_a_frozen_track_as_scoring_does(write):
     with pytest.raises(InputError, match="--repeats") as error:
         rtscore.sloc(path, path)
     assert problems(path, path) == [("warning", error.value.line, error.value.message)]
+
+
+def test_each_file_of_a_folder_is_held_against_its_own_recording(write):
+    write("a.txt", "12 people came\n15 more left\n")
+    folder = write("b.txt", "12 hello there\n15 how are you\n").parent
+    said = {"b": spoken(["hello there how are you"]), "a": spoken(["12 people came 15 more left"])}
+    with pytest.raises(InputError, match=r"b\.txt:1: '12' stands"):
+        rtscore.wer(said, folder, hyp_format="document")
