@@ -42,6 +42,6 @@ def defer_days(origin: Origin, rows: Transcript | Positions) -> None:
             remedy += f", or pass {option} days. If they are seconds, pass {option} s"
         fault = "these times are far too close for seconds, and may be a spreadsheet's fractions of a day"
         origin.defer("times", int(rows.line[0]), f"{fault}. {remedy}")
-    elif origin.may_group_thousands and len(rows) > 1 and not (first.any() or last.any()):
+    elif origin.may_group_thousands and isinstance(rows, Transcript) and len(rows) > 1 and not last.any():
         fault = "every time is 0, as when a spreadsheet saves fractions of a day as it shows them"
         origin.defer("times", int(rows.line[0]), f"{fault}. {_AS_SECONDS}, or remove their columns")

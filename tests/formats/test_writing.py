@@ -49,10 +49,11 @@ def words_of(table):
 def test_writing_then_reading_loses_nothing(ending, rows, tmp_path_factory):
     path, original = (
         tmp_path_factory.mktemp("written") / f"out.{ending}",
-        rtscore.load(list(map(CARRIED[ending], rows))),
+        rtscore.load(list(map(CARRIED[ending], rows)), time_unit="s"),
     )
     assert [note for note in rtscore.convert(original, path) if "cannot hold" in note] == []
-    assert words_of(rtscore.load(path)) == words_of(original)
+    # Rows of a few microseconds could count days.
+    assert words_of(rtscore.load(path, time_unit="s")) == words_of(original)
 
 
 @pytest.mark.parametrize("ending", ["rttm", "stm", "json", "csv"])
