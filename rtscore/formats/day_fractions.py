@@ -30,7 +30,8 @@ def defer_days(origin: Origin, rows: Transcript | Positions) -> None:
         return
     is_within_a_day = last.max() < SECOND
     if isinstance(rows, Positions):
-        are_days = is_within_a_day and _are_below(_steps(first), _TOO_BRIEF)
+        # Talkers who are sampled just after one another have close times too, but not throughout.
+        are_days = is_within_a_day and _are_below(steps := _steps(first), _TOO_BRIEF) and steps.mean() < _TOO_BRIEF
     else:
         # Only the starts, or only the durations, may be days.
         begin_at_once = first.max() < SECOND and len(rows.recording.names) == 1
