@@ -1,8 +1,8 @@
 """Everything that a metric or a format from outside is made of. `rtscore.register` admits it."""
 
-from rtscore.formats.columns import to_transcript
 from rtscore.formats.format import Format
 from rtscore.formats.source import Source
+from rtscore.formats.tables.columns import to_transcript
 from rtscore.metrics.metric import Metric
 from rtscore.model.counts import Counts, count
 from rtscore.model.facts import Fact

@@ -8,10 +8,10 @@ from rtscore.analysis.lookup import NO_METADATA, Lookup
 from rtscore.analysis.options import Evidence
 from rtscore.analysis.resampling import interval_of
 from rtscore.analysis.slices import rows_by_recording, slices_of, speakers_in
-from rtscore.formats.metadata import load_metadata
 from rtscore.formats.numbers import read_numbers
 from rtscore.formats.options import ReadingOptions
 from rtscore.formats.source import Origin
+from rtscore.formats.tables.metadata import load_metadata
 from rtscore.metrics.registry import metric_named
 from rtscore.model.counts import Counts
 from rtscore.model.errors import InputError, first_few

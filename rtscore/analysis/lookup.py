@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from rtscore.formats.metadata import Metadata
+from rtscore.formats.tables.metadata import Metadata
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.facets import NOBODY
 from rtscore.model.table import digest_of

@@ -72,9 +72,9 @@ def convert(
 
     The source is read as by `load`. The target "-" is standard output.
     """
-    from rtscore.formats.conversion import Writer
-    from rtscore.formats.output import print_as_utf8, refuse_overwriting, write_atomically
-    from rtscore.formats.writers import WRITERS
+    from rtscore.formats.writing.conversion import Writer
+    from rtscore.formats.writing.output import print_as_utf8, refuse_overwriting, write_atomically
+    from rtscore.formats.writing.writers import WRITERS
 
     name = (to or Path(target).suffix[1:]).lower().replace("json", "seglst")
     if name not in WRITERS:

@@ -85,7 +85,7 @@ class Output:
 
     def protect(self, inputs: Iterable[str]) -> None:
         for path in self.files.values():
-            from rtscore.formats.output import refuse_overwriting
+            from rtscore.formats.writing.output import refuse_overwriting
 
             refuse_overwriting(path, [*inputs, *self.option_files])
 

@@ -36,7 +36,7 @@ def _outcome(tool: str, arguments: list[str]) -> "Outcome":
 
 def run_tool(tool: str, arguments: list[str]) -> None:
     from rtscore.cli.output import say
-    from rtscore.formats.output import refuse_overwriting, write_atomically
+    from rtscore.formats.writing.output import refuse_overwriting, write_atomically
 
     outcome = _outcome(tool, arguments)
     for path in outcome.files:

@@ -14,7 +14,7 @@ import numpy as np
 
 from rtscore.compat import common
 from rtscore.compat.common import Outcome
-from rtscore.formats.output import as_csv
+from rtscore.formats.writing.output import as_csv
 from rtscore.metrics.diarization.der import DerCounts, Diarization
 from rtscore.metrics.diarization.sweep import Sweep
 from rtscore.model.counts import Counts

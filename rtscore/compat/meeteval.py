@@ -16,7 +16,7 @@ from rtscore.compat import common
 from rtscore.compat.common import Outcome
 from rtscore.compat.verbatim import Verbatim, hidden, uncomposable, with_all_revealed
 from rtscore.formats.characters import NO_BREAK_SPACE, with_plain_spaces
-from rtscore.formats.stm import GAP_SPEAKER, IGNORE
+from rtscore.formats.nist.stm import GAP_SPEAKER, IGNORE
 from rtscore.metrics.scoring import Workers
 from rtscore.metrics.words.blocks import WordScoring
 from rtscore.metrics.words.counts import WordCounts

@@ -61,11 +61,11 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
-    from rtscore.formats.folded_lines import note_folded_words
-    from rtscore.formats.stray_numbers import note_edge_numbers
-    from rtscore.formats.titles import doubt_titles
-    from rtscore.formats.unread_times import UNREAD_TIMES, line_of_stamps
-    from rtscore.formats.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
+    from rtscore.formats.transcripts.folded_lines import note_folded_words
+    from rtscore.formats.transcripts.stray_numbers import note_edge_numbers
+    from rtscore.formats.transcripts.titles import doubt_titles
+    from rtscore.formats.transcripts.unread_times import UNREAD_TIMES, line_of_stamps
+    from rtscore.formats.transcripts.utterances import ASSUMED_PLAIN, is_kaldi_text, looks_keyed
 
     if source.head.startswith(("@", "*")) and _CHAT.search(source.head):
         raise source.error(1, "this is CHAT, whose codes and tiers are no speech. Export it as TextGrid or subtitles")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rtscore.formats.recognisers.tokens import is_unspaced
 from rtscore.formats.source import Origin
-from rtscore.formats.speaker_prefixes import is_capitalised, is_label, prefix_of
-from rtscore.formats.tokens import is_unspaced
+from rtscore.formats.transcripts.speaker_prefixes import is_capitalised, is_label, prefix_of
 from rtscore.model.errors import first_few, quoted
 from rtscore.model.facts import Fact
 from rtscore.model.times import SECOND

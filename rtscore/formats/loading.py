@@ -11,10 +11,10 @@ from rtscore.formats import faulty_times
 from rtscore.formats.detection import is_known_ending, read_source
 from rtscore.formats.false_speakers import defer_speech_as_speakers
 from rtscore.formats.listing import listing_of
+from rtscore.formats.nist.small_files import read_together
 from rtscore.formats.options import ReadingOptions, seconds_in
 from rtscore.formats.repeats import refuse_repeated_files, report_appended_twice
 from rtscore.formats.silence import with_silence_marked
-from rtscore.formats.small_files import read_together
 from rtscore.formats.source import Origin, Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.model import limits
@@ -84,9 +84,9 @@ def _join_files(parts: list[Table], sources: list[Source], origin: Origin) -> Ta
 
 def _from_npy(source: Source, wants_words: bool | None) -> Table:
     """Frame scores, turns and positions are all saved so. The metric says which, or else the numbers do."""
-    from rtscore.formats.arrays import look_like_turns, saved_array
-    from rtscore.formats.objects import from_object
-    from rtscore.formats.point_arrays import are_wanted, look_like_positions
+    from rtscore.formats.memory.arrays import look_like_turns, saved_array
+    from rtscore.formats.memory.objects import from_object
+    from rtscore.formats.positions.point_arrays import are_wanted, look_like_positions
 
     array = saved_array(source)
     are_points = are_wanted(source) or (not source.wanted and look_like_positions(array))
@@ -103,7 +103,7 @@ def _read_file(
     if source.suffix == ".npy":
         return _from_npy(source, wants_words)
     if name is None and {Fact.POSITIONS, Fact.DIRECTIONS}.intersection(origin.wanted):
-        from rtscore.formats.point_arrays import refuse_text_without_header
+        from rtscore.formats.positions.point_arrays import refuse_text_without_header
 
         refuse_text_without_header(source)
     is_uem = origin.role == "UEM" and not is_known_ending(source.suffix)
@@ -259,7 +259,7 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
 
 def _frames_for(role: str, table: FrameTable) -> Transcript:
     """A hypothesis is cut once the metric's options are known."""
-    from rtscore.formats.arrays import as_input, as_reference
+    from rtscore.formats.memory.arrays import as_input, as_reference
 
     return table if role == "hypothesis" else as_input(table) if role == "input" else as_reference(table)
 
@@ -304,7 +304,7 @@ def load(
         _gather(origin, sources)
         formats = [source.format for source in sources]
     else:
-        from rtscore.formats.objects import from_object
+        from rtscore.formats.memory.objects import from_object
 
         table = from_object(value, origin, wants_words)
         formats = [origin.format or type(value).__name__]

@@ -201,7 +201,7 @@ class Source(Origin):
         return self.head is self._sheet
 
     def _read_workbook(self, data: bytes) -> None:
-        from rtscore.formats.workbook import as_text
+        from rtscore.formats.tables.workbook import as_text
 
         self._sheet, other_sheets = as_text(data, self.name)
         self.omissions |= Counter(other_sheets)

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from rtscore.formats.columns import to_transcript
 from rtscore.formats.format import Format
 from rtscore.formats.numbers import parse_number
+from rtscore.formats.recognisers.word_pieces import letters
 from rtscore.formats.silence import is_silence, silent_recording
 from rtscore.formats.source import Source
-from rtscore.formats.word_pieces import letters
+from rtscore.formats.tables.columns import to_transcript
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.text.tags import TAG, mark_tags

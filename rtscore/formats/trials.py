@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rtscore.formats.fields import SHIFTED, Records, read_records
+from rtscore.formats.nist.fields import SHIFTED, Records, read_records
 from rtscore.formats.numbers import read_numbers
 from rtscore.formats.source import Source
 from rtscore.model.errors import quoted

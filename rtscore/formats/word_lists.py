@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rtscore.formats.numbers import is_number, read_numbers
 from rtscore.formats.source import Source
-from rtscore.formats.spreadsheet import find_header, read_sheet
+from rtscore.formats.tables.spreadsheet import find_header, read_sheet
 from rtscore.model.digests import digest_of
 from rtscore.model.errors import InputError, quoted
 

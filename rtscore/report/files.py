@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from rtscore.evaluation.results import Evaluation
-from rtscore.formats.output import as_csv, write_atomically
+from rtscore.formats.writing.output import as_csv, write_atomically
 from rtscore.model.errors import InputError
 from rtscore.model.result import Result
 from rtscore.model.times import microseconds
@@ -54,7 +54,7 @@ def write_report(outcome: Outcome, path: FilePath, audio: FilePath | None = None
 
 def write_errors(result: Result, path: FilePath) -> None:
     """A DER's errors as timed intervals. In RTTM the speaker is kind:reference:hypothesis."""
-    from rtscore.formats.writers import rttm_line
+    from rtscore.formats.writing.writers import rttm_line
     from rtscore.metrics.diarization.der import Diarization
 
     def errors() -> Iterator[tuple[str, str, str, float, float, str | None, str | None]]:

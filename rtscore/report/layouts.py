@@ -132,7 +132,7 @@ def _distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 def as_one_csv(grids: Sequence[Grid]) -> str:
     """All tables under one header, with numbers unrounded and rates as fractions. `table` says where a row is from."""
-    from rtscore.formats.output import as_csv
+    from rtscore.formats.writing.output import as_csv
 
     records = []
     for grid in grids:
@@ -152,7 +152,7 @@ def _best_in(names: Sequence[str], row: Sequence[Cell]) -> dict[str, str]:
 
 def as_csv_of_cells(grids: Sequence[Grid]) -> str:
     """A row for each cell, for tables that have no columns in common. Each column of the CSV holds one type."""
-    from rtscore.formats.output import as_csv
+    from rtscore.formats.writing.output import as_csv
 
     records: list[Sequence[object]] = [("table", "row", "column", "value", "text", "is_best", "is_unclear")]
     grids = [grid for grid in grids if grid.rows]

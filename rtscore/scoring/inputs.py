@@ -10,12 +10,12 @@ import numpy as np
 from rtscore.formats.faulty_times import require_word_order
 from rtscore.formats.loading import load
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.row_ids import require_conversations
-from rtscore.formats.said_names import require_unsaid
 from rtscore.formats.silence import refuse_what_tools_take_for_a_speaker
 from rtscore.formats.source import Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.formats.swapped_columns import refuse_swapped
+from rtscore.formats.tables.row_ids import require_conversations
+from rtscore.formats.transcripts.said_names import require_unsaid
 from rtscore.metrics.metric import AnyMetric, OwnFile
 from rtscore.metrics.registry import metrics_that_may_suit
 from rtscore.model.errors import InputError, first_few
@@ -84,7 +84,7 @@ def with_hypothesis(
         and isinstance(theirs, Transcript)
         and (ours.line_paired or theirs.line_paired or ours.ids is Ids.ROWS)
     ):
-        from rtscore.formats.line_pairing import pair_lines
+        from rtscore.formats.transcripts.line_pairing import pair_lines
 
         ours, theirs = pair_lines(ours, theirs)
     token = reading.speaker_change
@@ -175,10 +175,10 @@ def require_sound_words(
     reference: Transcript, hypothesis: Transcript, need_speakers: Container[str] = (), normalize: object = None
 ) -> None:
     """What was read as words, and only the other side can show to be something else."""
-    from rtscore.formats.hyphens import require_no_broken_word
-    from rtscore.formats.rival_columns import refuse_copies
-    from rtscore.formats.stray_numbers import require_said_numbers
-    from rtscore.formats.tokens import require_same_units
+    from rtscore.formats.recognisers.tokens import require_same_units
+    from rtscore.formats.tables.rival_columns import refuse_copies
+    from rtscore.formats.transcripts.hyphens import require_no_broken_word
+    from rtscore.formats.transcripts.stray_numbers import require_said_numbers
 
     refuse_copies(reference, hypothesis)
     for role, one, other in (("reference", reference, hypothesis), ("hypothesis", hypothesis, reference)):
@@ -190,7 +190,7 @@ def require_sound_words(
 
 def require_spoken_order(metric: AnyMetric, pairing: Pairing[Table]) -> None:
     if Fact.WORDS in metric.needs and all(type(side) is Transcript for side in (pairing.reference, pairing.hypothesis)):
-        from rtscore.formats.row_order import require_same_order
+        from rtscore.formats.tables.row_order import require_same_order
 
         require_same_order(cast(Pairing[Transcript], pairing), by_speaker=Fact.SPEAKERS in metric.needs)
 

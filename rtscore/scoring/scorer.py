@@ -6,11 +6,11 @@ from copy import copy
 from functools import cached_property
 from typing import Generic, TypeVar, cast
 
+from rtscore.formats.memory.one_recording import AS_TEXT_OR_SPEAKERS, as_recording, as_speakers, as_text
+from rtscore.formats.memory.plain_turns import few_turns
 from rtscore.formats.numbers import refuse_long_integer
-from rtscore.formats.one_recording import AS_TEXT_OR_SPEAKERS, as_recording, as_speakers, as_text
-from rtscore.formats.plain_turns import few_turns
+from rtscore.formats.recognisers.tokens import may_differ_in_units
 from rtscore.formats.speaker_changes import split_at_speaker_changes
-from rtscore.formats.tokens import may_differ_in_units
 from rtscore.metrics.metric import AnyMetric
 from rtscore.metrics.scoring import Workers
 from rtscore.model.counts import Counts

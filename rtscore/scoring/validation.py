@@ -7,10 +7,10 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rtscore.formats.line_pairing import pair_lines
 from rtscore.formats.loading import load, load_regions
 from rtscore.formats.options import ReadingOptions
-from rtscore.formats.row_order import require_same_order
+from rtscore.formats.tables.row_order import require_same_order
+from rtscore.formats.transcripts.line_pairing import pair_lines
 from rtscore.model.errors import InputError
 from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pytest
 
-from rtscore.formats.json_text import read_json_records
+from rtscore.formats.recognisers.json_text import read_json_records
 from rtscore.formats.source import Source
-from rtscore.formats.spreadsheet import read_sheet
+from rtscore.formats.tables.spreadsheet import read_sheet
 from rtscore.model.arrays import constant, is_constant
 from rtscore.model.labels import Labels
 

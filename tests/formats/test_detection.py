@@ -11,7 +11,7 @@ import rtscore
 from rtscore import InputError
 from rtscore.formats import registry
 from rtscore.formats.format import Format
-from rtscore.formats.utterances import from_lines
+from rtscore.formats.transcripts.utterances import from_lines
 from tests.formats.samples import EVERY, FULL, SEGMENTS, TURNS, zipped
 from tests.support import rttm
 
@@ -198,7 +198,7 @@ def test_scoring_rttm_imports_no_other_reader(write):
     code = f"import sys, rtscore; rtscore.der({str(path)!r}, {str(path)!r}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     readers = {each.read.__module__ for each in registry.formats()} - {"functools"}
-    assert readers & set(modules) == {"rtscore.formats.rttm"}
+    assert readers & set(modules) == {"rtscore.formats.nist.rttm"}
 
 
 @pytest.mark.parametrize("name", EVERY)

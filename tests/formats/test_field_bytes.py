@@ -3,8 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from rtscore.formats.field_bytes import FieldBytes
-from rtscore.formats.long_tracks import plain_columns
+from rtscore.formats.nist.field_bytes import FieldBytes
+from rtscore.formats.positions.long_tracks import plain_columns
 
 
 def test_columns_are_what_split_and_float_give():

@@ -8,8 +8,8 @@ import pytest
 
 import rtscore
 from rtscore import InputError
-from rtscore.formats.metadata import load_metadata
 from rtscore.formats.registry import formats
+from rtscore.formats.tables.metadata import load_metadata
 from tests.formats.samples import EVERY, KALDI_FOLDER, ONLY_TURNS, SEGMENTS, TURNS, workbook
 from tests.support import rttm
 
@@ -54,7 +54,7 @@ def test_every_format_of_lines_has_a_sample_here(write):
     read = {rtscore.load(write(name, content)).reading.format for name, content in EVERY.items()} | set(OTHERS)
     modules = {getattr(each.read, "func", each.read).__module__ for each in named.values()}
     sampled = {getattr(named[name].read, "func", named[name].read).__module__ for name in read}
-    assert modules - sampled == {"rtscore.formats.kaldi", "rtscore.formats.arrays"}
+    assert modules - sampled == {"rtscore.formats.nist.kaldi", "rtscore.formats.memory.arrays"}
 
 
 @pytest.mark.parametrize("name", EVERY)

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 import rtscore
 from rtscore import InputError
-from rtscore.formats.one_recording import as_text
+from rtscore.formats.memory.one_recording import as_text
 from tests.formats.results import cpp
 from tests.formats.samples import clock, lines
 

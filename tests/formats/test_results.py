@@ -8,7 +8,7 @@ import pytest
 
 import rtscore
 from rtscore import InputError
-from rtscore.formats.json_formats import from_parsed
+from rtscore.formats.recognisers.json_formats import from_parsed
 from rtscore.formats.source import Origin
 from tests.formats.results import RESULTS, TIMED, UNTIMED, cpp, deepgram_word, item, plain
 from tests.formats.samples import HYPOTHESIS, SEGMENTS, WORDS

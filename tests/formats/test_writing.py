@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import rtscore
 from rtscore import InputError
-from rtscore.formats.writers import rttm_line
+from rtscore.formats.writing.writers import rttm_line
 from tests.formats.results import TIMED
 from tests.formats.samples import FULL, HYPOTHESIS
 from tests.support import CASES, FIXTURES, edits

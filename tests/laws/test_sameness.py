@@ -5,7 +5,7 @@ import random
 import pytest
 
 import rtscore
-from rtscore.formats.writers import WRITERS
+from rtscore.formats.writing.writers import WRITERS
 from rtscore.model.measures import LOWER
 from tests.laws.worlds import directed, every_metric, every_protocol, numbers, same_numbers, seeds
 from tests.support import DIARIZATION, METRICS, edits, rttm, stm

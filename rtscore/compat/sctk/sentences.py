@@ -11,7 +11,7 @@ import numpy as np
 from rtscore.align.ragged import Ragged, edges_by
 from rtscore.compat.sctk.flags import Flags
 from rtscore.compat.verbatim import revealed
-from rtscore.formats.stm import GAP_SPEAKER
+from rtscore.formats.nist.stm import GAP_SPEAKER
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.alignments.assembly import conclude, count_steps
 from rtscore.metrics.words.blocks import Block, Clock, block_of, in_blocks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.formats.headers import MILLIMETRES
+from rtscore.formats.tables.headers import MILLIMETRES
 from rtscore.metrics.directions.conventions import angle_between, convention_of, every_convention, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtscore.formats.point_arrays import TWO_AZIMUTHS
+from rtscore.formats.positions.point_arrays import TWO_AZIMUTHS
 from rtscore.metrics.directions.conventions import angles_of, convention_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import Bearings

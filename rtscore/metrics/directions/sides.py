@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscore.formats.point_arrays import TWO_AZIMUTHS
+from rtscore.formats.positions.point_arrays import TWO_AZIMUTHS
 from rtscore.metrics.directions.conventions import angle_between, convention_of, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.localization import coordinates, units

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtscore.formats.headers import MILLIMETRES
+from rtscore.formats.tables.headers import MILLIMETRES
 from rtscore.metrics.localization.coordinates import exchange, sample_of
 from rtscore.metrics.localization.options import ArrayOptions, FrameOptions, Place
 from rtscore.metrics.localization.together import movement_of_hypothesis

@@ -5,7 +5,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from rtscore.formats.headers import MILLIMETRES
+from rtscore.formats.tables.headers import MILLIMETRES
 from rtscore.metrics.localization.options import USUAL_ACTIVITY, FrameOptions, PositionOptions
 from rtscore.model.arrays import is_constant, resorted
 from rtscore.model.errors import InputError

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 
-from rtscore.formats.headers import MILLIMETRES
+from rtscore.formats.tables.headers import MILLIMETRES
 from rtscore.model import limits
 from rtscore.model.errors import InputError
 from rtscore.model.facts import Fact

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtscore.formats.headers import MILLIMETRES
+from rtscore.formats.tables.headers import MILLIMETRES
 from rtscore.metrics.localization.coordinates import at_origin, reach_of, sample_of
 from rtscore.metrics.localization.options import FrameOptions, PositionOptions, Triple
 from rtscore.model.errors import InputError, UndecidedError

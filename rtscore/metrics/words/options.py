@@ -9,7 +9,7 @@ from rtscore.metrics.words.conventions import Grouping, Ties, WordConventions
 from rtscore.model.options import Option, UserCode, option
 
 if TYPE_CHECKING:
-    from rtscore.formats.rev_alternatives import Alternatives
+    from rtscore.formats.recognisers.rev_alternatives import Alternatives
     from rtscore.formats.word_lists import Keywords, Severities
     from rtscore.text.custom import UserNormalizer
     from rtscore.text.glm import Glm
@@ -33,13 +33,13 @@ def _normalizer(given: object) -> object:
 
 
 def _read_alternatives(path: str, encoding: str) -> "Alternatives":
-    from rtscore.formats.rev_alternatives import read_alternatives
+    from rtscore.formats.recognisers.rev_alternatives import read_alternatives
 
     return read_alternatives(path, encoding)
 
 
 def _read_glm(path: str, encoding: str) -> "Glm":
-    from rtscore.formats.glm import read
+    from rtscore.formats.nist.glm import read
     from rtscore.formats.source import Source
 
     return read(Source(path, encoding))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.align.ragged import edges_by
-from rtscore.formats.rev_alternatives import ENDING, Alternatives
+from rtscore.formats.recognisers.rev_alternatives import ENDING, Alternatives
 from rtscore.metrics.words.tokens.phrases import Phrases
 from rtscore.model.errors import InputError
 from rtscore.model.transcript import CLOSE, OPEN, OR, Transcript

@@ -1,0 +1,1 @@
+"""Subtitles, which show words more often than they are said."""

@@ -1,0 +1,1 @@
+"""Python objects and NumPy's arrays as input."""

@@ -1,0 +1,1 @@
+"""Tracks of positions, directions and sound events."""

@@ -1,0 +1,1 @@
+"""The output of recognisers and speech services, most of it JSON."""

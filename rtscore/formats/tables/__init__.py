@@ -1,0 +1,1 @@
+"""Named columns, from CSV files, workbooks, JSON records and DataFrames."""
