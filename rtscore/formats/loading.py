@@ -11,14 +11,14 @@ from rtscore.formats import faulty_times
 from rtscore.formats.detection import is_known_ending, read_source
 from rtscore.formats.false_speakers import defer_speech_as_speakers
 from rtscore.formats.listing import listing_of
+from rtscore.formats.nist.small_files import read_together
 from rtscore.formats.options import ReadingOptions, seconds_in
 from rtscore.formats.repeats import refuse_repeated_files, report_appended_twice
 from rtscore.formats.silence import with_silence_marked
-from rtscore.formats.small_files import read_together
 from rtscore.formats.source import Origin, Source
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.model import limits
-from rtscore.model.errors import InputError, LimitError, first_few
+from rtscore.model.errors import InputError, LimitError, UndecidedError, first_few
 from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
@@ -86,9 +86,9 @@ def _join_files(parts: list[Table], sources: list[Source], origin: Origin) -> Ta
 
 def _from_npy(source: Source, wants_words: bool | None) -> Table:
     """Frame scores, turns and positions are all saved so. The metric says which, or else the numbers do."""
-    from rtscore.formats.arrays import look_like_turns, saved_array
-    from rtscore.formats.objects import from_object
-    from rtscore.formats.point_arrays import are_wanted, look_like_positions
+    from rtscore.formats.memory.arrays import look_like_turns, saved_array
+    from rtscore.formats.memory.objects import from_object
+    from rtscore.formats.positions.point_arrays import are_wanted, look_like_positions
 
     array = saved_array(source)
     are_points = are_wanted(source) or (not source.wanted and look_like_positions(array))
@@ -105,7 +105,7 @@ def _read_file(
     if source.suffix == ".npy":
         return _from_npy(source, wants_words)
     if name is None and {Fact.POSITIONS, Fact.DIRECTIONS}.intersection(origin.wanted):
-        from rtscore.formats.point_arrays import refuse_text_without_header
+        from rtscore.formats.positions.point_arrays import refuse_text_without_header
 
         refuse_text_without_header(source)
     is_uem = origin.role == "UEM" and not is_known_ending(source.suffix)
@@ -192,6 +192,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.bare_names |= source.bare_names
         origin.lone_names += source.lone_names
         origin.broken_words += source.broken_words
+        origin.edge_numbers += source.edge_numbers
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:
             origin.note(note)
@@ -203,7 +204,8 @@ def _with_faults_set_aside(table: Table, origin: Origin, wants_words: bool | Non
         return faulty_times.with_stand_ins(table)
     if isinstance(table, Transcript) and "times" not in origin.faults and "times" not in table.facts:
         _report_mixed_times(table, origin)
-    open_end = origin.faults.pop(OPEN_ENDS, None)
+    if open_end := origin.faults.pop(OPEN_ENDS, None):
+        open_end = UndecidedError(open_end.message, open_end.file, open_end.line)
     if fault := origin.faults.get("times", open_end):
         is_scored = origin.role in ("reference", "hypothesis") and wants_words is not False
         if not (is_scored and isinstance(table, Transcript) and faulty_times.can_do_without_times(table)):
@@ -230,11 +232,15 @@ def _remarks(origin: Origin, formats: Sequence[str]) -> Remarks:
         tuple(filter(None, Counter(formats))),
         tuple((what, count) for what, count in origin.omissions.items() if count),
         tuple(origin.notes),
-        tuple(Fault(fact, each.message, each.file, each.line) for fact, each in origin.faults.items()),
+        tuple(
+            Fault(fact, each.message, each.file, each.line, isinstance(each, UndecidedError))
+            for fact, each in origin.faults.items()
+        ),
         tuple(dict.fromkeys(origin.lone_names)),
         origin.has_stated_unit,
         bare_names=tuple(origin.bare_names),
         broken_words=tuple(origin.broken_words),
+        edge_numbers=tuple(origin.edge_numbers),
         indexed_rows=tuple(origin.indexed_rows),
     )
 
@@ -255,7 +261,7 @@ def _loaded_before(table: Table, origin: Origin, unit: str | None, options: Read
 
 def _frames_for(role: str, table: FrameTable) -> Transcript:
     """A hypothesis is cut once the metric's options are known."""
-    from rtscore.formats.arrays import as_input, as_reference
+    from rtscore.formats.memory.arrays import as_input, as_reference
 
     return table if role == "hypothesis" else as_input(table) if role == "input" else as_reference(table)
 
@@ -300,7 +306,7 @@ def load(
         _gather(origin, sources)
         formats = [source.format for source in sources]
     else:
-        from rtscore.formats.objects import from_object
+        from rtscore.formats.memory.objects import from_object
 
         table = from_object(value, origin, wants_words)
         formats = [origin.format or type(value).__name__]

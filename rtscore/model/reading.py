@@ -60,6 +60,8 @@ class Fault(NamedTuple):
     message: str
     file: str | None
     line: int | None
+    # Whether the input is valid all the same, so that `score` goes on with the other metrics.
+    is_undecided: bool = False
 
 
 class BrokenWord(NamedTuple):
@@ -70,6 +72,22 @@ class BrokenWord(NamedTuple):
     following: str
     file: str
     line: int
+    # Whether a fixed width cut it, and no hyphen.
+    is_folded: bool = False
+    # The halves, if the text gave no reason to keep them apart.
+    undecided: tuple[str, ...] = ()
+
+
+class EdgeNumbers(NamedTuple):
+    """The numbers that begin lines of a file, or those that end them, which were read as words."""
+
+    # Each after the number of its line.
+    numbers: tuple[tuple[int, str], ...]
+    # How much was looked at.
+    lines: int
+    words: int
+    file: str
+    remedy: str
 
 
 class IndexedRow(NamedTuple):
@@ -104,6 +122,7 @@ class Remarks(NamedTuple):
     # Speakers that only a colon or their place marks, so that they may be speech.
     bare_names: tuple[str, ...] = ()
     broken_words: tuple[BrokenWord, ...] = ()
+    edge_numbers: tuple[EdgeNumbers, ...] = ()
     indexed_rows: tuple[IndexedRow, ...] = ()
 
 
