@@ -20,13 +20,11 @@ from rtscore.model.behaviour import differing_behaviour
 from rtscore.model.causes import Moment
 from rtscore.model.counts import Counts
 from rtscore.model.errors import first_few
-from rtscore.model.frame_extents import OUTSIDE_CHUNKS
+from rtscore.model.frame_extents import NEGLIGIBLE_SPEECH, OUTSIDE_CHUNKS
 from rtscore.model.lazy import Document, LazyDocument
 from rtscore.model.result import FORMAT_VERSION, AnyResult, Interval, Result, interval_keys
 
 _MOVERS = 5
-
-_NEGLIGIBLE_SPEECH = 0.01
 
 # Two signatures' values, by the name under which they disagree.
 Differing = dict[str, tuple[object, object]]
@@ -160,7 +158,7 @@ def differing_signatures(a: Document, b: Document) -> Differing:
 def _differing_chunks(a: Result, b: Result) -> Differing:
     """Chunks that leave out speech are another test set. A last, partial chunk that is dropped hardly is."""
     ours, theirs = (each.overall.get(OUTSIDE_CHUNKS, 0) for each in (a, b))
-    if ours == theirs or max(ours, theirs) <= _NEGLIGIBLE_SPEECH:
+    if ours == theirs or max(ours, theirs) <= NEGLIGIBLE_SPEECH:
         return {}
     return {"the speech that lies in no chunk": (f"{ours:.2%}", f"{theirs:.2%}")}
 

@@ -17,6 +17,7 @@ from rtscore.evaluation.tables import table_of
 from rtscore.formats.speaker_changes import split_at_speaker_changes
 from rtscore.metrics.registry import metric_named
 from rtscore.model.errors import InputError
+from rtscore.model.frame_extents import NEGLIGIBLE_SPEECH, OUTSIDE_CHUNKS
 from rtscore.model.lazy import Document
 from rtscore.model.result import AnyResult, Result
 from rtscore.model.table import digest_of
@@ -44,6 +45,13 @@ def _contests(
             if withheld := comparison.withheld:
                 raise InputError(f"for {task}, {withheld}. Have every system answer the same trials", file.origin)
             yield Contest(task, condition, comparison)
+
+
+def _complete(result: Result, origin: str) -> AnyResult:
+    if (outside := result.overall.get(OUTSIDE_CHUNKS, 0)) > NEGLIGIBLE_SPEECH:
+        remedy = "Cover the recordings, or give the task a UEM of the time to score"
+        raise InputError(f"its chunks leave out {outside:.2%} of the reference's speech. {remedy}", origin)
+    return cast(AnyResult, result)
 
 
 def _require_ranked_measure(systems: dict[str, Submission], index: int, measure: str, file: PlanFile) -> None:
@@ -144,7 +152,9 @@ def run_plan(
                 try:
                     own = study.for_system(file.system_options(submission.system, task))
                     others = (each.tasks[task.name] for each in systems.values() if task.name in each.tasks)
-                    submission.tasks[task.name] = cast(AnyResult, own.run(reference, file.path(entry), others))
+                    submission.tasks[task.name] = _complete(
+                        own.run(reference, file.path(entry), others), file.path(entry)
+                    )
                     inputs.append(file.path(entry))
                 except InputError as error:
                     submission.errors[task.name] = str(error)

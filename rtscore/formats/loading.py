@@ -192,6 +192,7 @@ def _gather(origin: Origin, sources: Sequence[Origin]) -> None:
         origin.bare_names |= source.bare_names
         origin.lone_names += source.lone_names
         origin.broken_words += source.broken_words
+        origin.indexed_rows += source.indexed_rows
         origin.edge_numbers += source.edge_numbers
         origin.has_stated_unit |= source.has_stated_unit
         for note in source.notes:

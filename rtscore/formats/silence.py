@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import chain, product
+from itertools import chain, permutations, product
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from rtscore.formats.numbers import parse_number
 from rtscore.formats.source import Origin
 from rtscore.model.arrays import Array
 from rtscore.model.errors import InputError, first_few
+from rtscore.model.facts import Fact
 from rtscore.model.frame_table import FrameTable
 from rtscore.model.labels import Labels
 from rtscore.model.reading import SPEECH
@@ -21,22 +22,15 @@ from rtscore.text.tags import TAG, mark_tags
 _SILENCE = re.compile(
     r"[<\[(]?(sil|silence|silent|no[nt]?[-_ ]?speech|no[-_ ]?energy|noise|music)[>\])]?", re.IGNORECASE
 )
+# A detector's two answers, the one for speech last. Each could name two speakers as well.
+_ANSWERS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("ns", "s"), ("n", "s"))
+# These are answers only where both occur.
 _QUIET = "quiet", "pause", "background", "bg", "idle", "none", "other", "nobody", "sp", "inactive", "unvoiced"
 _SPOKEN = "voice", "voiced", "vocal", "active", "speaking", "talking", "talk", "sound", "sounding", "spoken"
-# A detector's two answers, the one for speech last. Each could name two speakers as well.
-_ANSWERS: tuple[tuple[str, str], ...] = (
-    ("0", "1"),
-    ("-1", "1"),
-    ("false", "true"),
-    ("no", "yes"),
-    ("ns", "s"),
-    ("n", "s"),
-)
-_ANSWERS += (("off", "on"), ("f", "t"), ("n", "y"), ("u", "v"), ("uv", "v"), ("nv", "v"), ("negative", "positive"))
-_ANSWERS += tuple(product(_QUIET, _SPOKEN))
+_PAIRS = "off on, f t, n y, n v, u v, uv v, nv v, negative positive, - +, label_0 label_1, class0 class1, 无 有"
+_OPPOSITES = (*product(_QUIET, _SPOKEN), *map(str.split, _PAIRS.split(", ")))
 # As in inactive and no_voice.
 _DENIAL = re.compile("^(?:no[nt]?|un|in)[-_ ]?")
-_WORD = re.compile(r"\D{2,}")
 _READ_BY_TOOLS = {"rttm", "mdtm", "Annotation"}
 _COVERED = 0.99
 _NEARLY_COVERED = 0.9
@@ -92,9 +86,11 @@ def _answer_for_speech(labels: set[str]) -> str | None:
     """The label that would mean speech, if these could be a detector's answers."""
     if "speech" in labels and len(labels) > 1:
         return "speech"
-    denied = (yes for no in labels for yes in labels if _DENIAL.sub("", no) == yes != no and len(yes) > 2)
-    known = (yes for no, yes in _ANSWERS if no in labels and labels <= {no, yes})
-    return next(chain(denied if len(labels) == 2 else (), known), None)
+    if len(labels) == 2:
+        denials = ((no, yes) for no, yes in permutations(labels) if _DENIAL.sub("", no) == yes and len(yes) > 2)
+        if found := next((yes for no, yes in chain(denials, _OPPOSITES) if labels == {no, yes}), None):
+            return found
+    return next((yes for no, yes in _ANSWERS if no in labels and labels <= {no, yes}), None)
 
 
 def are_answers(labels: Collection[str]) -> bool:
@@ -138,9 +134,9 @@ def _with_scores(table: Transcript, origin: Origin) -> Transcript:
     return table
 
 
-def _are_frames_of_two_words(table: Transcript, names: Collection[str]) -> bool:
-    """Whatever the words mean. A diarizer numbers its speakers, and joins its frames into turns."""
-    if not (len(names) == len(table.speaker.names) == 2 and all(map(_WORD.fullmatch, names))):
+def _are_frames_of_two_labels(table: Transcript, names: Collection[str]) -> bool:
+    """Whatever the labels mean. A diarizer joins its frames into turns."""
+    if not len(names) == len(table.speaker.names) == 2:
         return False
     turns = table.turns
     lengths, labels = turns.end - turns.start, turns.speaker.codes[np.lexsort((turns.start, turns.recording.codes))]
@@ -153,12 +149,30 @@ def _defer_undecided(table: Transcript, origin: Origin) -> None:
     if len(names) > 10 or "words" in table.facts:
         return
     yes = _answer_for_speech(set(map(_plain, names)))
-    if (yes and _fill_the_time(table.of_kind(Kind.TURN, Kind.GAP))) or _are_frames_of_two_words(table, names):
+    if (yes and _fill_the_time(table.of_kind(Kind.TURN, Kind.GAP))) or _are_frames_of_two_labels(table, names):
         origin.faults[SPEECH] = InputError(
             f"turns labelled {first_few(sorted(names))} fill all the time, so some may mean that nobody speaks. Name "
             f"those that are speech, as in --speech-labels {yes or 'LABEL'}, or all of them if they are speakers",
             origin.name,
         )
+
+
+def _with_blanks_as_silence(table: Transcript, origin: Origin) -> Transcript:
+    """A tier that was exported from Praat keeps the unlabelled intervals between its turns."""
+    names = [name for name in table.speaker.names if name]
+    if not 0 < len(names) < len(table.speaker.names) or table.kinds != {Kind.TURN} or not tile(table):
+        return table
+    is_blank = ~table.speaker.lookup(bool, bool)
+    if all(is_yes(name) or _plain(name) in _SPOKEN for name in names):
+        origin.note("turns without a label are silence")
+        return table.changed(kind=np.where(is_blank, Kind.GAP, table.kind).astype(np.int8))
+    if is_blank.sum() > 1:
+        origin.faults[SPEECH] = origin.faults[Fact.SPEAKERS] = InputError(
+            "turns without a label fill the time between the others, so they may be silence. If so, remove them or "
+            "name all the speakers in --speech-labels. Otherwise give them a label",
+            *table.place(int(is_blank.argmax())),
+        )
+    return table
 
 
 def _by_speech_labels(table: Transcript, origin: Origin, speech_labels: Collection[str]) -> Transcript | None:
@@ -195,7 +209,7 @@ def with_silence_marked(table: Table, origin: Origin, speech_labels: Collection[
         return table
     if speech_labels and (marked := _by_speech_labels(table, origin, speech_labels)) is not None:
         return marked
-    table = _with_scores(table, origin)
+    table = _with_blanks_as_silence(_with_scores(table, origin), origin)
     _defer_undecided(table, origin)
     if not any(map(is_silence, table.speaker.names)):
         return table

@@ -15,6 +15,8 @@ from rtscore.model.transcript import Kind, Regions, Transcript
 
 # Its name in a result's `overall`.
 OUTSIDE_CHUNKS = "speech_outside_chunks"
+# Chunks may leave out this share of the speech, and still be ranked against others.
+NEGLIGIBLE_SPEECH = 0.01
 
 
 def regions_in(pairing: Pairing[Table], match: Match) -> Intervals:

@@ -26,6 +26,7 @@ from rtscore.model.result import Result, Score, StackedScores
 from rtscore.model.table import Table
 from rtscore.scoring.inputs import (
     input_warnings,
+    refuse_minutes_as_hours,
     refuse_smaller_unit,
     require_facts,
     require_sound_facts,
@@ -88,6 +89,8 @@ def _paired(job: Job, reference: Table, hypothesis: Table) -> Pairing[Table]:
     if Fact.TIMES in job.metric.needs:
         # With a UEM one side may be an excerpt, and a protocol's tool takes NIST's formats as seconds.
         refuse_smaller_unit(reference, hypothesis, job.scope.uem is not None or job.scope.protocol is not None)
+        if job.scope.uem is None:
+            refuse_minutes_as_hours(reference, hypothesis)
     if job.metric.reads_recordings:
         pairing = pair_up(reference, decided(job, hypothesis), job.scope.uem, job.scope.merge_channels)
     else:

@@ -28,6 +28,7 @@ from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.model.transcript import Kind, Transcript
 from rtscore.scoring.job import Job
 
+_MINUTE = 60 * SECOND
 _MEANT_FOR_SECONDS = frozenset(("rttm", "stm", "ctm"))
 
 
@@ -214,6 +215,24 @@ def refuse_smaller_unit(reference: Table, hypothesis: Table, trusts_nist_files: 
             raise InputError(
                 f"these times are whole numbers, and as seconds span {ours // SECOND:,} against the other side's "
                 f"{theirs / SECOND:g}. Name their unit with {option}: ms, cs, a sample rate such as 16000Hz, or s",
+                side.origin,
+            )
+
+
+def refuse_minutes_as_hours(reference: Table, hypothesis: Table) -> None:
+    """A spreadsheet takes a typed 1:30 for an hour and a half, and saves it as 01:30:00."""
+    if not (type(reference) is type(hypothesis) is Transcript and min(len(reference), len(hypothesis)) > 1):
+        return
+    for side, other in ((reference, hypothesis), (hypothesis, reference)):
+        if side.end[-1] % _MINUTE or not side.remarks.has_stated_unit or "csv" not in side.remarks.formats:
+            continue
+        # From 24:00 on it does so, whatever it made of the earlier ones.
+        times, last = np.append(side.start, side.end), other.end.max()
+        late = np.unique(times[times > 2 * last])
+        if len(late) > 1 and not (late % _MINUTE).any() and late.max() > 15 * last > 0:
+            raise InputError(
+                f"these times go on to {late.max() / _MINUTE / 60:.1f} hours in whole minutes, and the other side's to "
+                f"{last / _MINUTE:.1f} minutes. A spreadsheet may have taken m:ss for hours. Write them as seconds",
                 side.origin,
             )
 

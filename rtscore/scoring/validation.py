@@ -17,6 +17,7 @@ from rtscore.model.frame_table import FrameTable
 from rtscore.model.lazy import Document
 from rtscore.model.pairing import Pairing, pair_up
 from rtscore.model.positions import Positions
+from rtscore.model.reading import SPEECH
 from rtscore.model.result import FORMAT_VERSION
 from rtscore.model.table import Labels, Table
 from rtscore.model.transcript import Kind, Regions, Transcript
@@ -121,6 +122,12 @@ def _read(value: object, role: str, reading: ReadingOptions, scope: Scope) -> tu
         problems += [
             *_markup_problems(table),
             *(each for each in _oddities(table) if (each.file, each.line) not in faulty),
+        ]
+        # The metrics of speakers can still score it.
+        problems += [
+            Problem("warning", each.file, each.line, each.message)
+            for each in table.remarks.faults
+            if each.fact == SPEECH
         ]
         if table.line_paired and len(table):
             problems.append(

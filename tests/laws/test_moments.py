@@ -55,3 +55,18 @@ def test_a_regression_is_where_the_systems_differ_whichever_inputs_have_ids(metr
     (pair,) = comparison.pairs
     assert len(pair.worse_recordings) == 1
     assert [(each.start, each.end) for each in pair.regressions] == [(rows[own]["start"], rows[own + 1]["end"])]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("options", [{"collar": 2}, {"protocol": "rt05s"}])
+def test_late_turns_are_timing_though_other_words_come_between(seed, options):
+    chance = random.Random(seed)
+    turns = [("AB"[at % 2], 2 * at, 2 * at + 2, chance.sample(WORDS, 1 if at == 12 else 4)) for at in range(30)]
+    late = [12, *chance.sample([0, 6, 18, 24], 2)]
+    heard = [
+        ("x", start + 8.25 * (at in late) + count / 2, start + 8.25 * (at in late) + count / 2 + 0.2, word)
+        for at, (_, start, _, words) in enumerate(turns)
+        for count, word in enumerate(words)
+    ]
+    said = [(*turn[:3], " ".join(turn[3])) for turn in turns]
+    assert list(rtscore.wer(said, heard, **options).causes) == ["timing"]

@@ -108,7 +108,7 @@ def test_a_batch_scores_the_same_in_parts(way, tmp_path):
         elif way == "recordings in a file":
             np.savez(folder / "all", step=1, lengths=lengths, **dict(zip("wxyz", scores, strict=True)))
         else:
-            np.savez(folder / "all", step=1, a=scores[:2], b=scores[2:])
+            np.savez(folder / "all", step=1, lengths=lengths, a=scores[:2], b=scores[2:])
         return folder
 
     whole = rtscore.der(frames(targets, lengths=lengths), frames(logits > 0, lengths=lengths))
@@ -213,3 +213,14 @@ def test_a_last_chunk_is_scored_as_far_as_the_targets_go():
     assert rtscore.der(frames(targets[:60]), frames(chunks, start=[0, 30, 60], lengths=[30, 30, 0])).value == 0
     with pytest.raises(InputError, match="and their targets at 30 s"):
         rtscore.der(frames(targets[:30]), frames(chunks, start=[0, 30, 60]))
+
+
+def test_in_a_plan_chunks_that_leave_out_speech_fail_only_their_system(write, tmp_path):
+    write("m.rttm", "SPEAKER m 1 0 400 <NA> <NA> a <NA> <NA>\n")
+    plan = 'task = [{name = "t", metric = "der", reference = "m.rttm"}]\n'
+    for name, chunks in (("whole", 4), ("half", 2)):
+        np.savez(tmp_path / name, m=np.ones((chunks, 100, 1)), step=1, start=100 * np.arange(chunks))
+        plan += f'[[system]]\nname = "{name}"\nhypothesis = "{name}.npz"\n'
+    systems = rtscore.evaluate(write("plan.toml", plan)).systems
+    assert systems["whole"].tasks["t"].value == 0
+    assert "leave out 50.00%" in systems["half"].errors["t"]

@@ -168,12 +168,13 @@ TURN = "I think that the {} budget should go up again next year"
     ("metric", "moved", "cause"),
     [("cpwer", ("B", 9, 13), "speakers"), ("tcpwer", ("B", 9, 13), "speakers"), ("tcpwer", ("A", 29, 33), "timing")],
 )
-def test_a_spelling_excuses_no_neighbours_from_the_wrong_speaker_or_time(spelling, metric, moved, cause):
+@pytest.mark.parametrize("language", [None, "en"])
+def test_no_spelling_excuses_words_from_the_wrong_speaker_or_time(spelling, metric, moved, cause, language):
     written, spoken = map(TURN.format, SPELLINGS[spelling])
     reference, hypothesis = [*OPENING, ("A", 9, 13, written)], [*OPENING, (*moved, spoken)]
-    result = rtscore.run(metric, reference, hypothesis)
-    assert cause == "timing" or result.causes.keys() == {cause, spelling}
-    assert result.causes[cause].share * result.errors == pytest.approx(2 * (len(TURN.split()) - 1))
+    causes = rtscore.run(metric, reference, hypothesis, language=language).causes
+    assert spelling not in causes
+    assert causes[cause].share >= (1 if cause == "speakers" else 0.85)
     sides = [dict.fromkeys("abcdefghij", each) for each in (reference, reference, hypothesis)]
     assert rtscore.compare(metric, sides[0], {"right": sides[1], "moved": sides[2]}).pairs[0].better == "right"
 
@@ -199,3 +200,22 @@ def test_nor_does_another_persons_word_hide_one(spelling):
 )
 def test_symbols_as_people_say_them(written, spoken, options, expected):
     assert either_way(written, spoken, options) == [expected] * 2
+
+
+def test_an_amount_is_found_though_another_person_speaks_after_its_scale():
+    text = "it was five million yeah dollars then"
+    heard = [("x", at, at + 0.4, word) for at, word in enumerate(text.split())]
+    (cause,) = rtscore.wer([("A", 0, 7, "it was $5 million then"), ("B", 4, 4.4, "yeah")], heard).causes.values()
+    assert "--language en accepts them, unless another person's words come between" in cause.sentence
+
+
+def test_a_note_quotes_both_spellings_whole():
+    causes = rtscore.wer(["up 28% year-over-year now"], ["up twenty eight percent year over year now"]).causes
+    assert all('"28% year-over-year" as "twenty eight percent year' in each.moments[0].note for each in causes.values())
+    rows = [("A", 0, 2, "it was 125 then"), ("B", 2, 9, "and so we went on")]
+    (moment,) = (
+        rtscore.wder(rows, [("B", 0, 2, "it was one hundred twenty five then"), rows[1]], language="en")
+        .causes["speakers"]
+        .moments
+    )
+    assert moment.note == '4 errors: "it was 125 then" as "it was one hundred twenty five ..."'

@@ -97,7 +97,9 @@ def test_unread_scores_for_each_speaker_stop_der_too():
     ("yes", "no", "step"),
     [
         *[(*each, 2) for each in [("active", "inactive"), ("Voice", "Non-voice"), ("talking", "pause"), ("on", "off")]],
+        ("LABEL_1", "LABEL_0", 2),
         ("parole", "rien", 0.1),
+        ("c2", "c7", 0.1),
     ],
 )
 def test_any_two_answers_that_fill_the_time_need_the_one_for_speech(yes, no, step):

@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from tokenize import TokenError
 from typing import Any
 
@@ -168,6 +169,19 @@ def _single(value: Array) -> object:
     return float(str(value.flat[0])) if value.dtype.kind == "f" else value.item()
 
 
+def _chunks_in(array: Array) -> int:
+    return len(array) if array.ndim == 3 else 1
+
+
+def _shared_out(values: Array | None, arrays: dict[str, Array]) -> Sequence[Array | None]:
+    """Each array's part of them, if there is one for every recording or chunk. Otherwise each has them all."""
+    ends = np.cumsum(list(map(_chunks_in, arrays.values())))
+    if values is None or len(arrays) == 1 or values.shape != (ends[-1],):
+        return [values] * len(arrays)
+    parts = zip(np.split(values, ends[:-1]), arrays.values(), strict=True)
+    return [part if array.ndim == 3 else part[0] for part, array in parts]
+
+
 def read(source: Source) -> FrameTable:
     arrays = _arrays_in(source)
     about = {name: arrays.pop(name) for name in _ABOUT if name in arrays}
@@ -176,10 +190,12 @@ def read(source: Source) -> FrameTable:
     given: dict[str, Any] = {"step": 1} | settings
     if not arrays:
         raise source.error(None, "holds no scores. Save them as scores, or under each recording's id")
+    if lengths is not None and lengths.size != (chunks := sum(map(_chunks_in, arrays.values()))):
+        raise source.error(None, f"lengths must be {chunks:,} number(s): one for each recording or chunk, in order")
     parts = []
-    are_recordings = all(each.ndim < 3 for each in arrays.values())
-    has_one_each = lengths is not None and are_recordings and lengths.shape == (len(arrays),)
-    for at, (name, scores) in enumerate(arrays.items()):
+    for name, scores, own_start, own_lengths in zip(
+        arrays, arrays.values(), _shared_out(start, arrays), _shared_out(lengths, arrays), strict=True
+    ):
         if "step" not in settings and look_like_turns(scores):
             raise source.error(
                 None,
@@ -188,8 +204,7 @@ def read(source: Source) -> FrameTable:
             )
         try:
             names = None if speakers is None else speakers.astype(str).ravel().tolist()
-            own = lengths[at] if lengths is not None and has_one_each else lengths
-            frames = Frames(scores, **given, start=start, lengths=own, speakers=names)
+            frames = Frames(scores, **given, start=own_start, lengths=own_lengths, speakers=names)
         except InputError as error:
             raise source.error(None, error.message if len(arrays) == 1 else f"{name}: {error.message}") from None
         if "step" not in settings:

@@ -81,6 +81,12 @@ def _is_file(text: str) -> bool:
         return False
 
 
+def _cells_of(column: Array) -> list[object]:
+    """NumPy gives a timedelta of nanoseconds as a bare integer."""
+    cells: list[object] = (column.astype("timedelta64[us]") if column.dtype.kind == "m" else column).tolist()
+    return cells
+
+
 def _numbered(items: Sequence[object]) -> Array:
     return np.arange(1, len(items) + 1)
 
@@ -159,6 +165,8 @@ class _Reader:
 
     def _mapping(self, value: Mapping[object, object]) -> Table:
         keys, parts = list(map(as_text, value)), list(value.values())
+        if parts and all(map(_is_series, parts)) and head_a_table(keys, bool(self.wants_words)):
+            return self.read(self._side_by_side(value))
         if by_row := columns_by_row(keys, parts, self.origin, bool(self.wants_words)):
             return from_headed(self.origin, _numbered(by_row[0][1]), by_row)
         texts = _utterances(parts)
@@ -176,6 +184,13 @@ class _Reader:
         ):
             return from_headed(self.origin, _numbered(columns[0]), zip(keys, columns, strict=True))
         return self._joined(list(map(self._under_key, keys, self._whole_words(parts))))
+
+    def _side_by_side(self, columns: Mapping[object, object]) -> object:
+        """A DataFrame, in which the Series meet by their index."""
+        try:
+            return sys.modules["pandas"].DataFrame(dict(columns))
+        except ValueError:
+            raise self.origin.error(None, "these Series have different indexes. Give a DataFrame") from None
 
     def _under_key(self, key: str, part: object) -> Table:
         self.origin.key = key
@@ -232,7 +247,7 @@ class _Reader:
         if array.dtype.kind in "iuf" and np.ma.is_masked(value):
             array = np.where(np.ma.getmaskarray(np.ma.asarray(value)), np.nan, array)
         if array.dtype.names:
-            columns = ((name, array[name].tolist()) for name in array.dtype.names)
+            columns = ((name, _cells_of(array[name])) for name in array.dtype.names)
             return from_headed(self.origin, np.arange(1, array.size + 1), columns)
         if array.size and (array.dtype.kind in "bf" or (array.dtype.kind in "iu" and not self.wants_words)):
             return self._numbers(array.astype(np.float64))

@@ -53,7 +53,10 @@ def _note_index(columns: Columns, index: Iterable[object], origin: Origin) -> No
         may_name_rows(name) for name, _ in columns
     )
     if "text" in by_meaning and not is_ordered:
-        recordings, speakers = by_meaning.get("recording", repeat(origin.key)), by_meaning.get("speaker", repeat(""))
+        recordings, speakers = (
+            by_meaning.get("recording", repeat(origin.key or origin.stem)),
+            by_meaning.get("speaker", repeat("")),
+        )
         rows = zip(recordings, speakers, index, by_meaning["text"], strict=False)
         origin.indexed_rows += (IndexedRow(*map(str, row)) for row in rows)
 

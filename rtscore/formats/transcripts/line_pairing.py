@@ -6,7 +6,7 @@ from rtscore.formats.source import Origin
 from rtscore.formats.transcripts.utterances import ASSUMED_PLAIN, are_keyed, keyed
 from rtscore.model.errors import InputError, first_few
 from rtscore.model.labels import Labels
-from rtscore.model.reading import WHOLE_WORDS, Ids
+from rtscore.model.reading import WHOLE_WORDS, Ids, IndexedRow
 from rtscore.model.transcript import Transcript
 
 _EVERY_LINE = np.iinfo(np.int32).max
@@ -40,6 +40,14 @@ def _by_index(side: Transcript) -> Transcript:
         return side
     rows = keyed(Origin(side.origin), zip(side.line.tolist(), side.line_ids, side.text.tolist(), strict=True))
     return rows.changed(origin=side.origin, remarks=side.remarks)
+
+
+def _with_index_noted(side: Transcript, other: Transcript) -> Transcript:
+    """Of a Series against a DataFrame, whose indexes may show that one was sorted."""
+    if not (side.line_ids and other.remarks.indexed_rows):
+        return side
+    rows = tuple(IndexedRow("", "", *row) for row in zip(side.line_ids, side.text.tolist(), strict=False))
+    return side.changed(remarks=side.remarks._replace(indexed_rows=rows))
 
 
 def _refuse_ids_as_words(reference: Transcript, hypothesis: Transcript) -> None:
@@ -120,6 +128,7 @@ def pair_lines(reference: Transcript, hypothesis: Transcript) -> tuple[Transcrip
     """
     if _pair_by_index(reference, hypothesis):
         return _by_index(reference), _by_index(hypothesis)
+    reference, hypothesis = _with_index_noted(reference, hypothesis), _with_index_noted(hypothesis, reference)
     if reference.ids is hypothesis.ids is Ids.ROWS and len(reference) != len(hypothesis):
         raise _uneven(hypothesis, "numbered rows", len(reference), len(hypothesis), _OF_UNEVEN_ROWS)
     if not (reference.line_paired and (hypothesis.line_paired or not len(hypothesis))):

@@ -14,7 +14,7 @@ The metric's own alignment is read, and nothing is aligned again.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
@@ -39,25 +39,26 @@ from rtscore.metrics.words.causes.passages import (
     loops,
     of_unheard_people,
 )
+from rtscore.metrics.words.causes.quoting import GAP_IN_STEPS, quoted, spellings_at, whole_words
 from rtscore.metrics.words.causes.reach import with_reach
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
+from rtscore.metrics.words.causes.spelt import Found
 from rtscore.metrics.words.causes.spelt_out import spelt_out
 from rtscore.metrics.words.causes.symbols import initials, symbols
 from rtscore.metrics.words.causes.written import written_words
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
-from rtscore.model.alignment import Alignment, Operation
+from rtscore.model.alignment import Operation
 from rtscore.model.arrays import changes
 from rtscore.model.causes import Explanation, Faults
 from rtscore.model.lazy import Document
 from rtscore.model.times import SECOND, Flags, Floats, Integers, Intervals
 from rtscore.model.transcript import Kind, Transcript
 
-# Errors of one cause are one moment while they are no farther apart than both of these.
-_GAP_IN_STEPS, _GAP = 4, 3 * SECOND
-_QUOTED = 6
+# Errors of one cause are one moment while they are no farther apart than this, and than `GAP_IN_STEPS`.
+_GAP = 3 * SECOND
 
 
 class Why(IntEnum):
@@ -129,6 +130,8 @@ class _Judged(NamedTuple):
     # Of the errors that are left: those outside overlap, those in it beyond its share of the words, and the variance
     # of that excess if errors fell at random.
     evidence: Floats
+    # Each side's steps in words that the other spells differently.
+    excused: list[Integers]
 
 
 def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spellings) -> _Judged:
@@ -142,18 +145,22 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
         free[steps] = False
 
     blame(Why.SPEAKERS, alignment.operation == Operation.SPEAKER_ERROR)
-    # With a language, whatever numbers, compounds and fillers can excuse is no error any more.
-    is_filler, written = np.zeros(len(place), bool), written_words(words, sides)
-    excused = [place[:0]] * 2
-    if words.options.language is None:
-        for why, excused in zip((Why.NUMBERS, Why.COMPOUNDS), spellings.excused(words, *written), strict=False):
+    written, options = written_words(words, sides), words.options
+    is_filler, excused, spelt = np.zeros(len(place), bool), [place[:0]] * 2, list[Found]()
+    # With a language, another spelling is an error only from the wrong speaker or at the wrong time.
+    if options.language is None or sides[0].reach is not None:
+        spelt += spellings.found(words, *written)
+    if options.language is None:
+        for why, (excused, *_) in zip((Why.NUMBERS, Why.COMPOUNDS), spelt, strict=True):
             blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
-    restored = with_symbols_restored(written, words.options, len(place))
-    in_symbols = symbols(restored, words.options.language or spellings.language)
-    if any(map(len, in_symbols)):
-        excused = list(map(np.union1d, excused, in_symbols))
+    spelt.append(symbols(with_symbols_restored(written, options, len(place)), spellings.language))
+    if any(map(len, spelt[-1].excused)):
+        excused = list(map(np.union1d, excused, spelt[-1].excused))
         blame(Why.SYMBOLS, spared(alignment, place, excused))
+    for _, *astray in spelt:
+        for why, own in zip((Why.TIMING, Why.SPEAKERS), astray, strict=True):
+            blame(why, np.bincount(own, minlength=len(place)) > 0)
     operation = left_unpaired(alignment, excused)
     in_overlap, drowned = words.talkers() > 1, np.zeros(len(place), bool)
     if block is not None:
@@ -183,24 +190,8 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     moved[shared] = (1 - rate_outside / rate_inside).clip(min=0)
     cause[free & is_filler] = Why.FILLERS
     errors, share = inside + outside, overlapped / (overlapped + alone).clip(1)
-    return _Judged(cause, moved, np.sum([outside, inside - errors * share, errors * share * (1 - share)], axis=1))
-
-
-def _quoted(alignment: Alignment, steps: Integers, by_character: bool) -> str:
-    quotes = []
-    for words, tokens in alignment.sides():
-        present = np.sort(tokens[steps][tokens[steps] >= 0])
-        most, space = (4 * _QUOTED, "") if by_character else (_QUOTED, " ")
-        # Wrong letters alone cannot be read, so those between them are quoted too.
-        gaps = np.diff(present[:most]) > (_GAP_IN_STEPS if by_character else 1)
-        runs = [
-            np.arange(run[0], run[-1] + 1) for run in np.split(present[:most], np.flatnonzero(gaps) + 1) if len(run)
-        ]
-        text = " ... ".join(space.join(words.texts(run[words.code[run] >= 0])) for run in runs)
-        text += " ..." if len(present) > most else ""
-        quotes.append(f'"{text}"' if text else "")
-    said, heard = quotes
-    return f"{said} as {heard}" if said and heard else f"{said} left out" if said else f"{heard} added"
+    evidence = np.sum([outside, inside - errors * share, errors * share * (1 - share)], axis=1)
+    return _Judged(cause, moved, evidence, excused)
 
 
 class _Blamed(NamedTuple):
@@ -215,13 +206,16 @@ def _blamed(wrong: Integers, cause: Integers, moved: Floats) -> _Blamed:
     return _Blamed(steps, amount, np.append(cause[kept], np.full(len(shared), Why.OVERLAP)))
 
 
-def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> None:
-    """`times` are by step."""
+def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed, excused: Sequence[Integers] = ()) -> None:
+    """`times` are by step. `excused` has each side's steps in other spellings."""
     words, place = part.whole.words, part.matches[part.whole.recording]
     times = best_times(words.alignment, times)
     # A passage goes on in its own speaker's words, whatever others say meanwhile.
     is_passage = [blamed.cause == each for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)]
-    position = np.select(is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], blamed.step)
+    in_words = np.cumsum(words.alignment.operation != Operation.JOINED)
+    position = np.select(
+        is_passage, [tokens[blamed.step] for _, tokens in words.alignment.sides()], in_words[blamed.step]
+    )
     speaker = np.zeros(len(position), np.int64)
     for (side, _), rows in zip(words.alignment.sides(), map(np.flatnonzero, is_passage), strict=True):
         rows = rows[position[rows] >= 0]
@@ -231,7 +225,7 @@ def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> No
     faults = Faults(place[steps], times.start[steps], times.end[steps], blamed.amount[order], blamed.cause[order])
     opens = changes(faults.cause, faults.place, speaker[order])
     apart = np.maximum(faults.start[1:] - faults.end[:-1], faults.start[:-1] - faults.end[1:])
-    opens[1:] |= (np.diff(position[order]) > _GAP_IN_STEPS) | (apart > _GAP)
+    opens[1:] |= (np.diff(position[order]) > GAP_IN_STEPS) | (apart > _GAP)
     if len(rows := np.flatnonzero(np.logical_or(*is_passage)[order])):
         moment = opens.cumsum()
         moment[rows] = joined_across_speakers(
@@ -243,7 +237,9 @@ def _enter(ledger: Ledger, part: _Part, times: Intervals, blamed: _Blamed) -> No
 
     def describe(row: int) -> str:
         own = steps[edges[row] : edges[row + 1]]
-        return f"{quantity(len(own), 'error')}: {_quoted(words.alignment, own, words.options.by_character)}"
+        is_spelling = faults.cause[edges[row]] in (Why.NUMBERS, Why.COMPOUNDS, Why.SYMBOLS)
+        by_side = spellings_at(words.alignment, own, excused) if is_spelling else whole_words(words.alignment, own)
+        return f"{quantity(len(own), 'error')}: {quoted(words.alignment, by_side, words.options.by_character)}"
 
     # A block's recordings follow one another, and each one's steps are counted from its own first.
     ledger.add(joined(faults, opens), describe, steps[opens] - place.searchsorted(faults.place[opens]))
@@ -292,15 +288,16 @@ def _each_alone(blocks: Blocks) -> Iterator[_Part]:
         yield _Part(whole, np.array([index]))
 
 
-def _sentences(ledger: Ledger, language: str | None, options: WordOptions) -> dict[int, str]:
+def _sentences(ledger: Ledger, spellings: Spellings, options: WordOptions) -> dict[int, str]:
+    accepts = "accepts them" + (", unless another person's words come between" if spellings.is_interrupted else "")
     instead = " instead of --normalize english" if options.normalize == "english" else ""
-    remedy = f": --language {language}{instead} accepts them" if language else ""
+    remedy = f": --language {spellings.language}{instead} {accepts}" if spellings.read else ""
     left_out, made_up = (
         quantity(ledger.count(each), "passage") for each in (Why.DROPPED_PASSAGES, Why.INVENTED_PASSAGES)
     )
     said = {
         Why.NUMBERS: f"Numbers are right, but written differently{remedy}",
-        Why.COMPOUNDS: "Words are right, but joined or split differently: --compounds accepts them",
+        Why.COMPOUNDS: f"Words are right, but joined or split differently: --compounds {accepts}",
         Why.SYMBOLS: "Words are right, but have symbols on one side only, as example.com has"
         + ("" if options.language else ": --language accepts initials such as U.S."),
         Why.TIMING: "Words are right, but their times are too far off",
@@ -327,7 +324,7 @@ def _beside(unit: str, errors: int, errors_inside: int, words: int, words_inside
 
 
 def explain_words(scoring: WordScoring) -> Explanation:
-    return in_best_language(partial(_explained, scoring))
+    return in_best_language(partial(_explained, scoring), scoring.blocks.options.language)
 
 
 def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
@@ -347,10 +344,10 @@ def _explained(scoring: WordScoring, spellings: Spellings) -> Explanation:
     # Over all recordings together, since a short one alone could never rule chance out.
     outside, excess, variance = sum((each.evidence for *_, each in judged), np.zeros(3))
     is_chance = outside > 0 and excess < 2 * variance**0.5
-    for part, times, wrong, (cause, moved, _) in judged:
-        _enter(ledger, part, times, _blamed(wrong, cause, np.zeros_like(moved) if is_chance else moved))
+    for part, times, wrong, (cause, moved, _, excused) in judged:
+        _enter(ledger, part, times, _blamed(wrong, cause, np.zeros_like(moved) if is_chance else moved), excused)
     unit = "character" if options.by_character else "word"
-    sentences = _sentences(ledger, spellings.language if spellings.read else None, options)
+    sentences = _sentences(ledger, spellings, options)
     return ledger.explanation(sentences, *_beside(unit, *counted.tolist()))
 
 
@@ -372,8 +369,8 @@ def _spelling_errors(scoring: WordScoring, spellings: Spellings) -> Document:
         if not (is_error := words.alignment.is_error).any():
             continue
         alignment = words.alignment
-        written = written_words(words, with_reach(whole, sides_of(alignment, place), is_strict=True))
-        excused = list(map(np.union1d, spellings.excused(words, *written)[-1], initials(written)))
+        written = written_words(words, with_reach(whole, sides_of(alignment, place)))
+        excused = list(map(np.union1d, spellings.found(words, *written)[1].excused, initials(written).excused))
         is_spelling = spared(alignment, place, excused) & (alignment.operation != Operation.SPEAKER_ERROR)
         edit = spared_edits(alignment, place, excused, is_spelling)
         found = {name: np.flatnonzero(is_spelling & (edit == each)) for name, each in edits.items()}
@@ -401,4 +398,4 @@ def explain_attribution(blocks: Blocks) -> Explanation:
     for part in _parts(blocks):
         steps, times = np.flatnonzero(part.whole.is_error), part.whole.words.alignment.times(part.whole.recording)
         _enter(ledger, part, times, _Blamed(steps, np.ones(len(steps)), np.full(len(steps), Why.SPEAKERS)))
-    return ledger.explanation(_sentences(ledger, None, blocks.options), [], {})
+    return ledger.explanation(_sentences(ledger, Spellings("en"), blocks.options), [], {})

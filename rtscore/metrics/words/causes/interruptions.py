@@ -29,12 +29,10 @@ def _of_other_speakers(ours: Written, theirs: Written) -> Flags:
 
 
 def _put_aside(side: Written, is_aside: Flags) -> Written:
-    """Those of these words that stand between wrong ones follow the last of them."""
+    """With these words at the end of their stream."""
     if not is_aside.any():
         return side
-    run = changes(side.is_wrong | is_aside, side.stream).cumsum()
-    has_begun = np.maximum.accumulate(run * (side.is_wrong & ~is_aside)) == run
-    order = np.lexsort((is_aside & has_begun, run))
+    order = np.lexsort((is_aside, side.stream))
     columns = {name: getattr(side, name)[order] for name in ("first", "is_wrong", "step")}
     return replace(side, text=side.text.take(order), of_row=order.argsort()[side.of_row], **columns)
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rtscore.metrics.words.causes.moved_turns import moved_turns
 from rtscore.metrics.words.causes.sides import ANY_STREAM, Side
 from rtscore.metrics.words.conventions import Grouping
 from rtscore.metrics.words.options import WordOptions
@@ -16,6 +17,8 @@ _WORD, _UNTIMED_REACH = 4 * SECOND // 10, _REACH | {3: FOREVER}
 # A word that is farther than this from its twin needs company: so many words of its speaker, itself among them,
 # that stand within so many words of it and are as far from their twins, give or take the same time.
 _ANYWAY, _COMPANY, _AROUND = 3 * SECOND, 5, 8
+# Times within a segment are estimates, so an utterance that lies nearer than this has not moved.
+_LEAST_LAG = 3 * SECOND // 2
 _HASH = 1_000_003
 
 
@@ -145,6 +148,8 @@ def _estimated_times(ours: Side, theirs: Side, steps: int, per_word: int) -> lis
 def misplaced(options: WordOptions, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
     """Among the `free` steps, those with a word that is only mistimed, and those with one of the wrong speaker."""
     is_timed = ours.is_timed and theirs.is_timed
+    has_collar = is_timed and options.collar not in (None, math.inf)
+    has_groups = is_timed and options.groups is not Grouping.NONE
     timing, speakers = np.zeros((2, len(free)), bool)
     if ours.reach is None:
         return timing, speakers
@@ -167,12 +172,17 @@ def misplaced(options: WordOptions, ours: Side, theirs: Side, free: Flags, per_w
             said, heard = np.append(said, more[0]), np.append(heard, more[1])
     apart = np.abs(times[1][heard] - times[0][said])
     is_other = _strays(ours, said, theirs.stream[heard]) | _strays(theirs, heard, ours.stream[said])
-    is_late = ~is_other & (is_timed and options.groups is not Grouping.NONE)
-    if is_timed and options.collar not in (None, math.inf):
+    is_late = ~is_other & has_groups
+    if has_collar:
         # Words' times within a segment are estimates, so half the collar will do where the speaker is right.
         # Where it is not, a wider collar would not help a word that is near.
         collar = microseconds(options.collar or 0)
         is_late = apart > np.where(is_other, max(collar, _ANYWAY), collar / 2)
     for steps, chosen in ((timing, is_late), (speakers, is_other & ~is_late)):
         steps[ours.step[said[chosen]]] = steps[theirs.step[heard[chosen]]] = True
+    if per_word == 1 and (has_collar or has_groups):
+        least_lag = max(microseconds(options.collar or 0) // 2 if has_collar else 0, _LEAST_LAG)
+        said, heard = moved_turns(ours, theirs, [free[ours.step], free[theirs.step]], times, least_lag)
+        has_speaker = ~(_strays(ours, said, theirs.stream[heard]) | _strays(theirs, heard, ours.stream[said]))
+        timing[ours.step[said[has_speaker]]] = timing[theirs.step[heard[has_speaker]]] = True
     return timing, speakers

@@ -49,7 +49,7 @@ def _partners(whole: Whole, ours: Side, theirs: Side) -> list[Integers]:
     ]
 
 
-def with_reach(whole: Whole, sides: tuple[Side, Side], *, is_strict: bool = False) -> tuple[Side, Side]:
+def with_reach(whole: Whole, sides: tuple[Side, Side]) -> tuple[Side, Side]:
     """Unchanged if any word may pair with any other."""
     (ours, theirs), options = sides, whole.words.options
     is_timed = ours.is_timed and theirs.is_timed
@@ -66,7 +66,4 @@ def with_reach(whole: Whole, sides: tuple[Side, Side], *, is_strict: bool = Fals
         start, end = np.full(len(ours), -FOREVER), np.full(len(ours), FOREVER)
     for_ours, for_theirs = _partners(whole, ours, theirs)
     their_reach = Reach(for_theirs, theirs.words.start[theirs.token], theirs.words.end[theirs.token])
-    return (
-        replace(ours, reach=Reach(for_ours, start, end), is_strict=is_strict),
-        replace(theirs, reach=their_reach, is_strict=is_strict),
-    )
+    return replace(ours, reach=Reach(for_ours, start, end)), replace(theirs, reach=their_reach)

@@ -34,8 +34,6 @@ class Side:
     # The number in its block of the recording that the word is in.
     place: Integers
     reach: Reach | None = None
-    # Whether another spelling counts only within reach, where accepting it would mend the error.
-    is_strict: bool = False
 
     def __len__(self) -> int:
         return len(self.token)

@@ -11,7 +11,7 @@ import numpy as np
 from rtscore.metrics.words.alignments.transcription import Transcription
 from rtscore.metrics.words.causes.interruptions import uninterrupted
 from rtscore.metrics.words.causes.numbers import LONGEST_NUMBER, Digits
-from rtscore.metrics.words.causes.spelt import NEAR, Match, Spelt, account_for, traits_of
+from rtscore.metrics.words.causes.spelt import NEAR, Found, Match, Spelt, account_for, found_in, traits_of
 from rtscore.metrics.words.causes.stretches import Candidates, Stretches
 from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.times import Integers
@@ -29,7 +29,7 @@ _ENGLISH_FILLERS = frozenset(LANGUAGES["en"].fillers.split())
 # Several in a hundred words of English are among these.
 _ENGLISH = frozenset({"the", "and", "you", "that"})
 
-Found = TypeVar("Found")
+Outcome = TypeVar("Outcome")
 
 
 def _is_in_words(digits: Digits, matches: Iterable[Match]) -> bool:
@@ -66,7 +66,9 @@ class Spellings:
     # The wrong numbers that have a wrong word without digits nearby, and how many of them were found in words.
     tried: int = 0
     read: int = 0
-    # Some of those, chosen by a hash of their wording, so that the order of recordings does not matter.
+    # Whether the hypothesis has several people's words in one stream, near its errors.
+    is_interrupted: bool = False
+    # Some that were tried, chosen by a hash of their wording, so that the order of recordings does not matter.
     _sample: dict[int, tuple[Spelt, int, Spelt, list[int]]] = field(default_factory=dict)
     _traits: TokenCache[tuple[int, bool, bool]] = field(default_factory=lambda: TokenCache(traits_of))
 
@@ -124,26 +126,27 @@ class Spellings:
                 if digits.ours.is_free[row] and (match := digits.longest(matches)):
                     account_for(match, digits.ours, digits.theirs)
 
-    def excused(self, words: Transcription, reference: Written, hypothesis: Written) -> list[list[Integers]]:
-        """Each side's steps in numbers that the other side writes differently, and then in compounds too."""
+    def found(self, words: Transcription, reference: Written, hypothesis: Written) -> tuple[Found, Found]:
+        """The numbers that the other side writes differently, and then those and the compounds too."""
         if words.options.normalize == "english":
             from rtscore.metrics.words.causes.restoring import with_numbers_restored
 
             reference, hypothesis = with_numbers_restored(reference, hypothesis, len(words.alignment))
-        reference, hypothesis = uninterrupted((reference, hypothesis))
-        sides = Spelt(reference, self._traits), Spelt(hypothesis, self._traits)
+        sides = [Spelt(each, self._traits) for each in uninterrupted((reference, hypothesis))]
+        self.is_interrupted |= sides[1].words is not hypothesis
         self._numbers(*sides)
-        in_numbers = [each.excused_steps() for each in sides]
-        if words.options.compounds:
-            return [in_numbers]
+        in_numbers = found_in(sides)
         for one, other in (sides, sides[::-1]):
             for match in _compounds(one, other):
                 account_for(match, one, other)
-        return [in_numbers, [each.excused_steps() for each in sides]]
+        both = found_in(sides)
+        return in_numbers, both._replace(excused=in_numbers.excused) if words.options.compounds else both
 
 
-def in_best_language(find: Callable[[Spellings], Found]) -> Found:
+def in_best_language(find: Callable[[Spellings], Outcome], given: str | None = None) -> Outcome:
     """What is found with numbers in English, or else anew in a language that reads more of them."""
+    if given is not None:
+        return find(Spellings(given))
     found = find(english := Spellings("en"))
     language = english.best_language()
     return found if language == english.language else find(Spellings(language))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, takewhile
+from itertools import chain, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,16 @@ class Match(NamedTuple):
     theirs: range
 
 
+class Found(NamedTuple):
+    """Steps of words that the other side has in another spelling."""
+
+    # By side, those that accepting the spelling would mend.
+    excused: list[Integers]
+    # Those that would stay errors.
+    mistimed: Integers
+    misattributed: Integers
+
+
 def traits_of(text: str) -> tuple[int, bool, bool]:
     """A number such that those of a compound's parts add up to its own, and whether it has a digit, and a hyphen."""
     weight = sum(map(_WEIGHT_OF_BYTE.__getitem__, text.replace("-", "").encode(errors="ignore")))
@@ -41,6 +51,8 @@ class Spelt:
 
     def __init__(self, words: Written, traits: TokenCache[tuple[int, bool, bool]]) -> None:
         self.words, self.free, self.in_stretch = words, words.is_wrong.copy(), np.zeros(len(words), bool)
+        # Those that the other side has in another spelling, but at the wrong time, and from the wrong speaker.
+        self.is_astray = np.zeros((2, len(words)), bool)
         by_step = words.step.argsort(kind="stable")
         # Single values are read faster through these views.
         self.stream, self.step, self.place = words.stream.data, words.step.data, words.place.data
@@ -57,7 +69,7 @@ class Spelt:
         self.weight, self.has_digit, self.has_hyphen = by_text.T
 
     def excused_steps(self) -> Integers:
-        return self.words.steps_of((self.words.is_wrong & ~self.free) | self.in_stretch)
+        return self.words.steps_of((self.words.is_wrong & ~self.free & ~self.is_astray.any(axis=0)) | self.in_stretch)
 
     def free_rows(self) -> tuple[Integers, Codes]:
         """With the text of each."""
@@ -76,14 +88,21 @@ class Spelt:
         each: list[str] = np.array(by_text, object)[self.words.text.codes].tolist()
         return each
 
+    def has_speaker_of(self, row: int, theirs: "Spelt", other: int) -> bool:
+        if self._reach is None or theirs._reach is None:
+            return True
+        partner, their_partner = self._reach[0][row], theirs._reach[0][other]
+        return partner in (ANY_STREAM, theirs.stream[other]) or their_partner in (ANY_STREAM, self.stream[row])
+
     def may_pair(self, row: int, theirs: "Spelt", other: int) -> bool:
         """Whether the metric could have paired the two, had they been spelt alike."""
-        if self._reach is None or theirs._reach is None or self.step[row] == theirs.step[other]:
+        if self._reach is None or theirs._reach is None:
             return True
-        (partner, start, end), (their_partner, their_start, their_end) = self._reach, theirs._reach
-        return (start[row] <= their_end[other] and their_start[other] <= end[row]) and (
-            partner[row] in (ANY_STREAM, theirs.stream[other]) or their_partner[other] in (ANY_STREAM, self.stream[row])
+        (_, start, end), (_, their_start, their_end) = self._reach, theirs._reach
+        is_in_time = self.step[row] == theirs.step[other] or (
+            start[row] <= their_end[other] and their_start[other] <= end[row]
         )
+        return is_in_time and self.has_speaker_of(row, theirs, other)
 
     def is_same(self, row: int, theirs: "Spelt", other: int) -> bool:
         """A word from the wrong speaker or at the wrong time is not."""
@@ -93,11 +112,8 @@ class Spelt:
         """The rows around one of theirs, nearest first."""
         step, place = theirs.step[other], theirs.place[other]
         first, at, last = (bisect_left(self._steps, step + by) for by in (-NEAR, 0, NEAR + 1))
-        around = self._by_step[max(first, at - _MOST_NEAR) : min(last, at + _MOST_NEAR)]
-        rows = [row for row in around if self.place[row] == place]
-        if self.words.side.is_strict:
-            rows = [row for row in rows if self.may_pair(row, theirs, other)]
-        return sorted(rows, key=lambda row: abs(self.step[row] - step))
+        rows = self._by_step[max(first, at - _MOST_NEAR) : min(last, at + _MOST_NEAR)]
+        return sorted((row for row in rows if self.place[row] == place), key=lambda row: abs(self.step[row] - step))
 
     def free_around(self, theirs: "Spelt", other: int, most: int) -> list[int]:
         """The free rows among those, and the ones that go on from them."""
@@ -138,8 +154,23 @@ def same_beside(match: Match, ours: Spelt, theirs: Spelt) -> Iterator[tuple[int,
         yield from takewhile(lambda pair: ours.is_same(pair[0], theirs, pair[1]), beside)
 
 
+def is_in_reach(match: Match, ours: Spelt, theirs: Spelt) -> bool:
+    return any(ours.may_pair(row, theirs, other) for row, other in product(*match))
+
+
 def account_for(match: Match, ours: Spelt, theirs: Spelt) -> None:
     for one, other in list(same_beside(match, ours, theirs)):
         ours.is_free[one] = theirs.is_free[other] = False
-    ours.free[match.ours.start : match.ours.stop] = False
-    theirs.free[match.theirs.start : match.theirs.stop] = False
+    is_astray = not is_in_reach(match, ours, theirs)
+    has_other_speaker = not ours.has_speaker_of(match.ours[0], theirs, match.theirs[0])
+    for side, rows in zip((ours, theirs), match, strict=True):
+        side.free[rows.start : rows.stop] = False
+        side.is_astray[int(has_other_speaker), rows.start : rows.stop] = is_astray
+
+
+def found_in(sides: Sequence[Spelt]) -> Found:
+    """What has been accounted for so far."""
+    mistimed, misattributed = (
+        np.concatenate([side.words.steps_of(side.is_astray[how]) for side in sides]) for how in range(2)
+    )
+    return Found([side.excused_steps() for side in sides], mistimed, misattributed)

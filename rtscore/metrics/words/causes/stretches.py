@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from rtscore.metrics.words.causes.numbers import Digits
-from rtscore.metrics.words.causes.spelt import NEAR, Match
+from rtscore.metrics.words.causes.spelt import NEAR, Match, is_in_reach
 from rtscore.model.arrays import changes
 
 # How many places are reached from a number, in either direction.
@@ -77,7 +77,12 @@ class Stretches:
         for side, own in enumerate(candidates):
             for row in (row for row in own if row not in covered[side]):
                 matches = (each[::-1] if side else each for each in own[row] if self.digits[side].differs(each))
-                stretches = (stretch for each in matches for stretch in self._whole(*each))
+                stretches = (
+                    stretch
+                    for each in matches
+                    if is_in_reach(Match(*each), *self.sides)
+                    for stretch in self._whole(*each)
+                )
                 if best := max(stretches, key=self._wrong_words, default=None):
                     covered[0].update(best.ours)
                     covered[1].update(best.theirs)

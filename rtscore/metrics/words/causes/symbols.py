@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate, filterfalse
 
 from rtscore.metrics.words.causes.interruptions import uninterrupted
-from rtscore.metrics.words.causes.spelt import Match, Spelt, account_for, traits_of
+from rtscore.metrics.words.causes.spelt import Found, Match, Spelt, account_for, found_in, traits_of
 from rtscore.metrics.words.causes.written import Written
 from rtscore.model.times import Integers
 from rtscore.text.languages import LANGUAGES
@@ -97,13 +97,13 @@ def _said(row: int, ours: Spelt, theirs: Spelt, language: str) -> Iterator[range
                 yield range(first, first + size)
 
 
-def _found(sides: Sequence[Written], is_wanted: Callable[[str], bool], language: str) -> list[Integers]:
+def _found(sides: Sequence[Written], is_wanted: Callable[[str], bool], language: str) -> Found:
     def wanted(side: Written) -> Integers:
         rows = side.rows_with(filter(is_wanted, filterfalse(str.isalnum, side.text.names)))
         return rows[side.is_wrong[rows]]
 
     if not any(map(len, rows := list(map(wanted, sides)))):
-        return rows
+        return Found(rows, *rows)
     sides = uninterrupted(sides, _HESITATIONS)
     traits = TokenCache(traits_of)
     spelt = [Spelt(each, traits) for each in sides]
@@ -111,14 +111,14 @@ def _found(sides: Sequence[Written], is_wanted: Callable[[str], bool], language:
         for row in wanted(ours.words).tolist():
             if ours.is_free[row] and (run := max(_said(row, ours, theirs, language), key=len, default=None)):
                 account_for(Match(range(row, row + 1), run), ours, theirs)
-    return [each.excused_steps() for each in spelt]
+    return found_in(spelt)
 
 
-def symbols(sides: Sequence[Written], language: str) -> list[Integers]:
-    """Each side's steps in such words, and in those that say them."""
+def symbols(sides: Sequence[Written], language: str) -> Found:
+    """Such words, and those that say them."""
     return _found(sides, has_symbol, language)
 
 
-def initials(sides: Sequence[Written]) -> list[Integers]:
+def initials(sides: Sequence[Written]) -> Found:
     """Those of them that --language accepts."""
     return _found(sides, _are_initials, "en")
