@@ -169,7 +169,7 @@ def _rows_with_numbers(
     size, is_number = len(vocabulary), np.array([_MAY_BE_NUMBER(each) is not None for each in vocabulary])
     if not any((side.whole.rows_with(is_number) & is_asked).any() for side in sides):
         return
-    from rtscore.text.numbers import may_be_in_a_number
+    from rtscore.text.number_runs import may_be_in_a_number
 
     is_part = np.array([may_be_in_a_number(each, code) for each in vocabulary])
     found = [_phrases(side.without_fillers, is_part, is_number, is_asked) for side in sides]
