@@ -21,25 +21,34 @@ SIGNS = "%$€£¥₹₽₺¢"
 # Letters may say whose dollars they are.
 SIGN = rf"(?:[a-z]{{1,2}}\$|[{SIGNS}])"
 DIGITS = "[0-9.,]*[0-9]"
-_AMOUNT = re.compile(rf"([-+]?)({SIGN}?)([-+]?)({DIGITS})({SIGN}?)")
+_AMOUNT = re.compile(rf"([-+±]?)({SIGN}?)([-+±]?)({DIGITS})({SIGN}?)")
 _WHOLE_AMID_REST = re.compile(rf"([-+]?%?)([0-9]{{1,{MOST_DIGITS}}})(?![0-9])(.*)")
 # As in $5m, $5-million, 5M€ and 5k. Without a sign there is no hyphen, since 10-K is a name.
-_SCALE_IN_LETTERS = re.compile(rf"([-+]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
+_SCALE_IN_LETTERS = re.compile(rf"([-+±]?(?:(?!%){SIGN}{DIGITS}-?|{DIGITS}))([^\W\d]+)((?!%)[{SIGNS}])?")
 _POINT_OF_INITIALS = re.compile(POINT_OF_INITIALS)
 _is_in_words = re.compile("[^0-9]+").fullmatch
 _HALF = Decimal("0.5")
+_PLACES_OF_PART_OF_A_CENT = (3, 4)
 _FEW_FORMS, _MOST_FORMS = 1000, 5000
 
 # Whether the other side may have a run of words that begins with a spelling.
 MayBeSaid = Callable[[str], bool]
 
 
-def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
+def formally_spelt(code: str, forms: Iterable[str]) -> str:
     """As lines of one text, which is far quicker than one by one."""
     lines = LANGUAGES[code].fold("\n".join([*forms, ""]).casefold())
     if "." in lines:
         lines = _POINT_OF_INITIALS.sub("", lines)
-    return frozenset(lines.replace(" ", "").replace("-", "").split("\n")[:-1])
+    return lines.replace(" ", "").replace("-", "")
+
+
+def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
+    """Each as it should be, and with the language's informal spellings."""
+    lines = informal = formally_spelt(code, forms)
+    for right, usual in LANGUAGES[code].informal.items():
+        informal = informal.replace(right, usual)
+    return frozenset((lines if informal == lines else lines + informal).split("\n")[:-1])
 
 
 @lru_cache
@@ -71,7 +80,7 @@ def in_a_row(parts: Sequence[Set[str]], may_be_said: MayBeSaid = bool) -> set[st
 
 @lru_cache(maxsize=1 << 8)
 def _names_of_digit(code: str, digit: str) -> list[str]:
-    return sorted(spelt(code, counting_names(code, int(digit))))
+    return sorted(set(formally_spelt(code, counting_names(code, int(digit))).split()))
 
 
 def digit_by_digit(code: str, digits: str) -> set[str]:
@@ -253,7 +262,7 @@ def with_last_scale_unsaid(code: str, size: Decimal) -> frozenset[str]:
     return spelt(code, joined(cardinals(code, int(size - rest)), cardinals(code, int(count))))
 
 
-def _names_of_scale(code: str, power: int) -> set[str]:
+def names_of_scale(code: str, power: int) -> set[str]:
     """One word, or two as in `lakh crore`."""
     names = {each: words.split("|") for each, words in LANGUAGES[code].scales.items()}
     pairs = (joined(names[low], names.get(power - low, ())) for low in names if low < power - low)
@@ -283,6 +292,11 @@ def in_pairs(code: str, whole: str, cents: str) -> set[str]:
     return set(spelt(code, joined(units, small)) - spelt(code, others))
 
 
+def with_article(code: str, names: Iterable[str]) -> set[str]:
+    """One of a unit, as in `a penny`. With a name of a letter or two it would spell another word."""
+    return joined(listed(code, LANGUAGES[code].article), (each for each in names if len(each) > 2))
+
+
 def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
     language = LANGUAGES[code]
     if "1" in forms and language.article:
@@ -297,6 +311,16 @@ def with_unit(code: str, forms: set[str], sign: str) -> set[str]:
     return joined(forms, _names_of_currency(code, sign)).union(*named)
 
 
+def _with_part_of_a_cent(code: str, units: set[str], cents: str, names: list[str]) -> set[str]:
+    """$0.225 is 22.5 cents. Their name is always said, since `one twenty two point five` is 122.5."""
+    whole, fraction = split(Decimal(f"0.{cents}").scaleb(2))
+    counts = plain(code, whole, fraction) | names_of_amount(code, Decimal(f"{whole}.{fraction}"))
+    if not units:
+        return joined(counts, names)
+    # `A dollar and a half` is $1.50.
+    return set() if whole == "0" else joined(units, ["", *LANGUAGES[code].and_cents.split("|")], counts, names)
+
+
 def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
     language = LANGUAGES[code]
     units = with_unit(code, {*cardinals(code, int(whole)), whole}, sign) if int(whole) else set()
@@ -308,11 +332,16 @@ def with_small_change(code: str, sign: str, whole: str, cents: str) -> set[str]:
         # 九块九毛九.
         tenths_said, last = (cardinals(code, int(each)) for each in cents)
         return joined(units or [""], tenths_said, filter(None, language.tenths.split("|")), last, ["", "分"])
-    if not _names_of_currency(code, sign) or sign[-1] not in language.cents or len(cents) != 2 or not int(cents):
+    if not _names_of_currency(code, sign) or sign[-1] not in language.cents or not int(cents):
         return set()
-    small, names = {*cardinals(code, int(cents)), str(int(cents))}, language.cents[sign[-1]].split("|")
+    names = language.cents[sign[-1]].split("|") + (["¢"] if sign == "$" else [])
+    if len(cents.rstrip("0")) in _PLACES_OF_PART_OF_A_CENT:
+        return _with_part_of_a_cent(code, units, cents, names)
+    if len(cents) != 2:
+        return set()
+    small = {*cardinals(code, int(cents)), str(int(cents))}
     if not units:
-        return joined(small, names)
+        return joined(small, names) | (with_article(code, names) if cents == "01" else set())
     joints = language.and_cents.split("|")
     if cents[0] == "0":
         small |= digit_by_digit(code, cents)
@@ -355,7 +384,7 @@ class Amount(NamedTuple):
         if (self.sign or self.power) and self.fraction.strip("0") and not self.keeps_zeros:
             forms.add(self.digits.rstrip("0"))
         if self.power:
-            forms = joined(forms, _names_of_scale(code, self.power))
+            forms = joined(forms, names_of_scale(code, self.power))
         if size is not None:
             forms |= _in_scales(code, size) | (plain(code, *split(size)) if self.power else set())
         if self.sign:
@@ -366,7 +395,7 @@ class Amount(NamedTuple):
             if language.grand and 1000 <= size < 10**6 and not size % 1000:
                 forms |= joined(plain(code, *split(size / 1000)), language.grand.split("|"))
         if self.polarity:
-            forms = joined((language.minus if self.polarity == "-" else language.plus).split("|"), forms)
+            forms = joined(language.polarities[self.polarity], forms)
         return forms
 
 

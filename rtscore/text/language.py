@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 # Arabic-Indic, Persian and Devanagari digits, and Arabic's separators and percent sign.
 _DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९٫٬٪", "0123456789" * 3 + ".,%")
@@ -28,6 +29,8 @@ class Language:
     # Capitals whose small letter is not Unicode's usual one, and what else is replaced in every word.
     capitals: Mapping[str, str] = field(default_factory=dict)
     variants: Mapping[str, str] = field(default_factory=dict)
+    # How people also spell the words of a number. In other words these may tell two apart, so they are not folded.
+    informal: Mapping[str, str] = field(default_factory=dict)
 
     in_num2words: bool = True
     decimal_mark: str = ","
@@ -58,11 +61,17 @@ class Language:
     article: str = ""
     # By the power of ten.
     scales: Mapping[int, str]
+    # What a count of hundreds is followed by; and a count of tens, where two may share it as in 二三十.
+    hundred: str = ""
+    ten: str = ""
+    # What joins a million to its noun, which a smaller scale does not need; and its form before a vowel.
+    of: str = ""
+    elided_of: str = ""
     # Words beside a number that stand for a sign or a scale.
     abbreviations: Mapping[str, str] = field(default_factory=dict)
     # The powers of ten of the letters that end a sum of money, as in $5m.
     money_scales: Mapping[str, int] = field(default_factory=dict)
-    # The names of what else may follow a number, as in 50p and 20°C.
+    # The names of what else may follow a number, as in 50p and 20°C. One with {} is a pattern for the number.
     units: Mapping[str, str] = field(default_factory=dict)
     # Those of them that an ordinal may stand before, as a Russian year does.
     ranked_units: tuple[str, ...] = ()
@@ -172,6 +181,12 @@ class Language:
         """Of the nouns that a half may follow. French has the singular after 1,5."""
         return {form: one for many, one in {**self.divisible, **self.counted}.items() for form in (one, many)}
 
+    @cached_property
+    def polarities(self) -> dict[str, list[str]]:
+        """The names of each sign that may begin a number."""
+        plus, minus, either = self.plus.split("|"), self.minus.split("|"), ("", self.and_or.partition("|")[2])
+        return {"+": plus, "-": minus, "±": list(map(" ".join, product(plus, either, minus)))}
+
     def before_normalising(self, token: str) -> str:
         if not token.isalpha():
             token = _POINT_AFTER_SIGN.sub("0", _DASH_FOR_MINUS.sub("-", token))
@@ -179,7 +194,7 @@ class Language:
             token = _DASH_AND_MINUS.sub(r"\1–", _HYPHEN_FOR_DASH.sub(r"\1–", token))
             # In %5~%10, `basic` would take the tilde for one that draws out a syllable.
             token = token.replace("~%", "–%")
-        token = token.replace("℃", "°C").replace("℉", "°F")
+        token = token.replace("℃", "°C").replace("℉", "°F").replace("+/-", "±").replace("+/−", "±")
         for capital, plain in self.capitals.items():
             token = token.replace(capital, plain)
         return token

@@ -16,9 +16,9 @@ def _declined(noun: str) -> str:
     return "|".join(noun + ending for ending in ("", "а", "у", "ом", "е", "ов", "ам", "ами", "ах"))
 
 
-def _units(degrees: str, celsius: str, **others: str) -> dict[str, str]:
+def _units(degrees: str, celsius: str, per_mille: str, **others: str) -> dict[str, str]:
     """`celsius` is a pattern for a name of degrees."""
-    return {"°": degrees, "°c": "|".join([degrees, *map(celsius.format, degrees.split("|"))]), **others}
+    return {"°": degrees, "°c": "|".join([degrees, *map(celsius.format, degrees.split("|"))]), "‰": per_mille, **others}
 
 
 def _nouns(plurals: str) -> dict[str, str]:
@@ -43,6 +43,15 @@ def _decimal_parts(counts: str, *names: tuple[str, str]) -> dict[float, str]:
     }
 
 
+def _quarters(one: str, three: str, million: str, billion: str) -> dict[float, str]:
+    """One and three quarters of a million and of a billion."""
+    return {
+        part * size: "|".join(f"{each} {scale}" for each in names.split("|"))
+        for part, names in ((0.25, one), (0.75, three))
+        for size, scale in ((1e6, million), (1e9, billion))
+    }
+
+
 def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli") -> dict[str, str]:
     names = {"m": ("", metres), "km": ("kilo", metres), "cm": (centi, metres), "mm": (milli, metres)}
     names["kg"] = "kilo", grams
@@ -51,6 +60,10 @@ def _metric(metres: str, grams: str, centi: str = "centi", milli: str = "milli")
 
 _ARABIC_MARKS = "".join(map(chr, range(0x064B, 0x0660))) + "\u0670\u0640\u200c\u200d"
 _ARABIC_UNITS = "ثلاث|أربع|خمس|ست|سبع|تسع"
+_ARABIC_TENTHS = {
+    count: [f"{each} من عشرة" for each in names.split("|")]
+    for count, names in enumerate(["واحد", "اثنان|اثنين", "ثلاثة", "أربعة", "خمسة", "ستة", "سبعة", "ثمانية", "تسعة"], 1)
+}
 _ARABIC_PLURALS = {"ألف": "آلاف", "مليون": "ملايين", "مليار": "مليارات"}
 _ARABIC_HOURS = "الواحدة الثانية الثالثة الرابعة الخامسة السادسة السابعة الثامنة التاسعة العاشرة الحادية-عشرة"
 # Belgium and Switzerland count 70 and 90 in tens.
@@ -94,12 +107,15 @@ LANGUAGES = {
     "ar": Language(
         fillers="اممم ممم مم ااه ااا",
         variants=_dropped(_ARABIC_MARKS) | dict.fromkeys("أإآٱ", "ا"),
+        informal={"ة": "ه", "ى": "ي"},
         decimal_mark=".",
         point="فاصلة|فاصل",
         dot="نقطة",
         minus="سالب|ناقص",
         plus="موجب|زائد",
-        percent="{} بالمائة|{} بالمئة|{} بالمية|{} في المائة|{} في المئة|{} في المية",
+        percent="|".join(
+            f"{{}} {a}{b}{c}" for a in ("بال", "في ال", "فى ال") for b in ("مائ", "مئ", "مي") for c in "ةه"
+        ),
         currencies={"$": "دولار|دولارا|دولارات", "€": "يورو", "£": "جنيه|جنيها|جنيهات"},
         and_cents="و",
         cents=dict.fromkeys("$€", "سنت|سنتا|سنتات") | {"£": "بنس|قرش|قرشا|قروش"},
@@ -118,9 +134,12 @@ LANGUAGES = {
             ("^ثاني$", "ثان"),
         ),
         ordinal_after_hundred="{} بعد المائة",
-        units=_units("درجة|درجات", "{} مئوية", كم="كيلومتر|كيلومترا|كيلومترات"),
+        units=_units("درجة|درجات", "{} مئوية", "بالألف|في الألف", كم="كيلومتر|كيلومترا|كيلومترات"),
         named_amounts={5e5: "نصف مليون", 1.5e6: "مليون ونصف", 5e8: "نصف مليار", 1.5e9: "مليار ونصف"}
-        | {2.5e6: "مليونان ونصف|مليونين ونصف", 2.5e9: "ملياران ونصف|مليارين ونصف"},
+        | {2.5e6: "مليونان ونصف|مليونين ونصف", 2.5e9: "ملياران ونصف|مليارين ونصف"}
+        | {1.25e6: "مليون وربع", 1.25e9: "مليار وربع", 0.25: "ربع", 0.75: "ثلاثة أرباع"}
+        | _quarters("ربع", "ثلاثة أرباع", "مليون", "مليار")
+        | {count / 10: "|".join(names) for count, names in _ARABIC_TENTHS.items()},
         ordinal_prefix="ال",
         bare_ordinals=_ANY,
         to="إلى",
@@ -163,6 +182,8 @@ LANGUAGES = {
         ),
         half="{} ونصف",
         half_after_scale="ونصف",
+        quarters={"25": "{} وربع", "75": "{} وثلاثة أرباع"}
+        | {str(count): "|".join("{} و" + each for each in names) for count, names in _ARABIC_TENTHS.items()},
         over="{above} على {below}",
         parts={3: ("ثلث", "أثلاث"), 4: ("ربع", "أرباع"), 5: ("خمس", "أخماس"), 6: ("سدس", "أسداس"), 8: ("ثمن", "أثمان")},
         named_fractions={"1/2": "نصف|النصف", "1/3": "ثلث|الثلث", "2/3": "ثلثان|ثلثين|ثلثا|ثلثي", "1/4": "ربع|الربع"},
@@ -193,12 +214,16 @@ LANGUAGES = {
         and_cents="und",
         cents={"$": "Cent", "€": "Cent", "£": "Pence"},
         scales={3: "tausend", 6: "Million|Millionen", 9: "Milliarde|Milliarden"},
+        hundred="hundert",
         abbreviations={"eur": "€", "usd": "us$", "mio": "million", "mrd": "milliarde"},
-        units=_units("Grad", "{} Celsius", x="mal", ct="Cent", **_metric("meter|metern", "gramm|")),
+        units=_units("Grad", "{} Celsius", "Promille", x="mal", ct="Cent", **_metric("meter|metern", "gramm|")),
         named_amounts={
             5e5: "eine halbe Million|einer halben Million",
             5e8: "eine halbe Milliarde|einer halben Milliarde",
+            0.25: "ein Viertel",
+            0.75: "drei Viertel",
         }
+        | _quarters("eine Viertel|einer Viertel", "eine Dreiviertel|einer Dreiviertel", "Million", "Milliarde")
         | _decimal_parts("ein zwei drei vier fünf sechs sieben acht neun", ("Zehntel",) * 2, ("Hundertstel",) * 2),
         places_after_scale=1,
         to="bis",
@@ -225,6 +250,8 @@ LANGUAGES = {
             ("zweite", "zwote"),
             ("^eine (?=Millionste)", ""),
             ("Millionenste", "millionste"),
+            # The points of a list.
+            ("te$", "tens"),
         ),
         paired=range(1100, 2100),
         pairs_only_years=True,
@@ -265,26 +292,27 @@ LANGUAGES = {
             "₹": "rupee|rupees",
         },
         and_cents="and",
-        cents={"$": "cent|cents", "€": "cent|cents", "£": "penny|pence|p", "₹": "paisa|paise"},
+        cents={"$": "cent|cents|penny|pennies", "€": "cent|cents", "£": "penny|pence|p", "₹": "paisa|paise"},
         dollars={"us": "US {}|American {}|{} US", "hk": "Hong Kong {}", "nz": "New Zealand {}"}
         | dict.fromkeys(("a", "au"), "Australian {}")
         | dict.fromkeys(("c", "ca"), "Canadian {}|{} Canadian"),
         article="a",
         scales={2: "hundred", 3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"},
+        hundred="hundred",
         abbreviations={"usd": "us$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "rs": "₹"}
         | {"k": "thousand", "mn": "million", "bn": "billion"},
         money_scales={"m": 6, "b": 9, "t": 12, "tn": 12},
-        units=_units("degree|degrees", "{} Celsius", p="penny|pence", x="times|ex")
+        units=_units("degree|degrees", "{} Celsius", "per mille|per mil|per thousand", p="penny|pence", x="times|ex")
         | _metric("meter|meters|metre|metres", "gram|grams||s")
         | {"°f": "degrees|degrees Fahrenheit"},
         named_amounts={size: f"{name}|{_parts_of_one(name)}" for size, name in _ENGLISH_TENTHS.items()}
         | _ENGLISH_SMALL_PARTS
+        | _quarters("a quarter of a|quarter of a|a quarter|quarter", "three quarters of a", "million", "billion")
         | {
             0.1: "one tenth|a tenth|" + _parts_of_one("one tenth", "a tenth"),
             0.25: "a quarter|" + _parts_of_one("a quarter", "one quarter", "quarter"),
             0.75: _parts_of_one("three quarters"),
             0.5: "half a|half an|five tenths|" + _parts_of_one("half", "a half", "one half", "five tenths"),
-            2.5e5: "a quarter of a million|quarter of a million|a quarter million|quarter million",
             5e5: "half a million|a half million|half million",
             1.5e6: "a million and a half",
             5e8: "half a billion|a half billion|half billion",
@@ -349,6 +377,7 @@ LANGUAGES = {
     ),
     "es": Language(
         fillers="eh ehm em mm mmm hm hmm",
+        informal={"é": "e", "ó": "o", "ú": "u"},
         may_group_with_comma=True,
         point="coma|punto|con",
         drops_point_after_zero=True,
@@ -365,11 +394,14 @@ LANGUAGES = {
         within_price="con",
         cents=dict.fromkeys("$€", "céntimo|céntimos|centavo|centavos") | {"£": "penique|peniques"},
         scales={3: "mil", 6: "millón|millones", 9: "mil millones"},
+        hundred="cientos|cientas",
+        of="de",
         abbreviations={"eur": "€"},
         money_scales={"k": 3, "m": 6},
         units=_units(
             "grado|grados",
             "{} centígrados",
+            "por mil",
             x="veces",
             cts="céntimos|centavos",
             m="metro|metros",
@@ -379,6 +411,7 @@ LANGUAGES = {
             mm="milímetro|milímetros",
         ),
         named_amounts={100: "ciento", 5e5: "medio millón", 1.5e6: "millón y medio"}
+        | {2.5e5: "un cuarto de millón", 7.5e5: "tres cuartos de millón"}
         | _decimal_parts(
             "una dos tres cuatro cinco seis siete ocho nueve", ("décima", "décimas"), ("centésima", "centésimas")
         ),
@@ -447,17 +480,22 @@ LANGUAGES = {
         and_cents="et",
         cents=dict.fromkeys("$€", "centime|centimes") | {"£": "penny|pence"},
         scales={3: "mille", 6: "million|millions", 9: "milliard|milliards"},
+        hundred="cent",
+        of="de",
+        elided_of="d'",
         abbreviations={"eur": "€"},
         money_scales={"k": 3, "m": 6, "md": 9, "mds": 9},
         units=_units(
             "degré|degrés",
             "{} Celsius",
+            "pour mille",
             x="fois",
             ct="centime|centimes",
             cts="centimes",
             **_metric("mètre|mètres", "gramme|grammes||s"),
         ),
         named_amounts={5e5: "un demi-million", 5e8: "un demi-milliard"}
+        | _quarters("un quart de", "trois quarts de", "million", "milliard")
         | _decimal_parts("un deux trois quatre cinq six sept huit neuf", ("dixième", "dixièmes")),
         places_after_scale=1,
         to="à|au",
@@ -524,6 +562,7 @@ LANGUAGES = {
         # Joiners and the nukta go, and the chandrabindu and the half न are written as an anusvara.
         variants=_dropped("\u200c\u200d\u093c")
         | {"\u0901": "\u0902", "ऩ": "न", "ऱ": "र", "ऴ": "ळ", "न्द": "ंद", "न्त": "ंत"},
+        informal={"रुप": "रूप"},
         in_num2words=False,
         decimal_mark=".",
         point="दशमलव|पॉइंट",
@@ -534,14 +573,17 @@ LANGUAGES = {
         currencies={"₹": "रुपया|रुपये|रुपए", "$": "डॉलर", "€": "यूरो", "£": "पाउंड"},
         cents={"₹": "पैसा|पैसे", "$": "सेंट", "€": "सेंट", "£": "पेंस"},
         scales={2: "सौ", 3: "हज़ार", 5: "लाख", 6: "मिलियन", 7: "करोड़", 9: "अरब|बिलियन", 11: "खरब"},
+        hundred="सौ",
         abbreviations={"रु": "₹"},
-        units=_units("डिग्री", "{} सेल्सियस", किमी="किलोमीटर"),
+        units=_units("डिग्री", "{} सेल्सियस", "प्रति हज़ार", किमी="किलोमीटर"),
         to="से",
         and_or="और|या",
         hours="घंटा|घंटे",
         minutes="मिनट",
         number_sign="नंबर",
         ordinal_endings={"(वां|वें|[लरथठ][ाीे])": r"\1", "वीं?": "वीं?"},
+        bare_ordinals=31,
+        months="तारीख़|जनवरी|फ़रवरी|मार्च|अप्रैल|मई|जून|जुलाई|अगस्त|सितंबर|अक्टूबर|अक्तूबर|नवंबर|दिसंबर",
         colloquial=(
             ("^एक (?=सौ|हज)", ""),
             ("वी$", "वीं"),
@@ -593,9 +635,11 @@ LANGUAGES = {
         and_cents="en",
         cents={"$": "cent", "€": "cent", "£": "pence"},
         scales={3: "duizend", 6: "miljoen", 9: "miljard"},
+        hundred="honderd",
         abbreviations={"eur": "€", "mln": "miljoen", "mld": "miljard"},
-        units=_units("graad|graden", "{} Celsius", x="keer|maal", ct="cent", **_metric("meter", "gram|")),
-        named_amounts={5e5: "een half miljoen", 5e8: "een half miljard"}
+        units=_units("graad|graden", "{} Celsius", "promille", x="keer|maal", ct="cent", **_metric("meter", "gram|")),
+        named_amounts={5e5: "een half miljoen", 5e8: "een half miljard", 0.25: "een kwart", 0.75: "driekwart"}
+        | _quarters("een kwart", "driekwart", "miljoen", "miljard")
         | _decimal_parts("een twee drie vier vijf zes zeven acht negen", ("tiende",) * 2),
         places_after_scale=1,
         to="tot|à",
@@ -643,12 +687,13 @@ LANGUAGES = {
     "ru": Language(
         fillers="э ээ эээ э-э э-э-э эм мм ммм м-м хм",
         variants={"\u0301": "", "ё": "е", "Ё": "Е"},
+        informal={"тысяч": "тыщ"},
         point="запятая|точка|и",
         drops_point_after_zero=True,
         dot="точка",
         minus="минус",
         plus="плюс",
-        percent=_declined("{} процент"),
+        percent="|".join([_declined("{} процент"), *("{} процентн" + each for each in ("ый", *_RUSSIAN_ENDINGS))]),
         currencies={
             "₽": "рубль|рубля|рублю|рублём|рубле|рублей|рублям|рублями|рублях",
             "$": _declined("доллар"),
@@ -659,7 +704,7 @@ LANGUAGES = {
         cents={"₽": _KOPECKS, "£": "пенс|пенса|пенсов"} | dict.fromkeys("$€", "цент|цента|центов"),
         scales={3: "тысяча|тысячи|тысяч", 6: "миллион|миллиона|миллионов", 9: "миллиард|миллиарда|миллиардов"},
         abbreviations={"руб": "₽", "р": "₽", "долл": "$", "тыс": "тысяч", "млн": "миллион", "млрд": "миллиард"},
-        units=_units(_declined("градус"), "{} Цельсия", км=_declined("километр"), кг=_declined("килограмм"))
+        units=_units(_declined("градус"), "{} Цельсия", "промилле", км=_declined("километр"), кг=_declined("килограмм"))
         | {"м": _declined("метр"), "см": _declined("сантиметр"), "коп": _KOPECKS}
         | {"г": f"{_declined('год')}|{_declined('грамм')}", "гг": f"годы|{_declined('год')}"},
         ranked_units=("г", "гг"),
@@ -668,6 +713,7 @@ LANGUAGES = {
             5e8: "полмиллиарда|полумиллиарда",
             150: "полтораста|полутораста",
         }
+        | _quarters("четверть|четверти", "три четверти", "миллиона", "миллиарда")
         | _RUSSIAN_COLLECTIVES,
         ordinal_endings={"-?(й|я|е|м|х|ю|го|му|ми|ый|ий|ой|ая|ое|ые|ом|ым|ых|ую|ого|ому)": r"\1"},
         cardinal_endings={"-?(х|ух|ех|их|ых|ро|ти|ми|мя|и)": r"\1"},
@@ -726,16 +772,18 @@ LANGUAGES = {
         currencies={"₺": "lira|türk lirası", "$": "dolar", "€": "avro|euro", "£": "sterlin"},
         cents={"₺": "kuruş", "$": "sent", "€": "sent", "£": "peni"},
         scales={3: "bin", 6: "milyon", 9: "milyar"},
+        hundred="yüz",
         abbreviations={"tl": "₺"},
         units=_units(
             "derece",
             "santigrat {}",
+            "binde {}",
             x="kat|kez",
             kr="kuruş",
             krş="kuruş",
             **_metric("metre", "gram|", centi="santi", milli="mili"),
         ),
-        named_amounts={5e5: "yarım milyon", 5e8: "yarım milyar"},
+        named_amounts={5e5: "yarım milyon", 5e8: "yarım milyar", 2.5e5: "çeyrek milyon", 2.5e8: "çeyrek milyar"},
         to="ila|ile",
         and_or="ve|veya",
         hours="saat",
@@ -780,8 +828,10 @@ LANGUAGES = {
         spoken_currencies={"元": "块|块钱"},
         named_amounts={0.5: "半个"},
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
-        units=_units("度", "摄氏{}", x="倍", m="米", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
-        tenths="|毛|角",
+        hundred="百",
+        ten="十",
+        units=_units("度", "摄氏{}", "千分之{}", x="倍", m="米", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
+        tenths="|毛|角|毛钱|角钱",
         to="到|至",
         versus="比",
         drawn="平",
@@ -808,7 +858,7 @@ LANGUAGES = {
             ("(?<=亿)(?=[^零千万][^千万]*万)", "零"),
             ("(?<=[十百千]亿)(?=.千)", "零"),
             ("(?<=[十百千]万)(?=.千)", "零"),
-            ("(?<=零)十", "一十"),
+            ("(?<![^零])十", "一十"),
             ("(?<=零)一十", "十"),
             ("^二(?=[百千万亿])", "两"),
             ("二(?=千)", "两"),

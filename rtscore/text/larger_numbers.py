@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, spelt
+from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, formally_spelt, spelt
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.number_runs import WHOLE, Reader, Reading
 from rtscore.text.number_words import is_common_fraction
@@ -40,7 +40,7 @@ class Neighbours:
             text = self.around.text(index)
             if not text or has_digit(text) or not self.around.runs_on(min(index, index - step)):
                 break
-            (word,) = spelt(self.code, [text])
+            word = formally_spelt(self.code, [text]).strip()
             spelling = spelling + word if step > 0 else word + spelling
             if (number := number_spelt(self.code, spelling)) is not None:
                 found.append(number)

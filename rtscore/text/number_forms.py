@@ -29,7 +29,7 @@ from rtscore.text.digit_groups import grouped_digits
 from rtscore.text.larger_numbers import Larger, Neighbours
 from rtscore.text.number_runs import COUNT, WITH_DASH, Reader, Reading
 from rtscore.text.number_words import as_two_numbers, cardinals
-from rtscore.text.ranges import Joint, forms_of_range
+from rtscore.text.ranges import COMMA, Joint, forms_of_guess, forms_of_range
 from rtscore.text.readings import AMOUNT, DURATION, TIME, Said, Shape, forms_as
 from rtscore.text.spoken_numbers import as_score, spoken_forms
 from rtscore.text.surroundings import signs_by_name
@@ -135,8 +135,12 @@ class Speller:
     def forms(self, reading: Reading) -> Said:
         if reading.is_split:
             return spelt(self.code, () if reading.low else self._with_noun_inside(reading.text, reading.word)), ""
+        if reading.is_only_written:
+            return frozenset(), spoken_forms(self.code, reading.text)[1]
         if reading.is_grouped:
             return grouped_digits(self.code, reading.text, self.may_be_said)
+        if reading.low and reading.joint == COMMA:
+            return forms_of_guess(self.code, reading.low.amount, reading.amount, self.may_be_said), ""
         if reading.low:
             forms, value = self._forms_of_range(reading.low, reading)
         elif reading.shape:
@@ -197,11 +201,14 @@ class Speller:
         if not amount.size or amount.polarity or amount.keeps_zeros or amount.sign == "%" or reading.word:
             return frozenset()
         forms = with_last_scale_unsaid(self.code, amount.size)
-        return frozenset() if forms and self.around.precedes_unit(reading.last - 1) else forms
+        # A last word that counted the unit would have no `de` after it.
+        of = self.language.elided_of
+        has_of = of and self.reader.next_word(reading).startswith(of)
+        return frozenset() if forms and not has_of and self.around.precedes_unit(reading.last - 1) else forms
 
     def _sifted(self, reading: Reading, forms: frozenset[str]) -> _Sifted:
         """The forms that it has where it stands."""
-        if reading.is_grouped:
+        if reading.is_grouped or reading.is_only_written:
             return forms, frozenset()
         amount = None if reading.low else amount_of(self.code, *reading.amount)
         forms, doubtful = self._sifted_in_pairs(reading, forms)

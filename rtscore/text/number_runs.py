@@ -10,7 +10,7 @@ from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, listed, powers, s
 from rtscore.text.digit_groups import GROUPS, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.normalizers import DASHES, is_unspaced
-from rtscore.text.ranges import Joint
+from rtscore.text.ranges import COMMA, Joint
 from rtscore.text.readings import AMOUNT, DURATION, NONE, TIME, Kind, Sense, Shape, shape_of
 from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, has_digit
 from rtscore.text.surroundings import AFTER_DIGITS, Surroundings, signs_by_name
@@ -21,14 +21,21 @@ _THOUSANDS_WITH_COMMA = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9]*")
 WHOLE = re.compile(rf"[0-9]{{1,{MOST_DIGITS}}}")
 COUNT = re.compile("[1-9][0-9]{0,2}")
 _RANGE = re.compile("[1-9][0-9]*-[1-9][0-9]*")
-_FRACTION = re.compile("[1-9]/[1-9]0?|[¼-¾⅐-⅞]")
+_FRACTION = re.compile(f"(?:[1-9]/[1-9]0?|[¼-¾⅐-⅞]){SIGN}?")
+_BEFORE_FRACTION, _DIGIT_BEFORE_FRACTION = (re.compile(f"[-+±]?{SIGN}?{digits}") for digits in ("[0-9]+", "[1-9]"))
+_CENTS = re.compile("([0-9]{1,2})([^0-9]*)")
 _HOUR, _MINUTE = re.compile("[0-2]?[0-9]"), re.compile("[0-5][0-9]")
 _HALVES_OF_DAY = ("am", "a.m", "pm", "p.m")
 # One word with the dash of a range in it or after it: 5-10, million-$10, q1-q3, and the 5- of `5- 10`. Not 1e-5.
-WITH_DASH = re.compile(rf"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+)(?:-to-|[-~–—])((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*|)")
+# Either end may have a Russian ending, as in 80-90-х.
+WITH_DASH = re.compile(
+    r"(?![0-9.]+e-[0-9]+$)(-?[^-~–—]+(?:-[а-я]{1,3})?)(?:-to-|[-~–—])"
+    rf"((?:{SIGN}|[a-z]{{1,2}})?[0-9][^-~–—]*(?:-[а-я]{{1,3}})?|)"
+)
 _MOST_GROUPS = 19
 # In capitals, these are millions and billions even without a currency.
 _SCALE_IN_CAPITALS = re.compile(r"\W*[0-9.,]+[MB]\W*")
+_LONE_SCALE_IN_CAPITALS = re.compile(r"(?:M(?i:ds?)?|B)\W*")
 
 
 class Reading(NamedTuple):
@@ -47,6 +54,8 @@ class Reading(NamedTuple):
     is_grouped: bool = False
     # Whether `word` is a noun that is said inside the number or joined to it, as in `a year and a half`.
     is_split: bool = False
+    # Whether it matches only other digits.
+    is_only_written: bool = False
     # Of digits that have several readings, such as 9.50: their shape, which reading this is, and what shows it.
     shape: Shape | None = None
     kind: Kind = NONE
@@ -81,10 +90,18 @@ class Reader:
                 if is_shown:
                     yield reading
 
+    def _with_fraction(self, reading: Reading) -> Iterator[Reading]:
+        """1 1/2, $2 1/2 and 2 1/2%."""
+        yield reading
+        following = self.next_word(reading)
+        is_mixed = _FRACTION.fullmatch(following) and _BEFORE_FRACTION.fullmatch(reading.text)
+        if is_mixed and not self.around.ends_at_dash(reading.last - 1):
+            yield Reading(reading.first, reading.last + 1, f"{reading.text} {following}")
+
     def _with_sign_before(self, reading: Reading) -> Iterator[Reading]:
         yield reading
         sign = self.around.text(reading.first - 1)
-        if (_SIGN.fullmatch(sign) or sign == "+") and self.around.runs_on(reading.first - 1):
+        if (_SIGN.fullmatch(sign) or sign in ("+", "±")) and self.around.runs_on(reading.first - 1):
             yield Reading(reading.first - 1, reading.last, sign + reading.text)
 
     def _with_scale(self, reading: Reading) -> Iterator[Reading]:
@@ -92,6 +109,9 @@ class Reader:
         is_in_capitals = _SCALE_IN_CAPITALS.fullmatch(self.words[reading.last - 1].written)
         if is_in_capitals and reading.text[-1] in self.language.money_scales:
             yield reading._replace(text=reading.text[:-1], power=self.language.money_scales[reading.text[-1]])
+        lone = self.language.money_scales.get(self.next_word(reading))
+        if lone and _LONE_SCALE_IN_CAPITALS.fullmatch(self.words[reading.last].written):
+            yield reading._replace(last=reading.last + 1, power=lone)
         is_money = bool(_SIGN.search(reading.text.replace("%", "")))
         while (power := powers(self.code, is_money).get(self.next_word(reading), 0)) > reading.power:
             # A lone letter may begin the next word, as in `$5 t shirt`.
@@ -104,7 +124,9 @@ class Reader:
         """Or with a unit, which may be in two words: 5 %, 5 M€, 20 °C and 20° C."""
         yield reading
         sign, begun = self.next_word(reading), AFTER_DIGITS.findall(reading.text)[0]
-        if _SIGN.fullmatch(sign) and sign[-1] in reading.text and self.words[reading.last].text.isalpha():
+        if reading.power and sign and sign == self.language.of and _SIGN.fullmatch(self.around.following(reading.last)):
+            yield reading._replace(last=reading.last + 2, text=reading.text + self.around.text(reading.last + 1))
+        elif _SIGN.fullmatch(sign) and sign[-1] in reading.text and self.words[reading.last].text.isalpha():
             # As in `$5 USD`.
             yield reading._replace(last=reading.last + 1, text=_SIGN.sub(sign, reading.text))
         elif sign and (_SCALE_AND_SIGN.fullmatch(sign) or begun + sign in self.language.units):
@@ -155,13 +177,10 @@ class Reader:
         has_hours = any(each.last == at + 1 for each in self._with_hours_written(at))
         return [] if is_range or has_hours else [Reading(at, at + 1, text)]
 
-    def _with_fraction_or_noun(self, reading: Reading) -> Iterator[Reading]:
-        """1 1/2, 1.5 years, 1,80m and 3 year."""
+    def _with_noun(self, reading: Reading) -> Iterator[Reading]:
+        """1 1/2 years, 1.5 years, 1,80m and 3 year."""
         first, last, text = reading.first, reading.last, reading.text
         following = self.next_word(reading)
-        if text.isdigit() and _FRACTION.fullmatch(following):
-            yield (mixed := Reading(first, last + 1, f"{text} {following}"))
-            yield from self._with_fraction_or_noun(mixed)
         is_amount = not reading.shape or (reading.kind is AMOUNT and AMOUNT in reading.sense.shown)
         if (found := NUMBER_AND_UNIT.fullmatch(text)) and found[2] in self.language.split_units:
             yield Reading(first, last, found[1], word=found[2], is_split=True)
@@ -176,22 +195,30 @@ class Reader:
     def _times_and_fractions(self, at: int) -> Iterator[Reading]:
         yield from self._with_hours_written(at)
         for reading in self._as_written(at):
-            is_time = reading.kind in (TIME, DURATION)
-            yield from self._with_word_of_time(reading) if is_time else self._with_fraction_or_noun(reading)
+            if reading.kind in (TIME, DURATION):
+                yield from self._with_word_of_time(reading)
+            else:
+                yield from (each for whole in self._with_fraction(reading) for each in self._with_noun(whole))
 
     def _amounts(self, at: int) -> list[Reading]:
         found = [alone := Reading(at, at + 1, self.words[at].text.lower())]
         may_be_grouped = self.language.may_group_with_comma and _THOUSANDS_WITH_COMMA.fullmatch(alone.text)
         if may_be_grouped and not self.around.is_percentage(at):
             found.append(alone._replace(text=alone.text.replace(",", ".")))
-        for longer in (self._in_groups, self._with_sign_before, self._with_scale, self._with_sign_after):
+        for longer in (
+            self._in_groups,
+            self._with_fraction,
+            self._with_sign_before,
+            self._with_scale,
+            self._with_sign_after,
+        ):
             found = [each for reading in found for each in longer(reading)]
         return [each for reading in found for each in (self._as_written(at) if reading == alone else [reading])]
 
-    def _amounts_from(self, first: int) -> list[Reading]:
+    def _amounts_from(self, first: int, may_follow_pause: bool = False) -> list[Reading]:
         """Those that begin with this word, which may be their sign, unless a pause comes before it."""
         at = first if has_digit(self.around.text(first)) else first + 1
-        if not has_digit(self.around.text(at)) or not self.around.runs_on(first - 1):
+        if not has_digit(self.around.text(at)) or not (may_follow_pause or self.around.runs_on(first - 1)):
             return []
         return [each for each in self._amounts(at) if each.first == first]
 
@@ -218,12 +245,26 @@ class Reader:
         name, length = self.around.currency_after(reading.last - 1)
         if name and signs_by_name(self.code)[name] in reading.text and not reading.word:
             yield reading._replace(last=reading.last + length, word=name)
+        elif length == 2 and reading.power and not _SIGN.search(reading.text):
+            # As in `2,5 millones de euros`.
+            text = reading.text + signs_by_name(self.code)[name]
+            yield Reading(reading.first, reading.last + length, text, reading.power, name)
+
+    def _with_cents(self, reading: Reading) -> Iterator[Reading]:
+        """`100 руб. 50 коп.` is one sum. Its words are said one by one, so it has only a value."""
+        at = reading.last + (self.next_word(reading) in listed(self.code, self.language.and_cents))
+        if not (cents := _CENTS.fullmatch(self.around.following(at - 1))):
+            return
+        name = cents[2] or self.around.following(at)
+        amount = amount_of(self.code, *reading.amount)
+        if amount and not (amount.fraction or amount.power) and name in _names_of_cents(self.code, amount.sign[-1:]):
+            text = f"{amount.polarity}{amount.sign}{amount.whole}{self.language.decimal_mark}{cents[1]:0>2}"
+            yield Reading(reading.first, at + 1 + (not cents[2]), text, is_only_written=True)
 
     def _may_need_name(self, reading: Reading) -> bool:
         """Whether its currency may be said otherwise than as the next word, which would match as any word does."""
-        is_decimal = not (reading.power or reading.text.isdecimal())
         has_other_names = self.language.named_sums or self.language.spoken_currencies
-        return bool(is_decimal or has_other_names or _SIGN.search(reading.text))
+        return bool(reading.power or not reading.text.isdecimal() or has_other_names)
 
     def _joints(self, low: Reading) -> Iterator[tuple[Joint, int]]:
         """What may join it to a second amount, and the word at which that then begins."""
@@ -253,11 +294,15 @@ class Reader:
             yield from self._times_and_fractions(first)
 
     def ranges(self, at: int) -> Iterator[Reading]:
-        """$5 million to $10 million, 5% or 10%, and 9:30 - 11:00."""
-        for low in (each for reading in self.readings(at) for each in self._with_sign_named(reading)):
+        """$5 million to $10 million, 5% or 10%, `10%, 15%` and 9:30 - 11:00."""
+        lows = (each for each in self.readings(at) if not each.is_only_written)
+        for low in (each for reading in lows for each in self._with_sign_named(reading)):
             for joint, first in self._joints(low) if not low.is_grouped else ():
                 for high in self._ends(low, first):
                     yield high._replace(first=low.first, low=low, joint=joint)
+            if self.words[low.last - 1].written.endswith(",") and _SIGN.search(low.text) and not low.word:
+                for high in self._amounts_from(low.last, may_follow_pause=True):
+                    yield high._replace(first=low.first, low=low, joint=COMMA)
 
     def _has_more_groups(self, index: int) -> bool:
         """Whether this word's digits run on into the next one's."""
@@ -278,7 +323,9 @@ class Reader:
 
     def _ends_mixed_number(self, at: int) -> bool:
         """The 1/2 of `1 1/2` is not read alone, or the two would be `one half`."""
-        is_mixed = _FRACTION.fullmatch(self.around.text(at)) and re.fullmatch("[1-9]", self.around.text(at - 1))
+        is_mixed = _FRACTION.fullmatch(self.around.text(at)) and _DIGIT_BEFORE_FRACTION.fullmatch(
+            self.around.text(at - 1)
+        )
         return bool(is_mixed) and self.around.runs_on(at - 1) and not self.words[at - 1].has_dash
 
     def readings(self, at: int) -> list[Reading]:
@@ -288,7 +335,9 @@ class Reader:
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
         sums = filter(self._may_need_name, amounts)
         prices = [named for each in sums for named in self._with_sign_named(each) if named.word]
-        return [*amounts, *prices, *self._times_and_fractions(at), *self._digit_groups(at)]
+        named = (each for amount in amounts for each in self._with_sign_named(amount))
+        with_cents = [each for units in named for each in self._with_cents(units)]
+        return [*amounts, *prices, *with_cents, *self._times_and_fractions(at), *self._digit_groups(at)]
 
     def may_be_ordinal(self, reading: Reading) -> bool:
         if reading.power or not WHOLE.fullmatch(reading.text):
@@ -298,6 +347,15 @@ class Reader:
     def size(self, reading: Reading) -> Decimal:
         amount = amount_of(self.code, *(reading.low or reading).amount)
         return (amount and amount.size) or Decimal()
+
+
+@lru_cache
+def _names_of_cents(code: str, sign: str) -> frozenset[str]:
+    """In full and in short."""
+    language = LANGUAGES[code]
+    names = listed(code, language.cents.get(sign, ""))
+    short = {unit for unit, said in language.units.items() if names & listed(code, said)}
+    return names | short | ({"¢"} if sign == "$" else set())
 
 
 @lru_cache
@@ -315,12 +373,13 @@ def _words_beside_digits(code: str) -> frozenset[str]:
         *spelt(code, names),
         *listed(code, language.before_dash),
         *(word for noun in language.singulars for word in noun.split("-")),
+        *listed(code, "|".join([language.of, language.and_cents, *language.cents.values()])),
         *language.prefixes,
         *language.split_units,
         *_HALVES_OF_DAY,
         *DASHES,
     }
-    return frozenset({"+", *language.abbreviations, *powers(code, True), *units, *others})
+    return frozenset({"+", "±", *language.abbreviations, *powers(code, True), *units, *others})
 
 
 def may_be_in_a_number(word: str, code: str) -> bool:

@@ -21,6 +21,7 @@ _RUSSIAN_CASES = {
     "-dative": ("ой", "ым"),
     "-ablative": ("ой", "ыми"),
 }
+_COUNT_YEARS_IN_HUNDREDS = ("de", "en", "fr", "hi", "nl")
 _RUSSIAN_PARTS = {1: "десят", 2: "сот", 3: "тысячн"}
 _RUSSIAN_WHOLES = re.compile(r"(.+ цел\w+) (.+)")
 
@@ -100,8 +101,8 @@ def in_hundreds(code: str, number: int) -> set[str]:
     if not 1000 < number < 10000:
         return set()
     forms, (hundreds, rest) = _from_num2words(code, number, "year"), divmod(number, 100)
-    hundred = {"en": "hundred", "de": "hundert", "nl": "honderd", "fr": "cent", "hi": "सौ"}.get(code)
-    if hundred and hundreds % 10:
+    hundred = LANGUAGES[code].hundred
+    if code in _COUNT_YEARS_IN_HUNDREDS and hundreds % 10:
         joints = ("", " and") if code == "en" and rest else ("",)
         ends = cardinals(code, rest) if rest else {""}
         forms |= {f"{a} {hundred}{joint} {b}" for a in cardinals(code, hundreds) for joint in joints for b in ends}

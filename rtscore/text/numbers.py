@@ -1,10 +1,11 @@
 """The runs of a text's words that are numbers in digits, each with the ways to say it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rtscore.text.amounts import MayBeSaid, powers
 from rtscore.text.counting_words import number_spelt
+from rtscore.text.joined_words import with_of, with_prefix
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.larger_numbers import Larger
 from rtscore.text.lexicon import Word
@@ -54,19 +55,12 @@ def _marked_singulars(words: Sequence[Word], code: str) -> Iterator[Number]:
             yield Number(at, at + 1, frozenset({f"={10**power}"}), "", lambda: Larger(frozenset(), frozenset()))
 
 
-def _with_prefixes(numbers: Iterable[Number], words: Sequence[Word], code: str) -> Iterator[Number]:
-    """Each, and each with the word before it where the two are said as one: `de 1 %` is `d'un pour cent`."""
-    language = LANGUAGES[code]
-    for number in numbers:
-        yield number
-        if number.first and (prefix := language.prefixes.get(words[number.first - 1].text.lower())):
-            forms = (each for each in number.forms if each.startswith(language.after_prefix) and each[0] != "=")
-            joined_on, doubtful = (frozenset(prefix + each for each in some) for some in (forms, number.doubtful))
-            yield number._replace(first=number.first - 1, forms=joined_on, value="", doubtful=doubtful)
-
-
 def _numbers(kind: type[Surroundings], words: Sequence[Word], code: str, may_be_said: MayBeSaid) -> Iterator[Number]:
-    yield from _with_prefixes(_bare_numbers(kind, words, code, may_be_said), words, code)
+    around = kind(words, code)
+    for bare in _bare_numbers(kind, words, code, may_be_said):
+        for number in (bare, *with_of(bare, around)):
+            yield number
+            yield from with_prefix(number, around)
     yield from _marked_singulars(words, code)
 
 

@@ -1,5 +1,6 @@
 """The ways to say a range, or two amounts whose unit or scale may be written or said once or twice."""
 
+import re
 from collections.abc import Iterator, Set
 from decimal import Decimal
 from functools import lru_cache
@@ -25,7 +26,10 @@ from rtscore.text.amounts import (
 )
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import are_close, cardinals, ordinals
-from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, spoken_forms, unless_said_for
+from rtscore.text.spoken_numbers import NUMBER_AND_UNIT, has_digit, spoken_forms, unless_said_for
+
+# With any ending, as in 90-х.
+_RANK = re.compile(r"([0-9]{1,9})(?:-?[^\W\d]+)?")
 
 
 class Joint(NamedTuple):
@@ -45,22 +49,33 @@ class Joint(NamedTuple):
         return f" {'' if self.is_range(code) else self.word} ".join(ends) if all(ends) else ""
 
 
+COMMA = Joint(",")
+
+
 @lru_cache(maxsize=1 << 10)
 def _counted(code: str, count: Decimal) -> frozenset[str]:
     return spelt(code, plain(code, *split(count)))
 
 
-def _with_scale_once(code: str, low: Amount, high: Amount, ends: Set[str]) -> Iterator[tuple[Set[str], Set[str]]]:
-    """The first without its scale, and those `ends` that supply it: `three to four hundred million`."""
+def _with_scale_once(code: str, low: Amount, joint: Joint, high: Amount, ends: Set[str]) -> Iterator[list[Set[str]]]:
+    """The first without its scale, a joint, and those `ends` that supply it: `three to four hundred million`."""
     if low.size is None or high.size is None or low.size >= high.size or low.polarity or high.polarity:
         return
-    scales = powers(code, False)
-    for power in range(2, high.size.adjusted() + 1):
+    language = LANGUAGES[code]
+    scales = {*powers(code, False), *listed(code, f"{language.hundred}|{language.ten}")}
+    for power in range(1 if language.ten else 2, high.size.adjusted() + 1):
         counts = low.size.scaleb(-power), high.size.scaleb(-power)
         if counts[0] >= 1 and counts[1] < 1000 and all(len(split(each)[1]) <= 3 for each in counts):
             heads = tuple(each + scale for each in _counted(code, counts[1]) for scale in scales)
             if with_scale := {each for each in ends if each.startswith(heads)}:
-                yield _counted(code, counts[0]), with_scale
+                # A hyphen may stand for the scale, as in `zwei- bis dreitausend`.
+                starts = {each + end for each in _counted(code, counts[0]) for end in ("", "-")}
+                # Tens are not shared across a word: 二到三十 begins at two.
+                if not (language.ten and power % 4 == 1):
+                    yield [starts, joint.said(code), with_scale]
+                # As in `two three thousand`. From ten on the two may be one number: `neunzehntausend`.
+                if joint.is_dash and counts[1] == counts[0] + 1 < 10 and not counts[0] % 1:
+                    yield [{each for each in starts if not has_digit(each)}, with_scale]
 
 
 def _in_cents(code: str, amount: Amount, sign: str) -> Set[str]:
@@ -99,13 +114,13 @@ def _with_sign_or_scale_shared(
     whole = meant._replace(sign=sign), high._replace(sign=sign)
     # Where the word for percent comes first, it does so for both.
     ends = spelt_forms(code, high._replace(sign="" if sign == "%" else sign))
-    choices = list(_with_scale_once(code, meant, high, ends))
+    choices = list(_with_scale_once(code, meant, joint, high, ends))
     # `five to ten cents` begins at five cents, and never at $5.
     if (cents := _in_cents(code, high, sign)) and _in_cents(code, low, sign):
-        choices.append((_counted(code, Decimal(low.fraction)), cents))
+        choices.append([_counted(code, Decimal(low.fraction)), joints, cents])
     if sign or meant != low:
-        choices += [(spelt_forms(code, each._replace(sign="")), ends - cents) for each in {low, meant}]
-    forms = set[str]().union(*(in_a_row([starts, joints, ends], may_be_said) for starts, ends in choices))
+        choices += [[spelt_forms(code, each._replace(sign="")), joints, ends - cents] for each in {low, meant}]
+    forms = set[str]().union(*(in_a_row(parts, may_be_said) for parts in choices))
     if sign == "%":
         forms = set(spelt(code, with_unit(code, forms, sign)))
     # What is written once may be said twice, though not in `2019 and 5%`.
@@ -152,6 +167,34 @@ def _with_dash_unsaid(code: str, low: tuple[str, int], high: tuple[str, int], ma
     return set(spelt(code, with_unit(code, forms, sign) if sign == "%" else forms).difference(*others))
 
 
+def _ranked_with_dash_unsaid(code: str, low: str, high: str, may_be_said: MayBeSaid) -> set[str]:
+    """`в 3-4 квартале`. An ordinal ends its number, but a count before one may be a fraction: `две третьих`."""
+    first, second = (_RANK.fullmatch(each) for each in (low, high))
+    if not (first and second):
+        return set()
+    starts, ends = ({each for each in _said(code, text, 0, True) if not has_digit(each)} for text in (low, high))
+    if not len(first[1]) == len(second[1]) > 1:
+        starts, ends = (
+            said & spelt(code, ordinals(code, int(found[1]))) for said, found in ((starts, first), (ends, second))
+        )
+    others = (_said(code, each, 0, True) for each in as_one_spelling(code, first[1], second[1]))
+    return in_a_row([starts, ends], may_be_said).difference(*others)
+
+
+def forms_of_guess(code: str, low: tuple[str, int], high: tuple[str, int], may_be_said: MayBeSaid) -> frozenset[str]:
+    """`10%, 15%` is how `ten fifteen percent` is often written. No word for a dash is said."""
+    one, other = amount_of(code, *low), amount_of(code, *high)
+    if not (one and other and one.size and other.size) or one.sign != other.sign:
+        return frozenset()
+    if not one.size < other.size <= 2 * one.size:
+        return frozenset()
+    ends = spelt_forms(code, other._replace(sign="" if other.sign == "%" else other.sign))
+    choices = (parts for parts in _with_scale_once(code, one, Joint(is_dash=True), other, ends) if len(parts) == 2)
+    forms = set[str]().union(*(in_a_row(parts, may_be_said) for parts in choices))
+    forms = with_unit(code, forms, "%") if other.sign == "%" else forms
+    return spelt(code, forms) | _with_dash_unsaid(code, low, high, may_be_said)
+
+
 def forms_of_range(
     code: str, low: tuple[str, int], joint: Joint, high: tuple[str, int], may_be_ordinal: bool, may_be_said: MayBeSaid
 ) -> tuple[frozenset[str], str]:
@@ -167,6 +210,8 @@ def forms_of_range(
         starts = _said(code, low[0], _power_meant(code, low, high), may_be_ordinal)
         forms |= in_a_row([starts, joint.said(code), _said(code, *high, may_be_ordinal)], may_be_said)
         forms |= _with_dash_unsaid(code, low, high, may_be_said)
+        if (may_be_ordinal or spoken_forms(code, *low)[1].startswith("=#")) and not (low[1] or high[1]):
+            forms |= _ranked_with_dash_unsaid(code, low[0], high[0], may_be_said)
     ends = [amount.value.removeprefix("=") for each in (low, high) if (amount := amount_of(code, *each))]
     if forms and len(ends) == 2 and joint.word in listed(code, LANGUAGES[code].and_or):
         forms = unless_said_for(code, forms, as_one_number(code, ends[0].rstrip(SIGNS), ends[1]))

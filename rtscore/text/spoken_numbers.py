@@ -10,18 +10,24 @@ from itertools import islice, product
 from rtscore.text.amounts import (
     DIGITS,
     MOST_SPELT_DIGITS,
+    SIGN,
     SIGNS,
     amount_of,
     and_a_half,
     as_one_spelling,
     digit_by_digit,
+    formally_spelt,
     in_a_row,
     joined,
     listed,
     names_of_amount,
+    names_of_scale,
     spelt,
     spelt_forms,
+    split,
     whole_number,
+    with_article,
+    with_unit,
 )
 from rtscore.text.clock_times import hours_meant, time_of_day
 from rtscore.text.languages import LANGUAGES
@@ -36,12 +42,16 @@ _WITH_HALF_OF_DAY = re.compile(r"([0-9]{1,2})[:.]([0-5][0-9])([ap])\.?m")
 _DOTTED = re.compile(r"[0-9]{1,4}(?:(?:\.[0-9]{1,4}){2,3}|\.[0-9]{1,2})")
 _LIKE_A_PRICE = re.compile(rf"([{SIGNS}][0-9]+)[-/]([0-9]{{1,2}})")
 _LIKE_A_PERCENTAGE = re.compile("([1-9])-([0-9]{2})%")
+_PLACES = re.compile("(?<=[.,])[0-9]{2,}(?=[^0-9]*$)")
 _POINTS = re.compile("0|[1-9][0-9]{0,2}")
 _DIGITS_AND_ENDING = re.compile(r"([0-9]{1,15})([^0-9]+)")
 # As in 21st-century.
 _ORDINAL_IN_COMPOUND = re.compile(r"([0-9]{1,15})([^-0-9]+)-([^0-9]+)")
-NUMBER_AND_UNIT = re.compile(rf"([-+]?{DIGITS})([^0-9]+)")
+# As in 3.Mai, and in 1.si and 1'incisi, which have a further ending.
+_ORDINAL_AND_MORE = re.compile(r"([0-9]{1,9})(?:\.|'?[ıiuü]?nc[ıiuü])([^\W\d]+)")
+NUMBER_AND_UNIT = re.compile(rf"([-+±]?{DIGITS})([^0-9]+)")
 _FRACTION = re.compile(r"(?:([1-9][0-9]{0,5})[ -])?([1-9][0-9]{0,2})/([1-9][0-9]{0,2})")
+_FRACTION_WITH_SIGNS = re.compile(rf"([-+±]?)({SIGN}?)([0-9 -]*(?:[0-9]/[0-9]+|[¼-¾⅐-⅞]))({SIGN}?)")
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 # After each, the open and the close vowel of an ending.
 _TURKISH_VOWELS = {"a": "aı", "ı": "aı", "e": "ei", "i": "ei", "o": "au", "u": "au", "ö": "eü", "ü": "eü"}
@@ -120,9 +130,14 @@ def dotted(code: str, text: str) -> set[str]:
     return in_a_row([spelt(code, each) for each in parts]) | unsaid
 
 
-def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
+def _with_line(text: str) -> str:
+    """2½ as `2 1/2`."""
     text = _FRACTION_SIGN.sub(lambda sign: " " + unicodedata.normalize("NFKC", sign[0]), text)
-    if not (found := _FRACTION.fullmatch(" ".join(text.replace("⁄", "/").split()))):
+    return " ".join(text.replace("⁄", "/").split())
+
+
+def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
+    if not (found := _FRACTION.fullmatch(text := _with_line(text))):
         return None
     whole, above, below = found[1], int(found[2]), int(found[3])
     forms = fractions(code, above, below)
@@ -134,6 +149,24 @@ def _fraction(code: str, text: str) -> tuple[set[str], str] | None:
         forms = joined(cardinals(code, int(whole)), ends)
         forms |= and_a_half(code, int(whole)) if (above, below) == (1, 2) else set()
     return forms, f"={whole or 0}+{above}/{below}"
+
+
+def _fraction_with_unit(code: str, text: str, power: int) -> tuple[set[str], str] | None:
+    """2 1/2% and $2½ million. With a sign or a scale it is no date, so it is also the decimal that it equals."""
+    if not (found := _FRACTION_WITH_SIGNS.fullmatch(text)) or (found[2] and found[4]):
+        return None
+    polarity, sign, parts = found[1], found[2] or found[4], _FRACTION.fullmatch(_with_line(found[3]))
+    if not (parts and (sign or power) and is_common_fraction(int(parts[2]), int(parts[3]))):
+        return None
+    forms, value = _fraction(code, parts[0]) or (set(), "")
+    forms = joined(forms, names_of_scale(code, power)) if power else forms
+    forms = with_unit(code, forms, sign) if sign else forms
+    forms = joined(LANGUAGES[code].polarities[polarity], forms) if polarity else forms
+    whole, digits = split(int(parts[1] or 0) + Decimal(parts[2]) / Decimal(parts[3]))
+    decimal = f"{polarity}{sign}{whole}{LANGUAGES[code].decimal_mark}{digits}"
+    if len(digits) <= 3 and (amount := amount_of(code, decimal, power)):
+        return forms | amount.said(code), amount.value
+    return forms, f"{value}{polarity}e{power}{sign}"
 
 
 def _with_numbers_joined(code: str, text: str) -> Iterator[str]:
@@ -159,12 +192,10 @@ def _mixed(code: str, text: str) -> set[str]:
     for index, piece in enumerate(pieces):
         if piece == "-" and index == 2 and len(pieces) == 5:
             choices.append(["", *LANGUAGES[code].to.split("|")])
-        elif piece == "+":
-            choices.append(LANGUAGES[code].plus.split("|"))
+        elif piece in ("+", "±") or (piece == "-" and index == 0):
+            choices.append(LANGUAGES[code].polarities[piece])
         elif piece == "#" and index == 0:
             choices.append([piece, LANGUAGES[code].number_sign])
-        elif piece == "-" and index == 0:
-            choices.append(LANGUAGES[code].minus.split("|"))
         elif not index % 2:
             choices.append(["" if piece in ("/", ":") else piece.removeprefix("'") if code == "tr" else piece])
         elif amount := amount_of(code, piece):
@@ -192,14 +223,15 @@ def _with_ending(code: str, number: int, written: str) -> set[str]:
 
 
 def _measure(code: str, text: str) -> set[str]:
-    """Such as 50p and 20°C."""
-    found = NUMBER_AND_UNIT.fullmatch(text)
+    """Such as 50p, 20°C and the Turkish ‰5."""
+    found = NUMBER_AND_UNIT.fullmatch(text[1:] + "‰" if text.startswith("‰") else text)
     if not found or found[2] not in (units := LANGUAGES[code].units) or not (amount := amount_of(code, found[1])):
         return set()
     is_ranked = found[2] in LANGUAGES[code].ranked_units and found[1].isdecimal()
-    return joined(
-        amount.said(code) | (ordinals(code, int(found[1])) if is_ranked else set()), units[found[2]].split("|")
-    )
+    counts = amount.said(code) | (ordinals(code, int(found[1])) if is_ranked else set())
+    names = units[found[2]].split("|")
+    forms = {name.format(each) if "{}" in name else f"{each} {name}" for name in names for each in counts}
+    return forms | (with_article(code, names) if found[1] == "1" else set())
 
 
 def _with_turkish_ending(form: str, ending: str) -> str:
@@ -239,6 +271,8 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
         return amount.said(code) | as_written | (
             set() if power else _date(code, text) | dotted(code, text)
         ), amount.value
+    if known := _fraction_with_unit(code, text, power):
+        return known[0] | (set() if power else _mixed(code, text)), known[1]
     if power:
         return set(), ""
     if code == "en" and (found := _DECADE.fullmatch(text)):
@@ -247,6 +281,15 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
     if known := _time(code, text) or _fraction(code, text):
         return known
     return _mixed(code, text) | _date(code, text) | dotted(code, text), ""
+
+
+def _with_places_apart(code: str, text: str, forms: frozenset[str]) -> set[str]:
+    """1.12 as `1 point 1 2`. Digits that stand side by side keep their space in a spelling."""
+    if not (places := _PLACES.search(text)):
+        return set()
+    point = formally_spelt(code, [LANGUAGES[code].point.partition("|")[0]]).strip()
+    whole, apart = point + places[0], point + " ".join(places[0])
+    return {each.replace(whole, apart) for each in forms if whole in each}
 
 
 @lru_cache(maxsize=1 << 12)
@@ -261,6 +304,8 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
     forms, value = _in_words(code, text, power)
     if not power and (found := _ORDINAL_IN_COMPOUND.fullmatch(text)):
         forms |= joined(_with_ending(code, int(found[1]), found[2]), [found[3]])
+    if not power and LANGUAGES[code].has_ordinal_dot and (found := _ORDINAL_AND_MORE.fullmatch(text)):
+        forms |= joined(ordinals(code, int(found[1])), [found[2]])
     if (prefix := LANGUAGES[code].ordinal_prefix) and not power and re.fullmatch(prefix + "[0-9]{1,9}", text):
         forms |= ordinals(code, int(text.removeprefix(prefix)))
     if may_be_ordinal:
@@ -270,4 +315,5 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
     one, colon, other = text.partition(":")
     if colon and not power and not value:
         forms |= as_score(code, one, other)
-    return spelt(code, forms | measured) | (written - {""}), value
+    said = spelt(code, forms | measured)
+    return said | _with_places_apart(code, text, said) | (written - {""}), value

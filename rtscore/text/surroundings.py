@@ -134,7 +134,13 @@ class Surroundings:
         if number > self.language.bare_ordinals:
             return False
         months = listed(self.code, self.language.months)
-        return not months or not months.isdisjoint(map(self.text, range(first - _NEAR_MONTH, last + _NEAR_MONTH)))
+        if not months:
+            return True
+        # One month serves both ends of `March 5 to 6`.
+        start, end = self._other_end(first, -1), self._other_end(last - 1, 1)
+        first = start if start is not None and has_digit(self.text(start)) else first
+        last = end + 1 if end is not None and has_digit(self.text(end)) else last
+        return not months.isdisjoint(map(self.text, range(first - _NEAR_MONTH, last + _NEAR_MONTH)))
 
     def may_be_short_year(self, at: int) -> bool:
         return self.following(at) in listed(self.code, self._cues.after_short_year)

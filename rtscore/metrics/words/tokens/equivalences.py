@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, compress, count, pairwise, product
 from operator import add
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,9 @@ from rtscore.model.errors import LimitError
 from rtscore.model.times import SECOND, Flags, Integers
 from rtscore.text.lexicon import Word
 from rtscore.text.normalizers import PAUSES
+
+if TYPE_CHECKING:
+    from rtscore.text.number_forms import Number
 
 # Shortcuts' words are numbered from here, above any vocabulary.
 _FIRST_WORD = 1 << 24
@@ -66,10 +69,18 @@ class _Text(NamedTuple):
     def wording(self, first: int, last: int) -> tuple[str, ...]:
         return tuple(word.text for word in self.words[first:last])
 
-    def parts_digits(self, first: int, last: int) -> bool:
+    def parts_digits(self, first: int, last: int, code: str | None) -> bool:
         """Whether punctuation parts digits from another of these words that is no filler, as in `5, million`."""
         pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
-        return any(a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit()) for a, b in pairs)
+        parted = [a for a, b in pairs if a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit())]
+        if not parted or code is None:
+            return bool(parted)
+        from rtscore.text.languages import LANGUAGES
+
+        # No number ends at its point, as in `four point, 7%`. But none need begin there: `at that point, 7%`.
+        point = LANGUAGES[code].point.partition("|")[0].lower()
+        is_begun = self.words[first].text != point
+        return not (is_begun and all(word.written.lower() == point + "," for word in parted))
 
     def settles_doubt(self, first: int, last: int, code: str) -> bool:
         """Whether these are not the one number that they spell, as `twenty, thirty` is not 2030."""
@@ -263,6 +274,17 @@ def _entity_claims(side: _Side, text: _Text, options: WordOptions) -> Iterator[t
             )
 
 
+def _numbers(text: _Text, others: list[_Text], code: str, may_be_said: Callable[[str], bool]) -> Iterator["Number"]:
+    from rtscore.text.joined_words import Compounds
+    from rtscore.text.numbers import numbers_in
+
+    if numbers := list(numbers_in(text.words, code, may_be_said)):
+        compounds = Compounds((word.text for word in others[0].words), code)
+        for number in numbers:
+            yield number
+            yield from compounds.around(number, text.words)
+
+
 def _claims(
     side: _Side, texts: list[_Text], others: list[_Text], options: WordOptions
 ) -> tuple[Claims, dict[str, list[Run]]]:
@@ -271,9 +293,7 @@ def _claims(
     amounts: dict[str, list[Run]] = {}
     may_be_said = _Beginnings(others).include
     for text in texts if options.language is not None else ():
-        from rtscore.text.numbers import numbers_in
-
-        for first, last, forms, value, larger, doubtful in numbers_in(text.words, options.language or "", may_be_said):
+        for first, last, forms, value, larger, doubtful in _numbers(text, others, options.language or "", may_be_said):
             # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
             claimant = (text, first, last), larger if side.is_hypothesis else None
             claims.setdefault(_Claim(text.wording(first, last), forms, doubtful), []).append(claimant)
@@ -356,7 +376,9 @@ def _matches(
             for text, first, last in runs[form]
             if not (form in claim.doubtful and text.settles_doubt(first, last, options.language or ""))
         ]
-        theirs = [(text, first, last) for text, first, last in theirs if not text.parts_digits(first, last)]
+        theirs = [
+            (text, first, last) for text, first, last in theirs if not text.parts_digits(first, last, options.language)
+        ]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
         by_neighbours: dict[Larger, list[Run]] = {}

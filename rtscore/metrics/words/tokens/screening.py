@@ -26,6 +26,7 @@ _MOST_SPLITS_OF_A_WORD = 50
 _LONGEST_PHRASE = 8
 # Those of -5, $-5 and 1e-5 are signs, and that of 5-6 parts two numbers.
 _JOINING_HYPHEN = re.compile(r"(?<=[^-])-(?=[^\d.$€£¥₹₽₺-])|(?<=[^\W\d])(?<!\de)-(?=\d)")
+_HYPHEN_IN_WORDS = re.compile(r"[^\d-]+(?:-[^\d-]+)+").fullmatch
 _MAY_BE_NUMBER = re.compile(r"[\d¼-¾⅐-⅞]").search
 
 Phrase = tuple[int, ...]
@@ -165,7 +166,10 @@ def _forms_of(phrases: set[Phrase], vocabulary: Sequence[str], code: str) -> dic
 def _rows_with_numbers(
     sides: tuple[Side, Side], vocabulary: Sequence[str], spellings: Sequence[str], is_asked: Flags, code: str
 ) -> Iterator[int]:
-    """The other side must have the same amount in other digits, a word that is a form, or two that begin one."""
+    """The other side must have the same amount in other digits, a word that is a form, or two that begin one.
+
+    Or it has a hyphenated word, of which a form may be a part.
+    """
     size, is_number = len(vocabulary), np.array([_MAY_BE_NUMBER(each) is not None for each in vocabulary])
     if not any((side.whole.rows_with(is_number) & is_asked).any() for side in sides):
         return
@@ -178,6 +182,7 @@ def _rows_with_numbers(
     is_form, is_first = (
         np.array(list(map(test, spellings))) for test in (every.members.__contains__, every.begin_with)
     )
+    is_hyphenated = np.array([_HYPHEN_IN_WORDS(each) is not None for each in vocabulary])
     for (rows, phrases), other in zip(found, sides[::-1], strict=True):
         wanted: dict[int, list[Spellings]] = {}
         for row, phrase in zip(rows.tolist(), phrases, strict=True):
@@ -187,6 +192,7 @@ def _rows_with_numbers(
                 yield row
         has_number, at = flags_at(len(is_asked), rows), other.whole.places_of(is_form)
         at = at[has_number[other.whole.row_of(at)]]
+        yield from np.flatnonzero(has_number & other.whole.rows_with(is_hyphenated)).tolist()
         for row, word in zip(other.whole.row_of(at).tolist(), other.whole.words[at].tolist(), strict=True):
             if any(spellings[word] in each.members for each in wanted.get(row, ())):
                 yield row
