@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from rtscore.text.amounts import formally_spelt, listed, powers, spelt
+from rtscore.text.amounts import listed, powers, spellings, spelt
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
@@ -60,12 +60,12 @@ def with_of(number: Number, around: Surroundings) -> Iterator[Number]:
     is_elided = bool(elided) and following.startswith(elided)
     if around.text(last - 1)[-1:].isalpha():
         if following == of or is_elided:
-            (noun,) = formally_spelt(code, [following.removeprefix(elided) if is_elided else ""]).splitlines()
+            (noun,) = spelt(code, [following.removeprefix(elided) if is_elided else ""])
             # Without its `de`, `dos millones quinientos` is 2,000,500.
             whole = _extended(number, first, last + 1, said - with_scale - number.doubtful, "{}" + noun)
             yield whole._replace(value=f"{number.value} {of} {noun}")
     elif following[:1].isalpha() and following != of and not is_elided:
-        (noun,) = formally_spelt(code, [following]).splitlines()
+        (noun,) = spelt(code, [following])
         if elided and _MAY_ELIDE(following):
             whole = _extended(number, first, last + 1, with_scale, "{}" + elided + noun)
             yield whole._replace(forms=whole.forms | {f"{number.value} {of} {noun}"})
@@ -113,7 +113,7 @@ def _runs_on(words: Sequence[Word]) -> bool:
 @lru_cache
 def _last_words_of_ordinals(code: str) -> frozenset[str]:
     named = (each for number in range(1, 22) for each in ordinals(code, number))
-    return spelt(code, (re.split("[ -]", each)[-1] for each in named))
+    return spellings(code, (re.split("[ -]", each)[-1] for each in named))
 
 
 def _is_number_word(code: str, word: str) -> bool:

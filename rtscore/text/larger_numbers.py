@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, formally_spelt, spelt
+from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, spellings, spelt
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.number_runs import WHOLE, Reader, Reading
 from rtscore.text.number_words import is_common_fraction
@@ -40,7 +40,7 @@ class Neighbours:
             text = self.around.text(index)
             if not text or has_digit(text) or not self.around.runs_on(min(index, index - step)):
                 break
-            word = formally_spelt(self.code, [text]).strip()
+            (word,) = spelt(self.code, [text])
             spelling = spelling + word if step > 0 else word + spelling
             if (number := number_spelt(self.code, spelling)) is not None:
                 found.append(number)
@@ -55,7 +55,7 @@ class Neighbours:
             for text in texts:
                 forms, _ = spoken_forms(self.code, text, 0, may_be_ordinal and text.isdecimal())
                 # Digits that are said one by one may be parted anywhere.
-                yield from forms - spelt(self.code, digit_by_digit(self.code, text)) if text.isdecimal() else forms
+                yield from forms - spellings(self.code, digit_by_digit(self.code, text)) if text.isdecimal() else forms
 
     def _with_number_before(self, reading: Reading) -> Iterator[str]:
         """As in `twenty 1` and `two 100`. In `two hundred 5` the digits belong to the scale before them."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, listed, powers, spelt
+from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, listed, powers, spellings
 from rtscore.text.digit_groups import GROUPS, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.normalizers import DASHES, is_unspaced
@@ -370,7 +370,7 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     others |= {
         *signs_by_name(code),
         *filter(is_unspaced, "".join(names)),
-        *spelt(code, names),
+        *spellings(code, names),
         *listed(code, language.before_dash),
         *(word for noun in language.singulars for word in noun.split("-")),
         *listed(code, "|".join([language.of, language.and_cents, *language.cents.values()])),

@@ -14,6 +14,8 @@ from rtscore.text.number_runs import WITH_DASH, Reader
 from rtscore.text.spoken_numbers import has_digit
 from rtscore.text.surroundings import AnySurroundings, Surroundings
 
+__all__ = ["Number", "numbers_in", "possible_numbers"]
+
 
 def _cut_at_dashes(words: Sequence[Word], places: list[int]) -> tuple[list[Word], list[int]]:
     """Each end of a range in words of its own, and the word that each of those is part of."""

@@ -11,7 +11,7 @@ from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
 
 if TYPE_CHECKING:
-    from rtscore.text.number_forms import Number
+    from rtscore.text.numbers import Number
 
 LONGEST_NUMBER = 32
 # How far a number may reach from its digits, as in `$ 1 000 million`.
