@@ -35,37 +35,24 @@ _FEW_FORMS, _MOST_FORMS = 1000, 5000
 MayBeSaid = Callable[[str], bool]
 
 
-def _as_lines(code: str, forms: Iterable[str]) -> str:
+def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
     """As lines of one text, which is far quicker than one by one."""
     lines = LANGUAGES[code].fold("\n".join([*forms, ""]).casefold())
     if "." in lines:
         lines = _POINT_OF_INITIALS.sub("", lines)
-    return lines.replace(" ", "").replace("-", "")
-
-
-def spelt(code: str, forms: Iterable[str]) -> frozenset[str]:
-    """Each in the one spelling that it has as written."""
-    return frozenset(_as_lines(code, forms).split("\n")[:-1])
-
-
-def spellings(code: str, forms: Iterable[str]) -> frozenset[str]:
-    """Each as it should be, and with the language's informal spellings."""
-    lines = informal = _as_lines(code, forms)
-    for right, usual in LANGUAGES[code].informal.items():
-        informal = informal.replace(right, usual)
-    return frozenset((lines if informal == lines else lines + informal).split("\n")[:-1])
+    return frozenset(lines.replace(" ", "").replace("-", "").split("\n")[:-1])
 
 
 @lru_cache
 def listed(code: str, words: str) -> frozenset[str]:
-    return spellings(code, words.split("|")) - {""}
+    return spelt(code, words.split("|")) - {""}
 
 
 @lru_cache
 def powers(code: str, of_money: bool) -> dict[str, int]:
     """The power of ten that each word for a scale stands for."""
     language = LANGUAGES[code]
-    named = {name: power for power, names in language.scales.items() for name in spellings(code, names.split("|"))}
+    named = {name: power for power, names in language.scales.items() for name in spelt(code, names.split("|"))}
     named |= {short: named[word] for short, word in language.abbreviations.items() if word in named}
     return {**named, **language.money_scales} if of_money else named
 
@@ -105,15 +92,15 @@ def digit_by_digit(code: str, digits: str) -> set[str]:
 @lru_cache(maxsize=1 << 12)
 def _partly_in_digits(code: str, number: int) -> frozenset[str]:
     """Digits may stand for all that follows the hundreds, or precedes the scale: `a hundred 20`, `2 thousand five`."""
-    forms = set(said := spellings(code, cardinals(code, number)))
+    forms = set(said := spelt(code, cardinals(code, number)))
     if number > 100 and (rest := number % 100):
-        hundreds = tuple(spellings(code, cardinals(code, number - rest)))
-        for end in spellings(code, cardinals(code, rest)):
+        hundreds = tuple(spelt(code, cardinals(code, number - rest)))
+        for end in spelt(code, cardinals(code, rest)):
             heads = (each.removesuffix(end) for each in said if each.endswith(end))
             forms |= {f"{head}{rest}" for head in heads if head.startswith(hundreds)}
     for name, power in powers(code, False).items():
         if 0 < (count := number // 10**power) < 1000 and any(name in each for each in said):
-            for head in spellings(code, cardinals(code, count)):
+            for head in spelt(code, cardinals(code, count)):
                 forms |= {f"{count}{each.removeprefix(head)}" for each in forms if each.startswith(head + name)}
     return frozenset(forms)
 
@@ -264,7 +251,7 @@ def with_last_scale_unsaid(code: str, size: Decimal) -> frozenset[str]:
     count = rest.scaleb(places - power)
     if count % 1 or count < 10 ** (places - 1):
         return frozenset()
-    return spellings(code, joined(cardinals(code, int(size - rest)), cardinals(code, int(count))))
+    return spelt(code, joined(cardinals(code, int(size - rest)), cardinals(code, int(count))))
 
 
 def names_of_scale(code: str, power: int) -> set[str]:
@@ -294,7 +281,7 @@ def in_pairs(code: str, whole: str, cents: str) -> set[str]:
     numbers = map(int, as_one_spelling(code, whole, cents))
     others = (form for each in numbers for form in cardinals(code, each) | in_hundreds(code, each))
     units = cardinals(code, int(whole)) | in_hundreds(code, int(whole))
-    return set(spellings(code, joined(units, small)) - spellings(code, others))
+    return set(spelt(code, joined(units, small)) - spelt(code, others))
 
 
 def with_article(code: str, names: Iterable[str]) -> set[str]:
@@ -406,7 +393,7 @@ class Amount(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def spelt_forms(code: str, amount: Amount) -> frozenset[str]:
-    return spellings(code, amount.said(code))
+    return spelt(code, amount.said(code))
 
 
 def amount_of(code: str, text: str, power: int = 0) -> Amount | None:

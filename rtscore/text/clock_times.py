@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse, product
 
-from rtscore.text.amounts import and_a_half, digit_by_digit, joined, listed, spellings, whole_number
+from rtscore.text.amounts import and_a_half, digit_by_digit, joined, listed, spelt, whole_number
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
 
@@ -34,7 +34,7 @@ def as_a_range(code: str, hour: int, minute: int) -> frozenset[str]:
     """`five to ten` may be 9:55, but is more often a count."""
     left, coming = 60 - minute, hour % 12 + 1
     words = _minutes(code, left), LANGUAGES[code].to.split("|"), {*cardinals(code, coming), str(coming)}
-    return spellings(code, joined(*words)) if left < coming else frozenset()
+    return spelt(code, joined(*words)) if left < coming else frozenset()
 
 
 def named_time(code: str, hour: int, minute: int) -> Iterator[str]:
@@ -92,5 +92,5 @@ def duration(code: str, hours: int, minutes: int) -> set[str]:
         forms |= joined(and_a_half(code, hours), names)
         forms |= {pattern.format(each) for pattern in language.half.split("|") if pattern[:2] == "{}" for each in whole}
     # French counts its quarters of an hour as it does those of the clock.
-    starts = tuple(spellings(code, whole))
-    return forms | {each for each in spellings(code, named_time(code, hours, minutes)) if each.startswith(starts)}
+    starts = tuple(spelt(code, whole))
+    return forms | {each for each in spelt(code, named_time(code, hours, minutes)) if each.startswith(starts)}

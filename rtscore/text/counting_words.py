@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from rtscore.text.amounts import listed, powers, spellings
+from rtscore.text.amounts import listed, powers, spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
 
@@ -12,19 +12,17 @@ _LONGEST = 200
 @lru_cache
 def _named(code: str) -> dict[str, int]:
     """Those that may have no word for a scale in them."""
-    return {
-        form: each for each in (*range(100), *range(100, 1000, 100)) for form in spellings(code, cardinals(code, each))
-    }
+    return {form: each for each in (*range(100), *range(100, 1000, 100)) for form in spelt(code, cardinals(code, each))}
 
 
 @lru_cache
 def _hundreds(code: str) -> dict[str, int]:
     """As they stand before more words, as `ciento` and `doscientos` do."""
     found: dict[str, int] = {}
-    ends = spellings(code, cardinals(code, 20))
+    ends = spelt(code, cardinals(code, 20))
     for number in range(100, 1000, 100):
-        alone = tuple(spellings(code, cardinals(code, number)))
-        heads = {each.removesuffix(end) for each in spellings(code, cardinals(code, number + 20)) for end in ends}
+        alone = tuple(spelt(code, cardinals(code, number)))
+        heads = {each.removesuffix(end) for each in spelt(code, cardinals(code, number + 20)) for end in ends}
         found |= {head: number for head in heads if head.startswith(alone) and not head.endswith(tuple(ends))}
     return found
 
@@ -32,7 +30,7 @@ def _hundreds(code: str) -> dict[str, int]:
 @lru_cache
 def _scales(code: str) -> list[tuple[str, int]]:
     """The largest first."""
-    names = dict.fromkeys(spellings(code, cardinals(code, 100)), 2) | powers(code, False)
+    names = dict.fromkeys(spelt(code, cardinals(code, 100)), 2) | powers(code, False)
     named = [(name, 10**power) for name, power in names.items() if name not in LANGUAGES[code].abbreviations]
     return sorted(named, key=lambda each: (-each[1], -len(each[0]), each[0]))
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rtscore.text.amounts import MayBeSaid, as_one_spelling, digit_by_digit, in_a_row, joined, listed, spellings
+from rtscore.text.amounts import MayBeSaid, as_one_spelling, digit_by_digit, in_a_row, joined, listed, spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import counting_names
 
@@ -42,7 +42,7 @@ def _as_number(code: str, digits: str) -> frozenset[str]:
     """Any zeros come first."""
     rest = digits.lstrip("0")
     counted = counting_names(code, int(rest)) if rest else [""]
-    return spellings(code, joined(digit_by_digit(code, digits.removesuffix(rest)), counted))
+    return spelt(code, joined(digit_by_digit(code, digits.removesuffix(rest)), counted))
 
 
 def _group(code: str, digits: str, may_be_said: MayBeSaid) -> set[str]:
@@ -51,7 +51,7 @@ def _group(code: str, digits: str, may_be_said: MayBeSaid) -> set[str]:
     forms = in_a_row([_as_number(code, each) for each in pairs], may_be_said)
     for other in as_one_spelling(code, digits[0], digits[1:3]) if len(digits) % 2 else ():
         forms = {each for each in forms if not each.startswith(tuple(_as_number(code, other)))}
-    forms |= spellings(code, digit_by_digit(code, digits))
+    forms |= spelt(code, digit_by_digit(code, digits))
     return forms | _as_number(code, digits) if len(digits) <= 4 else forms
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from rtscore.text.amounts import listed, powers, spellings, spelt
+from rtscore.text.amounts import listed, powers, spelt
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
@@ -44,7 +44,8 @@ def with_prefix(number: Number, around: Surroundings) -> Iterator[Number]:
 @lru_cache
 def _large_scales(code: str) -> tuple[str, ...]:
     """How the forms end that need `de` before a noun."""
-    names = [name for name, power in powers(code, False).items() if power >= _MILLION]
+    large = frozenset(name for name, power in powers(code, False).items() if power >= _MILLION)
+    names = LANGUAGES[code].with_informal(large)
     halves = listed(code, LANGUAGES[code].half_after_scale)
     return (*names, *(name + half for name in names for half in halves))
 
@@ -113,7 +114,7 @@ def _runs_on(words: Sequence[Word]) -> bool:
 @lru_cache
 def _last_words_of_ordinals(code: str) -> frozenset[str]:
     named = (each for number in range(1, 22) for each in ordinals(code, number))
-    return spellings(code, (re.split("[ -]", each)[-1] for each in named))
+    return spelt(code, (re.split("[ -]", each)[-1] for each in named))
 
 
 def _is_number_word(code: str, word: str) -> bool:

@@ -207,5 +207,12 @@ class Language:
             word = word.replace(variant, plain)
         return unicodedata.normalize("NFC", word)
 
+    def with_informal(self, forms: frozenset[str]) -> frozenset[str]:
+        """Each as it is and informally spelt: throughout, or up to its last such word, which may be its unit."""
+        for right, usual in self.informal.items():
+            counted = ((each, each.count(right)) for each in forms if right in each)
+            forms = forms | {each.replace(right, usual, count - kept) for each, count in counted for kept in (0, 1)}
+        return forms
+
     def is_filler(self, word: str) -> bool:
         return word.lower() in self._fillers

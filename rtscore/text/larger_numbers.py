@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, spellings, spelt
+from rtscore.text.amounts import amount_of, as_one_number, digit_by_digit, spelt
 from rtscore.text.counting_words import number_spelt
 from rtscore.text.number_runs import WHOLE, Reader, Reading
 from rtscore.text.number_words import is_common_fraction
@@ -55,7 +55,7 @@ class Neighbours:
             for text in texts:
                 forms, _ = spoken_forms(self.code, text, 0, may_be_ordinal and text.isdecimal())
                 # Digits that are said one by one may be parted anywhere.
-                yield from forms - spellings(self.code, digit_by_digit(self.code, text)) if text.isdecimal() else forms
+                yield from forms - spelt(self.code, digit_by_digit(self.code, text)) if text.isdecimal() else forms
 
     def _with_number_before(self, reading: Reading) -> Iterator[str]:
         """As in `twenty 1` and `two 100`. In `two hundred 5` the digits belong to the scale before them."""
@@ -80,4 +80,5 @@ class Neighbours:
             yield from self._as_one(ends, (each for each in map(str, after) if len(each) == len(str(after[-1]))), False)
 
     def larger_forms(self, reading: Reading) -> Larger:
-        return Larger(frozenset(self._with_number_before(reading)), frozenset(self._with_number_after(reading)))
+        sides = self._with_number_before(reading), self._with_number_after(reading)
+        return Larger(*(self.language.with_informal(frozenset(each)) for each in sides))

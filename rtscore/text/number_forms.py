@@ -18,7 +18,7 @@ from rtscore.text.amounts import (
     joined,
     listed,
     names_of_amount,
-    spellings,
+    spelt,
     with_half_after,
     with_last_scale_unsaid,
     with_small_change,
@@ -62,6 +62,8 @@ class Speller:
     def __init__(self, reader: Reader, may_be_said: MayBeSaid) -> None:
         self.reader, self.neighbours, self.may_be_said = reader, Neighbours(reader), may_be_said
         self.around, self.code, self.language = reader.around, reader.code, reader.language
+        if self.language.informal:
+            self.may_be_said = lambda form: any(map(may_be_said, self.language.with_informal(frozenset([form]))))
 
     def _prices(self, reading: Reading) -> frozenset[str]:
         """Such as `two dollars fifty`, in which the currency's name is not last."""
@@ -70,7 +72,7 @@ class Speller:
             return frozenset()
         if not amount.fraction:
             return listed(self.code, self.language.named_sums.get(amount.whole + amount.sign, ""))
-        return spellings(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
+        return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
     def _forms_of_range(self, low: Reading, high: Reading) -> Said:
         """Ends that have several readings are said each as its own, and share a unit only as amounts."""
@@ -107,7 +109,7 @@ class Speller:
         if not (is_range or self.around.follows_between(low.first)):
             return set()
         hours = hours_meant(int(low.shape.whole)) if low.kind is TIME else {int(low.shape.whole)}
-        starts = spellings(self.code, (each for hour in hours for each in (str(hour), *cardinals(self.code, hour))))
+        starts = spelt(self.code, (each for hour in hours for each in (str(hour), *cardinals(self.code, hour))))
         written = f"{high.shape.whole}{mark}{high.shape.part.removesuffix('00')}"
         return in_a_row([starts, high.joint.said(self.code), stops | {written}], self.may_be_said)
 
@@ -117,7 +119,7 @@ class Speller:
         with_word = frozenset(each for each in forms if any(word in each for word in words))
         if self.language.has_o_clock_after_names:
             return with_word, ""
-        named = forms & spellings(self.code, names_of_time(self.code, int(shape.whole), int(shape.part)))
+        named = forms & spelt(self.code, names_of_time(self.code, int(shape.whole), int(shape.part)))
         return (with_word | named | {value}, value) if with_word else (named, "")
 
     def _with_noun_inside(self, text: str, noun: str) -> Iterator[str]:
@@ -134,7 +136,7 @@ class Speller:
 
     def forms(self, reading: Reading) -> Said:
         if reading.is_split:
-            return spellings(self.code, () if reading.low else self._with_noun_inside(reading.text, reading.word)), ""
+            return spelt(self.code, () if reading.low else self._with_noun_inside(reading.text, reading.word)), ""
         if reading.is_only_written:
             return frozenset(), spoken_forms(self.code, reading.text)[1]
         if reading.is_grouped:
@@ -153,7 +155,7 @@ class Speller:
                 and not reading.power
                 and self.around.may_be_short_year(reading.first)
             ):
-                forms |= spellings(self.code, digit_by_digit(self.code, reading.text))
+                forms |= spelt(self.code, digit_by_digit(self.code, reading.text))
         if (name := reading.word or (reading.low.word if reading.low else "")) in signs_by_name(self.code):
             # Others accept its value, but `5-10 yen` does not accept that of `5-10 yuan`.
             names = name, *listed(self.code, self.language.spoken_currencies.get(name, ""))
@@ -181,7 +183,7 @@ class Speller:
             elif reading.low or "-" in reading.text[1:]:
                 # A pause may stand for a dash that goes unsaid, as in `twenty twenty, twenty thirty`.
                 joints = reading.joint.said(self.code)
-                pairs = spellings(self.code, joined(joints, pairs) | joined(pairs, joints))
+                pairs = spelt(self.code, joined(joints, pairs) | joined(pairs, joints))
             doubtful |= {each for each in forms if any(pair in each for pair in pairs)}
         return forms, doubtful
 
@@ -226,7 +228,8 @@ class Speller:
 
     def number(self, reading: Reading) -> Number:
         forms, value = self.forms(reading)
-        forms, doubtful = self._sifted(reading, forms)
+        # Only now, so that no spelling escapes being known as another number's.
+        forms, doubtful = map(self.language.with_informal, self._sifted(reading, forms))
         return Number(
             reading.first, reading.last, forms, value, partial(self.neighbours.larger_forms, reading), doubtful
         )
@@ -236,7 +239,7 @@ class Speller:
 def _pairs(code: str, number: int) -> frozenset[str]:
     """Those of the number, and of the count of its largest scale, as in `five ten thousand`."""
     count = int(f"{number:,}".partition(",")[0])
-    return spellings(code, as_two_numbers(code, number) | as_two_numbers(code, count))
+    return spelt(code, as_two_numbers(code, number) | as_two_numbers(code, count))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -245,4 +248,4 @@ def _in_one_breath(code: str, whole: str, part: str) -> frozenset[str]:
     if len(part) != 2:
         return frozenset()
     names = names_of_time(code, int(whole), int(part)) if part == "30" and int(whole) <= _LAST_HOUR else ()
-    return spellings(code, {*names, *in_pairs(code, whole, part)})
+    return spelt(code, {*names, *in_pairs(code, whole, part)})

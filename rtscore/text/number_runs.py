@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, listed, powers, spellings
+from rtscore.text.amounts import MOST_DIGITS, SIGN, amount_of, listed, powers, spelt
 from rtscore.text.digit_groups import GROUPS, is_one_string
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.normalizers import DASHES, is_unspaced
@@ -333,10 +333,9 @@ class Reader:
         if self._ends_mixed_number(at):
             return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
-        sums = filter(self._may_need_name, amounts)
-        prices = [named for each in sums for named in self._with_sign_named(each) if named.word]
-        named = (each for amount in amounts for each in self._with_sign_named(amount))
-        with_cents = [each for units in named for each in self._with_cents(units)]
+        sums = [(amount, named) for amount in amounts for named in self._with_sign_named(amount)]
+        prices = [named for amount, named in sums if named.word and self._may_need_name(amount)]
+        with_cents = [each for _, named in sums for each in self._with_cents(named)]
         return [*amounts, *prices, *with_cents, *self._times_and_fractions(at), *self._digit_groups(at)]
 
     def may_be_ordinal(self, reading: Reading) -> bool:
@@ -370,7 +369,7 @@ def _words_beside_digits(code: str) -> frozenset[str]:
     others |= {
         *signs_by_name(code),
         *filter(is_unspaced, "".join(names)),
-        *spellings(code, names),
+        *spelt(code, names),
         *listed(code, language.before_dash),
         *(word for noun in language.singulars for word in noun.split("-")),
         *listed(code, "|".join([language.of, language.and_cents, *language.cents.values()])),

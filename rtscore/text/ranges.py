@@ -18,7 +18,7 @@ from rtscore.text.amounts import (
     listed,
     plain,
     powers,
-    spellings,
+    spelt,
     spelt_forms,
     split,
     with_small_change,
@@ -54,7 +54,7 @@ COMMA = Joint(",")
 
 @lru_cache(maxsize=1 << 10)
 def _counted(code: str, count: Decimal) -> frozenset[str]:
-    return spellings(code, plain(code, *split(count)))
+    return spelt(code, plain(code, *split(count)))
 
 
 def _with_scale_once(code: str, low: Amount, joint: Joint, high: Amount, ends: Set[str]) -> Iterator[list[Set[str]]]:
@@ -82,7 +82,7 @@ def _in_cents(code: str, amount: Amount, sign: str) -> Set[str]:
     """`ten cents`, or nothing if it is not just cents."""
     is_cents = amount.size and amount.size < 1 and len(amount.fraction) == 2 and not amount.polarity
     if is_cents and sign[-1:] in LANGUAGES[code].cents:
-        return spellings(code, with_small_change(code, sign, "0", amount.fraction))
+        return spelt(code, with_small_change(code, sign, "0", amount.fraction))
     return set()
 
 
@@ -122,7 +122,7 @@ def _with_sign_or_scale_shared(
         choices += [[spelt_forms(code, each._replace(sign="")), joints, ends - cents] for each in {low, meant}]
     forms = set[str]().union(*(in_a_row(parts, may_be_said) for parts in choices))
     if sign == "%":
-        forms = set(spellings(code, with_unit(code, forms, sign)))
+        forms = set(spelt(code, with_unit(code, forms, sign)))
     # What is written once may be said twice, though not in `2019 and 5%`.
     if sign and whole != (low, high) and (joint.is_range(code) or (meant.size or 0) < (high.size or 0)):
         forms |= in_a_row([spelt_forms(code, whole[0]), joints, spelt_forms(code, whole[1])], may_be_said)
@@ -145,7 +145,7 @@ def _with_unit_shared(code: str, low: str, joint: Joint, high: str, may_be_said:
     if found[2] in LANGUAGES[code].ranked_units and low.isdecimal():
         # An ordinal ends its number, so the dash after one may go unsaid.
         joints = joint.said(code) | ({""} if joint.is_dash else set())
-        forms |= in_a_row([spellings(code, ordinals(code, int(low))), joints, _said(code, high, 0)], may_be_said)
+        forms |= in_a_row([spelt(code, ordinals(code, int(low))), joints, _said(code, high, 0)], may_be_said)
     return forms, value and value + found[2]
 
 
@@ -158,13 +158,13 @@ def _with_dash_unsaid(code: str, low: tuple[str, int], high: tuple[str, int], ma
         return set()
     sign = other.sign or one.sign
     ends = spelt_forms(code, other._replace(sign="" if sign == "%" else sign))
-    starts = spellings(code, cardinals(code, int(one.whole)))
+    starts = spelt(code, cardinals(code, int(one.whole)))
     forms = in_a_row([starts, {each for each in ends if each[0].isalpha()}], may_be_said)
     numbers = as_one_spelling(code, one.whole, other.whole)
     if not are_close(int(one.whole), int(other.whole)):
         numbers.append(one.whole + other.whole)
     others = (_said(code, sign + each, other.power) for each in numbers)
-    return set(spellings(code, with_unit(code, forms, sign) if sign == "%" else forms).difference(*others))
+    return set(spelt(code, with_unit(code, forms, sign) if sign == "%" else forms).difference(*others))
 
 
 def _ranked_with_dash_unsaid(code: str, low: str, high: str, may_be_said: MayBeSaid) -> set[str]:
@@ -175,7 +175,7 @@ def _ranked_with_dash_unsaid(code: str, low: str, high: str, may_be_said: MayBeS
     starts, ends = ({each for each in _said(code, text, 0, True) if not has_digit(each)} for text in (low, high))
     if not len(first[1]) == len(second[1]) > 1:
         starts, ends = (
-            said & spellings(code, ordinals(code, int(found[1]))) for said, found in ((starts, first), (ends, second))
+            said & spelt(code, ordinals(code, int(found[1]))) for said, found in ((starts, first), (ends, second))
         )
     others = (_said(code, each, 0, True) for each in as_one_spelling(code, first[1], second[1]))
     return in_a_row([starts, ends], may_be_said).difference(*others)
@@ -192,7 +192,7 @@ def forms_of_guess(code: str, low: tuple[str, int], high: tuple[str, int], may_b
     choices = (parts for parts in _with_scale_once(code, one, Joint(is_dash=True), other, ends) if len(parts) == 2)
     forms = set[str]().union(*(in_a_row(parts, may_be_said) for parts in choices))
     forms = with_unit(code, forms, "%") if other.sign == "%" else forms
-    return spellings(code, forms) | _with_dash_unsaid(code, low, high, may_be_said)
+    return spelt(code, forms) | _with_dash_unsaid(code, low, high, may_be_said)
 
 
 def forms_of_range(

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from rtscore.text.amounts import amount_of, in_pairs, joined, keeps_zeros, spellings, whole_number
+from rtscore.text.amounts import amount_of, in_pairs, joined, keeps_zeros, spelt, whole_number
 from rtscore.text.clock_times import as_a_range, duration, named_time
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.number_words import cardinals
@@ -95,7 +95,7 @@ def _unlike_amounts(code: str, shape: Shape, forms: frozenset[str]) -> frozenset
     others = set(whole_number(code, shape.whole + shape.part)) if shape.part == "00" else set()
     if short != hour:
         others |= joined(cardinals(code, short), ["", *whole_number(code, shape.part)])
-    return frozenset(unless_said_for(code, set(forms), decimals) - spellings(code, others))
+    return frozenset(unless_said_for(code, set(forms), decimals) - spelt(code, others))
 
 
 def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
@@ -113,8 +113,8 @@ def _as_time(code: str, shape: Shape, sense: Sense) -> Said:
         if shape.mark == ".":
             forms = _unlike_amounts(code, shape, forms)
         if sense.may_count and not minute:
-            forms -= spellings(code, whole_number(code, str(hour)) | cardinals(code, (hour - 1) % 12 + 1))
-    return forms | spellings(code, dotted(code, shape.text)), value
+            forms -= spelt(code, whole_number(code, str(hour)) | cardinals(code, (hour - 1) % 12 + 1))
+    return forms | spelt(code, dotted(code, shape.text)), value
 
 
 def _as_duration(code: str, shape: Shape) -> Said:
@@ -124,7 +124,7 @@ def _as_duration(code: str, shape: Shape) -> Said:
         forms |= _in_pairs(code, shape)
     elif not shape.ending:
         forms |= {str(int(shape.whole)), *cardinals(code, int(shape.whole))}
-    return spellings(code, forms) | {value}, value
+    return spelt(code, forms) | {value}, value
 
 
 def _in_pairs(code: str, shape: Shape) -> set[str]:
@@ -142,7 +142,7 @@ def _as_decimal(code: str, shape: Shape, may_drop_zeros: bool, may_count: bool) 
         forms = forms | ({its_value} - {""}) if may_drop_zeros else forms - shorter
     pairs = _in_pairs(code, shape)
     if may_count:
-        pairs -= spellings(code, whole_number(code, shape.whole + shape.part))
+        pairs -= spelt(code, whole_number(code, shape.whole + shape.part))
     return forms | pairs, value
 
 
@@ -158,4 +158,4 @@ def forms_as(code: str, shape: Shape, kind: Kind, sense: Sense) -> Said:
     # The 5:00 of `5:00 percent` is a count that was misread. But no count is called `half past four`.
     time = int(shape.whole), int(shape.part)
     names = (each for each in named_time(code, *time) if time[1] in _QUARTERS and not each.lstrip()[0].isdigit())
-    return spellings(code, names) - as_a_range(code, *time), ""
+    return spelt(code, names) - as_a_range(code, *time), ""

@@ -21,7 +21,6 @@ from rtscore.text.amounts import (
     listed,
     names_of_amount,
     names_of_scale,
-    spellings,
     spelt,
     spelt_forms,
     split,
@@ -65,7 +64,7 @@ has_digit = re.compile("[0-9¼-¾⅐-⅞]").search
 
 def unless_said_for(code: str, forms: set[str], others: Iterable[str]) -> set[str]:
     """Without the forms of other numbers: 20-1 is not `twenty one`."""
-    return set(spellings(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
+    return set(spelt(code, forms).difference(*(spoken_forms(code, each)[0] for each in others)))
 
 
 @lru_cache(maxsize=1 << 10)
@@ -80,7 +79,7 @@ def as_score(code: str, one: str, other: str, may_be_time: bool = False) -> froz
     forms |= joined(nil if one == "0" else (), theirs) | joined(ours, nil if other == "0" else ())
     # With a colon, unless that would be a time.
     forms |= {f"{one}:{other}"} if len(other) != 2 else set()
-    return spellings(code, forms | joined(ours, listed(code, language.drawn) if one == other else ()))
+    return spelt(code, forms | joined(ours, listed(code, language.drawn) if one == other else ()))
 
 
 def _time(code: str, text: str) -> tuple[set[str], str] | None:
@@ -108,10 +107,10 @@ def _date(code: str, text: str) -> set[str]:
     """3.10.1990, number by number. Without its year, it is a date only where ordinals have a point."""
     if not (found := _DATE.fullmatch(text)) or not (found[3] or LANGUAGES[code].has_ordinal_dot):
         return set()
-    ranked = [sorted(spellings(code, ordinals(code, int(each)))) for each in found.groups()[:2]]
+    ranked = [sorted(spelt(code, ordinals(code, int(each)))) for each in found.groups()[:2]]
     if not found[3]:
         return joined(*ranked)
-    day, month, year = (spellings(code, whole_number(code, each)) for each in found.groups())
+    day, month, year = (spelt(code, whole_number(code, each)) for each in found.groups())
     in_year = unless_said_for(code, joined(day, month), as_one_spelling(code, found[1], found[2]))
     return joined(in_year, year) | set(map(" ".join, islice(product(*ranked, sorted(year)), _MOST_MIXED_FORMS)))
 
@@ -127,7 +126,7 @@ def dotted(code: str, text: str) -> set[str]:
     parts = [first, *(joined(LANGUAGES[code].dot.split("|"), each) for each in others)]
     # The point of `Industrie 4.0` may go unsaid, except where 四零 would be 40.
     unsaid = joined(first, others[0]) if fraction == "0" and code != "zh" else set()
-    return in_a_row([spellings(code, each) for each in parts]) | unsaid
+    return in_a_row([spelt(code, each) for each in parts]) | unsaid
 
 
 def _with_line(text: str) -> str:
@@ -218,7 +217,7 @@ def _with_ending(code: str, number: int, written: str) -> set[str]:
         for pattern, spoken in endings.items():
             if found := re.fullmatch(pattern, written):
                 agrees = re.compile(f"(?:{found.expand(spoken)})$").search
-                forms |= set(filter(agrees, spellings(code, in_words(code, number))))
+                forms |= set(filter(agrees, spelt(code, in_words(code, number))))
     return forms
 
 
@@ -258,7 +257,7 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
     stem, _, ending = text.partition("'")
     if code == "tr" and ending.isalpha():
         forms, value = _in_words(code, stem, power)
-        declined = {_with_turkish_ending(each, ending) for each in spellings(code, forms) if each[-1:].isalpha()}
+        declined = {_with_turkish_ending(each, ending) for each in spelt(code, forms) if each[-1:].isalpha()}
         if _TURKISH_AT.fullmatch(ending):
             declined |= {each for each in forms if each.endswith(_SAID_WITH_AT)}
         # One amount has the same value whichever word its ending agrees with: 2,50'ye and 2,5'e.
@@ -300,7 +299,7 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
     measured = set() if power else _measure(code, text)
     if (found := _DIGITS_AND_ENDING.fullmatch(text)) and (forms := _with_ending(code, int(found[1]), found[2])):
         # It does not accept its own value, since 1re is not 1er.
-        return spellings(code, () if power else forms | measured), f"=#{int(found[1])}"
+        return spelt(code, () if power else forms | measured), f"=#{int(found[1])}"
     forms, value = _in_words(code, text, power)
     if not power and (found := _ORDINAL_IN_COMPOUND.fullmatch(text)):
         forms |= joined(_with_ending(code, int(found[1]), found[2]), [found[3]])
@@ -315,5 +314,5 @@ def spoken_forms(code: str, text: str, power: int = 0, may_be_ordinal: bool = Fa
     one, colon, other = text.partition(":")
     if colon and not power and not value:
         forms |= as_score(code, one, other)
-    said = spellings(code, forms | measured)
+    said = spelt(code, forms | measured)
     return said | _with_places_apart(code, text, said) | (written - {""}), value

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate, takewhile
 
-from rtscore.text.amounts import SIGN, SIGNS, Amount, listed, powers, spellings
+from rtscore.text.amounts import SIGN, SIGNS, Amount, listed, powers, spelt
 from rtscore.text.cues import CUES, SOFTWARE, SOFTWARE_BY_CAPITAL
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
@@ -324,7 +324,7 @@ class Surroundings:
 
     def _follows(self, at: int, cues: str) -> bool:
         texts = map(self.text, takewhile(self._leads_on, range(at - 1, at - 1 - _WORDS_OF_CUE, -1)))
-        phrases = spellings(self.code, accumulate(texts, lambda later, earlier: earlier + later))
+        phrases = spelt(self.code, accumulate(texts, lambda later, earlier: earlier + later))
         return not phrases.isdisjoint(listed(self.code, cues))
 
     def _follows_name(self, at: int) -> bool:
@@ -379,7 +379,7 @@ class Surroundings:
         if _SIGN.search(text) or (has_sign_before and self.runs_on(at - 1)):
             return _Sequel.MEASURE
         # As in 11am and 14.30h.
-        for ending in spellings(self.code, AFTER_DIGITS.findall(text)) & sequels.keys():
+        for ending in spelt(self.code, AFTER_DIGITS.findall(text)) & sequels.keys():
             return sequels[ending]
         if not (following := self.following(at)):
             return _Sequel.PAUSE
@@ -388,7 +388,7 @@ class Surroundings:
         # A singular is less sure: `1:00 week` is a count, but not `at 9:30 day one`.
         if ":" in text and following in self.language.counted.values() and following not in self.language.counted:
             return _Sequel.COUNTED
-        phrases = spellings(self.code, accumulate(map(self.text, range(at + 1, at + 1 + _WORDS_OF_IDIOM))))
+        phrases = spelt(self.code, accumulate(map(self.text, range(at + 1, at + 1 + _WORDS_OF_IDIOM))))
         if known := phrases & sequels.keys():
             return sequels[max(known, key=len)]
         # A Turkish name takes endings.
