@@ -91,10 +91,13 @@ class Compounds:
                     self._heads.setdefault(tuple(parts[-at:]), set()).add("".join(parts[:-at]))
                 if all(is_plain[:at]):
                     self._tails.setdefault(tuple(parts[:at]), set()).add("".join(parts[at:]))
+        self._after, self._before = {each[0] for each in self._heads}, {each[-1] for each in self._tails}
 
     def around(self, number: Number, words: Sequence[Word]) -> Iterator[Number]:
         first, last = number.first, number.last
-        for more in range(1, _MOST_WORDS_OF_COMPOUND + 1) if self._heads or self._tails else ():
+        if not (last < len(words) and words[last].text in self._after) and words[first - 1].text not in self._before:
+            return
+        for more in range(1, _MOST_WORDS_OF_COMPOUND + 1):
             after = tuple(word.text for word in words[last : last + more])
             if len(after) == more and after in self._heads and _runs_on(words[last - 1 : last + more]):
                 heads = tuple(self._heads[after])

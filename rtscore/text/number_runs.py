@@ -250,6 +250,12 @@ class Reader:
             text = reading.text + signs_by_name(self.code)[name]
             yield Reading(reading.first, reading.last + length, text, reading.power, name)
 
+    def _may_precede_cents(self, reading: Reading) -> bool:
+        """Its currency and an `and` may come between."""
+        return not reading.power and any(
+            word.text[:1].isdigit() for word in self.words[reading.last : reading.last + 3]
+        )
+
     def _with_cents(self, reading: Reading) -> Iterator[Reading]:
         """`100 руб. 50 коп.` is one sum. Its words are said one by one, so it has only a value."""
         at = reading.last + (self.next_word(reading) in listed(self.code, self.language.and_cents))
@@ -263,8 +269,9 @@ class Reader:
 
     def _may_need_name(self, reading: Reading) -> bool:
         """Whether its currency may be said otherwise than as the next word, which would match as any word does."""
+        is_decimal = not (reading.power or reading.text.isdecimal())
         has_other_names = self.language.named_sums or self.language.spoken_currencies
-        return bool(reading.power or not reading.text.isdecimal() or has_other_names)
+        return bool(is_decimal or has_other_names or _SIGN.search(reading.text) or (reading.power and self.language.of))
 
     def _joints(self, low: Reading) -> Iterator[tuple[Joint, int]]:
         """What may join it to a second amount, and the word at which that then begins."""
@@ -333,9 +340,10 @@ class Reader:
         if self._ends_mixed_number(at):
             return []
         amounts = [each for amount in self._amounts(at) for each in self._with_lower_scales(amount)]
-        sums = [(amount, named) for amount in amounts for named in self._with_sign_named(amount)]
-        prices = [named for amount, named in sums if named.word and self._may_need_name(amount)]
-        with_cents = [each for _, named in sums for each in self._with_cents(named)]
+        sums = filter(self._may_need_name, amounts)
+        prices = [named for each in sums for named in self._with_sign_named(each) if named.word]
+        whole = (named for each in amounts if self._may_precede_cents(each) for named in self._with_sign_named(each))
+        with_cents = [each for units in whole for each in self._with_cents(units)]
         return [*amounts, *prices, *with_cents, *self._times_and_fractions(at), *self._digit_groups(at)]
 
     def may_be_ordinal(self, reading: Reading) -> bool:
