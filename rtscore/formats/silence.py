@@ -146,7 +146,7 @@ def _are_frames_of_two_labels(table: Transcript, names: Collection[str]) -> bool
 
 def _defer_undecided(table: Transcript, origin: Origin) -> None:
     names = [name for name in table.speaker.names if name and not is_silence(name)]
-    if len(names) > 10 or "words" in table.facts:
+    if len(names) > 10 or "words" in table.facts or SPEECH in origin.faults:
         return
     yes = _answer_for_speech(set(map(_plain, names)))
     if (yes and _fill_the_time(table.of_kind(Kind.TURN, Kind.GAP))) or _are_frames_of_two_labels(table, names):

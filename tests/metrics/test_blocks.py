@@ -82,7 +82,7 @@ def test_so_are_the_measures_beyond_wer(write, together_and_alone):
 
 @pytest.mark.parametrize("protocol", [None, "sclite"])
 def test_so_are_confidences_that_only_some_recordings_have(protocol, write, together_and_alone):
-    (said, heard), chance = mixtures(protocol, PLAIN), random.Random(0)
+    (said, heard), chance = mixtures(str(protocol), PLAIN), random.Random(0)
     words = "".join(
         f"{name} 1 {start + at / 2} 0.4 {word} {chance.choice([0.3, 0.9, 'NA']) if name < 'm3' else ''}\n"
         for name, _, start, _, text in heard

@@ -20,7 +20,7 @@ def _same_words(ours: Side, rows: Integers, theirs: Side, times: list[Integers])
     when = np.append(times[0][rows], times[1]) // _MILLISECOND
     when, reach = when - when.min(), _FARTHEST // _MILLISECOND - 1
     keys = np.unique(kinds, return_inverse=True)[1] * (when.max() + 2 * reach) + when
-    order = keys[len(rows) :].argsort()
+    order = keys[len(rows) :].argsort(kind="stable")
     first, at, last = (keys[len(rows) :][order].searchsorted(keys[: len(rows)] + by) for by in (-reach, 0, reach))
     first, last = np.maximum(first, at - _MOST_EACH_WAY), np.minimum(last, at + _MOST_EACH_WAY)
     heard, owner = ranges(first, last - first)
@@ -44,11 +44,11 @@ def _moved_as_far(
 ) -> tuple[Integers, Integers]:
     """One word recurs by chance, so it counts only at the lag of a longer utterance in its recording."""
 
-    def bins(rows: Integers, lag: Floats | Integers) -> Integers:
-        return np.asarray(ours.place[rows] * 2 * _BINS + np.rint(lag / _BIN), np.int64)
-
     said, heard = _same_words(ours, np.flatnonzero(free[0]), theirs, times)
-    is_same = free[1][heard] & np.isin(bins(said, times[1][heard] - times[0][said]), bins(moved, lags))
+    # Each recording's lags lie clear of the others'.
+    asked = ours.place[said] * 4 * _FARTHEST + times[1][heard] - times[0][said]
+    known = np.sort(ours.place[moved] * 4 * _FARTHEST + lags)
+    is_same = free[1][heard] & (known.searchsorted(asked - _BIN) < known.searchsorted(asked + _BIN))
     return said[is_same], heard[is_same]
 
 
