@@ -374,6 +374,7 @@ class _TrackValues:
     localization_errors: int
     frames: int
     overlapped_frames: int
+    unscored_seconds: float
     unscored_estimates: int
     lost_seconds: float
 

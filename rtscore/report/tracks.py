@@ -81,8 +81,11 @@ def _error_over_time(picture: Picture, axes: "Axes") -> None:
 
 def _error_map(picture: Picture, axes: "Axes") -> None:
     x, y = picture.places[:, :2].T / 1000
-    dots = axes.scatter(x, y, c=picture.errors, s=12, cmap="viridis", vmin=0)
-    axes.figure.colorbar(dots, ax=axes, label=_error_label(picture))
+    errors, label = picture.errors, _error_label(picture)
+    if picture.own_errors is not None:
+        errors, label = picture.own_errors, "error, up to OSPA's cut-off (mm)"
+    dots = axes.scatter(x, y, c=errors, s=12, cmap="viridis", vmin=0)
+    axes.figure.colorbar(dots, ax=axes, label=label)
     axes.set_aspect("equal", "datalim")
     _finish(axes, "the talker's x (m)", "the talker's y (m)")
 

@@ -10,6 +10,7 @@ import numpy as np
 from rtscore.metrics.localization import changeovers, coordinates
 from rtscore.metrics.localization.changeovers import Subjects
 from rtscore.metrics.localization.grouping import groups_of, ordered
+from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
@@ -147,7 +148,7 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
     hypothesis, estimates = with_ids(
         pair.hypothesis, placed_rows(pair.hypothesis, options), timeline, but_the_main=True
     )
-    times = timeline.stamps.start
+    times, uncovered = timeline.stamps.start, uncovered_seconds(timeline.holds, pair.region)
     estimate, size = _followed(timeline, hypothesis, estimates, max_distance, has_lost)
     is_unscored = timeline.holds.locate(estimates.time) < 0
     is_unscored[estimate] = False
@@ -165,4 +166,5 @@ def compare(pair: Pair[Positions], options: PositionOptions, max_distance: float
         _, kept, place = np.unique(key, return_index=True, return_inverse=True)
         return changeovers.distances(timeline, entries[kept], estimates, chosen[kept])[place]
 
-    return Encounters(times[scored], ours, theirs, distances, times[~all_placed], estimates.time[is_unscored])
+    unscored = estimates.time[is_unscored]
+    return Encounters(times[scored], ours, theirs, distances, times[~all_placed], unscored, uncovered)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, Side, side_of
-from rtscore.metrics.localization.timeline import placed_rows
+from rtscore.metrics.localization.timeline import holds_of, placed_rows, step_of
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
-from rtscore.model.times import SECOND, Floats, Integers
+from rtscore.model.times import SECOND, Floats, Integers, Intervals
 
 _REACH = SECOND // 2
 
@@ -59,4 +60,6 @@ def compare(pair: Pair[Positions], options: PositionOptions) -> Encounters:
     def distances(talker: Integers, track: Integers) -> Floats:
         return np.asarray(np.linalg.norm(ours.placed.position[talker] - theirs.placed.position[track], axis=1).round(6))
 
-    return Encounters(times[scored], ours, theirs, distances, times[~all_placed], unscored)
+    stamps = Intervals(times, times)
+    uncovered = uncovered_seconds(holds_of(stamps, step_of(stamps)), pair.region)
+    return Encounters(times[scored], ours, theirs, distances, times[~all_placed], unscored, uncovered)

@@ -67,6 +67,8 @@ class Picture(NamedTuple):
     of_directions: bool = False
     # The estimate of each error, where an error has just one.
     answers: Floats | None = None
+    # Where an error belongs to a time, `places` has each talker of that time, and this has the talker's own error.
+    own_errors: Floats | None = None
 
 
 def marks_at(missed: Integers, false_alarms: Integers) -> tuple[tuple[str, Integers], ...]:

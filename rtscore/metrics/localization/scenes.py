@@ -38,13 +38,13 @@ class Side(NamedTuple):
     def part(self, times: slice, entries: slice) -> "Side":
         return self._replace(entries=self.entries[entries], size=self.size[times])
 
-    def at(self, times: Integers) -> tuple[Integers, Integers]:
-        """The places in `entries` of some times, and beside each the number of its time among them."""
-        return ranges(self.size.cumsum()[times] - self.size[times], self.size[times])
+    def taken(self, times: Integers) -> "Side":
+        places, _ = ranges(self.size.cumsum()[times] - self.size[times], self.size[times])
+        return self._replace(entries=self.entries[places], size=self.size[times])
 
     def traces(self, times: Integers) -> list[Path]:
         placed, numbers = self.placed, int(self.placed.number.max(initial=0)) + 1
-        shown = np.unique(self.entries[self.at(times)[0]])
+        shown = np.unique(self.taken(times).entries)
         names = [name or f"#{number + 1}" for name in self.names for number in range(numbers)]
         return Trace(placed.time[shown], placed.track[shown], placed.position[shown]).by_name(names)
 
@@ -59,6 +59,8 @@ class Encounters(NamedTuple):
     overlapped: Integers
     # The times of estimates where the reference has no row.
     unscored: Integers
+    # The time that no row of the reference covers.
+    unscored_seconds: float
 
 
 def refuse_two_places(rows: Positions, placed: Placed) -> None:

@@ -22,8 +22,7 @@ import numpy as np
 from rtscore.metrics.assignment import cheapest_assignment
 from rtscore.metrics.localization import TOPIC, clocks, coordinates, following, lines, together
 from rtscore.metrics.localization.advice import other_axes
-from rtscore.metrics.localization.frames import mean_by_frame
-from rtscore.metrics.localization.matching import set_distances
+from rtscore.metrics.localization.matching import cheapest_pairs, set_distances
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Drawn, Picture, drawn_errors
 from rtscore.metrics.localization.scenes import (
@@ -76,8 +75,9 @@ class TrackCounts(Counts):
     distance_sum: float = 0.0
     ospa_sum: float = 0.0
     gospa_sum: float = 0.0
-    # Left out: times at which the reference does not place every talker, and estimates where it has no row.
+    # Left out: times at which the reference does not place every talker, and time and estimates where it has no row.
     overlapped_frames: int = count(note="", may_be_unsaved=True)
+    unscored_seconds: float = count(unit=SECONDS, note="", may_be_unsaved=True)
     unscored_estimates: int = count(note="", may_be_unsaved=True)
     # Speech whose talker is not tracked.
     lost_seconds: float = count(unit=SECONDS, note="", may_be_unsaved=True)
@@ -169,13 +169,23 @@ def _paired_cells(reference: Side, hypothesis: Side, distances: Floats, memory: 
     return first[time] + within
 
 
-def _picture(met: Encounters, ospa: Floats) -> Picture:
-    shown, ours = drawn_errors(met.times, ospa), met.reference
-    entries, time = ours.at(shown)
-    # OSPA belongs to a time, so a map shows it between that time's talkers.
-    places = mean_by_frame(time, ours.placed.position[ours.entries[entries]], len(shown))
+def _picture(met: Encounters, ospa: Floats, options: TrackOptions) -> Picture:
+    shown = drawn_errors(met.times, ospa)
+    ours, theirs = met.reference.taken(shown), met.hypothesis.taken(shown)
+    # OSPA belongs to a time, so the map shows each talker's own part of it: the cut-off for one who has no track.
+    distances = np.minimum(met.distances(*cells_of(ours, theirs)), options.ospa_cutoff)
+    paired = cheapest_pairs(distances**options.ospa_order, ours.size, theirs.size)
+    talker_of_cell = np.arange(len(ours.entries)).repeat(theirs.size.repeat(ours.size))
+    own_errors = np.full(len(ours.entries), options.ospa_cutoff, np.float64)
+    own_errors[talker_of_cell[paired]] = distances[paired]
     return Picture(
-        ours.traces(shown), met.hypothesis.traces(shown), met.times[shown], ospa[shown], places, measure="OSPA"
+        met.reference.traces(shown),
+        met.hypothesis.traces(shown),
+        met.times[shown],
+        ospa[shown],
+        ours.placed.position[ours.entries],
+        measure="OSPA",
+        own_errors=own_errors,
     )
 
 
@@ -212,6 +222,7 @@ def score(pair: Pair[Positions], options: TrackOptions) -> Score:
         ospa_sum=float(ospa.sum()),
         gospa_sum=gospa_sum,
         overlapped_frames=int(coordinates.in_region(pair, met.overlapped).sum()),
+        unscored_seconds=met.unscored_seconds,
         unscored_estimates=int(coordinates.in_region(pair, met.unscored).sum()),
         lost_seconds=lost_seconds,
     )
@@ -220,7 +231,7 @@ def score(pair: Pair[Positions], options: TrackOptions) -> Score:
         refuse_changes_without_ids(pair.reference, counts.mismatches)
     if met.hypothesis.is_numbered:
         warnings += (f"{pair.recording}: {FOLLOWED_BY_NEARNESS}",)
-    return Score(counts, Drawn(_picture(met, ospa)), warnings)
+    return Score(counts, Drawn(_picture(met, ospa, options)), warnings)
 
 
 def score_all(pairing: Pairing[Positions], options: TrackOptions, workers: Workers) -> Scoring:
