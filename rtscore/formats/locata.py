@@ -19,6 +19,7 @@ from rtscore.formats.source import Source
 from rtscore.formats.spans import to_instants
 from rtscore.formats.spreadsheet import find_header, read_sheet
 from rtscore.model.positions import Positions
+from rtscore.model.reading import CONVENTION
 from rtscore.model.times import Flags, Floats, Integers
 
 _CLOCK = ("year", "month", "day", "hour", "minute", "second")
@@ -54,15 +55,16 @@ def _table(source: Source, needed: tuple[str, ...], optional: tuple[str, ...] = 
     return np.array(sheet.lines, np.int64), np.array(columns)
 
 
-def _elapsed(source: Source, lines: Integers, clock: Floats) -> Floats:
-    """Seconds since the first row."""
+def _elapsed(source: Source, lines: Integers, clock: Floats, *, since_1970: bool = False) -> Floats:
+    """Seconds since the first row, unless `since_1970`."""
     dates, which = np.unique(np.nan_to_num(clock[:3], nan=1).T, axis=0, return_inverse=True)
     try:
         days = np.array([date(*map(int, each)).toordinal() for each in dates])[which.ravel()]
     except (ValueError, OverflowError):
         raise source.error(int(lines[0]), "year, month and day are not a date here or below. Correct them") from None
     parts = np.vstack([days, clock[3:]])
-    return np.asarray(np.array([86400, 3600, 60, 1]) @ (parts - parts[:, :1]))
+    start = np.array([[date(1970, 1, 1).toordinal()], [0], [0], [0]]) if since_1970 else parts[:, :1]
+    return np.asarray(np.array([86400, 3600, 60, 1]) @ (parts - start))
 
 
 def _beside(source: Source, pattern: str) -> list[Source]:
@@ -134,21 +136,29 @@ def _reference(source: Source) -> Positions:
         # An active source with no position is lost.
         activity=who < len(sources),
         header_unit=MILLIMETRES["m"],
+        epoch=_elapsed(source, lines, columns[:6, :1], since_1970=True)[0],
         **{"x": x, "y": y, "z": z, "from_array": True, **_recording(source.path)},
     )
 
 
 def _track(source: Source) -> Positions:
-    lines, (seconds, azimuth, down) = _table(source, ("timestamps", "azimuth"), ("azimuth", "elevation"))
+    lines, columns = _table(source, ("timestamps", "azimuth"), ("azimuth", "elevation", *_CLOCK))
+    seconds, (azimuth, down) = columns[0] * source.seconds_per_unit(1.0), columns[1:3]
+    remedy = "Convert them, or name theirs to doa, as in --hyp-convention"
     if (too_large := np.fmax(np.abs(azimuth), np.abs(down)) > 2 * np.pi + 0.01).any():
-        raise source.error(int(lines[too_large.argmax()]), "LOCATA's angles are radians, and this is not. Convert them")
+        message = f"LOCATA's angles are radians, and this is not. {remedy} locata,deg"
+        source.defer(CONVENTION, int(lines[too_large.argmax()]), message)
     if (upwards := down < -0.01).any():
-        raise source.error(int(lines[upwards.argmax()]), "LOCATA's elevation runs down from +z, 0 to pi. Convert it")
+        message = f"LOCATA's elevation runs down from +z, 0 to pi. {remedy} locata,elevation"
+        source.defer(CONVENTION, int(lines[upwards.argmax()]), message)
     across = np.where(np.isnan(down), 1, np.sin(down))
     x, y, z = -np.sin(azimuth) * across, np.cos(azimuth) * across, np.where(np.isnan(azimuth), np.nan, np.cos(down))
     return Positions.build(
         len(lines),
-        time=to_instants(source, lines, seconds * source.seconds_per_unit(1.0)),
+        time=to_instants(source, lines, seconds),
+        epoch=_elapsed(source, lines, columns[3:], since_1970=True) - seconds,
+        azimuth=azimuth,
+        elevation=np.where(np.isnan(azimuth), np.nan, down),
         speaker=source.stem,
         line=lines,
         **{"x": x, "y": y, "z": z, "from_array": True, **_recording(source.path)},

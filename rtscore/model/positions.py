@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rtscore.model.arrays import Array, constant, is_constant
 from rtscore.model.facts import Fact
 from rtscore.model.labels import Labels
-from rtscore.model.reading import Reading
+from rtscore.model.reading import CONVENTION, Reading
 from rtscore.model.table import Table, column
 from rtscore.model.times import SECOND, Flags, Floats, Integers
 
@@ -55,8 +55,10 @@ class Positions(_Points):
     colatitude: Floats = column(np.float64, np.nan)
     # Whether a header named the angles' unit. Such rows are already converted to degrees.
     in_degrees: Flags = column(bool, False)
-    # Whether the format says that x, y and z point from the array, in its axes.
+    # Whether the format says that x, y and z point from the array, in its axes. LOCATA's output has its angles too.
     from_array: Flags = column(bool, False)
+    # The date and time of day at which `time` is 0, as Unix seconds, where a row gives both.
+    epoch: Floats = column(np.float64, np.nan)
     # How sure the system is that the source is sounding.
     activity: Floats = column(np.float64, np.nan)
     # The orientation of what is tracked.
@@ -96,6 +98,7 @@ class Positions(_Points):
     def as_columns(self) -> dict[str, list[object]]:
         """Headers name the units that were named."""
         if self.gives("from_array"):
+            self.require(CONVENTION)
             unknown = Positions.build(len(self))
             return self.changed(
                 azimuth=np.degrees(np.arctan2(self.y, self.x)),
@@ -106,11 +109,11 @@ class Positions(_Points):
         plain = super().as_columns()
         units = dict.fromkeys("xyz" if self.header_unit.all() else (), " (mm)")
         units |= dict.fromkeys(ANGLES if self.in_degrees.all() else (), " (deg)")
-        internal = ("header_unit", "in_degrees")
+        internal = ("header_unit", "in_degrees", "epoch")
         return {name + units.get(name, ""): values for name, values in plain.items() if name not in internal}
 
     def digested_columns(self) -> Iterable[Labels | Array]:
-        further = [getattr(self, name) for name in _FURTHER]
+        further = [getattr(self, name) for name in (*_FURTHER, "epoch")]
         yield from (each for each in super().digested_columns() if not any(each is other for other in further))
         yield from (getattr(self, name).astype(np.float64) for name in _FURTHER if self.gives(name))
 

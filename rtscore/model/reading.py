@@ -21,6 +21,8 @@ SPEECH = "speech"
 WORD_DETAILS = "word details"
 # How a tracked body is turned, where columns that were not understood may say so.
 ORIENTATION = "orientation"
+# That angles are in their format's own convention, where they are out of its range.
+CONVENTION = "convention"
 # Where words end, in plain text whose lines may cut them.
 WHOLE_WORDS = "whole words"
 # That both sides have the same words, where a column that was not read has others.

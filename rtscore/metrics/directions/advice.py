@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.formats.headers import MILLIMETRES
-from rtscore.metrics.directions.conventions import angle_between, convention_of, every_convention, vectors_of
+from rtscore.metrics.directions.conventions import angle_between, convention_for, every_convention, name_for, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
 from rtscore.metrics.localization import coordinates
@@ -106,10 +106,10 @@ def _readings(rows: Positions, options: DoaOptions) -> Iterator[tuple[str, Float
     if rows.gives("azimuth"):
         for convention in every_convention():
             vectors = np.nan_to_num(vectors_of(*convention.angles(rows)))
-            yield f"--hyp-convention {convention}", vectors @ exchange(options.hyp_axes).T
+            yield f"--hyp-convention {name_for(rows, convention)}", vectors @ exchange(options.hyp_axes).T
         if not (rows.gives("elevation") or rows.gives("colatitude")):
             return
-        given = convention_of(options.hyp_convention)
+        given = convention_for(rows, options.hyp_convention)
         if rows.gives("colatitude"):
             renamed = rows.changed(elevation=rows.colatitude, colatitude=rows.elevation)
             yield (

@@ -54,6 +54,17 @@ def convention_of(text: str | None) -> Convention:
     return Convention(*fields)
 
 
+def convention_for(rows: Positions, text: str | None) -> Convention:
+    """The words amend the convention of the rows' format. Only LOCATA's has one of its own."""
+    return convention_of(f"locata,{text or 'locata'}" if rows.gives("from_array") else text)
+
+
+def name_for(rows: Positions, convention: Convention) -> str:
+    """What to give as the option for these rows."""
+    name = str(convention)
+    return name if convention_for(rows, name) == convention_of(name) or name in PRESETS else f"dcase,{name}"
+
+
 def checked_convention(value: object) -> str:
     convention_of(text := str(value).lower().replace(" ", "") or "?")
     return text

@@ -190,6 +190,8 @@ def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputErro
 def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers) -> Scoring:
     coordinates.refuse_ids_of_recordings(pairing)
     read = pairing.hypothesis
+    for index in range(len(pairing.matches) if read.gives("epoch") else 0):
+        clocks.refuse_other_epoch(pairing.pair(index), options.hyp_offset)
     reference, hypothesis = (
         seen_of(pairing, options, is_reference=True),
         seen_of(pairing, options, is_reference=False),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.formats.point_arrays import TWO_AZIMUTHS
-from rtscore.metrics.directions.conventions import angle_between, convention_of, vectors_of
+from rtscore.metrics.directions.conventions import angle_between, convention_for, vectors_of
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.localization import coordinates, units
 from rtscore.metrics.localization.dropouts import without_dropouts
@@ -15,7 +15,7 @@ from rtscore.model.arrays import constant
 from rtscore.model.errors import InputError, UndecidedError
 from rtscore.model.pairing import Pairing
 from rtscore.model.positions import ANGLES, Positions
-from rtscore.model.reading import ELEVATION_ASSUMED
+from rtscore.model.reading import CONVENTION, ELEVATION_ASSUMED
 from rtscore.model.times import Flags, Floats
 
 # Directions lie on a sphere of this many millimetres, so that the rules for positions hold for them too.
@@ -47,7 +47,7 @@ def _with_vectors(rows: Positions, vectors: Floats) -> Positions:
 
 def _may_be_radians(rows: Positions, convention: str | None) -> bool:
     """Whether angles in no stated unit are nearly all small, and not all whole."""
-    if convention_of(convention).unit or not rows.gives("azimuth"):
+    if convention_for(rows, convention).unit or not rows.gives("azimuth"):
         return False
     values = np.nan_to_num([getattr(rows, name)[~rows.in_degrees] for name in ANGLES if rows.gives(name)])
     return bool(coordinates.reach_of(values.T) <= _FULL_TURN and (values % 1).any())
@@ -82,7 +82,9 @@ def _marks_for_nobody(azimuth: Floats) -> Flags:
 
 
 def _from_angles(rows: Positions, text: str | None, option: str) -> Floats:
-    convention = convention_of(text)
+    if not text:
+        rows.require(CONVENTION)
+    convention = convention_for(rows, text)
     azimuth, elevation = convention.angles(rows)
     if (beyond := np.abs(azimuth) > 1080).any():
         unit = "radians" if convention.unit == "rad" or rows.in_degrees.any() else "degrees"
@@ -135,13 +137,10 @@ def seen_of(pairing: Pairing[Positions], options: DoaOptions, *, is_reference: b
     text, option = (
         (options.ref_convention, "--ref-convention") if is_reference else (options.hyp_convention, "--hyp-convention")
     )
-    if rows.gives("x") and (text or rows.gives("azimuth")):
-        fault = (
-            "has both angles and x, y, z. Give one kind"
-            if rows.gives("azimuth")
-            else f"has no angles for {option} to act on. Leave it out"
-        )
-        raise InputError(fault, rows.origin)
+    if rows.gives("x") and rows.gives("azimuth") and not rows.gives("from_array"):
+        raise InputError("has both angles and x, y, z. Give one kind", rows.origin)
+    if rows.gives("x") and text and not rows.gives("azimuth"):
+        raise InputError(f"has no angles for {option} to act on. Leave it out", rows.origin)
     if is_reference and _may_be_radians(rows, text):
         raise _radians_or_degrees(rows, option)
     least = None if is_reference else options.min_activity

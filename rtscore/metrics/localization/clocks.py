@@ -8,6 +8,9 @@ from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.times import SECOND, Integers
 
+# Three times that are printed to the millisecond can be this far out.
+_PRINTING_SECONDS = 0.002
+
 
 def _refuse_other_pace(pair: Pair[Positions], ours: Integers, theirs: Integers) -> None:
     """Frame numbers that were read as seconds, or hops as samples. Both sides begin alike, but one lasts far longer."""
@@ -26,6 +29,23 @@ def _refuse_other_pace(pair: Pair[Positions], ours: Integers, theirs: Integers) 
                 f"count frames, give their rate, as in {option} 10Hz. If not, name the time to score with --uem",
                 side.place(0)[0],
             )
+
+
+def refuse_other_epoch(pair: Pair[Positions], offset: float) -> None:
+    """A LOCATA row gives its time twice. Nothing tells which is right where they differ, unless `offset` does."""
+    ours, theirs = pair.reference, pair.hypothesis
+    if not (ours.gives("epoch") and theirs.gives("epoch")):
+        return
+    later = theirs.epoch - ours.epoch[0]
+    if (differs := np.minimum(np.abs(later), np.abs(later - offset)) > _PRINTING_SECONDS).any():
+        row = int(differs.argmax())
+        stamp = theirs.time[row] / SECOND
+        raise InputError(
+            f"timestamps gives {stamp:.3f} s here, but the columns year to second give {stamp + later[row]:.3f} s "
+            "after the first row of required_time.txt. Count timestamps from that row, or remove those six columns "
+            "if they are wrong",
+            *theirs.place(row),
+        )
 
 
 def refuse_different_clocks(pair: Pair[Positions]) -> None:
