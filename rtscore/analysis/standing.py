@@ -27,11 +27,13 @@ class Standing:
     share: float | None
     # The values that must be shown with this one.
     beside: dict[str, float | None]
+    declined: float | None = None
 
     @property
     def answered(self) -> str:
         """The share in words, as in "55.00% of the speech"."""
-        return f"{self.share or 0:.2%} of {self.measure.answered.of}" if self.measure.answered else ""
+        why = f" (its empty rows decline {self.declined:.2%})" if round(self.declined or 0, 4) else ""
+        return f"{self.share or 0:.2%} of {self.measure.answered.of}{why}" if self.measure.answered else ""
 
     @property
     def answered_too_little(self) -> bool:
@@ -65,10 +67,13 @@ class Standing:
         return self.merit > other.merit and not self.answered_much_less_than(other)
 
 
-def _share(measure: Measure[object], counts: Counts) -> float | None:
-    share = measure.answered.share(counts) if measure.answered else None
+def _standing(
+    measure: Measure[object], value: float | None, counts: Counts | None, beside: dict[str, float | None]
+) -> Standing:
+    if not (counts and measure.answered) or (share := measure.answered.share(counts)) is None:
+        return Standing(measure, value, None, beside)
     # Claiming more than there is does not answer more of it.
-    return None if share is None else min(share, 1.0)
+    return Standing(measure, value, min(share, 1.0), beside, measure.answered.declined(counts))
 
 
 def standing_of(result: Result, name: str, by: str | None = None, value: str = "") -> Standing:
@@ -78,14 +83,14 @@ def standing_of(result: Result, name: str, by: str | None = None, value: str = "
     counts = result.total if by is None else part.counts if part else None
     # The result gives the values, since a saved one's counts have lost their samples.
     beside = {each: result.measured(each, by, value) for each in measure.beside}
-    return Standing(measure, result.measured(name, by, value), _share(measure, counts) if counts else None, beside)
+    return _standing(measure, result.measured(name, by, value), counts, beside)
 
 
 def standing_in(counts: Counts, name: str) -> Standing:
     """Of one recording."""
     measure = counts.declaration(name)
     beside = {each: counts.value(each) for each in measure.beside}
-    return Standing(measure, counts.value(name), _share(measure, counts), beside)
+    return _standing(measure, counts.value(name), counts, beside)
 
 
 def measure_named(name: str, result: Result) -> Measure[object]:

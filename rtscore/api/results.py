@@ -285,6 +285,7 @@ class _SlocValues:
     gross: float
     deletions: float
     unjudged_frames: float
+    declined_frames: float
     silent_frames: float
     false_alarms: float
     overlapped_frames: float
@@ -339,6 +340,7 @@ class _DoaValues:
     extra: float
     false_alarms: float
     silence: float
+    declined_seconds: float
     unjudged_seconds: float
     unscored_seconds: float
     lost_seconds: float

@@ -74,6 +74,8 @@ class Answered(NamedTuple):
     beside: tuple[str, ...]
     # Below this share the measure says nothing about the system.
     least: float = 0.5
+    # The share that seems answered in the other measures, but that the system's empty rows decline.
+    declined: Formula[float | None] = lambda _: None
 
 
 def as_precision(claimed: Formula[float], expected: Formula[float], of: str, recall: str) -> Answered:

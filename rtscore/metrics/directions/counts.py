@@ -1,5 +1,6 @@
 """What `doa` counts. Time is in seconds, summed over talkers, and errors are in degrees."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,12 +15,19 @@ _NONE_LOCATED = "no speech has an estimate"
 _NO_SPEECH = "nobody speaks"
 _NOT_SINGLE = "no recording with one source has an estimate"
 
-# Estimates beyond the number of talkers count against what was answered, or a system could win by giving many.
-_OF = "the speech and extra estimates"
-_LOCATED = Answered(
-    lambda c: ratio(c.located, c.speech + c.extra), _OF, ("miss_rate", "extra_rate", "false_alarm_rate")
-)
-_UNHEDGED = Answered(lambda c: ratio(c.speech, c.speech + c.extra), _OF, ("extra_rate",))
+
+def _answered(seconds: Callable[["DoaCounts"], float], beside: tuple[str, ...]) -> Answered:
+    """Estimates beyond the number of talkers count against what was answered, or a system could win by giving many."""
+    return Answered(
+        lambda c: ratio(seconds(c) - c.declined_seconds, c.speech + c.extra),
+        "the speech and extra estimates",
+        beside,
+        declined=lambda c: ratio(c.declined_seconds, c.speech + c.extra),
+    )
+
+
+_LOCATED = _answered(lambda c: c.located, ("miss_rate", "extra_rate", "false_alarm_rate"))
+_UNHEDGED = _answered(lambda c: c.located + c.missed, ("extra_rate",))
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,8 @@ class DoaCounts(Counts):
     located: float = count(unit=SECONDS, better=HIGHER)
     missed: float = count(unit=SECONDS, better=LOWER)
     within_tolerance: float = count(unit=SECONDS, better=HIGHER, answered=_UNHEDGED)
+    # Speech that is located by an estimate nearby, though the system's own rows for it are empty.
+    declined_seconds: float = count(unit=SECONDS, note="", may_be_unsaved=True)
     # What the estimates are worth that have no talker: while others speak, and in silence.
     extra: float = count(unit=SECONDS, better=LOWER)
     false_alarms: float = count(unit=SECONDS, better=LOWER)

@@ -10,14 +10,15 @@ from rtscore.metrics.directions.rivals import Tracks, rivals_of, tracks_of
 from rtscore.metrics.directions.sides import RADIUS
 from rtscore.metrics.directions.viewpoint import Bearings
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.answers import answered_time, declined_time, overlap
 from rtscore.metrics.localization.changeovers import subjects_of
 from rtscore.metrics.localization.grouping import groups_of
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.lost import seconds_of
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties
-from rtscore.metrics.localization.own_time import answered_time, weigh, worth_of
+from rtscore.metrics.localization.own_time import weigh, worth_of
 from rtscore.metrics.localization.paces import paces_of
-from rtscore.metrics.localization.steps import ON_TIME, system_step
+from rtscore.metrics.localization.steps import ON_TIME, due_after, system_steps
 from rtscore.metrics.localization.timeline import Placed, moment_of, moments_of
 from rtscore.metrics.localization.unnamed import with_ids
 from rtscore.model.arrays import changes
@@ -53,11 +54,13 @@ def _talkers_of(
     return talker[: len(chosen)]
 
 
-def _escaping_turns(timeline: Bearings, times: Integers, moment: Integers, step: int) -> Flags:
+def _escaping_turns(timeline: Bearings, times: Integers, moment: Integers, steps: Integers) -> Flags:
     """Whether each turn is over before an estimate is due, at a time when the system is answering."""
     start, end = timeline.turns
-    is_passed_over = (np.searchsorted(times, start) == np.searchsorted(times, end)) & (end - start <= ON_TIME * step)
-    answered = answered_time(timeline, timeline.turns, times, moment, step)
+    after = np.searchsorted(times, start)
+    step = np.append(steps, steps[-1] if len(steps) else 0)[after]
+    is_passed_over = (after == np.searchsorted(times, end)) & (end - start <= ON_TIME * step)
+    answered = answered_time(timeline, timeline.turns, times, moment, steps)
     during = answered.locate(start)
     return np.asarray(is_passed_over & (during >= 0) & (during == answered.locate(end - 1)))
 
@@ -70,14 +73,14 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
     rounds = moment_of(times, moments_of(hypothesis))
     opens = changes(rounds)
     while_spoken = talkers[timeline.holds.locate(times)] > 0
-    step = system_step(times[opens], while_spoken[opens], timeline.step)
-    moment = subjects_of(estimates, timeline, _RIGHT, round(ON_TIME * step)).moment
+    steps = system_steps(times[opens], while_spoken[opens], timeline.step)[opens.cumsum() - 1]
+    moment = subjects_of(estimates, timeline, _RIGHT, due_after(steps)).moment
     in_region, entry = coordinates.in_region(pair, times), np.full(len(times), -1)
     spoken = np.flatnonzero(talkers[moment] > 0)
-    paces = paces_of(hypothesis, estimates, while_spoken, step)
-    tracks = tracks_of(hypothesis, estimates, paces, step)
+    paces = paces_of(hypothesis, estimates, while_spoken, steps)
+    tracks = tracks_of(hypothesis, estimates, paces, steps)
     entry[spoken] = _talkers_of(timeline, estimates, tracks, spoken, moment[spoken], rounds[spoken])
-    escapes = _escaping_turns(timeline, times, moment, step)
+    escapes = _escaping_turns(timeline, times, moment, steps)
 
     counts: list[tuple[int, DoaCounts]] = []
     track, moment_of_entry = placed.track, np.arange(len(timeline.size)).repeat(timeline.size)
@@ -88,8 +91,9 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
         own, speaker = of_track.get(int(track[entries[0]]), paired[:0]), int(placed.speaker[entries[0]])
         turns = np.unique(timeline.turn[entries])
         speech = Intervals(timeline.turns.start[turns], timeline.turns.end[turns])
-        own_step = system_step(times[own], np.ones(len(own), bool), step)
-        answered = answered_time(timeline, speech, times[own], moment[own], own_step)
+        own_steps = system_steps(times[own], np.ones(len(own), bool), steps[own])
+        answered = answered_time(timeline, speech, times[own], moment[own], own_steps)
+        declined = declined_time(hypothesis, Placed._make(each[own] for each in estimates), timeline, speech, moment[own])
         entries, own = entries[talkers[moment_of_entry[entries]] > 0], own[in_region[own]]
         spans, first = timeline.runs(moment_of_entry[entries], timeline.turn[entries])
         found = weigh(pair, spans, timeline.turn[entries[first]], answered, times[own], timeline.turn[entry[own]])
@@ -101,6 +105,7 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
             DoaCounts.of_errors(errors, weight, timeline.view.is_flat),
             located=float((end - start)[judged].sum() / SECOND),
             missed=float((end - start)[~judged & ~escaped].sum() / SECOND),
+            declined_seconds=float(overlap(found.pieces, declined)[judged].sum() / SECOND),
             unjudged_seconds=float((end - start)[escaped].sum() / SECOND),
             within_tolerance=float(weight[errors[:, 0] <= tolerance].sum()),
         )

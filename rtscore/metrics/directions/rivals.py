@@ -43,19 +43,19 @@ def _until_due(estimates: Placed, steps: Integers) -> Intervals:
     return Intervals(estimates.time - np.minimum(before, steps - 1), estimates.time + np.minimum(after, steps))
 
 
-def tracks_of(hypothesis: Positions, estimates: Placed, paces: Paces, step: int) -> Tracks:
+def tracks_of(hypothesis: Positions, estimates: Placed, paces: Paces, steps: Integers) -> Tracks:
     times = estimates.time
     if (estimates.speaker == estimates.speaker[:1]).all():
         return Tracks(Intervals(times, times), Intervals(times, times), np.zeros(len(times), bool), paces.is_steady)
     # The median step, so that a system which gives one id at a time does not seem to give both.
-    spans = cut_at_empty_rows(spans_of(estimates, step, percentile=50)[0], estimates, hypothesis)
+    spans = cut_at_empty_rows(spans_of(estimates, int(steps[0]), percentile=50)[0], estimates, hypothesis)
     followed = is_named(hypothesis)[estimates.row] & _have_own_stamps(estimates, spans)
-    if (paces.steps != step).any():
+    if (paces.steps != steps).any():
         followed |= paces.is_steady
     # A track that only comes now and then, at the others' stamps, is not there in between.
     lasts = followed | (paces.is_steady & followed.any())
     reach = spans = Intervals(*(np.where(lasts, each, times) for each in spans))
-    if (is_slow := paces.steps > step).any():
+    if (is_slow := paces.steps > steps).any():
         due = cut_at_empty_rows(_until_due(estimates, paces.steps), estimates, hypothesis)
         reach = Intervals(*(np.where(is_slow, far, near) for far, near in zip(due, spans, strict=True)))
     return Tracks(spans, reach, followed, paces.is_steady)

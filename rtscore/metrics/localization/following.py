@@ -13,7 +13,7 @@ from rtscore.metrics.localization.grouping import groups_of, ordered
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.scenes import Encounters, side_of
-from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step
+from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step, slower_steps
 from rtscore.metrics.localization.timeline import Placed, Timeline, placed_rows, timeline_of
 from rtscore.metrics.localization.unnamed import with_ids
 from rtscore.model.arrays import changes
@@ -29,20 +29,23 @@ _MOMENTS_AT_ONCE = 1 << 16
 
 
 def spans_of(estimates: Placed, reference_step: int, percentile: int = _STEP_PERCENTILE) -> tuple[Intervals, Integers]:
-    """The time that each estimate stands for, both ends included, and its track's step."""
+    """The time that each estimate stands for, both ends included, and its track's step then."""
     # Estimates without ids share one step. Strays among them would otherwise pass for a slow track.
     ids = groups_of(estimates.speaker)
-    spacings = [np.diff(coordinates.distinct(estimates.time[each])) for each in ids]
+    slower = [slower_steps(estimates.time[each]) for each in ids]
+    spacings = [np.diff(estimates.time[each])[slow[1:] == 0] for each, slow in zip(ids, slower, strict=True)]
+    spacings = [each[each > 0] for each in spacings]
     pooled = np.concatenate([np.empty(0, np.int64), *spacings])
     # A track too short to show a step has the file's.
     usual = output_step(pooled, percentile) or (SECOND if len(pooled) else min(reference_step, SECOND))
     before, after, steps = np.zeros((3, len(estimates.time)), np.int64)
-    for own, gaps in zip(ids, spacings, strict=True):
-        steps[own] = output_step(gaps, percentile) or usual
+    for own, gaps, slow in zip(ids, spacings, slower, strict=True):
+        steps[own] = np.where(slow, slow, output_step(gaps, percentile) or usual)
     for track in groups_of(estimates.track):
-        step, gaps = steps[track[0]], np.diff(estimates.time[track])
-        lasts = np.concatenate([[step], np.where(gaps <= ADJACENT * step, gaps, step), [step]])
-        before[track], after[track] = lasts[:-1] // 2, lasts[1:] // 2
+        step, gaps = steps[track], np.diff(estimates.time[track])
+        lasts = gaps <= ADJACENT * np.maximum(step[:-1], step[1:])
+        before[track] = np.append(step[0], np.where(lasts, gaps, step[1:])) // 2
+        after[track] = np.append(np.where(lasts, gaps, step[:-1]), step[-1]) // 2
     return Intervals(estimates.time - before, estimates.time + after), steps
 
 

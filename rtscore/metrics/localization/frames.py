@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtscore.metrics.localization.answers import declined_time, overlap
 from rtscore.metrics.localization.coordinates import in_region, millimetres, nearest_time, typical_step
 from rtscore.metrics.localization.judgement import Errors, Judgement, Stretches, main_speaker, refuse_unplaced
 from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.pictures import Trace
 from rtscore.metrics.localization.steps import FRAME
+from rtscore.metrics.localization.timeline import placed_rows, timeline_of
 from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
@@ -84,6 +86,13 @@ def frames_of(reference: Positions, options: PositionOptions) -> Frames:
     return Frames(time, samples.talkers[source], samples.noises[source], samples.speaker[source], position)
 
 
+def _declined(pair: Pair[Positions], options: PositionOptions) -> Intervals:
+    if not np.isnan(pair.hypothesis.x).any():
+        return Intervals.between(0, 0)
+    timeline, estimates = timeline_of(pair.reference, options), placed_rows(pair.hypothesis, options)
+    return declined_time(pair.hypothesis, estimates, timeline, timeline.turns, timeline.holds.locate(estimates.time))
+
+
 def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> Judgement:
     frames = frames_of(pair.reference, options)
     refuse_unplaced(pair, frames.time[(frames.talkers == 1) & np.isnan(frames.position[:, 0])])
@@ -97,8 +106,11 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
     speaker, whole = np.where(frames.talkers == 1, frames.speaker, -1), np.ones(len(frames.time))
     alone, answered = kept & ~skipped & (frames.talkers == 1), given > 0
     located = alone & answered
-    stretches = Stretches(frames.time, whole, frames.talkers, speaker, skipped, alone & ~answered, located, given)
     covered = Intervals(frames.time - FRAME // 2, frames.time + FRAME // 2)
+    declined = located * overlap(covered, _declined(pair, options)) / FRAME
+    stretches = Stretches(
+        frames.time, whole, frames.talkers, speaker, skipped, alone & ~answered, located, declined, given
+    )
     opens = changes(speaker)
     opens[1:] |= np.diff(frames.time) > 1.5 * FRAME
     turn = (each[opens.cumsum() - 1] for each in (covered.start[opens], covered.end[np.roll(opens, -1)]))

@@ -25,6 +25,8 @@ class Stretches(NamedTuple):
     # One talker's speech is deleted, or has its weight in `Errors`, or neither.
     deleted: Flags
     judged: Flags
+    # How much of what is judged the system's empty rows decline.
+    declined: Floats
     estimates: Integers
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscore.metrics.localization import coordinates
+from rtscore.metrics.localization.answers import answered_time, declined_time, overlap
 from rtscore.metrics.localization.changeovers import subjects_of
 from rtscore.metrics.localization.judgement import (
     LECTURER_FINE_MM,
@@ -21,10 +22,9 @@ from rtscore.metrics.localization.options import PositionOptions
 from rtscore.metrics.localization.paces import paces_of
 from rtscore.metrics.localization.pictures import trace_of
 from rtscore.metrics.localization.speech import with_speech
-from rtscore.metrics.localization.steps import FRAME, ON_TIME, is_in_time, system_step
+from rtscore.metrics.localization.steps import FRAME, due_after, system_steps
 from rtscore.metrics.localization.timeline import (
     Placed,
-    Timeline,
     is_named,
     moment_of,
     moments_of,
@@ -67,26 +67,6 @@ def _refuse_simultaneous_tracks(hypothesis: Positions, estimates: Placed, counte
             f"and {_USE_TRACK}, or keep one of them",
             *hypothesis.place(second),
         )
-
-
-def answered_time(timeline: Timeline, speech: Intervals, times: Integers, moment: Integers, step: int) -> Intervals:
-    """The time in which this speech is not deleted, given the sorted times of the estimates, and their moments."""
-    stamps, holds = timeline.stamps, timeline.holds
-    reach = int(np.maximum(stamps.end - holds.start, holds.end - stamps.start).max(initial=SECOND // 2))
-    start, end = times - reach, times + reach
-    # Until its next estimate is due, a system has missed nothing: between two, or at either end of the speech.
-    due = ON_TIME * step
-    on_time = np.flatnonzero(np.diff(times) <= due)
-    end[on_time] = np.maximum(end[on_time], times[on_time + 1])
-    speech, during = speech.union(), np.full(len(times), -1)
-    during[moment >= 0] = speech.locate(holds.start[moment[moment >= 0]])
-    known, inside = timeline.known(speech), np.flatnonzero(during >= 0)
-    time, run = times[inside], during[inside]
-    opens = inside[is_in_time(time - speech.start[run], time - known.start[run], step)]
-    closes = inside[is_in_time(speech.end[run] - time, known.end[run] - time, step)]
-    start[opens] = np.minimum(start[opens], speech.start[during[opens]])
-    end[closes] = np.maximum(end[closes], speech.end[during[closes]])
-    return Intervals(start, end).union()
 
 
 def _nearest_in_turn(times: Integers, turn: Integers, stamps: Integers, stamp_turn: Integers) -> Integers:
@@ -144,8 +124,8 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
     turn = np.append(timeline.turn, -1)[entry]
 
     while_spoken = talkers[timeline.holds.locate(estimates.time)] > 0
-    step = system_step(estimates.time, while_spoken, timeline.step)
-    moment = subjects_of(estimates, timeline, LECTURER_FINE_MM, round(ON_TIME * step)).moment
+    steps = system_steps(estimates.time, while_spoken, timeline.step)
+    moment = subjects_of(estimates, timeline, LECTURER_FINE_MM, due_after(steps)).moment
     in_region = coordinates.in_region(pair, estimates.time)
     counted = in_region & (moment >= 0) & ~skipped[moment]
     in_speech, in_silence = counted & (talkers[moment] == 1), counted & (talkers[moment] == 0)
@@ -157,7 +137,8 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
     speech = Intervals(
         *(np.append(turns, each[talkers[first] > 0]) for turns, each in zip(timeline.turns, spans, strict=True))
     )
-    answered = answered_time(timeline, speech, estimates.time, moment, step)
+    answered = answered_time(timeline, speech, estimates.time, moment, steps)
+    declined = declined_time(pair.hypothesis, estimates, timeline, speech, moment)
     pieces, span, located, judged, weight = weigh(
         pair, spans, np.where(skipped[first], -1, turn[first]), answered, times, timeline.turn[entries]
     )
@@ -170,6 +151,7 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
         skipped[at],
         (talkers[at] == 1) & ~skipped[at] & ~located,
         judged,
+        judged * overlap(pieces, declined) / FRAME,
         np.bincount(pieces.locate(estimates.time[counted]), minlength=len(at)),
     )
     errors = Errors(
@@ -180,7 +162,7 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
         estimates.position[in_speech],
         *(each[timeline.turn[entries]] for each in timeline.turns),
     )
-    steps = paces_of(*with_ids(pair.hypothesis, estimates, timeline), while_spoken, step).steps
+    steps = paces_of(*with_ids(pair.hypothesis, estimates, timeline), while_spoken, steps).steps
     false_alarms = worth_of(estimates.time, in_speech, float(length[located].sum()), steps)[in_silence].sum()
     shown = entry[(talkers == 1) & ~skipped]
     shown = shown[coordinates.in_region(pair, timeline.placed.time[shown])]

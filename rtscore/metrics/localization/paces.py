@@ -10,14 +10,11 @@ import numpy as np
 
 from rtscore.metrics.localization.following import cut_at_empty_rows
 from rtscore.metrics.localization.grouping import groups_of
-from rtscore.metrics.localization.steps import are_alike, system_step
+from rtscore.metrics.localization.steps import FEWEST_ALIKE, are_alike, system_steps
 from rtscore.metrics.localization.timeline import Placed, is_named
 from rtscore.model.arrays import constant
 from rtscore.model.positions import Positions
 from rtscore.model.times import FOREVER, Flags, Integers, Intervals
-
-# Fewer spacings than this may be alike by chance.
-_FEWEST_ALIKE = 3
 
 
 class Paces(NamedTuple):
@@ -27,17 +24,17 @@ class Paces(NamedTuple):
     steps: Integers
 
 
-def paces_of(hypothesis: Positions, estimates: Placed, in_speech: Flags, step: int) -> Paces:
+def paces_of(hypothesis: Positions, estimates: Placed, in_speech: Flags, steps: Integers) -> Paces:
     times = estimates.time
     if len(hypothesis.speaker.used()) < 2:
-        return Paces(constant(False, len(times), bool), constant(step, len(times), np.int64))
-    paces = Paces(np.zeros(len(times), bool), np.full(len(times), step))
+        return Paces(constant(False, len(times), bool), steps)
+    paces = Paces(np.zeros(len(times), bool), steps.copy())
     until = cut_at_empty_rows(Intervals(times, np.full(len(times), FOREVER)), estimates, hypothesis).end
     named = np.flatnonzero(is_named(hypothesis)[estimates.row])
-    for track in (named[each] for each in groups_of(estimates.track[named]) if len(each) > _FEWEST_ALIKE):
-        own, spacings = system_step(times[track], in_speech[track], step), np.diff(times[track])
+    for track in (named[each] for each in groups_of(estimates.track[named]) if len(each) > FEWEST_ALIKE):
+        own, spacings = system_steps(times[track], in_speech[track], steps[track]), np.diff(times[track])
         is_unbroken = until[track[:-1]] >= times[track[:-1]] + spacings // 2
-        if (are_alike(spacings, own) & is_unbroken).sum() >= max(len(spacings) // 2 + 1, _FEWEST_ALIKE):
+        if (are_alike(spacings, own[1:]) & is_unbroken).sum() >= max(len(spacings) // 2 + 1, FEWEST_ALIKE):
             paces.is_steady[track] = True
-            paces.steps[track] = step if are_alike(own, step) else own
+            paces.steps[track] = np.where(are_alike(own, steps[track]), steps[track], own)
     return paces

@@ -11,7 +11,7 @@ gross. With weighted means:
     false-alarm rate = estimates per second of silence / estimates per second of located speech, at most 1
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,8 +60,21 @@ _NONE_FINE = "no error is fine"
 _NO_TALKER = "nobody speaks alone"
 
 _BESIDE = ("deletion_rate", "false_alarm_rate")
-_LOCATED = Answered(lambda c: ratio(c.located_frames, c.speech_frames), "the speech", _BESIDE)
-_FINE = Answered(lambda c: ratio(c.fine, c.speech_frames), "the speech", ("pcor", *_BESIDE))
+
+
+def _answered(frames: Callable[["SlocCounts"], float], beside: tuple[str, ...]) -> Answered:
+    return Answered(
+        lambda c: ratio(frames(c), c.speech_frames),
+        "the speech",
+        beside,
+        declined=lambda c: ratio(c.declined_frames, c.speech_frames),
+    )
+
+
+_LOCATED = _answered(lambda c: c.located_frames - c.declined_frames, _BESIDE)
+_FINE = _answered(lambda c: c.fine * (1 - (ratio(c.declined_frames, c.located_frames) or 0)), ("pcor", *_BESIDE))
+# Deletions count against such a measure already, but declined speech does not.
+_UNDECLINED = _answered(lambda c: c.speech_frames - c.declined_frames, ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,17 +109,19 @@ class AngleCounts(Counts):
 class SlocCounts(Counts):
     """Time in frames of 667 ms, which are whole under RT-05S's rule, and errors in millimetres."""
 
-    fine: float = count(better=HIGHER)
+    fine: float = count(better=HIGHER, answered=_UNDECLINED)
     gross: float = count(better=LOWER, answered=_LOCATED)
     deletions: float = count(better=LOWER)
     # Speech near an estimate, in a turn that has none of its own. It is neither deleted nor located.
     unjudged_frames: float = count(note="", may_be_unsaved=True)
+    # Speech that is located by an estimate nearby, though the system's own rows for it are empty.
+    declined_frames: float = count(note="", may_be_unsaved=True)
     silent_frames: float = 0
     false_alarms: float = count(better=LOWER)
     overlapped_frames: float = count(note="")
     frames: float = 0
     estimates: int = 0
-    within_radius: float = count(better=HIGHER)
+    within_radius: float = count(better=HIGHER, answered=_UNDECLINED)
     squared_error: float = 0.0
     squared_error_fine: float = 0.0
     # Left out: speech with noise under --skip-noise, and time and estimates where the reference has no row.
@@ -150,7 +165,7 @@ class SlocCounts(Counts):
     def false_alarm_rate(self) -> float | None:
         return ratio(self.false_alarms, self.silent_frames)
 
-    @measure(_NO_TALKER, better=HIGHER)
+    @measure(_NO_TALKER, better=HIGHER, answered=_UNDECLINED)
     def share_within_radius(self) -> float | None:
         """Deleted speech counts as outside, so that staying silent gains nothing."""
         return ratio(self.within_radius, self.located_frames + self.deletions)
@@ -216,6 +231,7 @@ class Localization(Pictured, PlacesInTime):
             unjudged_frames=_in_frames(
                 length[scored & (stretches.talkers == 1) & ~stretches.deleted & ~stretches.judged]
             ),
+            declined_frames=_in_frames(stretches.declined[scored]),
             silent_frames=silent_frames,
             false_alarms=min(silent_frames, _in_frames(np.array([self.judgement.false_alarms]))),
             overlapped_frames=_in_frames(length[scored & (stretches.talkers > 1)]),

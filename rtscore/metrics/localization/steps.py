@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rtscore.model.arrays import changes, constant
 from rtscore.model.times import SECOND, Flags, Integers
 
 # RT-05S's frame, which is also the unit in which `sloc` counts time.
@@ -13,6 +14,10 @@ ON_TIME = 1.25
 
 # A spacing shorter than this counts for its length alone, so that a burst counts as little as it lasts.
 _BURST = SECOND // 20
+# A rate is sustained once it has lasted this long, and for this many spacings.
+_SUSTAINED, _SUSTAINED_SPACINGS = 3 * SECOND, 8
+# Fewer spacings than this may be alike by chance.
+FEWEST_ALIKE = 3
 
 
 def usual(spacings: Integers, percent: float) -> int:
@@ -33,6 +38,11 @@ def is_in_time(from_edge: Integers, from_row: Integers, step: Integers | int) ->
     return (from_edge <= ON_TIME * step) | (from_row < step)
 
 
+def due_after(steps: Integers) -> Integers:
+    """How long after each estimate the next may come."""
+    return np.rint(ON_TIME * steps).astype(np.int64)
+
+
 def are_alike(spacings: Integers | int, step: Integers | int) -> Flags:
     return np.asarray(np.abs(spacings - step) <= (ON_TIME - 1) * step)
 
@@ -43,7 +53,55 @@ def output_step(spacings: Integers, percent: float) -> int:
     return min(usual(spacings, percent), SECOND) if spacings.sum() >= _BURST else 0
 
 
-def system_step(times: Integers, in_speech: Flags, otherwise: int) -> int:
-    """The system's median step while somebody speaks, if that can be seen."""
-    spacings = np.diff(times)
-    return output_step(spacings[in_speech[1:] & in_speech[:-1]], 50) or output_step(spacings, 50) or otherwise
+def _even_rates(spacings: Integers) -> list[int]:
+    """The steps of the long runs of like spacings, slowest first. One stands for all that are nearly the same."""
+    first = np.flatnonzero(np.append(True, ~are_alike(spacings[1:], spacings[:-1])))
+    sizes, lengths = np.diff(first, append=len(spacings)), np.add.reduceat(spacings, first)
+    steps = np.sort((lengths // sizes)[(sizes > FEWEST_ALIKE) & (lengths >= _SUSTAINED)])[::-1]
+    rates = []
+    while len(steps):
+        same = np.count_nonzero(ON_TIME * steps >= steps[0])
+        rates.append(int(steps[same // 2]))
+        steps = steps[same:]
+    return rates
+
+
+def _at_rate(spacings: Integers, is_open: Flags, step: int) -> Flags:
+    """The stretches of spacings that keep to this step, with their pauses and bursts. None unless it is sustained."""
+    is_pause, is_slow = spacings > ON_TIME * SECOND, is_open & (spacings >= (2 - ON_TIME) * step)
+    stretch = changes(is_slow).cumsum() - 1
+    alike = np.bincount(stretch, is_slow & are_alike(spacings, step))
+    is_steady = (alike >= FEWEST_ALIKE) & (3 * alike >= 2 * np.bincount(stretch, ~is_pause))
+    # Irregular spacings are alike now and then too, but seldom for long.
+    if 2 * alike[is_steady & (alike >= _SUSTAINED_SPACINGS)].sum() <= alike[is_steady].sum():
+        return np.zeros(len(spacings), bool)
+    between = changes(is_steady[stretch]).cumsum() - 1
+    is_burst = np.bincount(between, np.where(is_pause, 0, spacings)) < _SUSTAINED
+    return np.asarray(is_open & (is_steady[stretch] | is_burst[between]))
+
+
+def slower_steps(times: Integers) -> Integers:
+    """For each sorted time, the step of a sustained, steady rate that is slower than the track's fastest. Else 0."""
+    spacings, none = np.diff(times), constant(0, len(times), np.int64)
+    spacings = spacings[is_later := spacings > 0]
+    if not len(within := spacings[spacings <= ON_TIME * SECOND]):
+        return none
+    steps = np.zeros(len(spacings), np.int64)
+    for step in _even_rates(within):
+        if spacings.sum(where=spacings < (2 - ON_TIME) * step) < _SUSTAINED:
+            break
+        at_rate = _at_rate(spacings, steps == 0, step)
+        if at_rate.any() and 0 < output_step(spacings[(steps == 0) & ~at_rate], 50) < (2 - ON_TIME) * step:
+            steps[at_rate] = min(step, SECOND)
+    if not steps.any():
+        return none
+    return np.asarray(np.maximum(np.append(0, steps), np.append(steps, 0))[np.append(0, is_later.cumsum())])
+
+
+def system_steps(times: Integers, in_speech: Flags, otherwise: Integers | int) -> Integers:
+    """At each time, the system's slower step, or else its median one while somebody speaks, if that can be seen."""
+    spacings, slower = np.diff(times), slower_steps(times)
+    in_speech = in_speech & (slower == 0)
+    step = output_step(spacings[in_speech[1:] & in_speech[:-1]], 50) or output_step(spacings[slower[1:] == 0], 50)
+    steps = np.broadcast_to(step or otherwise, len(times))
+    return np.where(slower, slower, steps) if slower.any() else steps
