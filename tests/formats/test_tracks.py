@@ -21,8 +21,10 @@ def locata_table(header, row):
     )
 
 
-def test_locata_folders(write, tmp_path):
-    ours, theirs = "dev/task1/recording2/dicit/", "out/task1/recording2/dicit/MUSIC/"
+OURS, THEIRS = "dev/task1/recording2/dicit/", "out/task1/recording2/dicit/MUSIC/"
+
+
+def write_locata_reference(write, ours=OURS):
     write(ours + "required_time.txt", locata_table("valid_flag", lambda n: int(n >= 6)))
     # The array is turned left by 90°, so the talker, along the room's +y, is along its +x: azimuth -90°.
     write(
@@ -32,6 +34,36 @@ def test_locata_folders(write, tmp_path):
     write(ours + "position_source_talker1.txt", locata_table("x\ty\tz", lambda n: "1\t3\t3"))
     write(ours + "VAD_dicit_talker1.txt", "VAD\n" + "0\n" * 24_000 + "1\n" * 24_000)
     write(ours + "audio_array_dicit.wav", "RIFF")
+
+
+@pytest.mark.parametrize("stamp", [lambda n: n - 6, lambda n: n + 1, lambda n: n * 1.2])
+def test_locata_s_timestamps_must_agree_with_its_dates(stamp, write, tmp_path):
+    write_locata_reference(write)
+    write(THEIRS + "source_1.txt", locata_table("timestamps\tazimuth", lambda n: f"{stamp(n) / 120}\t-1.5"))
+    with pytest.raises(InputError, match="columns year to second"):
+        rtscore.doa(tmp_path / "dev", tmp_path / "out", protocol="locata")
+
+
+@pytest.mark.parametrize(
+    ("convention", "angles"),
+    [("locata,deg", (-80, 48)), ("deg", (-80, 48)), ("dcase", (10, 42)), ("cross3d", np.radians([10, 48]))],
+)
+def test_locata_s_output_may_name_another_convention(convention, angles, write, tmp_path):
+    write_locata_reference(write)
+    cells = "\t".join(map(str, angles))
+    write(THEIRS + "source_1.txt", locata_table("timestamps\tazimuth\televation", lambda n: f"{n / 120}\t{cells}"))
+    found = rtscore.doa(tmp_path / "dev", tmp_path / "out", protocol="locata", hyp_convention=convention)
+    assert (found.azimuth_error, found.elevation_error) == pytest.approx((10, 3))
+    if convention != "cross3d":
+        with pytest.raises(InputError, match="are radians"):
+            rtscore.doa(tmp_path / "dev", tmp_path / "out")
+        with pytest.raises(InputError, match="are radians"):
+            rtscore.load(tmp_path / "out").as_columns()
+
+
+def test_locata_folders(write, tmp_path):
+    ours, theirs = OURS, THEIRS
+    write_locata_reference(write)
     write(theirs + "telapsed.txt", "1.5")
     estimate = f"{math.radians(-80)}\t{math.radians(48)}"
     write(

@@ -12,10 +12,10 @@ from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.viewpoint import ArrayTrack, Bearings, View
 from rtscore.metrics.localization import coordinates
 from rtscore.metrics.localization.array_unit import unit_remedy
-from rtscore.metrics.localization.calibration import turned_onto
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.timeline import Placed
 from rtscore.metrics.localization.together import turning
+from rtscore.metrics.localization.transforms import turned_onto
 from rtscore.metrics.localization.units import is_height, may_y_be_up
 from rtscore.model.errors import InputError
 from rtscore.model.positions import Positions
@@ -101,6 +101,16 @@ def joined(samples: Sequence[Sample], first_rows: Sequence[int]) -> Sample:
     )
 
 
+def other_vertical(rows: Positions, options: DoaOptions) -> tuple[str, tuple[Floats, Floats]]:
+    """What would read an elevation as a colatitude, or the reverse, and the azimuth and elevation that it gives."""
+    given = convention_for(rows, options.hyp_convention)
+    if rows.gives("colatitude"):
+        renamed = rows.changed(elevation=rows.colatitude, colatitude=rows.elevation)
+        return "the vertical angle headed elevation", given._replace(vertical="elevation").angles(renamed)
+    other = given._replace(vertical="colatitude" if given.vertical == "elevation" else "elevation")
+    return f"--hyp-convention {name_for(rows, other)}", other.angles(rows)
+
+
 def _readings(rows: Positions, options: DoaOptions) -> Iterator[tuple[str, Floats]]:
     """Each other option that could have been given, with the vectors that it makes of the rows as they were read."""
     if rows.gives("azimuth"):
@@ -109,14 +119,9 @@ def _readings(rows: Positions, options: DoaOptions) -> Iterator[tuple[str, Float
             yield f"--hyp-convention {name_for(rows, convention)}", vectors @ exchange(options.hyp_axes).T
         if not (rows.gives("elevation") or rows.gives("colatitude")):
             return
-        given = convention_for(rows, options.hyp_convention)
-        if rows.gives("colatitude"):
-            renamed = rows.changed(elevation=rows.colatitude, colatitude=rows.elevation)
-            yield (
-                "the vertical angle headed elevation",
-                vectors_of(*given.angles(renamed)) @ exchange(options.hyp_axes).T,
-            )
-        x, y, z = vectors_of(*given.angles(rows)).T
+        fault, angles = other_vertical(rows, options)
+        yield fault, vectors_of(*angles) @ exchange(options.hyp_axes).T
+        x, y, z = vectors_of(*convention_for(rows, options.hyp_convention).angles(rows)).T
         rows = rows.changed(x=x, y=y, z=z)
     for axes in coordinates.every_exchange():
         yield f"--hyp-axes {axes}", np.nan_to_num(rows.xyz) @ exchange(axes).T

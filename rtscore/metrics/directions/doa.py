@@ -18,7 +18,7 @@ from functools import partial
 import numpy as np
 
 from rtscore.metrics.directions import advice, locata, own_time
-from rtscore.metrics.directions.conventions import angle_between, angles_of
+from rtscore.metrics.directions.conventions import angle_between, angles_of, vectors_of
 from rtscore.metrics.directions.counts import DoaCounts, Findings
 from rtscore.metrics.directions.options import DoaOptions
 from rtscore.metrics.directions.second_azimuth import refuse_second_azimuth
@@ -171,8 +171,15 @@ def _refuse_idle_options(reference: Seen, hypothesis: Seen, options: DoaOptions)
         raise InputError(
             "holds directions, which --hyp-translation cannot move. Move --array instead", hypothesis.rows.origin
         )
-    if options.fit in ("transform", "both") and (hypothesis.in_room or options.fold is not None):
-        raise InputError("a rotation cannot be fitted to positions or to folded directions. Use --fit offset, or sloc")
+    if options.fit in ("transform", "both") and hypothesis.in_room:
+        raise InputError("doa fits no rotation to positions. Use --fit offset, or sloc")
+    if options.fits_array and options.array_rotation:
+        raise InputError("the turn of the linear array is to be fitted, so leave out --array-rotation")
+    if options.fits_array and not reference.in_room:
+        raise InputError(
+            "the turn of a linear array is fitted only against positions. Give the reference's directions in the "
+            "array's axes, and use --fit offset"
+        )
 
 
 def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputError | None:
@@ -185,6 +192,34 @@ def _doubt_of_array(pairing: Pairing[Positions], setting: _Setting) -> InputErro
         if array and (doubt := doubt_of_unit(array.positions, setting.array_unit, room, options)):
             return doubt
     return None
+
+
+def _fitted(read: Positions, pairing: Pairing[Positions], setting: _Setting) -> calibration.Fitted:
+    """`read` is the hypothesis as it was read."""
+    options = setting.options
+    seen = replace(setting, options=replace(options, fold=None)) if options.fits_array else setting
+    sides = [seen.prepared(pairing.pair(index))[:3] for index in range(len(pairing.matches))]
+    truth = np.concatenate([each.target_at(np.arange(len(each.turn)), each.placed.time) for _, each, _ in sides])
+    refuse_likely_radians(read, options, truth)
+    view = View(None, setting.is_flat, options.fold)
+
+    def pointing(vectors: Floats) -> calibration.Sides:
+        return [
+            (
+                pair,
+                timeline,
+                own._replace(position=view.directions(vectors[own.row + match.hypothesis.start], own.time)),
+            )
+            for (pair, timeline, own), match in zip(sides, pairing.matches, strict=True)
+        ]
+
+    otherwise = {}
+    if read.gives("azimuth") and not setting.is_flat:
+        fault, (azimuth, elevation) = advice.other_vertical(read, options)
+        if not (np.abs(elevation) > 90.5).any():
+            otherwise[fault] = pointing(vectors_of(azimuth, elevation) @ together.movement_of_hypothesis(options)[0].T)
+    given = pointing(pairing.hypothesis.xyz) if options.fits_array else sides
+    return calibration.fit(given, options, may_shift=False, fold=options.fold, otherwise=otherwise)
 
 
 def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers) -> Scoring:
@@ -223,14 +258,9 @@ def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers
     if (doubt := _doubt_of_array(pairing, setting)) and (hypothesis.in_room or options.fit):
         raise doubt
     if options.fit:
-        sides = [setting.prepared(pairing.pair(index))[:3] for index in range(len(pairing.matches))]
-        refuse_likely_radians(
-            read,
-            options,
-            np.concatenate([each.target_at(np.arange(len(each.turn)), each.placed.time) for _, each, _ in sides]),
-        )
-        fitted = calibration.fit(sides, options, may_shift=False)
-        options = replace(options, **fitted)
+        fitted = _fitted(read, pairing, setting)
+        options = calibration.with_fitted(options, fitted)
+        setting = replace(setting, options=options)
         pairing = replace(pairing, hypothesis=together.moved(hypothesis.rows, options))
     scoring = with_array(workers.score_each(_score, pairing, setting), taken)
 

@@ -58,6 +58,11 @@ class DoaOptions(ArrayOptions):
     at_required_times: bool = False
 
     @property
+    def fits_array(self) -> bool:
+        """Folded estimates cannot be turned, so the array is turned instead."""
+        return self.fold is not None and self.fit in ("transform", "both")
+
+    @property
     def names_array_unit(self) -> bool:
         track = self.array_track
         if isinstance(track, Positions):

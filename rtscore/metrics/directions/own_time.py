@@ -93,7 +93,9 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
         speech = Intervals(timeline.turns.start[turns], timeline.turns.end[turns])
         own_steps = system_steps(times[own], np.ones(len(own), bool), steps[own])
         answered = answered_time(timeline, speech, times[own], moment[own], own_steps)
-        declined = declined_time(hypothesis, Placed._make(each[own] for each in estimates), timeline, speech, moment[own])
+        declined = declined_time(
+            hypothesis, Placed._make(each[own] for each in estimates), timeline, speech, moment[own]
+        )
         entries, own = entries[talkers[moment_of_entry[entries]] > 0], own[in_region[own]]
         spans, first = timeline.runs(moment_of_entry[entries], timeline.turn[entries])
         found = weigh(pair, spans, timeline.turn[entries[first]], answered, times[own], timeline.turn[entry[own]])

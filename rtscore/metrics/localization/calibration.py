@@ -1,18 +1,23 @@
 """Estimating a hypothesis's clock offset and rigid transform from times at which one talker moves alone.
 
-Each offset on a grid gets its best transform, and the best offset is then refined. Fits are reweighted, and the worst
-fifth of the errors are left out of the cost, so that stray estimates do not pull them.
+Each offset on a grid gets its best transform, and the best offset is then refined.
+The worst fifth of the errors are left out of the cost, so that stray estimates do not pull it.
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypedDict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
+from rtscore.metrics.localization import transforms
 from rtscore.metrics.localization.coordinates import in_region
 from rtscore.metrics.localization.options import FrameOptions, Triple, point
 from rtscore.metrics.localization.timeline import Placed, Timeline
+from rtscore.metrics.localization.transforms import MIRROR, Fit
 from rtscore.model.arrays import changes
 from rtscore.model.errors import InputError
 from rtscore.model.options import flag
@@ -21,11 +26,13 @@ from rtscore.model.positions import Positions
 from rtscore.model.times import SECOND, Floats, Integers, microseconds
 
 Sides = Sequence[tuple[Pair[Positions], Timeline, Placed]]
+_Options = TypeVar("_Options", bound=FrameOptions)
 
 # Offsets are tried this far around 0, and around those that make both sides begin or end together.
 _REACH, _GRID = 10 * SECOND, SECOND // 10
 _FEWEST, _COARSE, _FINE = 10, 300, 20_000
-_MIRROR = np.diag([1.0, -1.0, 1.0])
+# One reading of the estimates is plainly better than another that costs this many times as much.
+_PLAINLY = 1.25
 _WALK = "Record one talker who walks an irregular path, changing direction and speed"
 
 
@@ -34,6 +41,12 @@ class Fitted(TypedDict, total=False):
     hyp_axes: str
     hyp_rotation: Triple
     hyp_translation: Triple
+    array_rotation: Triple
+
+
+def with_fitted(options: _Options, fitted: Fitted) -> _Options:
+    changed: dict[str, Any] = {**fitted}
+    return replace(options, **changed)
 
 
 def as_flags(options: Mapping[str, object]) -> str:
@@ -43,41 +56,9 @@ def as_flags(options: Mapping[str, object]) -> str:
     return " ".join(f"{flag(name)} {text(value)}" for name, value in options.items())
 
 
-class _Fit(NamedTuple):
-    # The mean of all but the worst errors, in millimetres.
-    cost: float
-    matrix: Floats
-    shift: Floats
-    truth: Floats
-
-
-def _rigid(truth: Floats, estimates: Floats, may_shift: bool, mirror: Floats) -> _Fit:
-    from scipy.spatial.transform import Rotation
-
-    weights, mirrored = np.ones(len(truth)), estimates @ mirror
-    for _ in range(4):
-        centres = [np.average(each, 0, weights) if may_shift else np.zeros(3) for each in (truth, mirrored)]
-        with warnings.catch_warnings():
-            # `fit` refuses such a rotation. All threads share the filters, so this one names its message.
-            warnings.filterwarnings("ignore", "Optimal rotation is not uniquely")
-            turn = Rotation.align_vectors(truth - centres[0], mirrored - centres[1], weights)[0].as_matrix()
-        shift = centres[0] - turn @ centres[1]
-        errors = np.linalg.norm(mirrored @ turn.T + shift - truth, axis=1)
-        weights = 1 / (1 + (errors / (2 * np.median(errors) + 1e-6)) ** 2)
-    return _Fit(_cost(errors), turn @ mirror, shift, truth)
-
-
-def turned_onto(truth: Floats, directions: Floats) -> Floats:
-    return directions @ _rigid(truth, directions, False, np.eye(3)).matrix.T
-
-
-def _cost(errors: Floats) -> float:
-    return float(np.sort(errors)[: len(errors) * 4 // 5].mean())
-
-
 class _Problem:
-    def __init__(self, sides: Sides, fits_transform: bool, may_shift: bool, most: int) -> None:
-        self.fits_transform, self.may_shift = fits_transform, may_shift
+    def __init__(self, sides: Sides, solve: Callable[[Floats, Floats], Fit], most: int) -> None:
+        self.solve = solve
         self.sides: list[tuple[Pair[Positions], Timeline, Integers, Floats]] = []
         every = sum(len(estimates.time) for *_, estimates in sides) // most + 1
         for pair, timeline, estimates in sides:
@@ -86,7 +67,7 @@ class _Problem:
             if len(timeline.size):
                 self.sides.append((pair, timeline, estimates.time[alone], estimates.position[alone]))
 
-    def at(self, offset: int) -> _Fit | None:
+    def at(self, offset: int) -> Fit | None:
         truths, given = [np.empty((0, 3))], [np.empty((0, 3))]
         for pair, timeline, times, positions in self.sides:
             moment = timeline.holds.locate(times := times + offset)
@@ -97,14 +78,20 @@ class _Problem:
             truths.append(np.pad(timeline.target_at(timeline.first[moment[kept]], times[kept]), padding))
             given.append(np.pad(positions[kept], padding))
         truth, estimates = np.concatenate(truths), np.concatenate(given)
-        if len(truth) < _FEWEST:
-            return None
-        if not self.fits_transform:
-            return _Fit(_cost(np.linalg.norm(estimates - truth, axis=1)), np.eye(3), np.zeros(3), truth)
-        proper, mirrored = (_rigid(truth, estimates, self.may_shift, each) for each in (np.eye(3), _MIRROR))
-        # In one plane, a mirror image fits as well as a frame turned upside down, and is the likelier.
-        is_upright = mirrored.matrix[2, 2] > proper.matrix[2, 2] + 1 and mirrored.cost < 1.5 * proper.cost + 1e-3
-        return mirrored if is_upright or mirrored.cost < proper.cost / 1.5 - 1e-3 else proper
+        return self.solve(truth, estimates) if len(truth) >= _FEWEST else None
+
+    @cached_property
+    def costs(self) -> dict[int, float]:
+        """Of each offset on the grid."""
+        anchors = [0]
+        for _, timeline, times, _ in self.sides[:1]:
+            if len(times) and len(known := timeline.placed.time):
+                anchors += [known[0] - times[0], known[-1] - times[-1]]
+        grid = np.unique(np.add.outer(np.array(anchors) // _GRID * _GRID, np.arange(-_REACH, _REACH + 1, _GRID)))
+        fits = {offset: (len(found.truth), found.cost) for offset in grid.tolist() if (found := self.at(offset))}
+        # A short overlap can fit by chance.
+        most = max((size for size, _ in fits.values()), default=0)
+        return {offset: cost for offset, (size, cost) in fits.items() if size >= 0.6 * most}
 
 
 def _too_few() -> InputError:
@@ -114,17 +101,8 @@ def _too_few() -> InputError:
 def _offset(coarse: _Problem, fine: _Problem) -> int:
     from scipy.optimize import minimize_scalar
 
-    anchors = [0]
-    for _, timeline, times, _ in coarse.sides[:1]:
-        if len(times) and len(known := timeline.placed.time):
-            anchors += [known[0] - times[0], known[-1] - times[-1]]
-    grid = np.unique(np.add.outer(np.array(anchors) // _GRID * _GRID, np.arange(-_REACH, _REACH + 1, _GRID)))
-    fits = {offset: found for offset in grid.tolist() if (found := coarse.at(offset))}
-    if not fits:
+    if not (costs := coarse.costs):
         raise _too_few()
-    # A short overlap can fit by chance.
-    most = max(len(each.truth) for each in fits.values())
-    costs = {offset: each.cost for offset, each in fits.items() if len(each.truth) >= 0.6 * most}
     best = min(costs, key=costs.__getitem__)
     rival = min((offset for offset in costs if abs(offset - best) > SECOND), key=costs.__getitem__, default=None)
     if rival is not None and costs[rival] < 1.2 * costs[best] + 1:
@@ -140,7 +118,7 @@ def _offset(coarse: _Problem, fine: _Problem) -> int:
     return int(best + round(minimize_scalar(cost, bounds=(-2 * _GRID, 2 * _GRID), options={"xatol": 50}).x))
 
 
-def _refuse_loose(found: _Fit, may_shift: bool) -> None:
+def _refuse_loose(found: Fit, may_shift: bool) -> None:
     centred = found.truth - found.truth.mean(axis=0)
     spreads = np.linalg.svd(centred if may_shift else found.truth, compute_uv=False) / len(centred) ** 0.5
     if found.cost > 0.6 * np.linalg.norm(spreads):
@@ -149,13 +127,13 @@ def _refuse_loose(found: _Fit, may_shift: bool) -> None:
         raise InputError(f"the talker keeps to one line, which does not show the rotation. {_WALK}")
 
 
-def _transform(found: _Fit, options: FrameOptions, may_shift: bool) -> Fitted:
+def _transform(found: Fit, options: FrameOptions, may_shift: bool) -> Fitted:
     from scipy.spatial.transform import Rotation
 
     fitted, turn = Fitted(), found.matrix
     if np.linalg.det(turn) < 0:
         x, y, z = (options.hyp_axes or "x,y,z").split(",")
-        fitted["hyp_axes"], turn = f"{x},-{y},{z}".replace("--", ""), turn @ _MIRROR
+        fitted["hyp_axes"], turn = f"{x},-{y},{z}".replace("--", ""), turn @ MIRROR
     with warnings.catch_warnings():
         # At a pitch of 90 degrees SciPy warns that other angles would do too.
         warnings.filterwarnings("ignore", "Gimbal lock")
@@ -166,19 +144,88 @@ def _transform(found: _Fit, options: FrameOptions, may_shift: bool) -> Fitted:
     return fitted
 
 
-def fit(sides: Sides, options: FrameOptions, *, may_shift: bool) -> Fitted:
-    """The options that `options.fit` asks for, over all recordings together. The estimates have had the given ones."""
-    fits_transform = options.fit != "offset"
-    if fits_transform and (options.hyp_rotation or options.hyp_translation):
+class _Reading:
+    """The estimates as one set of options reads them. A linear array's are folded, and its talkers are not."""
+
+    def __init__(self, sides: Sides, parts: str | None, may_shift: bool, fold: float | None) -> None:
+        self.fits_offset, self.fits_transform, self.may_shift = parts != "transform", parts != "offset", may_shift
+        solve: Callable[[Floats, Floats], Fit] = transforms.unmoved
+        if self.fits_transform and fold is not None:
+            solve = partial(transforms.of_linear_array, fold=fold)
+        elif self.fits_transform:
+            solve = partial(transforms.of_either_hand, may_shift=may_shift)
+        self.coarse, self.fine = (_Problem(sides, solve, most) for most in (_COARSE, _FINE))
+
+    @property
+    def least_cost(self) -> float:
+        if self.fits_offset:
+            return min(self.coarse.costs.values(), default=np.inf)
+        return found.cost if (found := self.fine.at(0)) else np.inf
+
+    def solved(self) -> tuple[int, Fit]:
+        offset = _offset(self.coarse, self.fine) if self.fits_offset else 0
+        if (found := self.fine.at(offset)) is None:
+            raise _too_few()
+        if self.fits_transform:
+            _refuse_loose(found, self.may_shift)
+        return offset, found
+
+    def beats(self, other: "_Reading") -> bool:
+        if _PLAINLY * self.least_cost + 1 < other.least_cost:
+            with suppress(InputError):
+                return bool(self.solved())
+        return False
+
+
+def _refuse_other_readings(given: _Reading, others: Mapping[str, _Reading]) -> None:
+    for fault, other in others.items():
+        if other.beats(given):
+            raise InputError(
+                f"the two sides seem to follow different conventions: the estimates fit far better with {fault}"
+            )
+
+
+def fit(
+    sides: Sides,
+    options: FrameOptions,
+    *,
+    may_shift: bool,
+    fold: float | None = None,
+    otherwise: Mapping[str, Sides] | None = None,
+) -> Fitted:
+    """The options that `options.fit` asks for, over all recordings together. The estimates have had the given ones.
+
+    `otherwise` has the sides as other options would read them, where no rotation makes up for the difference.
+    """
+    if options.fit != "offset" and (options.hyp_rotation or options.hyp_translation):
         raise InputError("the transform is to be fitted, so leave out --hyp-rotation and --hyp-translation")
-    coarse, fine = (_Problem(sides, fits_transform, may_shift, most) for most in (_COARSE, _FINE))
-    fitted, offset = Fitted(), 0
-    if options.fit != "transform":
-        offset = _offset(coarse, fine)
+
+    def readings(parts: str | None) -> tuple[_Reading, dict[str, _Reading]]:
+        others = {fault: _Reading(each, parts, may_shift, fold) for fault, each in (otherwise or {}).items()}
+        return _Reading(sides, parts, may_shift, fold), others
+
+    given, others = readings(options.fit)
+    _refuse_other_readings(given, others)
+    try:
+        offset, found = given.solved()
+    except InputError as error:
+        if not given.fits_transform and fold is not None:
+            raise InputError(f"{error.message}. If the array may be turned, use --fit both") from None
+        if not given.fits_transform:
+            turned, others = readings("both")
+            _refuse_other_readings(turned, others)
+            if turned.beats(given):
+                message = "the offset does not show while the two frames differ. Give the transform, or use --fit both"
+                raise InputError(message) from None
+        raise
+    fitted = Fitted()
+    if given.fits_offset:
         fitted["hyp_offset"] = round((offset + microseconds(options.hyp_offset)) / SECOND, 3) + 0.0
-    if (found := fine.at(offset)) is None:
-        raise _too_few()
-    if fits_transform:
-        _refuse_loose(found, may_shift)
+    if given.fits_transform and fold is not None:
+        fitted["array_rotation"] = _transform(found, options, may_shift)["hyp_rotation"]
+    elif given.fits_transform:
+        found = transforms.of_the_right_hand(
+            found.truth, found.estimates, may_shift=may_shift, is_hand_given=options.hyp_axes is not None
+        )
         fitted |= _transform(found, options, may_shift)
     return fitted

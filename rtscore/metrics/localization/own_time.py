@@ -23,14 +23,7 @@ from rtscore.metrics.localization.paces import paces_of
 from rtscore.metrics.localization.pictures import trace_of
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.localization.steps import FRAME, due_after, system_steps
-from rtscore.metrics.localization.timeline import (
-    Placed,
-    is_named,
-    moment_of,
-    moments_of,
-    placed_rows,
-    timeline_of,
-)
+from rtscore.metrics.localization.timeline import Placed, is_named, moment_of, moments_of, placed_rows, timeline_of
 from rtscore.metrics.localization.unnamed import with_ids
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pair, Pairing

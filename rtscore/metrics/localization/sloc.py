@@ -71,8 +71,8 @@ def _answered(frames: Callable[["SlocCounts"], float], beside: tuple[str, ...]) 
     )
 
 
-_LOCATED = _answered(lambda c: c.located_frames - c.declined_frames, _BESIDE)
-_FINE = _answered(lambda c: c.fine * (1 - (ratio(c.declined_frames, c.located_frames) or 0)), ("pcor", *_BESIDE))
+_LOCATED = _answered(lambda c: c.fine + c.gross - c.declined_frames, _BESIDE)
+_FINE = _answered(lambda c: c.fine * (1 - (ratio(c.declined_frames, c.fine + c.gross) or 0)), ("pcor", *_BESIDE))
 # Deletions count against such a measure already, but declined speech does not.
 _UNDECLINED = _answered(lambda c: c.speech_frames - c.declined_frames, ())
 

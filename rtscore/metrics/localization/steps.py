@@ -40,7 +40,7 @@ def is_in_time(from_edge: Integers, from_row: Integers, step: Integers | int) ->
 
 def due_after(steps: Integers) -> Integers:
     """How long after each estimate the next may come."""
-    return np.rint(ON_TIME * steps).astype(np.int64)
+    return np.asarray(np.rint(ON_TIME * steps), np.int64)
 
 
 def are_alike(spacings: Integers | int, step: Integers | int) -> Flags:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtscore.metrics.localization import coordinates, units
-from rtscore.metrics.localization.calibration import Fitted, as_flags, fit
+from rtscore.metrics.localization.calibration import Fitted, as_flags, fit, with_fitted
 from rtscore.metrics.localization.coordinates import exchange
 from rtscore.metrics.localization.dropouts import without_dropouts
 from rtscore.metrics.localization.lost import as_estimates
@@ -84,7 +84,7 @@ def in_one_frame(pairing: Pairing[Positions], options: PositionOptions) -> tuple
         pairs = (with_speech(pairing.pair(at), options, at_own_times=False)[0] for at in range(len(pairing.matches)))
         sides = [(each, timeline_of(each.reference, options), placed_rows(each.hypothesis, options)) for each in pairs]
         fitted = fit(sides, options, may_shift=True)
-        pairing = replace(pairing, hypothesis=moved(hypothesis, replace(options, **fitted)))
+        pairing = replace(pairing, hypothesis=moved(hypothesis, with_fitted(options, fitted)))
     units.check_units(pairing.reference, pairing.hypothesis, options)
     if options.dimensions == 2 or (isinstance(options, ArrayOptions) and options.array is not None):
         units.refuse_doubt_about_up(pairing.reference, options)
