@@ -29,7 +29,7 @@ def calibrated(metric, *files, **options):
 @pytest.mark.parametrize("metric", ["sloc", "doa"])
 @pytest.mark.parametrize(("seed", "frame"), list(enumerate([UPSIDE_DOWN, LEFT_Y_UP, LEFT, turn(70, 0, 90)])))
 def test_a_nearly_level_walk_shows_the_hand(metric, seed, frame):
-    found = calibrated(metric, *sides(metric, frame, 50, 50, seed)).options
+    found = calibrated(metric, *sides(metric, frame, 50, 42, seed)).options
     assert turn(*found["hyp_rotation"]) @ (LEFT if "hyp_axes" in found else np.eye(3)) == pytest.approx(
         frame.T, abs=0.05
     )

@@ -23,7 +23,7 @@ def at_rates(*rates):
 @pytest.mark.parametrize("rates", [(20, 2), (1, 100), (50, 5, 1), (30, 1.5, 30)])
 def test_a_steady_change_of_rate_is_no_error(rates):
     times = at_rates(*rates)
-    times[1:] += np.diff(times) * np.random.default_rng(0).uniform(-0.05, 0.05, len(times) - 1)
+    times[:-1] += np.diff(times) * np.random.default_rng(0).uniform(0, 0.1, len(times) - 1)
     assert rtscore.track(rows(TRACKED), rows(times)).mota == 1
     reference = rows(TRACKED, TRACKED % 10 < 7)
     located, pointed = rtscore.sloc(reference, rows(times)), rtscore.doa(reference, rows(times), **ARRAY)
@@ -65,7 +65,7 @@ def test_empty_rows_answer_for_nothing(metric, options, kept):
 @pytest.mark.parametrize(("metric", "options"), METRICS[:2])
 @pytest.mark.parametrize("rates", [(1,), (3,), (30,), (40,), (20, 2)])
 def test_padding_declines_nothing(metric, options, rates):
-    is_given = np.isin(np.arange(len(CLOCK)), np.floor(at_rates(*rates) * 100 + 1e-6) + 7) & (CLOCK % 10 < 6.95)
+    is_given = np.isin(np.arange(len(CLOCK)), np.floor(at_rates(*rates) * 100 + 1e-6)) & (CLOCK % 10 < 6.95)
     assert share(metric, rows(CLOCK, is_given), **options) == pytest.approx(
         share(metric, rows(CLOCK[is_given]), **options), abs=0.002
     )
