@@ -17,7 +17,7 @@ from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.lost import seconds_of
 from rtscore.metrics.localization.matching import cheapest_pairs, even_on_ties
 from rtscore.metrics.localization.own_time import weigh, worth_of
-from rtscore.metrics.localization.paces import paces_of
+from rtscore.metrics.localization.paces import lasting_steps, paces_of
 from rtscore.metrics.localization.steps import ON_TIME, due_after, system_steps
 from rtscore.metrics.localization.timeline import Placed, moment_of, moments_of
 from rtscore.metrics.localization.unnamed import with_ids
@@ -77,8 +77,9 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
     moment = subjects_of(estimates, timeline, _RIGHT, due_after(steps)).moment
     in_region, entry = coordinates.in_region(pair, times), np.full(len(times), -1)
     spoken = np.flatnonzero(talkers[moment] > 0)
-    paces = paces_of(hypothesis, estimates, while_spoken, steps)
-    tracks = tracks_of(hypothesis, estimates, paces, steps)
+    lasting = lasting_steps(hypothesis, estimates, steps)
+    paces = paces_of(hypothesis, estimates, while_spoken, lasting)
+    tracks = tracks_of(hypothesis, estimates, paces, lasting)
     entry[spoken] = _talkers_of(timeline, estimates, tracks, spoken, moment[spoken], rounds[spoken])
     escapes = _escaping_turns(timeline, times, moment, steps)
 

@@ -19,7 +19,7 @@ from rtscore.metrics.localization.judgement import (
     refuse_unplaced,
 )
 from rtscore.metrics.localization.options import PositionOptions
-from rtscore.metrics.localization.paces import paces_of
+from rtscore.metrics.localization.paces import lasting_steps, paces_of
 from rtscore.metrics.localization.pictures import trace_of
 from rtscore.metrics.localization.speech import with_speech
 from rtscore.metrics.localization.steps import FRAME, due_after, system_steps
@@ -155,6 +155,7 @@ def judge(pair: Pair[Positions], options: PositionOptions, skip_noise: bool) -> 
         estimates.position[in_speech],
         *(each[timeline.turn[entries]] for each in timeline.turns),
     )
+    steps = lasting_steps(pair.hypothesis, estimates, steps)
     steps = paces_of(*with_ids(pair.hypothesis, estimates, timeline), while_spoken, steps).steps
     false_alarms = worth_of(estimates.time, in_speech, float(length[located].sum()), steps)[in_silence].sum()
     shown = entry[(talkers == 1) & ~skipped]

@@ -24,6 +24,15 @@ class Paces(NamedTuple):
     steps: Integers
 
 
+def lasting_steps(hypothesis: Positions, estimates: Placed, steps: Integers) -> Integers:
+    """An estimate between two empty rows does not last for a slower step: they say that nobody is there."""
+    if (steps == steps[:1]).all():
+        return steps
+    around = Intervals(estimates.time - steps // 3, estimates.time + steps // 3)
+    cut = cut_at_empty_rows(around, estimates, hypothesis)
+    return np.where((cut.start > around.start) & (cut.end < around.end), steps.min(), steps)
+
+
 def paces_of(hypothesis: Positions, estimates: Placed, in_speech: Flags, steps: Integers) -> Paces:
     times = estimates.time
     if len(hypothesis.speaker.used()) < 2:
