@@ -15,9 +15,10 @@ from rtscore.model.times import Flags
 def _of_other_speakers(ours: Written, theirs: Written) -> Flags:
     """Our right words whose partner is not from the speaker of their nearest wrong word."""
     wrong = np.flatnonzero(theirs.is_wrong)
-    # One stream holds several people's words only if the metric does not tell speakers apart.
-    is_mixed = ours.side.reach is None or (ours.side.reach.partner == ANY_STREAM).all()
-    if not (is_mixed and len(wrong) and (changes(theirs.stream) & ~changes(theirs.place)).any()):
+    # One stream holds several people's words only in a recording where the metric does not tell speakers apart.
+    reach = ours.side.reach
+    is_mixed = ~np.isin(ours.place, [] if reach is None else ours.side.place[reach.partner != ANY_STREAM])
+    if not (is_mixed.any() and len(wrong) and (changes(theirs.stream) & ~changes(theirs.place)).any()):
         return np.zeros(len(ours), bool)
     wrong = wrong[theirs.step[wrong].argsort(kind="stable")]
     steps = theirs.step[wrong]
@@ -25,7 +26,7 @@ def _of_other_speakers(ours: Written, theirs: Written) -> Flags:
     partner = np.zeros(max(ours.step.max(initial=0), theirs.step.max()) + 1, np.int64)
     partner[theirs.step] = theirs.stream
     is_near = (np.abs(theirs.step[nearest] - ours.step) <= NEAR) & (theirs.place[nearest] == ours.place)
-    return np.asarray(~ours.is_wrong & is_near & (partner[ours.step] != theirs.stream[nearest]))
+    return np.asarray(is_mixed & ~ours.is_wrong & is_near & (partner[ours.step] != theirs.stream[nearest]))
 
 
 def _put_aside(side: Written, is_aside: Flags) -> Written:
