@@ -9,7 +9,8 @@ from itertools import accumulate, compress, groupby, pairwise, starmap
 from operator import itemgetter
 
 from rtscore.formats.captions.cue_speakers import are_names_of_cues
-from rtscore.formats.captions.typed_captions import LIVE_PAUSE, typed_series
+from rtscore.formats.captions.growth import FEWEST_STEPS, LIVE_PAUSE, Change, Growth, growth_of
+from rtscore.formats.captions.typed_captions import typed_series
 from rtscore.formats.evidence import is_most
 from rtscore.formats.numbers import parse_number
 from rtscore.formats.recognisers.word_pieces import letters
@@ -29,7 +30,7 @@ from rtscore.model.facts import Fact
 _MOMENT = 0.05
 _SCREEN_LINES, _SCREEN_WORDS, _FEW_WORDS = 4, 200, 3
 # So many cues show by how many words a screen grows.
-_FEWEST_STEPS = 10
+_SURE_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,23 @@ class Cue:
 
 def _pause(before: Cue, cue: Cue) -> float:
     return round(parse_number(cue.start) - parse_number(before.end), 3)
+
+
+def _goes_on(before: Cue, cue: Cue) -> bool:
+    """Whether a cue at once shows all the words of the one before, whatever their capitals and punctuation."""
+    return (
+        0 < len(before.words) <= len(cue.words)
+        and all(a == b or letters(a) == letters(b) for a, b in zip(before.words, cue.words, strict=False))
+        and _pause(before, cue) < LIVE_PAUSE
+        and not cue.changes_speaker(before)
+    )
+
+
+def _change(before: Cue, cue: Cue) -> Change:
+    shown, extends = len(before.words), _goes_on(before, cue)
+    # "no", "no no", "no no no" is somebody insisting.
+    is_new = extends and any(letters(a) != letters(b) for a, b in zip(cue.words, cue.words[shown:], strict=False))
+    return Change(shown, len(cue.words), extends, is_new)
 
 
 def _without_highlighting(cues: Sequence[Cue]) -> list[Cue]:
@@ -122,7 +140,7 @@ def _usual_steps(pairs: Iterable[tuple[Cue, Cue]], slid: Iterable[int]) -> Count
 def _least_on_a_screen(pairs: Sequence[tuple[Cue, Cue]], slid: Sequence[int]) -> int:
     """Where words always come so many at a time, a cue with fewer ends what is said, and does not grow."""
     steps = _usual_steps(pairs, (count * bool(following) for count, following in pairwise(slid)))
-    return min(steps) if len(steps) == 1 and steps.total() >= _FEWEST_STEPS else 1
+    return min(steps) if len(steps) == 1 and steps.total() >= _SURE_STEPS else 1
 
 
 def _longest_pause(gaps: Iterable[float], keep_words: Iterable[int]) -> float:
@@ -171,6 +189,15 @@ def _without_first_words(cue: Cue, count: int) -> Cue:
     return replace(cue, lines=tuple(lines))
 
 
+def _first_words(cue: Cue, count: int) -> Cue:
+    lines = []
+    for line in cue.lines:
+        words = line.text.split()
+        lines.append(replace(line, text=" ".join(words[: max(count, 0)])))
+        count -= len(words)
+    return replace(cue, lines=tuple(lines))
+
+
 def _rewrites(before: Cue, cue: Cue) -> bool:
     """Whether a cue adds to the one before, though it may spell that otherwise or correct its last words."""
     if not _FEW_WORDS <= len(before.words) < len(cue.words) or cue.changes_speaker(before):
@@ -189,17 +216,25 @@ def _doubt_growth(origin: Origin, cue: Cue) -> None:
     origin.doubt(cue.line, f"it is unclear how many of this cue's words are only shown again. {remedy}", Fact.WORDS)
 
 
-def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int]) -> Iterator[Cue]:
+def _unclear_growths(pairs: Sequence[tuple[Cue, Cue]], again: Sequence[int], at_once: int) -> Iterator[Cue]:
     steps = _usual_steps(pairs, again)
+    grown = [pair for pair, count in zip(pairs, again, strict=True) if count and len(pair[1].words) > at_once]
+    stride = math.gcd(at_once, *(len(before.words) for before, cue in grown if before.words != cue.words))
+    clearing = min((_pause(*pair) for pair, count in zip(pairs, again, strict=True) if not count), default=0)
+    long_pause = max(clearing, LIVE_PAUSE)
+    outlasts_pauses = any(_pause(*pair) >= long_pause for pair in grown)
     holds = sum(count == len(cue.words) > 0 for (_, cue), count in zip(pairs, again, strict=True)) > 2
     for (before, cue), count in zip(pairs, again, strict=True):
         if count and count < len(before.words) == len(cue.words):
             # As "of the of the" may, it fits the one before in two ways.
             others = {len(cue.words) - each for each in _overlaps(before, cue) if each < count}
-            is_unclear = any(steps[step] >= _FEWEST_STEPS for step in others)
+            is_unclear = any(steps[step] >= _SURE_STEPS for step in others)
         elif before.words == cue.words:
             # Where longer cues are shown twice, a short one may be too.
             is_unclear = holds and not count and bool(cue.words) and not cue.changes_speaker(before)
+        elif count and len(cue.words) <= at_once:
+            # It may have come whole, if the screen never else grows from so few words, or after a pause.
+            is_unclear = count < stride or (_pause(before, cue) >= long_pause and not outlasts_pauses)
         else:
             is_long = not count and len(cue.words) > max(steps, default=0)
             is_unclear = is_long and _has_most_of(before, cue) and not _slid_words(before, cue)
@@ -230,23 +265,68 @@ def _without_typing(origin: Origin, cues: Sequence[Cue]) -> Sequence[Cue]:
     return [_as_one([cue for _, cue in own]) for _, own in groupby(zip(numbers, cues, strict=True), itemgetter(0))]
 
 
+def _is_final(series: Sequence[Cue]) -> bool:
+    """Whether its last cue only respells the one before, as a live recogniser's result does its last guess."""
+    return len(series) > 1 and len(series[-2].words) == len(series[-1].words) and series[-2].words != series[-1].words
+
+
+def _as_finally_spelt(series: Sequence[Cue]) -> Iterator[Cue]:
+    """The words of the last cue, each at the time when it was first shown."""
+    sizes = [len(cue.words) for cue in series]
+    for cue, (shown, size) in zip(series, pairwise([0, *sizes]), strict=True):
+        whole = replace(cue, lines=_first_words(series[-1], size).lines)
+        yield _without_first_words(whole, shown)
+
+
+def _series_with_finals(origin: Origin, cues: Sequence[Cue]) -> list[list[Cue]] | None:
+    """If sentence after sentence ends in a final cue, which leaves no doubt where the next begins."""
+    series: list[list[Cue]] = []
+    for cue in cues:
+        if series and not _is_final(series[-1]) and _goes_on(series[-1][-1], cue):
+            series[-1].append(cue)
+        else:
+            series.append([cue])
+    finals = list(filter(_is_final, series))
+    # People echo a word or two.
+    evidence = sum(len(each) - 1 + (len(each[-1].words) >= _FEW_WORDS) for each in finals)
+    if not is_most(len(finals), len(series)) or evidence < 2:
+        return None
+    # The file may end before its last sentence does. Any other without a final cue was corrected, or is a final one.
+    unclear = [each[-1] for each in series[:-1] if not _is_final(each)]
+    if len(series[-1]) == 1 or evidence <= FEWEST_STEPS:
+        unclear.append(cues[-1])
+    if unclear:
+        _doubt_growth(origin, unclear[0])
+    return series
+
+
+def _may_grow(pairs: Sequence[tuple[Cue, Cue]], growth: Growth) -> bool:
+    """Whether there is too much of a chain to take it for speech."""
+    steps = [pairs[at] for at in growth.steps]
+    if len(steps) == 1 and not growth.exceptions:
+        usually_pause = is_most(sum(_pause(*pair) > _MOMENT for pair in pairs), len(pairs))
+        return len(steps[0][0].words) >= _FEW_WORDS or (usually_pause and _pause(*steps[0]) <= _MOMENT)
+    return growth.most_in_a_row >= FEWEST_STEPS or len(steps) > 2 * growth.exceptions
+
+
 def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
-    """A speaker repeats a line now and then. Only where most cues do so is it the screen."""
+    """A speaker repeats a line now and then. It is the screen only where most cues do so, short replies aside."""
     pairs = list(pairwise(cues))
+    growth = growth_of(starmap(_change, pairs))
     rolled, slid = list(starmap(_rolled_words, pairs)), _without_chance(pairs, list(starmap(_slid_words, pairs)))
     # A chant repeats whole cues, which rolling does not.
     chances = [index for index, (before, cue) in enumerate(pairs) if len(cue.shown) > 1 and cue.shown != before.shown]
     rolls = sum(rolled[index] > 0 for index in chances)
     scrolls = any(count > 1 and cue.only_scrolls for count, cue in zip(rolled, cues[1:], strict=True))
     growths = sum(more > fewer for more, fewer in zip(slid, rolled, strict=True))
-    # "no", "no no", "no no no" is somebody insisting.
     novelties = sum(
         count > 0 and not set(cue.words[count:]) <= set(cue.words[:count])
         for count, cue in zip(slid, cues[1:], strict=True)
     )
-    if min(growths, novelties) > 2 and 2 * growths > len(pairs):
+    grows = growth.is_sure and all(slid[at] for at in growth.steps if len(cues[at].words) >= _FEW_WORDS)
+    if min(growths, novelties) >= FEWEST_STEPS and (grows or is_most(growths, len(pairs))):
         again = list(map(max, rolled, slid))
-        if unclear := next(_unclear_growths(pairs, again), None):
+        if unclear := next(_unclear_growths(pairs, again, growth.at_once), None):
             _doubt_growth(origin, unclear)
     elif scrolls or (rolls > 1 and 2 * rolls > len(chances)):
         again = rolled
@@ -259,6 +339,8 @@ def _without_rolling(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
         )
         if is_live and len(longer) > 2 and 3 * len(longer) > len(pairs) and len(set(longer[-1].words)) > 1:
             _doubt_growth(origin, longer[0])
+        elif _may_grow(pairs, growth):
+            _doubt_growth(origin, pairs[growth.steps[0]][1])
         return list(cues)
     return [cues[0], *map(_without_first_words, cues[1:], again)]
 
@@ -323,7 +405,10 @@ def said_once(origin: Origin, cues: Sequence[Cue]) -> list[Cue]:
     steady = _without_highlighting(cues)
     apart = _with_names_apart(steady)
     whole = _without_typing(origin, apart or steady)
-    fresh = _without_rolling(origin, whole)
+    if series := _series_with_finals(origin, whole):
+        fresh = [cue for each in series for cue in _as_finally_spelt(each)]
+    else:
+        fresh = _without_rolling(origin, whole)
     fresh = list(map(_with_names_back, whole, fresh)) if apart else fresh
     shown, unlit, said = (sum(len(cue.words) for cue in each) for each in (cues, steady, fresh))
     if apart and said < unlit:

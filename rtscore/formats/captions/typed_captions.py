@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, compress, groupby, pairwise
+from itertools import accumulate, compress, pairwise
+from operator import ne
 
 from rapidfuzz.distance import Prefix
 
+from rtscore.formats.captions.growth import FEWEST_STEPS, LIVE_PAUSE, Change, growth_of, longest_run
 from rtscore.formats.evidence import is_most
 from rtscore.text.normalizers import is_unspaced
 
-# People say a word and then more of it, but not so often, and not twice in a row.
-_FEWEST_STEPS, _FEWEST_IN_A_ROW = 3, 2
+# People say a word and then more of it, but not twice in a row.
+_FEWEST_IN_A_ROW = 2
 # A live recogniser corrects its last characters, and keeps at least so many.
 _CORRECTED, _KEPT = 4, 3
-# In seconds. It shows its next guess sooner than the first, unless the speaker hesitates.
-LIVE_PAUSE, _HESITATION = 1, 5
+# In seconds. A speaker may hesitate so long within a sentence.
+_HESITATION = 5
 # One says a greeting, and the other returns it more politely.
 _POLITE_ENDING = re.compile(r"(?:ございま(?:す|した)|なさい(?:ませ)?|ませ|でした|です|(?:お願い)?(?:いた)?します)\W*")
 
@@ -31,8 +33,7 @@ def _slides(before: str, text: str) -> bool:
 
 
 def _is_usual(follow: Sequence[bool]) -> bool:
-    longest = max((len(list(run)) for each, run in groupby(follow) if each), default=0)
-    return longest >= _FEWEST_IN_A_ROW and sum(follow) >= _FEWEST_STEPS and is_most(sum(follow), len(follow))
+    return longest_run(follow) >= _FEWEST_IN_A_ROW and sum(follow) >= FEWEST_STEPS and is_most(sum(follow), len(follow))
 
 
 def _may_follow(before: str, text: str, goes_on: bool, pause: float) -> tuple[str, str] | None:
@@ -50,6 +51,13 @@ def typed_series(
     Each cue but the first may `go_on` with the same speaker, after one of the `pauses`.
     """
     pairs = list(map(_may_follow, texts, texts[1:], go_on, pauses))
+    live = (pair for pair, pause in zip(pairs, pauses, strict=True) if pair and pause < LIVE_PAUSE)
+    least = min((len(before) for before, text in live if text != before and text.startswith(before)), default=0)
+    # What is no longer than a first guess, and comes after a pause, is one.
+    pairs = [
+        None if pause >= LIVE_PAUSE and len(text) <= least else pair
+        for pair, pause, text in zip(pairs, pauses, texts[1:], strict=True)
+    ]
     grows = [pair is not None and pair[1].startswith(pair[0]) for pair in pairs]
     is_polite = [bool(_POLITE_ENDING.fullmatch(text.removeprefix(before))) for before, text in pairwise(texts)]
     shows_typing = [each and not polite for each, polite in zip(grows, is_polite, strict=True)]
@@ -71,9 +79,11 @@ def typed_series(
         if before != text
     ]
     series = list(accumulate((not each for each in grows), initial=0))
-    if not _is_usual(follow):
+    sizes = list(map(len, texts))
+    growth = growth_of(map(Change, sizes, sizes[1:], shows_typing, map(ne, texts, texts[1:])))
+    if not (_is_usual(follow) or (is_typed and growth.is_sure and growth.most_in_a_row >= FEWEST_STEPS)):
         # Half a sentence and then all of it may be typed, or be said twice.
         halves = sum(len(before) > _KEPT for before, _ in steps)
-        is_in_doubt = is_typed and has_no_spaces and halves >= _FEWEST_STEPS and 5 * halves > len(follow)
+        is_in_doubt = is_typed and has_no_spaces and halves >= FEWEST_STEPS and 5 * halves > len(follow)
         return (series, grows.index(True) + 1) if is_in_doubt else None
     return series, is_unclear.index(True) + 1 if any(is_unclear) else None
