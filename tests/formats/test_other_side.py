@@ -113,3 +113,43 @@ def test_each_file_of_a_folder_is_held_against_its_own_recording(write):
     said = {"b": spoken(["hello there how are you"]), "a": spoken(["12 people came 15 more left"])}
     with pytest.raises(InputError, match=r"b\.txt:1: '12' stands"):
         rtscore.wer(said, folder, hyp_format="document")
+
+
+@pytest.mark.parametrize("format", [None, "document"])
+def test_one_folded_line_is_refused_if_the_other_side_has_its_word(format, write):
+    path = write("a.txt", f"{PROSE[:60]}\n{PROSE[60:80]}\nyes\n")
+    with pytest.raises(InputError, match=r"a\.txt:1: .*'which'"):
+        rtscore.wer(spoken([PROSE[:80], "yes"]), path, hyp_format=format)
+    assert rtscore.wer(spoken([PROSE[:60], PROSE[60:80], "yes"]), path, hyp_format=format).errors == 0
+
+
+@pytest.mark.parametrize("layout", ["{text}\t{number}", "{number}\t{text}", "{text}\t{number}\t"])
+@pytest.mark.parametrize("numbers", [["0.91", "0.77", "0.85"], ["91%", "7%", "85%"], ["-1,5", "-2e-3", "0"], ["12"]])
+@pytest.mark.parametrize("format", [None, "document"])
+def test_a_column_of_numbers_is_refused_and_its_remedies_work(layout, numbers, format, write):
+    lines = [layout.format(text=text, number=number) for text, number in zip(LINES, numbers, strict=False)]
+    path = write("a.txt", "\n".join(lines))
+    with pytest.raises(InputError, match=r"a\.txt:1: a tab sets off"):
+        rtscore.wer(spoken(LINES[: len(numbers)]), path, hyp_format=format)
+    assert rtscore.wer(spoken(lines), path, hyp_format="lines").errors == 0
+    spaced = write("b.txt", "\n".join(lines).replace("\t", " "))
+    assert rtscore.wer(spoken(lines), spaced, hyp_format="document").errors == 0
+
+
+def test_a_column_of_numbers_is_refused_after_turns_and_beside_a_named_format(write):
+    turns = write("a.txt", "Ann: good morning\t0.9\nBo: hello\t0.7\nAnn: shall we\t0.8\n")
+    with pytest.raises(InputError, match="a tab sets off"):
+        rtscore.wer(["good morning hello shall we"], turns)
+    with pytest.raises(InputError, match="a tab sets off"):
+        rtscore.wer(write("b.txt", "yes\nno\n"), write("c.txt", "yes\t0.9\nno\t0.7\n"), ref_format="lines")
+
+
+@pytest.mark.parametrize("text", ["we expect growth in\n2020", "17\nthat is the price", "so\t12\nwe go\non\nand on"])
+def test_a_number_among_lines_of_prose_is_a_word(text, write):
+    assert rtscore.wer(text.split("\n"), write("a.txt", text)).errors == 0
+
+
+def test_a_number_that_begins_many_lines_and_is_missed_in_one_is_no_stamp(write):
+    said = ["0 yes", "0 I see", "well then", "0 right", "0 dear", "4 or so", "that is all"]
+    heard = ["0 yes", "I see", "well then", "0 right", "0 dear", "or so", "that is all"]
+    assert rtscore.wer(write("a.txt", "\n".join(said)), write("b.txt", "\n".join(heard))).errors == 2

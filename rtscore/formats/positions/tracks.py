@@ -37,7 +37,8 @@ def recognises(source: Source) -> bool:
 
 
 def resembles(source: Source) -> bool:
-    return mostly(source.head, _fits) and any(len(row) > 1 for row in sample_rows(source.head, 1000))
+    """A bare time fits any layout, so it takes a position too."""
+    return mostly(source.head, _fits) and any(len(row) > 1 and _fits(row) for row in sample_rows(source.head, 1000))
 
 
 def _entries(row: list[str]) -> list[tuple[str, ...]]:

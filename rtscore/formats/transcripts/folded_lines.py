@@ -12,6 +12,7 @@ from rtscore.text.normalizers import is_unspaced
 _FIRST_LINES = 200
 # Where lines are broken at spaces, most fall short of the width by up to this.
 _RAGGED = 4
+_NARROWEST = 30
 _LAST_WORD, _FIRST_WORD = re.compile(r"(?<![\w-])\w+(?:-\w+)*$"), re.compile(r"\w+(?:-\w+)*")
 # Some versions count characters, and others bytes.
 _MEASURES: tuple[Callable[[str], int], ...] = (len, lambda line: len(line.encode()))
@@ -23,7 +24,9 @@ def note_folded_words(source: Source) -> None:
     for measure in _MEASURES:
         widths = Counter(map(measure, lines))
         width = max(widths)
-        if widths[width] <= max(1, sum(widths[width - short - 1] for short in range(_RAGGED))):
+        ragged = sum(widths[width - short - 1] for short in range(_RAGGED))
+        # Some line is always the longest, and among a few short ones that shows nothing.
+        if widths[width] <= max(width < _NARROWEST, ragged if 4 * ragged >= len(lines) - widths[0] else 0):
             continue
         for number, (before, after) in enumerate(pairwise(lines), 1):
             first, second = measure(before) == width and _LAST_WORD.search(before), _FIRST_WORD.match(after)

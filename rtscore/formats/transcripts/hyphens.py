@@ -129,11 +129,16 @@ def _in_place_of_halves(broken: BrokenWord) -> str:
 
 def require_no_broken_word(side: Transcript, other: Transcript, *, parts_at_hyphens: bool) -> None:
     """Halves are in doubt if the other side has their word in their place, or if nothing shows them to be two."""
-    if not side.remarks.broken_words:
+    if not (broken := side.remarks.broken_words):
         return
+    if all(each.is_folded for each in broken):
+        # Nearly every text has a longest line, and this is far quicker than counting its pairs of words.
+        text = " ".join(other.text.tolist()).casefold()
+        if not any(each.word.casefold() in text for each in broken):
+            return
     ours, theirs = (Counter(pairwise(["", *_words_in(each.text.tolist()), ""])) for each in (side, other))
     # For each place, the word with its hyphen and without.
-    for _, group in groupby(sorted(side.remarks.broken_words, key=_place), _place):
+    for _, group in groupby(sorted(broken, key=_place), _place):
         words = list(group)
         heard = [
             each

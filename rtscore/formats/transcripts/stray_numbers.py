@@ -1,6 +1,7 @@
 """The 12 of `12 hello there` may be a time stamp or a word. Only the other side can show that nobody said it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
@@ -57,13 +58,13 @@ def _units(rows: Transcript, most: int) -> list[str]:
     return list(islice(chain.from_iterable(_UNIT.findall(text.casefold()) for text in texts), most))
 
 
-def _unsaid(ours: list[str], theirs: list[str]) -> set[str]:
+def _unsaid(ours: list[str], theirs: list[str]) -> Counter[str]:
     """What stands where the other side has less. A number that it spells out takes at least as many words."""
-    unsaid: set[str] = set()
+    unsaid: Counter[str] = Counter()
     our_end = their_end = 0
     for block in Indel.opcodes(ours, theirs).as_matching_blocks() if theirs else ():
         if block.b - their_end < block.a - our_end <= _LONGEST_GAP:
-            unsaid.update(set(ours[our_end : block.a]).difference(theirs[their_end : block.b]))
+            unsaid += Counter(ours[our_end : block.a]) - Counter(theirs[their_end : block.b])
         our_end, their_end = block.a + block.size, block.b + block.size
     return unsaid
 
@@ -88,7 +89,9 @@ def require_said_numbers(side: Transcript, other: Transcript) -> None:
         most = min(2 * series.words, _MOST_WORDS)
         unsaid = _unsaid(_units(clip, most), _units(counterpart, most))
         stamps = [(line, number) for line, number in series.numbers if number in unsaid]
-        if 2 * len(stamps) >= len(series.numbers) and _are_enough(stamps, series.lines) and _rise(stamps):
+        # A number that begins many lines may have been missed in only one.
+        missed = (Counter(number for _, number in stamps) & unsaid).total()
+        if 2 * missed >= len(series.numbers) and _are_enough(stamps, series.lines) and _rise(stamps):
             raise UndecidedError(
                 f"{quoted(stamps[0][1])} stands where a time stamp does, and the other side does not say it. Remove "
                 f"such numbers, or if they were said, {series.remedy}",

@@ -23,6 +23,7 @@ from rtscore.formats.transcripts.folded_lines import note_folded_words
 from rtscore.formats.transcripts.header_lines import Line
 from rtscore.formats.transcripts.header_times import CLOCK
 from rtscore.formats.transcripts.hyphens import mend_broken_words
+from rtscore.formats.transcripts.number_columns import doubt_column_of_numbers
 from rtscore.formats.transcripts.remarks import doubt_remarks
 from rtscore.formats.transcripts.said_times import OVERLAP, doubt_said_times
 from rtscore.formats.transcripts.senders import doubt_affiliations, doubt_split_people
@@ -309,7 +310,8 @@ def read(source: Source) -> Transcript:
         turns, opening = [(line, [replace(line)]) for line in opening] + turns, []
     source.left_out("lines before the first turn", len(opening))
     note_folded_words(source)
-    said = ((line.place, _TIME_WITHIN.sub("", line.text or "")) for _, own in turns for line in own)
+    said = [(line.place, _TIME_WITHIN.sub("", line.text or "")) for _, own in turns for line in own]
+    doubt_column_of_numbers(source, said, "put a space for the tab")
     note_edge_numbers(source, said, "save the turns as a table")
     mend_broken_words(
         source,
@@ -339,6 +341,7 @@ def read_document(source: Source) -> Transcript:
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, {remedy}")
     doubt_titles(source)
     note_folded_words(source)
+    doubt_column_of_numbers(source, source.lines(), "put a space for the tab")
     note_edge_numbers(source, source.lines(), remedy)
     text = source.text()
     if (has_pieces := has_whispers_spaces(f"\n{text}")) or _HYPHEN_AT_END.search(text):
