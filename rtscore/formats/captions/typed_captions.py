@@ -52,7 +52,9 @@ def typed_series(
     """
     pairs = list(map(_may_follow, texts, texts[1:], go_on, pauses))
     live = (pair for pair, pause in zip(pairs, pauses, strict=True) if pair and pause < LIVE_PAUSE)
-    least = min((len(before) for before, text in live if text != before and text.startswith(before)), default=0)
+    grown = ((before, text) for before, text in live if text != before and text.startswith(before))
+    # A guess may have ended in a space.
+    least = min((len(before) + (text[len(before)] == " ") for before, text in grown), default=0)
     # What is no longer than a first guess, and comes after a pause, is one.
     pairs = [
         None if pause >= LIVE_PAUSE and len(text) <= least else pair
@@ -81,7 +83,7 @@ def typed_series(
     series = list(accumulate((not each for each in grows), initial=0))
     sizes = list(map(len, texts))
     growth = growth_of(map(Change, sizes, sizes[1:], shows_typing, map(ne, texts, texts[1:])))
-    if not (_is_usual(follow) or (is_typed and growth.is_sure and growth.most_in_a_row >= FEWEST_STEPS)):
+    if not (_is_usual(follow) or (is_typed and growth.is_sure and growth.most_in_a_row >= _FEWEST_IN_A_ROW)):
         # Half a sentence and then all of it may be typed, or be said twice.
         halves = sum(len(before) > _KEPT for before, _ in steps)
         is_in_doubt = is_typed and has_no_spaces and halves >= FEWEST_STEPS and 5 * halves > len(follow)
