@@ -62,7 +62,7 @@ def _in_doubt(source: Source, like: Format, wants_words: bool | None) -> InputEr
 
 def _by_content(source: Source, wants_words: bool | None, plain_text: str | None) -> Format:
     from rtscore.formats.transcripts.folded_lines import note_folded_words
-    from rtscore.formats.transcripts.number_columns import doubt_column_of_numbers
+    from rtscore.formats.transcripts.number_columns import column_of_numbers, doubt_column_of_numbers
     from rtscore.formats.transcripts.stray_numbers import note_edge_numbers
     from rtscore.formats.transcripts.titles import doubt_titles
     from rtscore.formats.transcripts.unread_times import UNREAD_TIMES, line_of_stamps
@@ -87,12 +87,17 @@ def _by_content(source: Source, wants_words: bool | None, plain_text: str | None
         raise source.error(source.all_lines.count("\n", 0, fence) + 1, f"this is a fence of Markdown. {remedy}")
     if plain_text == "kaldi" or (not plain_text and is_kaldi_text(source)):
         return _named("kaldi", source)
-    may_be_ids = all(map(str.isdigit, doubt_column_of_numbers(source, source.lines(), f"pass {option} lines")))
-    if may_be_ids and not (plain_text or are_digits) and (looks_keyed(source.head) or source.path.name == "text"):
+    # A first column of confidences holds no ids.
+    is_measured = any(
+        not number.isdigit() and f"\n{number}\t" in f"\n{source.head}"
+        for number in column_of_numbers(source.lines()).values()
+    )
+    if not (plain_text or are_digits or is_measured) and (looks_keyed(source.head) or source.path.name == "text"):
         remedy = f"Pass {option} kaldi if it does, or {option} lines if all are words and the lines pair by number"
         raise source.error(1, f"each line may begin with an utterance id. {remedy}")
     if line := line_of_stamps(source, is_said_to_be_plain=bool(plain_text)):
         raise source.error(line, f"{UNREAD_TIMES}. If they were said, pass {option} lines")
+    doubt_column_of_numbers(source, source.lines(), f"pass {option} lines")
     if not plain_text:
         doubt_titles(source)
         note_folded_words(source)

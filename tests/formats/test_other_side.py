@@ -153,3 +153,8 @@ def test_a_number_that_begins_many_lines_and_is_missed_in_one_is_no_stamp(write)
     said = ["0 yes", "0 I see", "well then", "0 right", "0 dear", "4 or so", "that is all"]
     heard = ["0 yes", "I see", "well then", "0 right", "0 dear", "or so", "that is all"]
     assert rtscore.wer(write("a.txt", "\n".join(said)), write("b.txt", "\n".join(heard))).errors == 2
+
+
+def test_whole_numbers_before_a_tab_may_be_ids(write):
+    with pytest.raises(InputError, match="--hyp-format kaldi"):
+        rtscore.wer(["yes", "no"], write("a.txt", "7\tyes\n4\tno\n"))
