@@ -14,12 +14,14 @@ from rtscore.model.causes import Faults, Located, Moment
 from rtscore.model.counts import Counts
 from rtscore.model.lazy import Document
 from rtscore.model.measures import LOWER
-from rtscore.model.result import Result
+from rtscore.model.result import SEGMENT_SECONDS, Result
 from rtscore.model.times import FOREVER, SECOND, UNTIMED, Floats, Integers
 
 _REGRESSIONS = 10
 # A lead that keeps this much of itself does not rest on what it lost.
 _MOST_OF_A_LEAD = 0.9
+# Segments of so many seconds and more have taken nearly this share off the errors of real meetings.
+_CHUNK_SECONDS, _GAIN_OF_CHUNKS = 8, 0.06
 _WINDOW, _MOST_WINDOWS = 10 * SECOND, 5_000_000
 
 
@@ -89,6 +91,19 @@ def _recordings_without(result: Result, convention: Convention) -> dict[str, Cou
     return {name: convention.without(score.counts, errors.get(name, {})) for name, score in result.recordings.items()}
 
 
+def _doubt_about_times(systems: Mapping[str, Result]) -> str:
+    """A word may pair with any said during its segment, so chunks take a little off the errors of the same words."""
+    (ahead, leader), (_, other) = sorted(systems.items(), key=lambda each: each[1].value or 0)
+    seconds, others = (each.overall.get(SEGMENT_SECONDS, 0) for each in (leader, other))
+    is_slight = (1 - _GAIN_OF_CHUNKS) * (other.value or 0) <= (leader.value or 0) < (other.value or 0)
+    if not (is_slight and seconds >= max(_CHUNK_SECONDS, 2 * others)):
+        return ""
+    return (
+        f"that could come from the coarser times of {ahead}, whose segments last about {seconds:.0f} s. So no winner "
+        "is named. Give both systems times of one kind, or none"
+    )
+
+
 def doubt_about_lead(
     systems: Mapping[str, Result],
     measure: str,
@@ -100,6 +115,8 @@ def doubt_about_lead(
     `is_real` tests a measure's difference on two systems' counts by recording.
     """
     first = next(iter(systems.values()))
+    if seems_real and measure == first.headline and (doubt := _doubt_about_times(systems)):
+        return doubt
     explains = metric_named(first.metric).explains
     if explains is None or (convention := explains.convention) is None or first.signature.get(convention.settled_by):
         return ""

@@ -27,7 +27,7 @@ _ANSWERS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("ns", "s
 # These are answers only where both occur.
 _QUIET = "quiet", "pause", "background", "bg", "idle", "none", "other", "nobody", "sp", "inactive", "unvoiced"
 _SPOKEN = "voice", "voiced", "vocal", "active", "speaking", "talking", "talk", "sound", "sounding", "spoken"
-_PAIRS = "off on, f t, n y, n v, u v, uv v, nv v, negative positive, - +, label_0 label_1, class0 class1, 无 有"
+_PAIRS = "ns sp, off on, f t, n y, n v, u v, uv v, nv v, negative positive, - +, label_0 label_1, class0 class1, 无 有"
 _OPPOSITES = (*product(_QUIET, _SPOKEN), *map(str.split, _PAIRS.split(", ")))
 # As in inactive and no_voice.
 _DENIAL = re.compile("^(?:no[nt]?|un|in)[-_ ]?")
@@ -61,7 +61,7 @@ def _are_frames(lengths: Integers) -> bool:
     return bool(len(lengths) >= 10 and np.mean(np.abs(lengths - np.median(lengths)) <= _ROUNDING) >= 0.9)
 
 
-def tile(turns: Transcript, *, by_label: bool = False) -> bool:
+def tile(turns: Transcript, *, by_label: bool = False, may_lack_some: bool = True) -> bool:
     """Whether turns follow one another with hardly a pause, or would but for some that were lost."""
     lanes: list[Array] = [turns.channel.codes, turns.recording.codes]
     if by_label:
@@ -74,7 +74,9 @@ def tile(turns: Transcript, *, by_label: bool = False) -> bool:
     amiss = np.abs(gaps).sum() / max(lengths.sum(), 1)
     # Turns that begin together are several lanes of frames, as of speakers.
     touch = np.mean(gaps <= _ROUNDING) >= 0.5 and np.diff(turns.start[order])[follows].all()
-    return bool(amiss <= 1 - _COVERED or (touch and (_are_frames(lengths) or amiss <= 1 - _NEARLY_COVERED)))
+    return bool(
+        amiss <= 1 - _COVERED or (may_lack_some and touch and (_are_frames(lengths) or amiss <= 1 - _NEARLY_COVERED))
+    )
 
 
 def _fill_the_time(turns: Transcript) -> bool:
@@ -141,7 +143,7 @@ def _are_frames_of_two_labels(table: Transcript, names: Collection[str]) -> bool
     turns = table.turns
     lengths, labels = turns.end - turns.start, turns.speaker.codes[np.lexsort((turns.start, turns.recording.codes))]
     are_short = _are_frames(lengths) and np.median(lengths) <= SECOND
-    return bool(are_short and np.mean(np.diff(labels) == 0) > 0.5 and tile(turns))
+    return bool(are_short and np.mean(np.diff(labels) == 0) > 0.5 and tile(turns, may_lack_some=False))
 
 
 def _defer_undecided(table: Transcript, origin: Origin) -> None:

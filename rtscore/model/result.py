@@ -16,6 +16,8 @@ from rtscore.model.times import Floats
 if TYPE_CHECKING:
     import pandas as pd
 
+# In `overall`, where words may pair anywhere in their segment: how long that usually is.
+SEGMENT_SECONDS = "segment_seconds"
 FORMAT_VERSION = 1
 
 

@@ -10,6 +10,7 @@ from operator import not_
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import regex
 
 from rtscore.model import alignment
 from rtscore.model.alignment import IS_CHARACTER, IS_FRAGMENT, IS_OPTIONAL, WORD_SHIFT, Codes
@@ -26,6 +27,7 @@ _MOST_CACHED = 1 << 20
 _MARK_CODES = dict(
     zip(STRUCTURE, (alignment.OPEN_CODE, alignment.OR_CODE, alignment.CLOSE_CODE, alignment.NOTHING_CODE), strict=True)
 )
+_BEGINS_A_SENTENCE = regex.compile(r"-(?:\p{Lu}\p{Ll}|I\b)")
 _LOWER_CASE_WORDS = re.compile("[a-z0-9 ]*")
 # The ordinary letters of Han, kana and Thai, which no normaliser treats differently for having such a neighbour.
 _BETWEEN_CHARACTERS = re.compile("(?<={0})(?={0})".format("[一-鿿ぁ-ゖァ-ヺ\u0e01-\u0e3a\u0e40-\u0e4e]"))
@@ -142,8 +144,9 @@ class Lexicon:
         follows_space = self._counts_spaces
         for word, written, is_filler in self._normalised(token.removeprefix(OPTIONAL)):
             optional = IS_OPTIONAL if is_filler or token[0] == OPTIONAL else 0
-            # Where it cannot mark a fragment, the hyphen of -Yes is the dash of a dialogue.
-            if word[0] == "-" and word[1:2].isalpha() and self._normalize == "basic" and not markup:
+            # The hyphen of -Yes is the dash of a dialogue. So is that of -yes, where it cannot mark a fragment.
+            is_dashed = word[0] == "-" and word[1:2].isalpha() and self._normalize == "basic"
+            if is_dashed and (not markup or _BEGINS_A_SENTENCE.match(written)):
                 word = word[1:]
             # The English normaliser writes "minus one" as -one.
             fragment = markup and _is_fragment(word) and not (self._normalize == "english" and word[0] == "-")

@@ -108,3 +108,10 @@ def test_any_two_answers_that_fill_the_time_need_the_one_for_speech(yes, no, ste
     with pytest.raises(InputError, match="--speech-labels"):
         rtscore.sad(reference, rows)
     assert rtscore.sad(reference, rows, speech_labels=[yes]).error_rate == 0
+
+
+def test_two_speakers_in_frames_with_pauses_are_speakers():
+    rows = [
+        (who, at / 10, (at + 1) / 10) for who, first in (("Ann", 0), ("Bo", 200)) for at in range(first, first + 25)
+    ]
+    assert rtscore.sad([("A", 0, 2.5), ("B", 20, 22.5)], rows).error_rate == 0

@@ -293,14 +293,24 @@ def test_a_turn_given_word_for_word_with_its_own_times_keeps_its_words(seed):
     assert (slices["speaker"]["A"].errors, slices["speaker"]["B"].deletions) == (0, 1)
 
 
-@pytest.mark.parametrize("seconds", [15, 30, 44])
-def test_chunks_gain_nothing_over_no_times(seconds):
-    chance = random.Random(seconds)
-    reference = [(chance.choice("ABC"), at, at + 1.9, random_text(chance, 4, 6, "abcdefgh")) for at in range(0, 90, 2)]
+def in_chunks(segments, seconds):
     chunks = {}
-    for _, start, _, text in reference:
-        heard = [chance.choice("abcdefgh") for word in text.split() for _ in range(chance.choice([0, 1, 1, 2]))]
-        chunks.setdefault(start // seconds * seconds, []).extend(heard if chance.random() < 0.5 else text.split())
-    hypothesis = [("x", start, start + seconds, " ".join(words)) for start, words in chunks.items()]
-    untimed = rtscore.wer(reference, [in_onset_order(hypothesis)]).errors
-    assert rtscore.wer(reference, hypothesis).errors == untimed > rtscore.wer(reference, hypothesis, collar=2).errors
+    for _, start, _, text in segments:
+        chunks.setdefault(start // seconds * seconds, []).append(text)
+    return [("x", start, start + seconds, " ".join(texts)) for start, texts in chunks.items()]
+
+
+def test_the_same_words_do_not_win_by_coming_in_chunks():
+    chance, reference, own, sloppy = random.Random(0), {}, {}, {}
+    for name in "abcdefgh":
+        said = [("ABC"[at % 3], 2 * at, 2 * at + 1.9, random_text(chance, 5, 5, "abcdefgh")) for at in range(29)]
+        # One word is left out early in a chunk, and one is added late.
+        reference[name] = [("D", 0, 0.5, "yeah"), *said]
+        own[name] = [("x", start, end, " ".join(["zz"] * 3 + text.split()[3:])) for _, start, end, text in said]
+        own[name][12] = (*own[name][12][:3], own[name][12][3] + " yeah")
+        sloppy[name] = [(*each[:3], "zz " * 5) for each in own[name]]
+    chunks = {name: in_chunks(each, 30) for name, each in own.items()}
+    (pair,) = rtscore.compare("wer", reference, {"own": own, "chunks": chunks}).pairs
+    assert (pair.difference > 0, pair.better) == (True, None)
+    assert "coarser times of chunks" in pair.verdict
+    assert rtscore.compare("wer", reference, {"sloppy": sloppy, "chunks": chunks}).pairs[0].better == "chunks"

@@ -260,3 +260,7 @@ def test_score_leaves_out_untimed_orc_on_a_long_meeting_and_says_so():
 def test_the_dashes_of_a_dialogue_are_no_part_of_its_words():
     plain, dashed = ["are you coming yes I am"], ["-Are you coming? -Yes, I am."]
     assert rtscore.wer(plain, dashed).errors == rtscore.wer(dashed, plain).errors == 0
+
+
+def test_nor_do_they_make_fragments_of_a_references_words(write):
+    assert rtscore.wer(write("a.stm", "m 1 A 0 4 -Yes. -No.\n"), [("x", 0, 4, "eyes piano")]).errors == 2

@@ -9,6 +9,7 @@ are the least edit cost against any interleaving of the speakers' streams. Times
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 
 from rtscore.align.graph import Path
@@ -17,7 +18,11 @@ from rtscore.metrics.scoring import Scoring, Workers
 from rtscore.metrics.words.aligning import timing
 from rtscore.metrics.words.aligning.selection import Selection, selected_words
 from rtscore.metrics.words.aligning.streams import align, align_in_order
-from rtscore.metrics.words.aligning.timeless import align_with_untimed_reference, align_without_collar
+from rtscore.metrics.words.aligning.timeless import (
+    align_with_untimed_reference,
+    align_without_collar,
+    usual_segment_seconds,
+)
 from rtscore.metrics.words.alignments.assembly import conclude
 from rtscore.metrics.words.blocks import Block, Scored
 from rtscore.metrics.words.conventions import Grouping
@@ -34,6 +39,7 @@ from rtscore.metrics.words.utterances import count_texts, count_utterances
 from rtscore.model.errors import InputError
 from rtscore.model.pairing import Pairing
 from rtscore.model.reading import ENDS
+from rtscore.model.result import SEGMENT_SECONDS
 from rtscore.model.transcript import Transcript
 
 
@@ -62,8 +68,12 @@ def check(pairing: Pairing[Transcript], options: WordOptions) -> None:
             raise InputError("has no times, so the collar cannot act. Leave it out, or give times", side.origin)
 
 
+def _is_timeless(options: WordOptions) -> bool:
+    return options.collar is None and options.groups is Grouping.NONE
+
+
 def aligned(block: Block, options: WordOptions) -> tuple[Selection, list[list[Path]]]:
-    is_timeless = options.collar is None and options.groups is Grouping.NONE
+    is_timeless = _is_timeless(options)
     selection = selected_words(block, options, by_speaker=False, trusts_clock=not is_timeless)
     if not is_timeless:
         return selection, interleaved(selection, options)
@@ -78,7 +88,12 @@ def score(block: Block, options: WordOptions) -> Scored:
 
 def score_all(pairing: Pairing[Transcript], options: WordOptions, workers: Workers) -> Scoring:
     if (utterances := count_utterances(pairing, options, workers.will_explain)) is None:
-        return align_each(score, pairing, options, workers)
+        scoring = align_each(score, pairing, options, workers)
+        sides = pairing.reference, pairing.hypothesis
+        if _is_timeless(options) and all("times" in side.facts for side in sides) and len(sides[0].speaker.names) > 1:
+            leeway = {SEGMENT_SECONDS: partial(usual_segment_seconds, pairing.hypothesis)}
+            return replace(scoring, overall={**scoring.overall, **leeway})
+        return scoring
     return with_findings(utterances.scoring(score), pairing, options)
 
 

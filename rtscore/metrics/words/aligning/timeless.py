@@ -23,6 +23,7 @@ from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.tokens.tokenising import COSTS, Tokens
 from rtscore.model.alignment import Operation
 from rtscore.model.times import SECOND, Flags, Integers, Intervals
+from rtscore.model.transcript import Transcript
 
 # One search covers both clocks if that widens a word's span by no more than this on average, or this in all.
 _CHEAP_WIDENING, _CHEAP_IN_ALL = 4 * SECOND, 1000 * SECOND
@@ -31,8 +32,6 @@ _WORDS_FOR_A_LAG = 64
 # A segment with more words and seconds than these says nothing of when each was said. Its words could otherwise pair
 # with words that were said minutes away, and a system would gain by giving coarser times.
 _COARSE_WORDS, _COARSE_TIME = 120, 45 * SECOND
-# Nor do chunks: where most words are in segments with more than these, and no two speakers' segments overlap.
-_CHUNK_WORDS, _CHUNK_TIME = 20, 12 * SECOND
 
 
 def _with_margin(spans: Intervals) -> Intervals:
@@ -49,11 +48,14 @@ def _covering(own: Intervals, clock: Intervals) -> Intervals:
 
 
 def _is_coarse(hypothesis: Tokens) -> Flags:
-    words, time = np.bincount(hypothesis.piece)[hypothesis.piece], hypothesis.segment_end - hypothesis.segment_start
-    is_long, tokens = (words > _CHUNK_WORDS) & (time > _CHUNK_TIME), hypothesis.in_time_order
-    in_long = tokens.counts(is_long[tokens.values])
-    is_in_chunks = (2 * in_long > tokens.sizes) & (in_long > _COARSE_WORDS) & ~_has_two_orders(hypothesis)
-    return np.asarray(is_in_chunks[hypothesis.recording] | ((words > _COARSE_WORDS) & (time > _COARSE_TIME)))
+    words = np.bincount(hypothesis.piece)[hypothesis.piece]
+    return np.asarray((words > _COARSE_WORDS) & (hypothesis.segment_end - hypothesis.segment_start > _COARSE_TIME))
+
+
+def usual_segment_seconds(hypothesis: Transcript) -> float:
+    """The mean over words of their segments' lengths. One that says nothing of their times counts as 0."""
+    words, time = np.array([len(text.split()) for text in hypothesis.text]), hypothesis.end - hypothesis.start
+    return float(words @ (time * ((words <= _COARSE_WORDS) | (time <= _COARSE_TIME))) / max(words.sum(), 1) / SECOND)
 
 
 def _own_spans(hypothesis: Tokens, clock: Placing) -> Intervals:
