@@ -64,6 +64,8 @@ class Language:
     # What a count of hundreds is followed by; and a count of tens, where two may share it as in 二三十.
     hundred: str = ""
     ten: str = ""
+    # The word for ten that ends the numbers up to nineteen, where it stands apart.
+    end_of_teens: str = ""
     # What joins a million to its noun, which a smaller scale does not need; and its form before a vowel.
     of: str = ""
     elided_of: str = ""

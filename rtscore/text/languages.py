@@ -150,6 +150,7 @@ LANGUAGES = {
         between="بين",
         number_sign="رقم",
         one_is_article=False,
+        end_of_teens="عشر|عشرة|عشره",
         prefixes={each: each for each in ("ب", "ل", "ال", "بال", "لل")},
         colloquial=(
             ("اً", ""),
@@ -176,6 +177,9 @@ LANGUAGES = {
             (r"اثن(?=[اي]ن و ?\w+[وي]ن$)", "اثنت"),
             (rf"({_ARABIC_UNITS}|ثماني|إحدى)ة? عشر$", r"\1 عشرة"),
             (rf"({_ARABIC_UNITS}|ثماني|(?:^|و ?)عشر)ة(?=$| و ?\w+[وي]ن$)", r"\1"),
+            # In speech, the two words of a teen may have the same gender.
+            (rf"({_ARABIC_UNITS}|ثماني)ة عشر\b", r"\1ة عشرة"),
+            (rf"({_ARABIC_UNITS}|ثماني)ة عشر\b", r"\1 عشر"),
             (r"ثماني\b", "ثمان"),
             ("ثمان(?=م[اي]?ئ?ة)", "ثماني"),
             (rf"^(واحد|{_ARABIC_UNITS}|ثماني|عشر)(?=$| و ?\w+ين$)", r"\1ا"),

@@ -69,18 +69,20 @@ class _Text(NamedTuple):
     def wording(self, first: int, last: int) -> tuple[str, ...]:
         return tuple(word.text for word in self.words[first:last])
 
-    def parts_digits(self, first: int, last: int, code: str | None) -> bool:
-        """Whether punctuation parts digits from another of these words that is no filler, as in `5, million`."""
+    def is_parted(self, first: int, last: int, code: str | None) -> bool:
+        """Whether punctuation parts two of these words, neither a filler, that no number runs on across.
+
+        As in `5, million` and `at one point, seven`.
+        """
         pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
-        parted = [a for a, b in pairs if a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit())]
+        parted = [(a.text, b.text) for a, b in pairs if a.written.endswith(PAUSES)]
         if not parted or code is None:
-            return bool(parted)
+            return any(a[-1].isdigit() or b[0].isdigit() for a, b in parted)
+        from rtscore.text.amounts import listed
         from rtscore.text.languages import LANGUAGES
 
-        # No number ends at its point, as in `four point, 7%`. But none need begin there: `at that point, 7%`.
-        point = LANGUAGES[code].point.partition("|")[0].lower()
-        is_begun = self.words[first].text != point
-        return not (is_begun and all(word.written.lower() == point + "," for word in parted))
+        points, teens = listed(code, LANGUAGES[code].point), listed(code, LANGUAGES[code].end_of_teens)
+        return any(a[-1].isdigit() or b[0].isdigit() or a in points or b in teens for a, b in parted)
 
     def settles_doubt(self, first: int, last: int, code: str) -> bool:
         """Whether these are not the one number that they spell, as `twenty, thirty` is not 2030."""
@@ -377,7 +379,7 @@ def _matches(
             if not (form in claim.doubtful and text.settles_doubt(first, last, options.language or ""))
         ]
         theirs = [
-            (text, first, last) for text, first, last in theirs if not text.parts_digits(first, last, options.language)
+            (text, first, last) for text, first, last in theirs if not text.is_parted(first, last, options.language)
         ]
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
