@@ -110,6 +110,8 @@ class Language:
     number_sign: str
     # Patterns for a digit that comes so many times in a row.
     repeats: Mapping[int, str] = field(default_factory=dict)
+    # Whether words that spell one number are that number even against a reference's digits, or digits with a comma.
+    keeps_numbers_whole: bool = False
     # Whether the word for 1 is also the indefinite article.
     one_is_article: bool = True
     # Regular expressions for what follows the digits of an ordinal, and for how its words must then end.

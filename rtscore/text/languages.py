@@ -150,6 +150,7 @@ LANGUAGES = {
         between="بين",
         number_sign="رقم",
         one_is_article=False,
+        keeps_numbers_whole=True,
         end_of_teens="عشر|عشرة|عشره",
         prefixes={each: each for each in ("ب", "ل", "ال", "بال", "لل")},
         colloquial=(
@@ -834,6 +835,7 @@ LANGUAGES = {
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
         hundred="百",
         ten="十",
+        keeps_numbers_whole=True,
         units=_units("度", "摄氏{}", "千分之{}", x="倍", m="米", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
         tenths="|毛|角|毛钱|角钱",
         to="到|至",

@@ -13,6 +13,7 @@ from rtscore.text.spoken_numbers import has_digit, spoken_forms
 
 # How many words of a number that is spelt out are read, where it stands beside digits.
 _WORDS_OF_NEIGHBOUR = 4
+_COMMAS = tuple(",，、،")
 _FIRST_DIGITS, _LAST_DIGITS = re.compile("[0-9]+"), re.compile("[0-9]+(?=[^0-9]*$)")
 
 
@@ -33,12 +34,17 @@ class Neighbours:
         amount = None if reading.low else amount_of(self.code, text, reading.power)
         return {amount.value.removeprefix("=") if amount else text, *digits.findall(text)[:1]}
 
+    def _runs_on(self, at: int) -> bool:
+        return self.around.runs_on(at) or (
+            self.language.keeps_numbers_whole and self.around.words[at].written.endswith(_COMMAS)
+        )
+
     def _spelt_out(self, edge: int, step: int) -> list[int]:
         """The numbers that the words on one side of a reading spell, from the shortest. `edge` is its nearest word."""
         found, spelling = [], ""
         for index in range(edge + step, edge + step * (_WORDS_OF_NEIGHBOUR + 1), step):
             text = self.around.text(index)
-            if not text or has_digit(text) or not self.around.runs_on(min(index, index - step)):
+            if not text or has_digit(text) or not self._runs_on(min(index, index - step)):
                 break
             (word,) = spelt(self.code, [text])
             spelling = spelling + word if step > 0 else word + spelling
@@ -67,7 +73,8 @@ class Neighbours:
     def _with_number_after(self, reading: Reading) -> Iterator[str]:
         """As in 20 1, `20 one`, 20 5% and 3.5 5. In `5 hundred` the word is a scale, which belongs to the digits."""
         ends = self._texts(reading, _LAST_DIGITS)
-        for following in self.reader.readings(reading.last) if has_digit(self.reader.next_word(reading)) else ():
+        precedes_digits = has_digit(self.around.text(reading.last)) and self._runs_on(reading.last - 1)
+        for following in self.reader.readings(reading.last) if precedes_digits else ():
             yield from self._as_one(ends, self._texts(following, _FIRST_DIGITS), self.reader.may_be_ordinal(following))
             if self.language.decimal_mark in reading.text and not reading.power:
                 yield from spoken_forms(self.code, reading.text + following.text, 0, False)[0]

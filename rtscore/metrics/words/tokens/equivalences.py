@@ -287,6 +287,13 @@ def _numbers(text: _Text, others: list[_Text], code: str, may_be_said: Callable[
             yield from compounds.around(number, text.words)
 
 
+def _may_cut_numbers(side: _Side, code: str) -> bool:
+    """A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`."""
+    from rtscore.text.languages import LANGUAGES
+
+    return not (side.is_hypothesis or LANGUAGES[code].keeps_numbers_whole)
+
+
 def _claims(
     side: _Side, texts: list[_Text], others: list[_Text], options: WordOptions
 ) -> tuple[Claims, dict[str, list[Run]]]:
@@ -295,9 +302,9 @@ def _claims(
     amounts: dict[str, list[Run]] = {}
     may_be_said = _Beginnings(others).include
     for text in texts if options.language is not None else ():
+        may_cut = _may_cut_numbers(side, options.language or "")
         for first, last, forms, value, larger, doubtful in _numbers(text, others, options.language or "", may_be_said):
-            # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
-            claimant = (text, first, last), larger if side.is_hypothesis else None
+            claimant = (text, first, last), None if may_cut else larger
             claims.setdefault(_Claim(text.wording(first, last), forms, doubtful), []).append(claimant)
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
