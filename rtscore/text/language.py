@@ -157,6 +157,8 @@ class Language:
     parts: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     parts_from_ordinals: tuple[tuple[str, str, str], ...] = ()
     named_fractions: Mapping[str, str] = field(default_factory=dict)
+    # A regular expression for the fractions that are another number without the space that {0} stands for.
+    fraction_with_space: str = ""
     # Between a whole number and its fraction.
     and_fraction: str = ""
     # After a full hour; and patterns for other times, of the hour and the minutes.

@@ -277,6 +277,8 @@ LANGUAGES = {
         },
         over="{above} durch {below}",
         parts_from_ordinals=(("te$", "tel", "tel"),),
+        fraction_with_space="(?:drei|vier|fünf|acht|neun){0}zehntel|"
+        "(?:zwei|drei|vier|fünf|sechs|sieben|acht|neun){0}hundertstel",
         named_fractions={"1/2": "halb|ein halb|ein halbes|ein halber|eine halbe|einen halben|einem halben"},
         and_fraction="und",
         dollars={"us": "US {}"},
@@ -685,6 +687,7 @@ LANGUAGES = {
         over="{above} op {below}",
         parts={4: ("kwart", "kwart")},
         parts_from_ordinals=(("(?<!twee)(de|ste)$", r"\1", r"\1"), ("(?<!twee)(de|ste)$", r"\1", r"\1n")),
+        fraction_with_space="(?:vijf|zes|zeven|acht|negen){0}tiende",
         named_fractions={"1/2": "half|halve|een half|een halve", "1/4": "kwart"},
         and_fraction="en",
         dollars={"us": "Amerikaanse {}|US {}"},
@@ -747,6 +750,9 @@ LANGUAGES = {
         over="{above} дробь {below}",
         parts={3: ("треть", "трети"), 4: ("четверть", "четверти")},
         parts_from_ordinals=(("ая$", "ая", "ых"), ("ая$", "ую", "ых"), ("ья$", "ья", "ьих")),
+        # After a count, десятитысячных and стотысячных are the names of parts.
+        fraction_with_space="(?:ух|ех|[тм]и|(?:сорока|сто|сот)(?= ?тысячн))(?<! десяти)(?<! сто){0}"
+        "(?:десят|сот|тысячн)(?:ы|ой|ая|ую)",
         named_fractions={"1/2": "пол|половина|половину|половины", "1/3": "треть", "1/4": "четверть"},
         and_fraction="и|целая|целых",
         o_clock="час|часа|часов|ноль ноль",

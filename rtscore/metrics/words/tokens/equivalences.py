@@ -361,6 +361,14 @@ def _by_spelling(*found: Iterable[tuple[str, Run]]) -> dict[str, list[Run]]:
     return runs
 
 
+def _without_lookalikes(wording: tuple[str, ...], runs: list[Run], code: str | None) -> list[Run]:
+    if code is None:
+        return runs
+    from rtscore.text.lookalikes import differ_by_a_space
+
+    return [run for run in runs if not differ_by_a_space(code, wording, run[0].wording(*run[1:]))]
+
+
 def _matches(
     claims: Claims, own: _Text, others: list[_Text], amounts: dict[str, list[Run]], options: WordOptions
 ) -> Iterator[tuple[list[Run], list[Run]]]:
@@ -388,6 +396,7 @@ def _matches(
         theirs = [
             (text, first, last) for text, first, last in theirs if not text.is_parted(first, last, options.language)
         ]
+        theirs = _without_lookalikes(claim.wording, theirs, options.language)
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
         by_neighbours: dict[Larger, list[Run]] = {}
@@ -397,10 +406,10 @@ def _matches(
             yield alike, [run for run in theirs if not any(map(run[0].is_within, run[1:], larger))]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
-        yield (
-            ours,
-            [(text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings],
-        )
+        theirs = [(text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings]
+        for wording in wordings:
+            theirs = _without_lookalikes(wording, theirs, options.language)
+        yield ours, theirs
 
 
 def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], recording: int, options: WordOptions) -> None:
