@@ -27,6 +27,7 @@ from rtscore.text.amounts import (
 from rtscore.text.clock_times import hours_meant, names_of_time
 from rtscore.text.digit_groups import grouped_digits
 from rtscore.text.larger_numbers import Larger, Neighbours
+from rtscore.text.normalizers import is_unspaced
 from rtscore.text.number_runs import COUNT, WITH_DASH, Reader, Reading
 from rtscore.text.number_words import as_two_numbers, cardinals
 from rtscore.text.ranges import COMMA, Joint, forms_of_guess, forms_of_range
@@ -74,6 +75,16 @@ class Speller:
             return listed(self.code, self.language.named_sums.get(amount.whole + amount.sign, ""))
         return spelt(self.code, with_small_change(self.code, amount.sign, amount.whole or "0", amount.fraction))
 
+    def _may_be_score(self, low: Reading, high: Reading) -> bool:
+        at = high.last - 1
+        if high.joint != Joint(is_dash=True) or low.power or high.power:
+            return False
+        if self.around.is_measured(at) or self.around.precedes_counted(at):
+            return False
+        # Too many characters are measure words to list, so before any of them a pair that rises is a range.
+        may_be_counted = is_unspaced(self.around.following(at)) and self.around.may_count_next_word(at)
+        return not (may_be_counted and 0 < self.reader.size(low) < self.reader.size(high._replace(low=None)))
+
     def _forms_of_range(self, low: Reading, high: Reading) -> Said:
         """Ends that have several readings are said each as its own, and share a unit only as amounts."""
         are_amounts = all(
@@ -86,9 +97,7 @@ class Speller:
             forms, value = forms_of_range(
                 self.code, low.amount, high.joint, high.amount, are_ordinals, self.may_be_said
             )
-        if high.joint == Joint(is_dash=True) and not (
-            low.power or high.power or self.around.is_measured(high.last - 1)
-        ):
+        if self._may_be_score(low, high):
             forms |= as_score(self.code, low.text, high.text)
         if low.shape or high.shape:
             ends = [self.forms(end._replace(low=None)) for end in (low, high)]
@@ -199,14 +208,18 @@ class Speller:
         return forms | singulars, doubtful
 
     def _short_forms(self, reading: Reading, amount: Amount) -> frozenset[str]:
-        """Before a unit, the last word would count that: `two million five years ago`."""
+        """Before a noun, the last word would count that: `two million five years ago`."""
         if not amount.size or amount.polarity or amount.keeps_zeros or amount.sign == "%" or reading.word:
             return frozenset()
-        forms = with_last_scale_unsaid(self.code, amount.size)
-        # A last word that counted the unit would have no `de` after it.
-        of = self.language.elided_of
-        has_of = of and self.reader.next_word(reading).startswith(of)
-        return frozenset() if forms and not has_of and self.around.precedes_unit(reading.last - 1) else forms
+        if not (forms := with_last_scale_unsaid(self.code, amount.size)):
+            return forms
+        # A last word that counted the noun would have no `de` after it.
+        following, elided = self.reader.next_word(reading), self.language.elided_of
+        if (elided and following.startswith(elided)) or (reading.power and following == self.language.of):
+            return forms
+        # A sum of money counts nothing else.
+        may_count = self.around.precedes_unit if amount.sign else self.around.may_count_next_word
+        return frozenset() if may_count(reading.last - 1) else forms
 
     def _sifted(self, reading: Reading, forms: frozenset[str]) -> _Sifted:
         """The forms that it has where it stands."""

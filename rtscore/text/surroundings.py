@@ -199,6 +199,14 @@ class Surroundings:
     def precedes_unit(self, at: int) -> bool:
         return _sequels(self.code).get(self.following(at)) in (_Sequel.MEASURE, _Sequel.TIME_UNIT)
 
+    def precedes_counted(self, at: int) -> bool:
+        """Whether a listed noun follows."""
+        return self._sequel(at) is _Sequel.COUNTED or self.following(at) in self.language.singulars
+
+    def may_count_next_word(self, at: int) -> bool:
+        """No list has every noun, so any word may be one unless it is known not to be."""
+        return self.following(at) not in {"", *listed(self.code, self._cues.after_price)}
+
     def precedes_noun(self, at: int) -> bool | None:
         """Whether the next word is what it counts. None if either may be so."""
         following = self.following(at)
@@ -423,6 +431,12 @@ class AnySurroundings(Surroundings):
         return True
 
     def precedes_unit(self, at: int) -> bool:
+        return False
+
+    def precedes_counted(self, at: int) -> bool:
+        return False
+
+    def may_count_next_word(self, at: int) -> bool:
         return False
 
     def precedes_noun(self, at: int) -> bool | None:
