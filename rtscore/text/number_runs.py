@@ -290,6 +290,10 @@ class Reader:
 
     def _ends(self, low: Reading, first: int) -> Iterator[Reading]:
         """The first's currency is said after the second's scale, so `$5-10 million` does not end at its 10."""
+        # 1-1/2 is one and a half, since no range falls from a whole number to a fraction.
+        is_whole = _BEFORE_FRACTION.fullmatch(low.text) and self.size(low) and not low.power
+        if is_whole and first == low.last and _FRACTION.fullmatch(self.around.text(first)):
+            return
         for high in self._amounts_from(first):
             # The first's currency makes the m of `$5-10m` a scale.
             scaled = NUMBER_AND_UNIT.fullmatch(high.text) if _SIGN.search(low.text.replace("%", "")) else None

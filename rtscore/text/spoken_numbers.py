@@ -271,7 +271,7 @@ def _in_words(code: str, text: str, power: int) -> tuple[set[str], str]:
             set() if power else _date(code, text) | dotted(code, text)
         ), amount.value
     if known := _fraction_with_unit(code, text, power):
-        return known[0] | (set() if power else _mixed(code, text)), known[1]
+        return known
     if power:
         return set(), ""
     if code == "en" and (found := _DECADE.fullmatch(text)):
