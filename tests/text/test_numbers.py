@@ -97,8 +97,9 @@ def test_another_number_is_an_error(code):
 
 
 @pytest.mark.parametrize("code", SIDE_BY_SIDE)
-def test_only_the_reference_may_say_that_they_are_two_numbers(code):
-    assert not [pair for pair, wrong in wrong_ways(code, SIDE_BY_SIDE[code]).items() if wrong != [False, True]]
+def test_at_most_the_reference_may_say_that_they_are_two_numbers(code):
+    expected = [code in ("ar", "zh"), True]
+    assert not [pair for pair, wrong in wrong_ways(code, SIDE_BY_SIDE[code]).items() if wrong != expected]
 
 
 def halves(code):

@@ -32,3 +32,17 @@ def test_two_numbers_with_a_dash_are_not_one_that_they_would_make(code):
             pairs.append(f"{spoken.format(words)}={written.format(f'{low}-{high}')}")
             pairs.append(f"{words}={low} - {high}")
     assert not [pair for pair, errs in wrong_ways(code, ";".join(pairs)).items() if not errs[0]]
+
+
+def test_a_dutch_ordinal_is_no_count_of_tenths():
+    pairs = (f"0,{count}={num2words(10 + count, lang='nl', to='ordinal')}" for count in range(1, 10))
+    assert all(map(all, wrong_ways("nl", ";".join(pairs)).values()))
+
+
+def test_a_russian_decade_or_century_is_no_decimal():
+    counts = random.Random("ru").sample(range(2, 10), 5)
+    pairs = (
+        f"0,{count:0{places}}={num2words(count * 10**places, lang='ru', to='ordinal')[:-2]}ых"
+        for count, places in product(counts, (1, 2, 3))
+    )
+    assert all(map(all, wrong_ways("ru", ";".join(pairs)).values()))

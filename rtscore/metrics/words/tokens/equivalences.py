@@ -406,7 +406,9 @@ def _matches(
             yield alike, [run for run in theirs if not any(map(run[0].is_within, run[1:], larger))]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
-        theirs = [(text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings]
+        theirs = [
+            (text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings
+        ]
         for wording in wordings:
             theirs = _without_lookalikes(wording, theirs, options.language)
         yield ours, theirs
