@@ -64,6 +64,8 @@ class Language:
     # What a count of hundreds is followed by; and a count of tens, where two may share it as in 二三十.
     hundred: str = ""
     ten: str = ""
+    # The word for ten that ends the numbers up to nineteen, where it stands apart.
+    end_of_teens: str = ""
     # What joins a million to its noun, which a smaller scale does not need; and its form before a vowel.
     of: str = ""
     elided_of: str = ""
@@ -108,6 +110,8 @@ class Language:
     number_sign: str
     # Patterns for a digit that comes so many times in a row.
     repeats: Mapping[int, str] = field(default_factory=dict)
+    # Whether words that spell one number are that number even against a reference's digits, or digits with a comma.
+    keeps_numbers_whole: bool = False
     # Whether the word for 1 is also the indefinite article.
     one_is_article: bool = True
     # Regular expressions for what follows the digits of an ordinal, and for how its words must then end.
@@ -153,6 +157,8 @@ class Language:
     parts: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     parts_from_ordinals: tuple[tuple[str, str, str], ...] = ()
     named_fractions: Mapping[str, str] = field(default_factory=dict)
+    # A regular expression for the fractions that are another number without the space that {0} stands for.
+    fraction_with_space: str = ""
     # Between a whole number and its fraction.
     and_fraction: str = ""
     # After a full hour; and patterns for other times, of the hour and the minutes.

@@ -150,6 +150,8 @@ LANGUAGES = {
         between="بين",
         number_sign="رقم",
         one_is_article=False,
+        keeps_numbers_whole=True,
+        end_of_teens="عشر|عشرة|عشره",
         prefixes={each: each for each in ("ب", "ل", "ال", "بال", "لل")},
         colloquial=(
             ("اً", ""),
@@ -176,6 +178,9 @@ LANGUAGES = {
             (r"اثن(?=[اي]ن و ?\w+[وي]ن$)", "اثنت"),
             (rf"({_ARABIC_UNITS}|ثماني|إحدى)ة? عشر$", r"\1 عشرة"),
             (rf"({_ARABIC_UNITS}|ثماني|(?:^|و ?)عشر)ة(?=$| و ?\w+[وي]ن$)", r"\1"),
+            # In speech, the two words of a teen may have the same gender.
+            (rf"({_ARABIC_UNITS}|ثماني)ة عشر\b", r"\1ة عشرة"),
+            (rf"({_ARABIC_UNITS}|ثماني)ة عشر\b", r"\1 عشر"),
             (r"ثماني\b", "ثمان"),
             ("ثمان(?=م[اي]?ئ?ة)", "ثماني"),
             (rf"^(واحد|{_ARABIC_UNITS}|ثماني|عشر)(?=$| و ?\w+ين$)", r"\1ا"),
@@ -272,6 +277,8 @@ LANGUAGES = {
         },
         over="{above} durch {below}",
         parts_from_ordinals=(("te$", "tel", "tel"),),
+        fraction_with_space="(?:drei|vier|fünf|acht|neun){0}zehntel|"
+        "(?:zwei|drei|vier|fünf|sechs|sieben|acht|neun){0}hundertstel",
         named_fractions={"1/2": "halb|ein halb|ein halbes|ein halber|eine halbe|einen halben|einem halben"},
         and_fraction="und",
         dollars={"us": "US {}"},
@@ -680,6 +687,7 @@ LANGUAGES = {
         over="{above} op {below}",
         parts={4: ("kwart", "kwart")},
         parts_from_ordinals=(("(?<!twee)(de|ste)$", r"\1", r"\1"), ("(?<!twee)(de|ste)$", r"\1", r"\1n")),
+        fraction_with_space="(?:vijf|zes|zeven|acht|negen){0}tiende",
         named_fractions={"1/2": "half|halve|een half|een halve", "1/4": "kwart"},
         and_fraction="en",
         dollars={"us": "Amerikaanse {}|US {}"},
@@ -742,6 +750,9 @@ LANGUAGES = {
         over="{above} дробь {below}",
         parts={3: ("треть", "трети"), 4: ("четверть", "четверти")},
         parts_from_ordinals=(("ая$", "ая", "ых"), ("ая$", "ую", "ых"), ("ья$", "ья", "ьих")),
+        # After a count, десятитысячных and стотысячных are the names of parts.
+        fraction_with_space="(?:ух|ех|[тм]и|(?:сорока|сто|сот)(?= ?тысячн))(?<! десяти)(?<! сто){0}"
+        "(?:десят|сот|тысячн)(?:ы|ой|ая|ую)",
         named_fractions={"1/2": "пол|половина|половину|половины", "1/3": "треть", "1/4": "четверть"},
         and_fraction="и|целая|целых",
         o_clock="час|часа|часов|ноль ноль",
@@ -830,6 +841,7 @@ LANGUAGES = {
         scales={3: "千", 4: "万", 7: "千万", 8: "亿", 12: "万亿"},
         hundred="百",
         ten="十",
+        keeps_numbers_whole=True,
         units=_units("度", "摄氏{}", "千分之{}", x="倍", m="米", km="公里|千米", cm="厘米", mm="毫米", kg="公斤|千克"),
         tenths="|毛|角|毛钱|角钱",
         to="到|至",

@@ -69,18 +69,20 @@ class _Text(NamedTuple):
     def wording(self, first: int, last: int) -> tuple[str, ...]:
         return tuple(word.text for word in self.words[first:last])
 
-    def parts_digits(self, first: int, last: int, code: str | None) -> bool:
-        """Whether punctuation parts digits from another of these words that is no filler, as in `5, million`."""
+    def is_parted(self, first: int, last: int, code: str | None) -> bool:
+        """Whether punctuation parts two of these words, neither a filler, that no number runs on across.
+
+        As in `5, million` and `at one point, seven`.
+        """
         pairs = (pair for pair in pairwise(self.words[first:last]) if not any(each.is_filler for each in pair))
-        parted = [a for a, b in pairs if a.written.endswith(PAUSES) and (a.text[-1].isdigit() or b.text[0].isdigit())]
+        parted = [(a.text, b.text) for a, b in pairs if a.written.endswith(PAUSES)]
         if not parted or code is None:
-            return bool(parted)
+            return any(a[-1].isdigit() or b[0].isdigit() for a, b in parted)
+        from rtscore.text.amounts import listed
         from rtscore.text.languages import LANGUAGES
 
-        # No number ends at its point, as in `four point, 7%`. But none need begin there: `at that point, 7%`.
-        point = LANGUAGES[code].point.partition("|")[0].lower()
-        is_begun = self.words[first].text != point
-        return not (is_begun and all(word.written.lower() == point + "," for word in parted))
+        points, teens = listed(code, LANGUAGES[code].point), listed(code, LANGUAGES[code].end_of_teens)
+        return any(a[-1].isdigit() or b[0].isdigit() or a in points or b in teens for a, b in parted)
 
     def settles_doubt(self, first: int, last: int, code: str) -> bool:
         """Whether these are not the one number that they spell, as `twenty, thirty` is not 2030."""
@@ -285,6 +287,13 @@ def _numbers(text: _Text, others: list[_Text], code: str, may_be_said: Callable[
             yield from compounds.around(number, text.words)
 
 
+def _may_cut_numbers(side: _Side, code: str) -> bool:
+    """A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`."""
+    from rtscore.text.languages import LANGUAGES
+
+    return not (side.is_hypothesis or LANGUAGES[code].keeps_numbers_whole)
+
+
 def _claims(
     side: _Side, texts: list[_Text], others: list[_Text], options: WordOptions
 ) -> tuple[Claims, dict[str, list[Run]]]:
@@ -293,9 +302,9 @@ def _claims(
     amounts: dict[str, list[Run]] = {}
     may_be_said = _Beginnings(others).include
     for text in texts if options.language is not None else ():
+        may_cut = _may_cut_numbers(side, options.language or "")
         for first, last, forms, value, larger, doubtful in _numbers(text, others, options.language or "", may_be_said):
-            # A reference's digits settle what was said: its `2020 one of` can only be `twenty twenty one of`.
-            claimant = (text, first, last), larger if side.is_hypothesis else None
+            claimant = (text, first, last), None if may_cut else larger
             claims.setdefault(_Claim(text.wording(first, last), forms, doubtful), []).append(claimant)
             amounts.setdefault(value, []).append((text, first, last))
     if options.alternatives is not None and not options.alternatives_are_branches and not side.is_hypothesis:
@@ -352,6 +361,14 @@ def _by_spelling(*found: Iterable[tuple[str, Run]]) -> dict[str, list[Run]]:
     return runs
 
 
+def _without_lookalikes(wording: tuple[str, ...], runs: list[Run], code: str | None) -> list[Run]:
+    if code is None:
+        return runs
+    from rtscore.text.lookalikes import differ_by_a_space
+
+    return [run for run in runs if not differ_by_a_space(code, wording, run[0].wording(*run[1:]))]
+
+
 def _matches(
     claims: Claims, own: _Text, others: list[_Text], amounts: dict[str, list[Run]], options: WordOptions
 ) -> Iterator[tuple[list[Run], list[Run]]]:
@@ -377,8 +394,9 @@ def _matches(
             if not (form in claim.doubtful and text.settles_doubt(first, last, options.language or ""))
         ]
         theirs = [
-            (text, first, last) for text, first, last in theirs if not text.parts_digits(first, last, options.language)
+            (text, first, last) for text, first, last in theirs if not text.is_parted(first, last, options.language)
         ]
+        theirs = _without_lookalikes(claim.wording, theirs, options.language)
         theirs += [run for value in claim.accepts & amounts.keys() for run in amounts[value]]
         theirs = [(text, first, last) for text, first, last in theirs if text.wording(first, last) != claim.wording]
         by_neighbours: dict[Larger, list[Run]] = {}
@@ -388,10 +406,12 @@ def _matches(
             yield alike, [run for run in theirs if not any(map(run[0].is_within, run[1:], larger))]
     for spelling, ours in _by_spelling(_single_words(words & runs.keys(), own)).items():
         wordings = {own.wording(first, last) for _, first, last in ours}
-        yield (
-            ours,
-            [(text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings],
-        )
+        theirs = [
+            (text, first, last) for text, first, last in runs[spelling] if {text.wording(first, last)} != wordings
+        ]
+        for wording in wordings:
+            theirs = _without_lookalikes(wording, theirs, options.language)
+        yield ours, theirs
 
 
 def _find(sides: tuple[_Side, _Side], words: tuple[Integers, Integers], recording: int, options: WordOptions) -> None:
