@@ -7,6 +7,7 @@ rules hold for every verdict, rank and gate:
 2. A lead does not count against a system that answered much more: the leader needs nine tenths of its share.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -63,8 +64,12 @@ class Standing:
         assert self.value is not None and self.measure.better is not None, "only a value that counts is ranked"
         return self.value * self.measure.better
 
+    def ties_with(self, other: "Standing") -> bool:
+        """Sums of the same seconds differ in their last digit by their order."""
+        return math.isclose(self.merit, other.merit, rel_tol=_ROUNDING)
+
     def leads(self, other: "Standing") -> bool:
-        return self.merit > other.merit and not self.answered_much_less_than(other)
+        return self.merit > other.merit and not self.ties_with(other) and not self.answered_much_less_than(other)
 
 
 def _standing(

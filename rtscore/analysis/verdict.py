@@ -53,7 +53,7 @@ def _weighed(
     (a, first), (b, second) = standings.items()
     if reasons := [f"{name} {each.set_aside}" for name, each in standings.items() if each.set_aside]:
         return Verdict(f"{a} and {b} cannot be compared: {'; '.join(reasons)}.")
-    if first.merit == second.merit:
+    if first.ties_with(second):
         return Verdict(f"{a} and {b} score the same.")
     ahead, behind = (a, b) if first.merit > second.merit else (b, a)
     size = gap_in_words(abs(first.merit - second.merit), first.measure.unit)

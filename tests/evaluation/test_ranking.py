@@ -127,3 +127,14 @@ def test_adjudication_ranks_as_the_campaign_does(campaign, adjudicated):
         ["der"], oracle={"der": 0, "primary": False}, headsets={"der": 1, "condition": "IHM"}, a={"der": 5}
     )
     assert [each["rank_after"] for each in adjudicated(evaluation.as_dict()).moves] == [None, 1, 1]
+
+
+def test_scores_that_differ_only_by_rounding_tie():
+    reference = {"a": [("A", 0, 1)], "b": [("A", 0, 1)]}
+    systems = {
+        "split": {"a": [("x", 0.1, 1)], "b": [("x", 0.2, 1)]},
+        "whole": {"a": [("x", 0.3, 1)], "b": [("x", 0, 1)]},
+    }
+    comparison = rtscore.compare("der", reference, systems)
+    assert comparison.ranking == {"split": 1, "whole": 1}
+    assert "score the same" in comparison.pairs[0].verdict

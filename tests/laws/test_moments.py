@@ -70,3 +70,38 @@ def test_late_turns_are_timing_though_other_words_come_between(seed, options):
     ]
     said = [(*turn[:3], " ".join(turn[3])) for turn in turns]
     assert list(rtscore.wer(said, heard, **options).causes) == ["timing"]
+
+
+def by_word(turns):
+    rows = []
+    for _, start, end, text in turns:
+        each = (end - start) / len(text.split())
+        rows += [("x", start + at * each, start + (at + 1) * each, word) for at, word in enumerate(text.split())]
+    return rows
+
+
+@pytest.mark.parametrize("options", [{}, {"characters": True}])
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [("central park", "central park"), ("our healthcare plan costs less now", "our health care plan costs less now")],
+    ids=["said rightly nearby", "with another spelling"],
+)
+def test_a_late_turn_is_timing_whatever_else_is_true_of_it(said, heard, options):
+    others = [("B", 4, 6, "yes central park"), ("B", 10, 16, "which was just before lunch if I remember")]
+    result = rtscore.wer(
+        [("A", 0, 2, said), *others], by_word([("A", 11.1, 13.1, heard), *others]), collar=2, **options
+    )
+    # The words that are spelt differently are too far apart to be found.
+    assert result.causes["timing"].share >= (1 if said == heard else 0.6)
+
+
+def test_a_short_turn_that_recurs_among_many_errors_does_so_by_chance():
+    said = [("A", 0, 1, "i think"), ("A", 20, 30, " ".join(WORDS[:20]))]
+    heard = [("x", 10, 11, "i think"), ("x", 20, 30, " ".join(WORDS[20:40]))]
+    assert "timing" not in rtscore.wer(said, heard, collar=2).causes
+
+
+def test_turns_that_cross_in_time_are_timing():
+    said = [("A", 0, 2, "we all like that"), ("A", 2, 4, "so it stays here")]
+    heard = by_word([("A", 0.6, 2.6, said[0][3]), ("A", 1.9, 3.9, said[1][3])])
+    assert list(rtscore.wer(said, heard, collar=2).causes) == ["timing"]

@@ -108,7 +108,7 @@ def test_a_batch_scores_the_same_in_parts(way, tmp_path):
         elif way == "recordings in a file":
             np.savez(folder / "all", step=1, lengths=lengths, **dict(zip("wxyz", scores, strict=True)))
         else:
-            np.savez(folder / "all", step=1, lengths=lengths, a=scores[:2], b=scores[2:])
+            np.savez(folder / "all", step=1, lengths=lengths.reshape(2, 2), a=scores[:2], b=scores[2:])
         return folder
 
     whole = rtscore.der(frames(targets, lengths=lengths), frames(logits > 0, lengths=lengths))

@@ -183,8 +183,10 @@ def test_no_spelling_excuses_words_from_the_wrong_speaker_or_time(spelling, metr
 def test_nor_does_another_persons_word_hide_one(spelling):
     written, spoken = map(TURN.format, SPELLINGS[spelling])
     heard = [("x", at, at + 0.4, word) for at, word in enumerate(spoken.split())]
-    causes = rtscore.wer([("A", 0, 14, written), ("B", 4.5, 4.9, "yeah")], [*heard, ("x", 4.5, 4.9, "yeah")]).causes
+    sides = [("A", 0, 14, written), ("B", 4.5, 4.9, "yeah")], [*heard, ("x", 4.5, 4.9, "yeah")]
+    causes = rtscore.wer(*sides).causes
     assert list(causes) == [spelling]
+    assert list(rtscore.wer(*sides, language="en").causes) == [spelling]
 
 
 @pytest.mark.parametrize(

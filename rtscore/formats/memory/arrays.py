@@ -176,9 +176,9 @@ def _chunks_in(array: Array) -> int:
 def _shared_out(values: Array | None, arrays: dict[str, Array]) -> Sequence[Array | None]:
     """Each array's part of them, if there is one for every recording or chunk. Otherwise each has them all."""
     ends = np.cumsum(list(map(_chunks_in, arrays.values())))
-    if values is None or len(arrays) == 1 or values.shape != (ends[-1],):
+    if values is None or len(arrays) == 1 or values.size != ends[-1]:
         return [values] * len(arrays)
-    parts = zip(np.split(values, ends[:-1]), arrays.values(), strict=True)
+    parts = zip(np.split(values.ravel(), ends[:-1]), arrays.values(), strict=True)
     return [part if array.ndim == 3 else part[0] for part, array in parts]
 
 

@@ -44,10 +44,9 @@ from rtscore.metrics.words.causes.reach import with_reach
 from rtscore.metrics.words.causes.sides import Side, sides_of, tokens_per_word
 from rtscore.metrics.words.causes.sparing import left_unpaired, spared, spared_edits
 from rtscore.metrics.words.causes.spelling import Spellings, fillers, in_best_language
-from rtscore.metrics.words.causes.spelt import Found
 from rtscore.metrics.words.causes.spelt_out import spelt_out
 from rtscore.metrics.words.causes.symbols import initials, symbols
-from rtscore.metrics.words.causes.written import written_words
+from rtscore.metrics.words.causes.written import Written, written_words
 from rtscore.metrics.words.options import WordOptions
 from rtscore.metrics.words.utterances import aligned_blocks
 from rtscore.model.alignment import Operation
@@ -91,7 +90,7 @@ class _Part(NamedTuple):
 
 def _structural(
     whole: Whole,
-    sides: tuple[Side, Side],
+    written: tuple[Written, Written],
     operation: Integers,
     free: Flags,
     is_filler: Flags,
@@ -101,10 +100,8 @@ def _structural(
     per_word: int,
 ) -> Iterator[tuple[Why, Flags]]:
     """The steps of words that were moved, made up or dropped. The caller takes each lot out of `free` in turn."""
-    (ours, theirs), place = sides, whole.recording
-    yield from zip(
-        (Why.TIMING, Why.SPEAKERS), misplaced(whole.words.options, ours, theirs, free, per_word), strict=True
-    )
+    (ours, theirs), place = (each.side for each in written), whole.recording
+    yield from zip((Why.TIMING, Why.SPEAKERS), misplaced(whole, written, free, per_word), strict=True)
     inserted = free & (operation == Operation.INSERTION)
     yield Why.INVENTED_PASSAGES, invented(theirs, place, inserted, per_word) | is_loop
     yield Why.INVENTED_PASSAGES, is_one_sided(ours, place) & ~is_filler
@@ -146,13 +143,11 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
 
     blame(Why.SPEAKERS, alignment.operation == Operation.SPEAKER_ERROR)
     written, options = written_words(words, sides), words.options
-    is_filler, excused, spelt = np.zeros(len(place), bool), [place[:0]] * 2, list[Found]()
-    # With a language, another spelling is an error only from the wrong speaker or at the wrong time.
-    if options.language is None or sides[0].reach is not None:
-        spelt += spellings.found(words, *written)
+    # With a language, another spelling is an error only from the wrong speaker, at the wrong time, or broken up.
+    is_filler, spelt = np.zeros(len(place), bool), [*spellings.found(words, *written)]
+    for why, (excused, *_) in zip((Why.NUMBERS, Why.COMPOUNDS), spelt, strict=True):
+        blame(why, spared(alignment, place, excused))
     if options.language is None:
-        for why, (excused, *_) in zip((Why.NUMBERS, Why.COMPOUNDS), spelt, strict=True):
-            blame(why, spared(alignment, place, excused))
         is_filler = spared(alignment, place, fillers(*written, text), would_pair=False)
     spelt.append(symbols(with_symbols_restored(written, options, len(place)), spellings.language))
     if any(map(len, spelt[-1].excused)):
@@ -170,7 +165,7 @@ def _judged(part: _Part, block: Block | None, middle: Integers, spellings: Spell
     for tokens in np.flatnonzero(np.bincount(per_word)).tolist():
         is_loop |= loops(sides[1], len(place), tokens) & (per_word == tokens)
         for why, steps in _structural(
-            part.whole, sides, operation, free, is_filler, in_overlap, drowned, is_loop, tokens
+            part.whole, written, operation, free, is_filler, in_overlap, drowned, is_loop, tokens
         ):
             blame(why, steps & (per_word == tokens))
     if (is_passage := (cause == Why.INVENTED_PASSAGES) | (cause == Why.DROPPED_PASSAGES)).any():
@@ -308,6 +303,10 @@ def _sentences(ledger: Ledger, spellings: Spellings, options: WordOptions) -> di
         Why.FILLERS: "Fillers such as uh are left out or added: --language makes them optional",
         Why.RECOGNITION: "Words are misheard, left out or added, here and there",
     }
+    if options.language:
+        said[Why.NUMBERS] = "Numbers are right, but other words come between their parts"
+    if options.language or options.compounds:
+        said[Why.COMPOUNDS] = "Compounds are right, but other words come between their parts"
     if options.by_character:
         said[Why.RECOGNITION] = "Characters are wrong, left out or added, here and there"
     return {cause: f"{text} ({quantity(ledger.amount(cause), 'error')})." for cause, text in said.items()}

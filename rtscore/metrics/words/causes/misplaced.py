@@ -1,13 +1,16 @@
 """Wrong words that the hypothesis does have, at another time or from another speaker."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from rtscore.metrics.words.blocks import Whole
 from rtscore.metrics.words.causes.moved_turns import moved_turns
 from rtscore.metrics.words.causes.sides import ANY_STREAM, Side
+from rtscore.metrics.words.causes.written import Written
 from rtscore.metrics.words.conventions import Grouping
-from rtscore.metrics.words.options import WordOptions
+from rtscore.model.arrays import changes
 from rtscore.model.times import FOREVER, SECOND, Flags, Integers, microseconds
 
 # By the number of words in a phrase, how far away its twin may be. Short phrases recur by chance.
@@ -19,6 +22,10 @@ _WORD, _UNTIMED_REACH = 4 * SECOND // 10, _REACH | {3: FOREVER}
 _ANYWAY, _COMPANY, _AROUND = 3 * SECOND, 5, 8
 # Times within a segment are estimates, so an utterance that lies nearer than this has not moved.
 _LEAST_LAG = 3 * SECOND // 2
+# So many words at either end of an utterance are its edges.
+_EDGE = 2
+# Short turns such as `yeah ok` often recur by chance, so they count only where timing has this share of the errors.
+_NOT_BY_CHANCE = 0.5
 _HASH = 1_000_003
 
 
@@ -145,8 +152,30 @@ def _estimated_times(ours: Side, theirs: Side, steps: int, per_word: int) -> lis
     return [each * _WORD // per_word for each in (said[ours.step], heard[theirs.step])]
 
 
-def misplaced(options: WordOptions, ours: Side, theirs: Side, free: Flags, per_word: int) -> tuple[Flags, Flags]:
+def _is_at_an_edge(side: Side, per_word: int) -> Flags:
+    """Of its utterance, where another of its speaker's follows or goes before."""
+    utterance = side.words.rows.utterance_of_row()[side.words.row[side.token]]
+    edges, rows = np.flatnonzero(changes(utterance) & ~changes(side.stream)), np.arange(len(side))
+    return edges.searchsorted(rows - _EDGE * per_word, "right") < edges.searchsorted(rows + _EDGE * per_word, "right")
+
+
+def _in_moved_turns(written: Sequence[Written], free: Flags, collar: int) -> Flags:
+    """By step, in two rows: those that are sure, and all. From another speaker, a word that is near is not late."""
+    *twins, is_sure = moved_turns(written, free, max(collar // 2, _LEAST_LAG))
+    ours, theirs = (each.side for each in written)
+    said, heard = (side.first[rows] for side, rows in zip(written, twins, strict=True))
+    apart = np.abs(ours.words.midpoints(ours.token[said]) - theirs.words.midpoints(theirs.token[heard]))
+    is_other = _strays(ours, said, theirs.stream[heard]) | _strays(theirs, heard, ours.stream[said])
+    is_late, steps = ~is_other | (apart > max(collar, _ANYWAY)), np.zeros((2, len(free)), bool)
+    for own, chosen in zip(steps, (is_late & is_sure, is_late), strict=True):
+        for side, rows in zip(written, twins, strict=True):
+            own[side.steps_of(np.bincount(rows[chosen], minlength=len(side)) > 0)] = True
+    return steps
+
+
+def misplaced(whole: Whole, written: Sequence[Written], free: Flags, per_word: int) -> tuple[Flags, Flags]:
     """Among the `free` steps, those with a word that is only mistimed, and those with one of the wrong speaker."""
+    (ours, theirs), options, place = (each.side for each in written), whole.words.options, whole.recording
     is_timed = ours.is_timed and theirs.is_timed
     has_collar = is_timed and options.collar not in (None, math.inf)
     has_groups = is_timed and options.groups is not Grouping.NONE
@@ -180,9 +209,11 @@ def misplaced(options: WordOptions, ours: Side, theirs: Side, free: Flags, per_w
         is_late = apart > np.where(is_other, max(collar, _ANYWAY), collar / 2)
     for steps, chosen in ((timing, is_late), (speakers, is_other & ~is_late)):
         steps[ours.step[said[chosen]]] = steps[theirs.step[heard[chosen]]] = True
-    if per_word == 1 and (has_collar or has_groups):
-        least_lag = max(microseconds(options.collar or 0) // 2 if has_collar else 0, _LEAST_LAG)
-        said, heard = moved_turns(ours, theirs, [free[ours.step], free[theirs.step]], times, least_lag)
-        has_speaker = ~(_strays(ours, said, theirs.stream[heard]) | _strays(theirs, heard, ours.stream[said]))
-        timing[ours.step[said[has_speaker]]] = timing[theirs.step[heard[has_speaker]]] = True
+    if has_collar or has_groups:
+        sure, likely = _in_moved_turns(written, free, microseconds(options.collar or 0) if has_collar else 0)
+        # Two turns of one speaker that cross in time put their edges out of order.
+        crossed = ~is_other & free[ours.step[said]] & free[theirs.step[heard]] & _is_at_an_edge(ours, per_word)[said]
+        likely[ours.step[said[crossed]]] = likely[theirs.step[heard[crossed]]] = True
+        is_common = np.bincount(place, (timing | likely) & free) >= _NOT_BY_CHANCE * np.bincount(place, free)
+        timing |= sure | (likely & is_common[place])
     return timing, speakers

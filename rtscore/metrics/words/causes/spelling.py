@@ -139,8 +139,7 @@ class Spellings:
         for one, other in (sides, sides[::-1]):
             for match in _compounds(one, other):
                 account_for(match, one, other)
-        both = found_in(sides)
-        return in_numbers, both._replace(excused=in_numbers.excused) if words.options.compounds else both
+        return in_numbers, found_in(sides)
 
 
 def in_best_language(find: Callable[[Spellings], Outcome], given: str | None = None) -> Outcome:
