@@ -45,6 +45,19 @@ def test_a_level_walk_needs_the_hand_unless_it_is_upright(metric, frame, axes):
     assert "hyp_axes" not in calibrated(metric, *sides(metric, turn(130), 0, 50)).options
 
 
+@pytest.mark.parametrize("frame", [LEFT, np.diag([1, 1, -1]), UPSIDE_DOWN])
+@pytest.mark.parametrize(("below", "noise"), [(500, 100), (700, 30), (250, 30)])
+def test_a_level_walk_shows_the_hand_to_an_array_below_it(frame, below, noise):
+    path = level(OUTPUT, 0) + np.random.default_rng(below).normal(0, noise, (len(OUTPUT), 3))
+    points = (path - ARRAY + [0, 0, below]) @ frame.T
+    estimates = np.column_stack([OUTPUT, points / np.linalg.norm(points, axis=1, keepdims=True)])
+    reference = np.column_stack([TRACKED, level(TRACKED, 0)])
+    found = calibrated("doa", reference, estimates, array=f"3000,500,{1500 - below}mm").options
+    assert turn(*found["hyp_rotation"]) @ (LEFT if "hyp_axes" in found else np.eye(3)) == pytest.approx(
+        frame.T, abs=0.05
+    )
+
+
 def angles(yaw):
     x, y, z = ((walk(OUTPUT) - [3000, 500, 1000]) @ turn(yaw)).T
     noise = np.random.default_rng(yaw).normal(0, 1, (2, len(x)))

@@ -17,7 +17,7 @@ from rtscore.metrics.localization import transforms
 from rtscore.metrics.localization.coordinates import in_region
 from rtscore.metrics.localization.options import FrameOptions, Triple, point
 from rtscore.metrics.localization.timeline import Placed, Timeline
-from rtscore.metrics.localization.transforms import MIRROR, Fit
+from rtscore.metrics.localization.transforms import MIRROR, PLAINLY, Fit
 from rtscore.model.arrays import changes
 from rtscore.model.errors import InputError
 from rtscore.model.options import flag
@@ -31,8 +31,6 @@ _Options = TypeVar("_Options", bound=FrameOptions)
 # Offsets are tried this far around 0, and around those that make both sides begin or end together.
 _REACH, _GRID = 10 * SECOND, SECOND // 10
 _FEWEST, _COARSE, _FINE = 10, 300, 20_000
-# One reading of the estimates is plainly better than another that costs this many times as much.
-_PLAINLY = 1.25
 _WALK = "Record one talker who walks an irregular path, changing direction and speed"
 
 
@@ -171,7 +169,7 @@ class _Reading:
         return offset, found
 
     def beats(self, other: "_Reading") -> bool:
-        if _PLAINLY * self.least_cost + 1 < other.least_cost:
+        if PLAINLY * self.least_cost + 1 < other.least_cost:
             with suppress(InputError):
                 return bool(self.solved())
         return False

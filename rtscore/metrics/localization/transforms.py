@@ -11,6 +11,8 @@ from rtscore.model.times import Floats
 MIRROR = np.diag([1.0, -1.0, 1.0])
 # Errors that are close in time are alike, so a lead is tested over this many stretches, and must be so many sigmas.
 _STRETCHES, _SIGMAS = 16, 4
+# A fit is plainly better, without that test, than another that costs this many times as much.
+PLAINLY = 1.25
 # The cosine of the greatest tilt, 45°, at which a frame is upright.
 _UPRIGHT = 0.5**0.5
 
@@ -66,8 +68,10 @@ def of_either_hand(truth: Floats, estimates: Floats, *, may_shift: bool) -> Fit:
 
 
 def _is_plainly_better(one: Fit, other: Fit) -> bool:
-    most = 3 * max(np.median(one.errors), np.median(other.errors))
-    gains = np.minimum(other.errors, most) ** 2 - np.minimum(one.errors, most) ** 2
+    if PLAINLY * one.cost + 1 < other.cost:
+        return True
+    # Gains are relative, or the few stretches in which the wrong hand errs most would pass for scatter.
+    gains = (other.errors**2 - one.errors**2) / (other.errors**2 + one.errors**2 + 1)
     means = np.array([each.mean() for each in np.array_split(gains, min(len(gains), _STRETCHES))])
     return bool(means.mean() > _SIGMAS * means.std(ddof=1) / len(means) ** 0.5 + 1e-3)
 
