@@ -36,6 +36,22 @@ def write_locata_reference(write, ours=OURS):
     write(ours + "audio_array_dicit.wav", "RIFF")
 
 
+@pytest.mark.parametrize("protocol", [None, "locata"])
+@pytest.mark.parametrize("printed", [lambda t: round(t, 2), lambda t: round(t, 1), lambda t: int(t * 100) / 100])
+def test_locata_s_timestamps_may_be_rounded(printed, protocol, write, tmp_path):
+    def scored(stamp):
+        write(
+            THEIRS + "source_1.txt", locata_table("timestamps\tazimuth", lambda n: f"{stamp(n / 120)}\t{n / 500 - 1.7}")
+        )
+        found = rtscore.doa(tmp_path / "dev", tmp_path / "out", protocol=protocol)
+        return found.azimuth_error, found.miss_rate, found.extra_rate
+
+    write_locata_reference(write)
+    assert scored(printed) == pytest.approx(scored(float), abs=1e-3)
+    with pytest.raises(InputError, match="columns year to second"):
+        scored(lambda time: printed(time + 0.1))
+
+
 @pytest.mark.parametrize("stamp", [lambda n: n - 6, lambda n: n + 1, lambda n: n * 1.2])
 def test_locata_s_timestamps_must_agree_with_its_dates(stamp, write, tmp_path):
     write_locata_reference(write)

@@ -224,9 +224,8 @@ def _fitted(read: Positions, pairing: Pairing[Positions], setting: _Setting) -> 
 
 def score_all(pairing: Pairing[Positions], options: DoaOptions, workers: Workers) -> Scoring:
     coordinates.refuse_ids_of_recordings(pairing)
+    pairing = clocks.on_one_clock(pairing, options.hyp_offset)
     read = pairing.hypothesis
-    for index in range(len(pairing.matches) if read.gives("epoch") else 0):
-        clocks.refuse_other_epoch(pairing.pair(index), options.hyp_offset)
     reference, hypothesis = (
         seen_of(pairing, options, is_reference=True),
         seen_of(pairing, options, is_reference=False),

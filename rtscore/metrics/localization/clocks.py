@@ -1,15 +1,20 @@
 """The check that both sides use one clock."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rtscore.metrics.localization.coordinates import SAMPLE, distinct, nearest_time, typical_step
+from rtscore.metrics.localization.grouping import groups_of
 from rtscore.model.errors import InputError
-from rtscore.model.pairing import Pair
+from rtscore.model.pairing import Pair, Pairing
 from rtscore.model.positions import Positions
-from rtscore.model.times import SECOND, Integers
+from rtscore.model.times import SECOND, Floats, Integers
 
 # Three times that are printed to the millisecond can be this far out.
 _PRINTING_SECONDS = 0.002
+# Unix seconds in a float are about this exact.
+_SAME_DIGITS = 1e-5
 
 
 def _refuse_other_pace(pair: Pair[Positions], ours: Integers, theirs: Integers) -> None:
@@ -31,21 +36,46 @@ def _refuse_other_pace(pair: Pair[Positions], ours: Integers, theirs: Integers) 
             )
 
 
-def refuse_other_epoch(pair: Pair[Positions], offset: float) -> None:
-    """A LOCATA row gives its time twice. Nothing tells which is right where they differ, unless `offset` does."""
-    ours, theirs = pair.reference, pair.hypothesis
-    if not (ours.gives("epoch") and theirs.gives("epoch")):
-        return
-    later = theirs.epoch - ours.epoch[0]
-    if (differs := np.minimum(np.abs(later), np.abs(later - offset)) > _PRINTING_SECONDS).any():
+def _last_digit(seconds: Floats, coarsest: float) -> Floats:
+    """The unit to which each time may have been rounded or cut."""
+    units = np.zeros(len(seconds))
+    for unit in (0.001, 0.01, 0.1, 1):
+        if unit <= coarsest:
+            units[np.abs(seconds - np.rint(seconds / unit) * unit) < _SAME_DIGITS] = unit
+    return units
+
+
+def _agreed_times(theirs: Positions, epoch: float, offset: float) -> Integers:
+    """One track's times, from the finer of its two clocks. Where they disagree, only `offset` can tell why."""
+    later, stamps = theirs.epoch - epoch, theirs.time / SECOND
+    errors = min(later, later - offset, key=lambda each: float(np.abs(each).max()))
+    of_stamps, of_dates = _last_digit(stamps, 0.1), _last_digit(theirs.epoch + stamps, 1)
+    # Rounding errs differently from row to row. Round times that all differ alike are on another clock.
+    if (differs := np.abs(errors) > _PRINTING_SECONDS + np.minimum(of_stamps + of_dates, np.ptp(errors))).any():
         row = int(differs.argmax())
-        stamp = theirs.time[row] / SECOND
         raise InputError(
-            f"timestamps gives {stamp:.3f} s here, but the columns year to second give {stamp + later[row]:.3f} s "
-            "after the first row of required_time.txt. Count timestamps from that row, or remove those six columns "
-            "if they are wrong",
+            f"timestamps gives {stamps[row]:.3f} s here, but the columns year to second give "
+            f"{stamps[row] + later[row]:.3f} s after the first row of required_time.txt. Count timestamps from that "
+            "row, or remove those six columns if they are wrong",
             *theirs.place(row),
         )
+    if np.median(of_dates) < min(np.median(of_stamps), np.ptp(errors) - _SAME_DIGITS):
+        return theirs.time + np.rint(errors * SECOND).astype(np.int64)
+    return theirs.time
+
+
+def on_one_clock(pairing: Pairing[Positions], offset: float) -> Pairing[Positions]:
+    """A LOCATA row gives its time twice, as `timestamps` and as a date. Either may be rounded."""
+    ours, theirs = pairing.reference, pairing.hypothesis
+    if not (ours.gives("epoch") and theirs.gives("epoch")):
+        return pairing
+    times = theirs.time.copy()
+    for match in pairing.matches:
+        if np.isfinite(epoch := ours.epoch[match.reference][:1]).any():
+            dated = match.hypothesis.start + np.flatnonzero(np.isfinite(theirs.epoch[match.hypothesis]))
+            for track in groups_of(theirs.speaker.codes[dated].astype(np.int64)):
+                times[dated[track]] = _agreed_times(theirs.take(dated[track]), float(epoch[0]), offset)
+    return replace(pairing, hypothesis=theirs.changed(time=times))
 
 
 def refuse_different_clocks(pair: Pair[Positions]) -> None:
