@@ -71,6 +71,57 @@ def test_padding_declines_nothing(metric, options, rates):
     )
 
 
+def padded(hop, tick, is_given):
+    clock = np.arange(0, 60, tick)
+    is_due = np.isin(np.arange(len(clock)), np.rint(np.arange(0, 60, hop) / tick))
+    return rows(clock, is_due & is_given(clock))
+
+
+@pytest.mark.parametrize(
+    ("hop", "tick"), [(0.1, 0.05), (0.1, 0.01), (0.5, 0.02), (0.064, 0.05), (0.128, 0.1), (0.04, 1 / 30), (0.106, 0.1)]
+)
+def test_padding_is_no_miss(hop, tick):
+    hypothesis = padded(hop, tick, lambda time: time % 10 < 6.95)
+    assert rtscore.track(rows(TRACKED, TRACKED % 10 < 7), hypothesis).mota == pytest.approx(1, abs=0.005)
+    for metric, options in METRICS[:2]:
+        assert share(metric, hypothesis, **options) == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("away", [0, 2000])
+def test_padding_leaves_pauses_dropouts_and_false_tracks_as_they_are(seed, away):
+    is_given = (np.random.default_rng(seed).random(300) < 0.8) & (np.arange(300) % 50 < 40)
+    plain, longer = (
+        rtscore.track(
+            rows(CLOCK[1::2]),
+            padded(0.2, tick, lambda time: is_given[(time * 5 + 0.01).astype(int)]) + away * np.eye(4)[1],
+        )
+        for tick in (0.2, 0.02)
+    )
+    assert plain.misses > 900
+    assert (longer.misses, longer.false_positives) == pytest.approx((plain.misses, plain.false_positives), abs=5)
+
+
+@pytest.mark.parametrize("kept", [0.6, 0.7, 0.8, 0.95])
+def test_rows_that_are_declined_at_random_are_not_padding(kept):
+    is_given = np.random.default_rng(1).random(len(TRACKED)) < kept
+    assert rtscore.track(rows(TRACKED), rows(TRACKED, is_given)).misses == (~is_given).sum()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_irregular_slower_rate_scores_as_it_does_alone(seed):
+    slow = 30 + np.random.default_rng(seed).uniform(0.25, 0.75, 90).cumsum()
+    times = np.append(np.arange(601) / 20, slow[slow < 60])
+    alone = rtscore.track(rows(TRACKED[300:]), rows(times[600:]))
+    assert rtscore.track(rows(TRACKED), rows(times)).misses == alone.misses == 0
+
+
+def test_strays_in_silence_are_not_a_slower_rate():
+    strays = 31 + np.random.default_rng(0).integers(3, 9, 25).cumsum() / 10
+    found = rtscore.track(rows(TRACKED, TRACKED < 30), rows(np.append(TRACKED[:300], strays)))
+    assert found.false_positives == len(strays)
+
+
 @pytest.mark.parametrize(
     ("metric", "measure"),
     [("sloc", "rmse"), ("sloc", "share_within_radius"), ("doa", "angle_error"), ("doa", "share_within_tolerance")],

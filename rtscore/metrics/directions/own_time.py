@@ -79,7 +79,7 @@ def judge(pair: Pair[Positions], timeline: Bearings, estimates: Placed, toleranc
     spoken = np.flatnonzero(talkers[moment] > 0)
     lasting = lasting_steps(hypothesis, estimates, steps)
     paces = paces_of(hypothesis, estimates, while_spoken, lasting)
-    tracks = tracks_of(hypothesis, estimates, paces, lasting)
+    tracks = tracks_of(hypothesis, estimates, while_spoken, paces, lasting)
     entry[spoken] = _talkers_of(timeline, estimates, tracks, spoken, moment[spoken], rounds[spoken])
     escapes = _escaping_turns(timeline, times, moment, steps)
 

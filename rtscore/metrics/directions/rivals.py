@@ -43,12 +43,12 @@ def _until_due(estimates: Placed, steps: Integers) -> Intervals:
     return Intervals(estimates.time - np.minimum(before, steps - 1), estimates.time + np.minimum(after, steps))
 
 
-def tracks_of(hypothesis: Positions, estimates: Placed, paces: Paces, steps: Integers) -> Tracks:
+def tracks_of(hypothesis: Positions, estimates: Placed, in_speech: Flags, paces: Paces, steps: Integers) -> Tracks:
     times = estimates.time
     if (estimates.speaker == estimates.speaker[:1]).all():
         return Tracks(Intervals(times, times), Intervals(times, times), np.zeros(len(times), bool), paces.is_steady)
     # The median step, so that a system which gives one id at a time does not seem to give both.
-    spans = cut_at_empty_rows(spans_of(estimates, int(steps[0]), percentile=50)[0], estimates, hypothesis)
+    spans = cut_at_empty_rows(spans_of(estimates, in_speech, int(steps[0]), percentile=50)[0], estimates, hypothesis)
     followed = is_named(hypothesis)[estimates.row] & _have_own_stamps(estimates, spans)
     if (paces.steps != steps).any():
         followed |= paces.is_steady

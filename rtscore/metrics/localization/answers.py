@@ -4,14 +4,12 @@ import numpy as np
 
 from rtscore.metrics.localization.coordinates import distinct
 from rtscore.metrics.localization.following import cut_at_empty_rows
-from rtscore.metrics.localization.steps import FEWEST_ALIKE, ON_TIME, is_in_time, slower_steps, usual
+from rtscore.metrics.localization.padding import promises_of, tick_of
+from rtscore.metrics.localization.steps import ON_TIME, is_in_time
 from rtscore.metrics.localization.timeline import Placed, Timeline
 from rtscore.model.arrays import changes
 from rtscore.model.positions import Positions
-from rtscore.model.times import FOREVER, SECOND, Flags, Floats, Integers, Intervals
-
-# A steady rate that is rounded to a faster clock has two spacings, so one of them is about half of all.
-_STEADY_SHARE, _JITTER = 0.45, 1 / 8
+from rtscore.model.times import FOREVER, SECOND, Floats, Integers, Intervals
 
 
 def _run_of(timeline: Timeline, speech: Intervals, moment: Integers) -> Integers:
@@ -46,19 +44,6 @@ def answered_time(
     return _until_due(timeline, speech, times, _run_of(timeline, speech, moment), steps, reach)
 
 
-def _promised_steps(times: Integers, in_one_run: Flags, tick: int) -> Integers:
-    """At each distinct time, the step of a steady output. One that is not steady has the `tick` of its rows."""
-    slower = slower_steps(times)
-    spacings, is_fastest = np.diff(times), slower[1:] == 0
-    spacings = spacings[is_fastest & in_one_run if (is_fastest & in_one_run).any() else is_fastest]
-    step = usual(spacings, 50) or SECOND
-    alike = np.count_nonzero(np.abs(spacings - step) <= _JITTER * step)
-    is_steady = alike >= max(_STEADY_SHARE * len(spacings), min(FEWEST_ALIKE, len(spacings)))
-    steps = np.where(slower, slower, step if is_steady else tick)
-    # Rounding to the rows' clock can make an estimate one row late.
-    return np.where(steps > ON_TIME * tick, np.maximum(steps, (steps + 1.1 * tick) // ON_TIME), steps).astype(np.int64)
-
-
 def declined_time(
     hypothesis: Positions, estimates: Placed, timeline: Timeline, speech: Intervals, moment: Integers
 ) -> Intervals:
@@ -72,9 +57,9 @@ def declined_time(
     speech, stamps = speech.union(), times[first := changes(times)]
     halfway, stamp = np.concatenate([[-FOREVER], (stamps[:-1] + stamps[1:]) // 2, [FOREVER]]), first.cumsum() - 1
     nearest = cut_at_empty_rows(Intervals(halfway[stamp], halfway[stamp + 1]), estimates, hypothesis)
-    during, tick = _run_of(timeline, speech, moment[first]), usual(np.diff(distinct(hypothesis.time)), 50)
-    steps = _promised_steps(stamps, (during[1:] >= 0) & (during[1:] == during[:-1]), tick)
-    not_due = _until_due(timeline, speech, stamps, during, steps, steps // 2)
+    during = _run_of(timeline, speech, moment[first])
+    steps, waits = promises_of(stamps, during, tick_of(hypothesis))
+    not_due = _until_due(timeline, speech, stamps, during, np.rint(waits / ON_TIME).astype(np.int64), steps // 2)
     kept = Intervals(*map(np.append, nearest, not_due)).union()
     cuts = distinct(np.concatenate([*speech, *kept]))
     is_declined = (speech.locate(cuts[:-1]) >= 0) & (kept.locate(cuts[:-1]) < 0)

@@ -12,6 +12,7 @@ from rtscore.metrics.localization.changeovers import Subjects
 from rtscore.metrics.localization.grouping import groups_of, ordered
 from rtscore.metrics.localization.judgement import uncovered_seconds
 from rtscore.metrics.localization.options import PositionOptions
+from rtscore.metrics.localization.padding import Promises, padded_promises
 from rtscore.metrics.localization.scenes import Encounters, side_of
 from rtscore.metrics.localization.steps import ADJACENT, ON_TIME, is_in_time, output_step, slower_steps
 from rtscore.metrics.localization.timeline import Placed, Timeline, placed_rows, timeline_of
@@ -20,7 +21,7 @@ from rtscore.model.arrays import changes
 from rtscore.model.pairing import Pair
 from rtscore.model.positions import Positions
 from rtscore.model.table import ranges
-from rtscore.model.times import FOREVER, SECOND, Floats, Integers, Intervals
+from rtscore.model.times import FOREVER, SECOND, Flags, Floats, Integers, Intervals
 
 # High, so that irregular stamps do not break a track.
 _STEP_PERCENTILE = 90
@@ -28,11 +29,21 @@ _STEP_PERCENTILE = 90
 _MOMENTS_AT_ONCE = 1 << 16
 
 
-def spans_of(estimates: Placed, reference_step: int, percentile: int = _STEP_PERCENTILE) -> tuple[Intervals, Integers]:
+def _come_on_time(gaps: Integers, waits: Integers) -> Flags:
+    return np.asarray(gaps <= np.maximum(waits[:-1], waits[1:]))
+
+
+def spans_of(
+    estimates: Placed,
+    in_speech: Flags,
+    reference_step: int,
+    percentile: int = _STEP_PERCENTILE,
+    padded: Promises | None = None,
+) -> tuple[Intervals, Integers]:
     """The time that each estimate stands for, both ends included, and its track's step then."""
     # Estimates without ids share one step. Strays among them would otherwise pass for a slow track.
     ids = groups_of(estimates.speaker)
-    slower = [slower_steps(estimates.time[each]) for each in ids]
+    slower = [slower_steps(estimates.time[each], in_speech[each], percentile) for each in ids]
     spacings = [np.diff(estimates.time[each])[slow[1:] == 0] for each, slow in zip(ids, slower, strict=True)]
     spacings = [each[each > 0] for each in spacings]
     pooled = np.concatenate([np.empty(0, np.int64), *spacings])
@@ -44,6 +55,8 @@ def spans_of(estimates: Placed, reference_step: int, percentile: int = _STEP_PER
     for track in groups_of(estimates.track):
         step, gaps = steps[track], np.diff(estimates.time[track])
         lasts = gaps <= ADJACENT * np.maximum(step[:-1], step[1:])
+        if padded is not None:
+            lasts |= _come_on_time(gaps, padded.waits[track])
         before[track] = np.append(step[0], np.where(lasts, gaps, step[1:])) // 2
         after[track] = np.append(np.where(lasts, gaps, step[:-1]), step[-1]) // 2
     return Intervals(estimates.time - before, estimates.time + after), steps
@@ -95,6 +108,23 @@ def cut_at_empty_rows(
     return Intervals(start, end)
 
 
+def _but_for_padding(
+    cut: Intervals, whole: Intervals, estimates: Placed, padded: Promises, spoken: Intervals
+) -> Intervals:
+    """Give back what empty rows cut off before an estimate was due: between two, or at either end of a turn."""
+    times, (steps, waits) = estimates.time, padded
+    opens, closes = spoken.start > times - waits, spoken.end < times + waits
+    for track in groups_of(estimates.track):
+        on_time = _come_on_time(np.diff(times[track]), waits[track])
+        opens[track[1:]] |= on_time
+        closes[track[:-1]] |= on_time
+    start = np.where(opens, whole.start, np.maximum(whole.start, times - steps // 2 + 1))
+    end = np.where(closes, whole.end, np.minimum(whole.end, times + steps // 2))
+    return Intervals(
+        np.where(steps, np.minimum(cut.start, start), cut.start), np.where(steps, np.maximum(cut.end, end), cut.end)
+    )
+
+
 def _standing(
     spans: Intervals, fitted: Intervals, estimates: Placed, subject: Integers, stamps: Intervals
 ) -> tuple[Integers, Integers]:
@@ -126,12 +156,15 @@ def _followed(
 ) -> tuple[Integers, Integers]:
     """The estimates that stand for the tracks at each moment in turn, and how many each moment has."""
     times, ends = timeline.stamps
-    spans, steps = spans_of(estimates, timeline.step)
+    run = timeline.turns.union().locate(estimates.time)
+    padded = padded_promises(hypothesis, estimates, run)
+    spans, steps = spans_of(estimates, run >= 0, timeline.step, padded=padded)
     subjects = changeovers.subjects_of(estimates, timeline, max_distance, (ON_TIME * steps).astype(np.int64))
     subject, known = subjects.turn, timeline.known(timeline.turns)
     fitted = _fitted_to_turns(spans, steps, estimates.time, subjects, timeline) if len(times) else spans
     spoken = Intervals(np.append(known.start, -FOREVER)[subject], np.append(known.end, FOREVER)[subject])
-    fitted = cut_at_empty_rows(fitted, estimates, hypothesis, spoken)
+    cut = cut_at_empty_rows(fitted, estimates, hypothesis, spoken)
+    fitted = cut if padded is None else _but_for_padding(cut, fitted, estimates, padded, spoken)
     if has_lost:
         # While tracking is lost an estimate may well be right, so it must not reach into the pause beside that time.
         fitted.end[(subjects.moment < 0) & (subject < 0)] = -FOREVER

@@ -18,6 +18,8 @@ _BURST = SECOND // 20
 _SUSTAINED, _SUSTAINED_SPACINGS = 3 * SECOND, 8
 # Fewer spacings than this may be alike by chance.
 FEWEST_ALIKE = 3
+# Random dropouts seldom leave this many spacings in a row without one at the full rate.
+_IRREGULAR_SPACINGS = 16
 
 
 def usual(spacings: Integers, percent: float) -> int:
@@ -80,27 +82,64 @@ def _at_rate(spacings: Integers, is_open: Flags, step: int) -> Flags:
     return np.asarray(is_open & (is_steady[stretch] | is_burst[between]))
 
 
-def slower_steps(times: Integers) -> Integers:
-    """For each sorted time, the step of a sustained, steady rate that is slower than the track's fastest. Else 0."""
-    spacings, none = np.diff(times), constant(0, len(times), np.int64)
-    spacings = spacings[is_later := spacings > 0]
-    if not len(within := spacings[spacings <= ON_TIME * SECOND]):
-        return none
+def _steady_steps(spacings: Integers) -> Integers:
+    """For each spacing, the step of a sustained, steady rate that is slower than the fastest. Else 0."""
     steps = np.zeros(len(spacings), np.int64)
-    for step in _even_rates(within):
+    within = spacings[spacings <= ON_TIME * SECOND]
+    for step in _even_rates(within) if len(within) else ():
         if spacings.sum(where=spacings < (2 - ON_TIME) * step) < _SUSTAINED:
             break
         at_rate = _at_rate(spacings, steps == 0, step)
         if at_rate.any() and 0 < output_step(spacings[(steps == 0) & ~at_rate], 50) < (2 - ON_TIME) * step:
             steps[at_rate] = min(step, SECOND)
-    if not steps.any():
-        return none
+    return steps
+
+
+def _slow_stretches(spacings: Integers, in_speech: Flags) -> Flags:
+    """The long stretches in which the fast rate never occurs. They must show in speech, or strays would make one."""
+    fast = output_step(spacings, 25)
+    is_slow = spacings > ON_TIME * fast
+    counts = is_slow & in_speech & (spacings <= ON_TIME * SECOND)
+    if counts.sum() < _IRREGULAR_SPACINGS or spacings.sum(where=~is_slow) < _SUSTAINED:
+        return np.zeros(len(spacings), bool)
+    stretch = changes(is_slow).cumsum() - 1
+    sizes, lengths = (np.bincount(stretch, each) for each in (counts, counts * spacings))
+    return np.asarray(((sizes >= _IRREGULAR_SPACINGS) & (lengths >= _SUSTAINED))[stretch])
+
+
+def _slower_steps(spacings: Integers, in_speech: Flags, percent: float) -> Integers:
+    steps = _steady_steps(spacings)
+    if (is_slow := _slow_stretches(spacings, in_speech)).any():
+        # These stretches have the steps that they would have as a track of their own.
+        own = _slower_steps(spacings[is_slow], in_speech[is_slow], percent)
+        own[own == 0] = output_step(spacings[is_slow][own == 0], percent)
+        steps[is_slow] = np.maximum(steps[is_slow], own)
+    return steps
+
+
+def _at_times(steps: Integers, is_later: Flags) -> Integers:
+    """Each time takes the longer step of the two spacings beside it. Equal times have no spacing between them."""
     return np.asarray(np.maximum(np.append(0, steps), np.append(steps, 0))[np.append(0, is_later.cumsum())])
+
+
+def steady_slower_steps(times: Integers) -> Integers:
+    """For each sorted time, the step of a sustained, steady rate that is slower than the track's fastest. Else 0."""
+    spacings = np.diff(times)
+    steps = _steady_steps(spacings[is_later := spacings > 0])
+    return _at_times(steps, is_later) if steps.any() else constant(0, len(times), np.int64)
+
+
+def slower_steps(times: Integers, in_speech: Flags, percent: float) -> Integers:
+    """Also those of irregular slower rates, whose step is this percentile of their spacings."""
+    spacings = np.diff(times)
+    is_later = spacings > 0
+    steps = _slower_steps(spacings[is_later], (in_speech[1:] & in_speech[:-1])[is_later], percent)
+    return _at_times(steps, is_later) if steps.any() else constant(0, len(times), np.int64)
 
 
 def system_steps(times: Integers, in_speech: Flags, otherwise: Integers | int) -> Integers:
     """At each time, the system's slower step, or else its median one while somebody speaks, if that can be seen."""
-    spacings, slower = np.diff(times), slower_steps(times)
+    spacings, slower = np.diff(times), slower_steps(times, in_speech, 50)
     in_speech = in_speech & (slower == 0)
     step = output_step(spacings[in_speech[1:] & in_speech[:-1]], 50) or output_step(spacings[slower[1:] == 0], 50)
     steps = np.broadcast_to(step or otherwise, len(times))
