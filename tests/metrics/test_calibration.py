@@ -48,10 +48,15 @@ def test_a_level_walk_needs_the_hand_unless_it_is_upright(metric, frame, axes):
 @pytest.mark.parametrize("frame", [LEFT, np.diag([1, 1, -1]), UPSIDE_DOWN])
 @pytest.mark.parametrize(("below", "noise"), [(500, 100), (700, 30), (250, 30)])
 def test_a_level_walk_shows_the_hand_to_an_array_below_it(frame, below, noise):
-    path = level(OUTPUT, 0) + np.random.default_rng(below).normal(0, noise, (len(OUTPUT), 3))
+    def wandering(time):
+        x = 3000 + 1500 * np.sin(time / 4.1) + 400 * np.sin(time / 1.3)
+        return np.column_stack([x, 3000 + 1200 * np.cos(time / 5.7) + 300 * np.sin(time / 2.1), 1500 + 0 * time])
+
+    times = np.arange(600) / 10
+    path = wandering(times) + np.random.default_rng(below).normal(0, noise, (len(times), 3))
     points = (path - ARRAY + [0, 0, below]) @ frame.T
-    estimates = np.column_stack([OUTPUT, points / np.linalg.norm(points, axis=1, keepdims=True)])
-    reference = np.column_stack([TRACKED, level(TRACKED, 0)])
+    estimates = np.column_stack([times, points / np.linalg.norm(points, axis=1, keepdims=True)])
+    reference = np.column_stack([times, wandering(times)])
     found = calibrated("doa", reference, estimates, array=f"3000,500,{1500 - below}mm").options
     assert turn(*found["hyp_rotation"]) @ (LEFT if "hyp_axes" in found else np.eye(3)) == pytest.approx(
         frame.T, abs=0.05

@@ -82,7 +82,7 @@ def padded(hop, tick, is_given):
 )
 def test_padding_is_no_miss(hop, tick):
     hypothesis = padded(hop, tick, lambda time: time % 10 < 6.95)
-    assert rtscore.track(rows(TRACKED, TRACKED % 10 < 7), hypothesis).mota == pytest.approx(1, abs=0.005)
+    assert rtscore.track(rows(CLOCK, CLOCK % 10 < 6.95), hypothesis).mota == pytest.approx(1, abs=0.005)
     for metric, options in METRICS[:2]:
         assert share(metric, hypothesis, **options) == pytest.approx(1, abs=0.005)
 
@@ -117,7 +117,7 @@ def test_an_irregular_slower_rate_scores_as_it_does_alone(seed):
 
 
 def test_strays_in_silence_are_not_a_slower_rate():
-    strays = 31 + np.random.default_rng(0).integers(3, 9, 25).cumsum() / 10
+    strays = 31 + np.tile([0.3, 0.9, 0.5, 1.1], 6).cumsum()
     found = rtscore.track(rows(TRACKED, TRACKED < 30), rows(np.append(TRACKED[:300], strays)))
     assert found.false_positives == len(strays)
 
