@@ -97,11 +97,14 @@ def _steady_steps(spacings: Integers) -> Integers:
 
 def _slow_stretches(spacings: Integers, in_speech: Flags) -> Flags:
     """The long stretches in which the fast rate never occurs. They must show in speech, or strays would make one."""
-    fast = output_step(spacings, 25)
-    is_slow = spacings > ON_TIME * fast
-    counts = is_slow & in_speech & (spacings <= ON_TIME * SECOND)
+    counts, none = in_speech & (spacings <= ON_TIME * SECOND), np.zeros(len(spacings), bool)
+    # An even track is spared the sorting.
+    if spacings.max(where=counts, initial=0) <= ON_TIME * spacings.min(initial=SECOND):
+        return none
+    is_slow = spacings > ON_TIME * output_step(spacings, 25)
+    counts &= is_slow
     if counts.sum() < _IRREGULAR_SPACINGS or spacings.sum(where=~is_slow) < _SUSTAINED:
-        return np.zeros(len(spacings), bool)
+        return none
     stretch = changes(is_slow).cumsum() - 1
     sizes, lengths = (np.bincount(stretch, each) for each in (counts, counts * spacings))
     return np.asarray(((sizes >= _IRREGULAR_SPACINGS) & (lengths >= _SUSTAINED))[stretch])
