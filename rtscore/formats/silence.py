@@ -34,6 +34,8 @@ _DENIAL = re.compile("^(?:no[nt]?|un|in)[-_ ]?")
 _READ_BY_TOOLS = {"rttm", "mdtm", "Annotation"}
 _COVERED = 0.99
 _NEARLY_COVERED = 0.9
+# Frames that are stamped 0.00 to 0.09, 0.10 to 0.19 leave nearly this share of their time between them.
+_FEW_PAUSES = 0.12
 _ROUNDING = SECOND // 1000
 
 
@@ -61,7 +63,7 @@ def _are_frames(lengths: Integers) -> bool:
     return bool(len(lengths) >= 10 and np.mean(np.abs(lengths - np.median(lengths)) <= _ROUNDING) >= 0.9)
 
 
-def tile(turns: Transcript, *, by_label: bool = False, may_lack_some: bool = True) -> bool:
+def tile(turns: Transcript, *, by_label: bool = False) -> bool:
     """Whether turns follow one another with hardly a pause, or would but for some that were lost."""
     lanes: list[Array] = [turns.channel.codes, turns.recording.codes]
     if by_label:
@@ -74,9 +76,7 @@ def tile(turns: Transcript, *, by_label: bool = False, may_lack_some: bool = Tru
     amiss = np.abs(gaps).sum() / max(lengths.sum(), 1)
     # Turns that begin together are several lanes of frames, as of speakers.
     touch = np.mean(gaps <= _ROUNDING) >= 0.5 and np.diff(turns.start[order])[follows].all()
-    return bool(
-        amiss <= 1 - _COVERED or (may_lack_some and touch and (_are_frames(lengths) or amiss <= 1 - _NEARLY_COVERED))
-    )
+    return bool(amiss <= 1 - _COVERED or (touch and (_are_frames(lengths) or amiss <= 1 - _NEARLY_COVERED)))
 
 
 def _fill_the_time(turns: Transcript) -> bool:
@@ -141,9 +141,12 @@ def _are_frames_of_two_labels(table: Transcript, names: Collection[str]) -> bool
     if not len(names) == len(table.speaker.names) == 2:
         return False
     turns = table.turns
-    lengths, labels = turns.end - turns.start, turns.speaker.codes[np.lexsort((turns.start, turns.recording.codes))]
+    order = np.lexsort((turns.start, turns.recording.codes))
+    lengths, labels = turns.end - turns.start, turns.speaker.codes[order]
     are_short = _are_frames(lengths) and np.median(lengths) <= SECOND
-    return bool(are_short and np.mean(np.diff(labels) == 0) > 0.5 and tile(turns, may_lack_some=False))
+    # Frames may overlap, and a few may be lost. Speakers pause for longer.
+    pauses = (turns.start[order[1:]] - turns.end[order[:-1]])[np.diff(turns.recording.codes[order]) == 0].clip(min=0)
+    return bool(are_short and np.mean(np.diff(labels) == 0) > 0.5 and pauses.sum() <= _FEW_PAUSES * lengths.sum())
 
 
 def _defer_undecided(table: Transcript, origin: Origin) -> None:

@@ -21,7 +21,14 @@ from rtscore.model.reading import SPEECH
 from rtscore.model.result import FORMAT_VERSION
 from rtscore.model.table import Labels, Table
 from rtscore.model.transcript import Kind, Regions, Transcript
-from rtscore.scoring.inputs import input_warnings, is_meant_to_be_silent, require_sound_words, says_nothing, supported
+from rtscore.scoring.inputs import (
+    input_warnings,
+    is_meant_to_be_silent,
+    refuse_minutes_as_hours,
+    require_sound_words,
+    says_nothing,
+    supported,
+)
 from rtscore.scoring.options import Scope
 from rtscore.text import markup
 
@@ -163,6 +170,8 @@ def _together(reference: Table, hypothesis: Table, reading: ReadingOptions, scop
         raise InputError("no metric suits both this and the reference. Check the files", hypothesis.origin)
     if isinstance(reference, Transcript) and isinstance(hypothesis, Transcript):
         reference, hypothesis = pair_lines(reference, hypothesis)
+    if uem is None:
+        refuse_minutes_as_hours(reference, hypothesis)
     errors: list[InputError] = []
     pairing = pair_up(reference, hypothesis, uem, scope.merge_channels, errors)
     yield from map(_error, errors)

@@ -146,6 +146,7 @@ CUES = {
     ),
     "ru": Cues(
         before_time="в|к",
+        after_price="в|за|на|и|или|а|но|с|до|по|для|при|без|это",
         often_before_time="с|до|после|около",
         after_time="утра|вечера|ночи",
         after_time_or_hours="час|часа|часов|ч",
@@ -166,6 +167,8 @@ CUES = {
     ),
     "zh": Cues(
         before_time="上午|下午|早上|晚上|中午|凌晨",
+        # The first characters of the verbs of a result, which follow a score.
+        after_price="不|输|负|败|惜|落|告|遭",
         version="版本",
         before_label="第",
         after_short_year="年|后|届|级",

@@ -43,7 +43,8 @@ def test_columns_as_series_and_records_of_nanoseconds_keep_their_times():
 )
 def test_minutes_that_a_spreadsheet_saved_as_hours_are_refused(start, saved, write):
     with pytest.raises(InputError, match="m:ss for hours"):
-        rtscore.sad([(start, start + 200)] * 2, write("hyp.csv", "start,end\n" + saved))
+        rtscore.sad(*(sides := ([(start, start + 200)] * 2, write("hyp.csv", "start,end\n" + saved))))
+    assert not rtscore.validate(*sides).valid
 
 
 def test_blank_labels_between_the_others_are_not_speech(write):
@@ -64,3 +65,29 @@ def test_validate_tells_of_labels_that_sad_would_refuse(write):
 @pytest.mark.parametrize("name", ["F", "other", "sp"])
 def test_one_speaker_whose_name_could_be_an_answer_speaks(name):
     assert rtscore.sad([("A", 0, 9)], [(name, 0, 9)]).error_rate == 0
+
+
+@pytest.mark.parametrize(("length", "lost"), [(0.1, {7, 31}), (0.2, set()), (0.09, set())])
+def test_a_detectors_frames_may_overlap_or_lack_a_few(length, lost):
+    rows = [("fg" if at // 10 % 2 else "bg", at / 10, at / 10 + length) for at in range(60) if at not in lost]
+    with pytest.raises(InputError, match="--speech-labels"):
+        rtscore.sad([("A", 1, 2)], rows)
+
+
+@pytest.mark.parametrize(("format", "blanks"), [("kaldi", ()), (None, (1, 3))])
+def test_a_column_of_confidences_is_no_word(format, blanks, write):
+    lines = [f"{f'u{at} ' if format else ''}we go on\t{'' if at in blanks else 0.9}\n" for at in range(6)]
+    with pytest.raises(InputError, match="column of numbers"):
+        rtscore.wer(path := write("a.txt", "".join(lines)), path, ref_format=format, hyp_format=format)
+
+
+def test_words_that_are_read_back_are_no_final_cues(write):
+    said = ["At nine o'clock?", "At nine o'clock.", "In the big room?", "In the big room."]
+    cues = [f"{at + 1}\n00:00:0{2 * at},000 --> 00:00:0{2 * at + 1},900\n{text}\n" for at, text in enumerate(said)]
+    assert rtscore.wer([("A", 0, 8, " ".join(said))], write("a.srt", "\n".join(cues))).errors == 0
+
+
+def test_a_locata_track_whose_times_were_rounded_onto_each_other_is_refused(write):
+    rows = "".join(f"{at / 120:.2f}\t0.5\n" for at in range(12))
+    with pytest.raises(InputError, match="more decimals"):
+        rtscore.load(write("source_1.txt", "timestamps\tazimuth\n" + rows))

@@ -221,3 +221,8 @@ def test_a_note_quotes_both_spellings_whole():
         .moments
     )
     assert moment.note == '4 errors: "it was 125 then" as "it was one hundred twenty five ..."'
+
+
+@pytest.mark.parametrize("options", [{}, {"language": "nl"}])
+def test_a_fraction_that_is_heard_as_an_ordinal_is_misheard(options):
+    assert either_way("het steeg 0,5 procent", "het steeg vijftiende procent", options) == [{"recognition"}] * 2

@@ -289,7 +289,9 @@ def _series_with_finals(origin: Origin, cues: Sequence[Cue]) -> list[list[Cue]] 
     finals = list(filter(_is_final, series))
     # People echo a word or two.
     evidence = sum(len(each) - 1 + (len(each[-1].words) >= _FEW_WORDS) for each in finals)
-    if not is_most(len(finals), len(series)) or evidence < 2:
+    # Where no cue ever grows, they are people reading something back.
+    has_grown = any(len(each[0].words) < len(each[-1].words) for each in finals)
+    if not (has_grown and is_most(len(finals), len(series))) or evidence < 2:
         return None
     # The file may end before its last sentence does. Any other without a final cue was corrected, or is a final one.
     unclear = [each[-1] for each in series[:-1] if not _is_final(each)]

@@ -151,12 +151,16 @@ def _track(source: Source) -> Positions:
     if (upwards := down < -0.01).any():
         message = f"LOCATA's elevation runs down from +z, 0 to pi. {remedy} locata,elevation"
         source.defer(CONVENTION, int(lines[upwards.argmax()]), message)
+    dates = _elapsed(source, lines, columns[3:], since_1970=True)
+    if (is_repeat := np.diff(seconds) == 0).any() and not (np.diff(dates) > 0).all():
+        message = "this row has the time of the one before, and a track has one direction at a time. Give more decimals"
+        raise source.error(int(lines[is_repeat.argmax() + 1]), message)
     across = np.where(np.isnan(down), 1, np.sin(down))
     x, y, z = -np.sin(azimuth) * across, np.cos(azimuth) * across, np.where(np.isnan(azimuth), np.nan, np.cos(down))
     return Positions.build(
         len(lines),
         time=to_instants(source, lines, seconds),
-        epoch=_elapsed(source, lines, columns[3:], since_1970=True) - seconds,
+        epoch=dates - seconds,
         azimuth=azimuth,
         elevation=np.where(np.isnan(azimuth), np.nan, down),
         speaker=source.stem,

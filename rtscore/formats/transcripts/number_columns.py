@@ -24,6 +24,8 @@ def column_of_numbers(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
     found = {line: number for line, text in head.items() if (number := _number_among_fields(text))}
     # Even in a short file, one line may lack its number.
     is_column = is_nearly_all(len(found), len(head)) or len(found) == len(head) - 1 > 1
+    # More may, if they still have its tab.
+    is_column |= 2 * len(found) > len(head) > 2 and all("\t" in text for text in head.values())
     # Digits that are read out may be parted by tabs.
     return found if is_column and any(letter.isalpha() for line in found for letter in head[line]) else {}
 

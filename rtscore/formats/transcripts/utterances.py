@@ -9,6 +9,7 @@ from rtscore.formats.format import Format
 from rtscore.formats.nist.fields import COMMENT_MARKS, sample_rows
 from rtscore.formats.recognisers.tokens import has_whispers_spaces
 from rtscore.formats.source import Origin, Source
+from rtscore.formats.transcripts.number_columns import doubt_column_of_numbers
 from rtscore.model.errors import InputError, quoted
 from rtscore.model.reading import WHOLE_WORDS
 from rtscore.model.transcript import Kind, Transcript
@@ -115,6 +116,7 @@ def read_kaldi(source: Source) -> Transcript:
             source.left_out("comments")
         elif row := line.split(None, 1):
             utterances.append((number, row[0], "".join(row[1:])))
+    doubt_column_of_numbers(source, ((number, text) for number, _, text in utterances), "put a space for the tab")
     return keyed(source, utterances)
 
 

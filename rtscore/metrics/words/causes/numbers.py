@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product, takewhile
+from itertools import filterfalse, product, takewhile
 from typing import TYPE_CHECKING
 
 from rtscore.metrics.words.causes.spelt import Match, Spelt, same_beside
 from rtscore.metrics.words.causes.written import has_digit
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import Word
+from rtscore.text.lookalikes import differ_by_a_space
 
 if TYPE_CHECKING:
     from rtscore.text.numbers import Number
@@ -64,9 +65,16 @@ class Digits:
         if row not in self._numbers:
             self._numbers[row] = list(self._read(row))
         for (own, forms), start in product(self._numbers[row], starts):
-            yield from (Match(own, run) for run in self._runs_among(forms, start))
+            runs = (Match(own, run) for run in self._runs_among(forms, start))
+            yield from filterfalse(self._only_looks_alike, runs)
             if self.theirs.is_free[start] and has_digit(self.theirs.texts[start]):
                 yield from (Match(own, run) for run, value in self._in_digits(start) if value in forms)
+
+    def _only_looks_alike(self, match: Match) -> bool:
+        ours, theirs = (
+            [side.texts[row] for row in rows] for side, rows in zip((self.ours, self.theirs), match, strict=True)
+        )
+        return differ_by_a_space(self.language, ours, theirs)
 
     def _runs_among(self, forms: Sequence[str], start: int) -> Iterator[range]:
         """The forms are sorted, so a run ends as soon as none begins as it does."""

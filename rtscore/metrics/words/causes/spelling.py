@@ -17,6 +17,7 @@ from rtscore.metrics.words.causes.written import Written, has_digit
 from rtscore.model.times import Integers
 from rtscore.text.languages import LANGUAGES
 from rtscore.text.lexicon import TokenCache
+from rtscore.text.lookalikes import differ_by_a_space
 
 # A name may be spelt letter by letter.
 _LONGEST_COMPOUND = 16
@@ -138,7 +139,9 @@ class Spellings:
         in_numbers = found_in(sides)
         for one, other in (sides, sides[::-1]):
             for match in _compounds(one, other):
-                account_for(match, one, other)
+                ours, theirs = one.texts[match.ours.start : match.ours.stop], [other.texts[match.theirs[0]]]
+                if not differ_by_a_space(self.language, ours, theirs):
+                    account_for(match, one, other)
         return in_numbers, found_in(sides)
 
 
