@@ -167,8 +167,8 @@ CUES = {
     ),
     "zh": Cues(
         before_time="上午|下午|早上|晚上|中午|凌晨",
-        # The first characters of the verbs of a result, which follow a score.
-        after_price="不|输|负|败|惜|落|告|遭",
+        # The verbs of a defeat, which follow a score.
+        after_price="不敌|输给|输了|输掉|负于|惜败|惜负|惨败|落败|落后|告负|败给|败北",
         version="版本",
         before_label="第",
         after_short_year="年|后|届|级",

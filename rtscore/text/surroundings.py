@@ -205,7 +205,9 @@ class Surroundings:
 
     def may_count_next_word(self, at: int) -> bool:
         """No list has every noun, so any word may be one unless it is known not to be."""
-        return self.following(at) not in {"", *listed(self.code, self._cues.after_price)}
+        following, others = self.following(at), listed(self.code, self._cues.after_price)
+        # Where each character is a token, a word is two.
+        return bool(following) and following not in others and following + self.following(at + 1) not in others
 
     def precedes_noun(self, at: int) -> bool | None:
         """Whether the next word is what it counts. None if either may be so."""
